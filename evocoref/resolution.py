@@ -1,0 +1,67 @@
+"""What a resolver found in one document, and why."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from evocoref.document import Chain, Document, Mention
+
+
+class Vote(NamedTuple):
+    gene: str
+    score: float  # the gene's weight times the vote's strength
+
+
+class Option(NamedTuple):
+    """One answer for a mention: a candidate, or None for "no antecedent". The votes add up to the score."""
+
+    antecedent: Mention | None
+    score: float
+    votes: list[Vote]
+
+
+class Decision(NamedTuple):
+    """The option that a mention took, and the best of those that it passed over."""
+
+    mention: Mention
+    chosen: Option
+    runners_up: list[Option]
+    note: str = ""  # why a better-scoring option was refused
+
+
+class Link(NamedTuple):
+    antecedent: Mention
+    score: float
+
+
+@dataclass
+class Resolution:
+    """A document with its predicted chains, each of two or more mentions."""
+
+    document: Document
+    mentions: list[Mention] = field(default_factory=list)  # all that were detected, in order
+    links: dict[Mention, Link] = field(default_factory=dict)
+    # Votes and rewritten text are worked out only for those who ask.
+    decide: Callable[[Mention], Decision] | None = field(default=None, repr=False)
+    rewrite: Callable[[Document], list[str]] | None = field(default=None, repr=False)
+
+    @property
+    def chains(self) -> list[Chain]:
+        return self.document.chains
+
+    @cached_property
+    def resolved_posts(self) -> list[str]:
+        """Each post's text, with pronouns and dropped subjects replaced by their chain's name."""
+        return self.rewrite(self.document) if self.rewrite else [post.text for post in self.document.posts]
+
+    @property
+    def resolved(self) -> str:
+        """The resolved posts, one after another."""
+        return "\n".join(self.resolved_posts)
+
+    def explain(self, unlinked: bool = False) -> list[Decision]:
+        """The votes behind each link, and with `unlinked` behind each mention that was left alone too."""
+        if self.decide is None:
+            return []
+        return [self.decide(mention) for mention in self.mentions if unlinked or mention in self.links]
