@@ -1,0 +1,124 @@
+"""Generic posts: which column or key holds which field, and what spreadsheets do to the values."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from evocoref.document import Post
+from evocoref.formats.entries import (
+    BadPost,
+    Entry,
+    Record,
+    author_of,
+    language_of,
+    name_of,
+    repost_of,
+    text_of,
+    time_of,
+)
+
+# Best first. Case, accents, spaces and punctuation are ignored.
+SYNONYMS = {
+    "text": "full_text text tweet_text post_text comment_text message_text raw_content body content message "
+    "tweet comment post utterance texto contenido mensaje comentario tuit publicacion cuerpo",
+    "id": "id_str id comment_id tweet_id status_id message_id post_id utterance_id uri identificador "
+    "id_comentario id_mensaje id_tweet id_tuit id_post",
+    "parent": "parent parent_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_tweet_id "
+    "in_reply_to_id referenced_tweets.replied_to.id reply_to_status_id reply_to_id parent_comment_id "
+    "parent_post_id parent_tweet_id parent_uri replied_to_id in_reply_to reply_to replied_to padre id_padre "
+    "respuesta_a responde_a en_respuesta_a",
+    "author": "author author.username author_handle username screen_name user.screen_name user.username "
+    "handle user speaker sender from autor usuario hablante author_name author_id user_id",
+    "thread": "thread thread_id conversation_id conversation link_id submission_id root_id dialogue_id hilo "
+    "id_hilo conversacion id_conversacion",
+    "lang": "lang language lang_code language_code idioma lengua",
+    "quoted": "quoted quoted_id quoted_status_id_str quoted_status_id quoted_tweet_id "
+    "referenced_tweets.quoted.id quote_id",
+    "repost": "repost_of retweet_of retweeted_status_id retweeted_tweet_id retweeted_id "
+    "referenced_tweets.retweeted.id retweet_status_id",
+    "time": "created_at created_utc timestamp datetime created published_at date time fecha_hora fecha",
+    "author_name": "author_name display_name user.name",
+    "addressee": "addressee",
+    "position": "sibling_order",
+}
+NULLS = frozenset(["", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "false"])
+ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0")
+HANDLE_KEYS = ("username", "screen_name", "handle", "acct", "name", "id")
+
+
+@lru_cache(maxsize=4096)
+def _fold(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+FOLDED = {field: [_fold(name) for name in names.split()] for field, names in SYNONYMS.items()}
+
+
+def find_columns(names: Iterable[Any], chosen: Mapping[str, str]) -> dict[str, Any]:
+    """The column of each field that has one. A field in `chosen` takes only the name given there."""
+    return dict(_find_columns(tuple(names), tuple(chosen.items())))
+
+
+@lru_cache(maxsize=64)
+def _find_columns(names: tuple[Any, ...], chosen: tuple[tuple[str, str], ...]) -> dict[str, Any]:
+    by_fold = {_fold(str(name)): name for name in reversed(names)}
+    found = {field: name if name in names else by_fold.get(_fold(name)) for field, name in chosen}
+    free = {fold: name for fold, name in by_fold.items() if name not in found.values()}
+    for field, folds in FOLDED.items():
+        if field not in found:
+            found[field] = next((free[fold] for fold in folds if fold in free), None)
+    return {field: name for field, name in found.items() if name is not None}
+
+
+def missing_column(field: str, names: Iterable[Any], chosen: Mapping[str, str]) -> str:
+    wanted = f'no column is named "{chosen[field]}"' if field in chosen else f"found no {field} column"
+    present = ", ".join(str(name) for name in names if str(name).strip())[:200] or "none"
+    return f"{wanted}; the columns are: {present}. Name the right one with --{field}-column"
+
+
+def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
+    """The post in a row or object. `number` is its id if it has none."""
+    value = {field: row.get(name) for field, name in columns.items()}.get
+    text, lang = text_of(value("text")), language_of(_present(value("lang")))
+    if original := _identifier(value("repost")):
+        return repost_of(original, text, lang, "repost")
+    author, author_name = value("author"), value("author_name")
+    if isinstance(author, Mapping):
+        author_name = author_name or author.get("name") or author.get("display_name")
+        author = next((author[key] for key in HANDLE_KEYS if author.get(key)), None)
+    own_id = _identifier(value("id"))
+    post = Post(
+        own_id or str(number),
+        text,
+        parent=_identifier(value("parent")),
+        author=author_of(_present(author)),
+        quoted=_identifier(value("quoted")),
+        lang=lang,
+        author_name=name_of(_present(author_name)),
+        addressee=name_of(value("addressee")),
+    )
+    time = value("position") if "position" in columns else value("time")
+    moment = None if isinstance(time, Mapping | list) else time_of(time)
+    return Entry(post, _identifier(value("thread")), moment, numbered=own_id is None)
+
+
+def _present(value: Any) -> Any:
+    """None for the ways that databases, R and pandas write "nothing". "Nan" and "Na" may be people."""
+    absent = isinstance(value, str) and value.strip().lower() in NULLS and value.strip() not in ("Nan", "Na")
+    return None if absent or value is False else value
+
+
+def _identifier(value: Any) -> str | None:
+    if isinstance(value, Mapping) and "id" in value:
+        value = value["id"]
+    text = text_of(_present(text_of(value))).strip()
+    if ROUNDED.fullmatch(text):
+        raise BadPost(
+            f"the id {text} has lost digits, as happens when a spreadsheet takes ids for numbers. "
+            "Use the original export, or import its id columns as text"
+        )
+    # ="101" and '101 are how people keep an id as text; 101.0 is what pandas makes of a column with gaps.
+    guarded = re.fullmatch(r"=\"(.*)\"|'(\d+)|(-?\d+)[.,]00?", text)
+    return (guarded[guarded.lastindex or 0] if guarded else text) or None

@@ -1,0 +1,131 @@
+"""The values of a JSON or JSON Lines file, one at a time, so that a long array is never in memory."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from evocoref.errors import InputError
+
+MAX_VALUE_CHARACTERS = 200_000_000
+ARCHIVE_PREFIX = r"window\.YTD\.[\w.]+\s*=\s*"  # tweets.js of a Twitter/X archive
+JSON_START = re.compile(
+    rf"""\s*(?: {ARCHIVE_PREFIX}
+              | [\[\s]* \{{ \s* "(?:[^"\\\n]|\\.)*" \s* :
+              | (?: \[\s*\] | \{{\s*\}} ) \s*$
+              | \[ \s* "(?:[^"\\\n]|\\.)*" \s* (?: ,\s*" | \]\s*$ ) )""",
+    re.VERBOSE,
+)
+CONTENT = re.compile(r"[^\s\ufeff]")
+DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None
+)  # ids keep every digit
+
+
+def recognises(head: str) -> bool:
+    return JSON_START.match(head) is not None
+
+
+def read_values(pieces: Iterable[str], source: str) -> Iterator[tuple[int, Any] | InputError]:
+    """Each top-level value, or element of a top-level array, with its line. A bad line of JSON Lines is
+    yielded as an error, and the reading goes on; a fault that the file cannot get past is raised."""
+    window = _Window(iter(pieces), source)
+    if window.peek() and (prefix := re.compile(ARCHIVE_PREFIX).match(window.text, window.at)):
+        window.move_to(prefix.end())
+    while first := window.peek():
+        if first in ",;":
+            window.move_to(window.at + 1)
+        elif first == "[":
+            window.move_to(window.at + 1)
+            while (first := window.peek()) != "]":
+                if first == ",":
+                    window.move_to(window.at + 1)
+                else:
+                    yield window.line, window.decode()
+            window.move_to(window.at + 1)
+        else:
+            line = window.line
+            try:
+                yield line, window.decode()
+            except _Malformed as fault:
+                # A broken line of JSON Lines is often noticed only on the next one.
+                own_line = window.skip_to_next_record() == 1
+                yield InputError(source, line if own_line else fault.line, fault.cause)
+
+
+class _Malformed(InputError):
+    pass
+
+
+class _Window:
+    """The part of the file that is read but not yet decoded."""
+
+    def __init__(self, pieces: Iterator[str], source: str) -> None:
+        self.pieces, self.source = pieces, source
+        self.text, self.at, self.line = "", 0, 1
+        self.fault: InputError | None = None
+
+    def move_to(self, position: int) -> None:
+        self.line += self.text.count("\n", self.at, position)
+        self.at = position
+
+    def grow(self) -> bool:
+        """Double what is left, which keeps the retries of a long value linear."""
+        if self.fault:
+            raise self.fault
+        parts, added = [self.text[self.at :]], 0
+        if len(parts[0]) > MAX_VALUE_CHARACTERS:
+            cause = f"one JSON value is longer than the limit of {MAX_VALUE_CHARACTERS:,} characters"
+            raise InputError(self.source, self.line, f"{cause}. Write one post a line")
+        try:
+            while added <= len(parts[0]) and (piece := next(self.pieces, None)) is not None:
+                parts.append(piece)
+                added += len(piece)
+        except InputError as fault:
+            self.fault = fault  # what came before it is decoded first
+        self.text, self.at = "".join(parts), 0
+        return added > 0 or self.fault is not None
+
+    def peek(self) -> str:
+        """Move to the next character that is not white space. It is empty at the end of the file."""
+        while not (found := CONTENT.search(self.text, self.at)):
+            self.move_to(len(self.text))
+            if not self.grow():
+                return ""
+        self.move_to(found.start())
+        return found[0]
+
+    def decode(self) -> Any:
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self.text, self.at)
+            except RecursionError:
+                cause = "the JSON is nested past the limit of about 900 levels. Write one post a line"
+                raise _Malformed(self.source, self.line, cause) from None
+            except json.JSONDecodeError as error:
+                line = self.line + self.text[self.at : error.pos].rstrip().count("\n")
+                # No token spans lines, so more text cannot mend a fault that has a line end after it.
+                if self.text.find("\n", error.pos) >= 0:
+                    line = self.line + self.text.count("\n", self.at, error.pos)
+                    cause = (
+                        f"this is not valid JSON ({error.msg.removesuffix(' at')}). Mend or remove the line"
+                    )
+                elif self.grow():
+                    continue
+                else:
+                    cause = "the JSON stops before its end, so the file is cut short. Export it again"
+                raise _Malformed(self.source, line, cause) from None
+            self.move_to(end)
+            return value
+
+    def skip_to_next_record(self) -> int:
+        """Move to the next line that starts with "{", and count the lines passed that are not blank."""
+        passed = 0
+        while True:
+            while (end := self.text.find("\n", self.at)) < 0 and self.grow():
+                pass
+            end = len(self.text) if end < 0 else end + 1
+            passed += bool(self.text[self.at : end].strip())
+            self.move_to(end)
+            if (self.at == len(self.text) and not self.grow()) or self.text.startswith("{", self.at):
+                return passed

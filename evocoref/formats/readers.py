@@ -1,0 +1,135 @@
+"""Choosing the reader of a file by its content."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.metadata import entry_points
+from itertools import chain
+from pathlib import Path
+from typing import Protocol
+
+from evocoref.document import Document, Post
+from evocoref.errors import EvocorefError, InputError
+from evocoref.files import STDIN, join_lines, read_pieces, source_name
+from evocoref.formats import json_values, tables
+from evocoref.formats.entries import MAX_POST_CHARACTERS, Entry
+from evocoref.formats.options import ReadOptions
+from evocoref.formats.posts import read_posts
+
+HEAD_CHARACTERS = 8000
+BUILT_IN = ("conllu", "conll2012", "json", "csv", "text")
+ALIASES = {"jsonl": "json", "ndjson": "json", "tsv": "csv", "txt": "text"}
+CONLLU_WORD = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
+CONLLU_COMMENT = re.compile(r"^# *(newdoc\b|(sent_id|global\.Entity|global\.columns) *=)", re.MULTILINE)
+
+log = logging.getLogger("evocoref")
+
+
+class Format(Protocol):
+    """What an entry point of the group `evocoref.formats` gives."""
+
+    def recognises(self, head: str) -> bool: ...
+
+    def read(self, path: Path, lines: Iterable[str]) -> Iterator[Document]: ...
+
+
+@cache
+def plugin_formats() -> dict[str, Format]:
+    formats = {}
+    for point in sorted(entry_points(group="evocoref.formats"), key=lambda point: point.name):
+        try:
+            formats[point.name] = point.load()
+        except Exception as error:
+            log.warning("The format plugin %s (%s) cannot be loaded: %r", point.name, point.value, error)
+    return formats
+
+
+def format_named(name: str) -> str:
+    name = ALIASES.get(name, name)
+    if name not in BUILT_IN and name not in plugin_formats():
+        choices = ", ".join([*BUILT_IN, *plugin_formats()])
+        raise EvocorefError(f'There is no input format "{name}". Choose from: {choices}')
+    return name
+
+
+def read_file(path: Path, options: ReadOptions) -> Iterator[Entry | Document | InputError]:
+    """A file's loose posts, its whole documents, and the faults that the reader can get past."""
+    source = source_name(path)
+    head, pieces = _peek(read_pieces(path))
+    if not head.strip() and len(head) < HEAD_CHARACTERS:
+        return
+    name = format_named(options.format) if options.format else _recognise(head, path, options)
+    lines = join_lines(pieces, source)
+    if name == "conllu":
+        from evocoref.formats.conllu import read_conllu
+
+        yield from read_conllu(lines, source)
+    elif name == "conll2012":
+        from evocoref.formats.conll2012 import read_conll2012
+
+        yield from read_conll2012(lines, source)
+    elif name == "json":
+        yield from read_posts(json_values.read_values(pieces, source), source, options.columns)
+    elif name == "csv":
+        yield from tables.read_table(lines, source, options.columns)
+    elif name == "text":
+        yield text_document(
+            pieces, source, "1" if path == STDIN else Path(path.name.removesuffix(".gz")).stem
+        )
+    else:
+        yield from plugin_formats()[name].read(path, lines)
+
+
+def text_document(pieces: Iterable[str], source: str, name: str) -> Document:
+    parts, size = [], 0
+    for piece in pieces:
+        parts.append(piece)
+        if (size := size + len(piece)) > MAX_POST_CHARACTERS:
+            cause = f"plain text is one post, and this is longer than the limit of {MAX_POST_CHARACTERS:,}"
+            raise InputError(source, None, f"{cause} characters. Split it, or name its format with --format")
+    return Document(name, [Post("1", "".join(parts).rstrip("\n"))], source=source)
+
+
+def _peek(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:
+    """The start of the text, and all of it. A fault in the start is kept for when the reader gets there."""
+    top, size = [], 0
+    try:
+        while size < HEAD_CHARACTERS and (piece := next(pieces, None)) is not None:
+            top.append(piece)
+            size += len(piece)
+    except InputError as fault:
+        if not "".join(top).strip():
+            raise
+        pieces = _raising(fault)
+    return "".join(top)[:HEAD_CHARACTERS], chain(top, pieces)
+
+
+def _raising(fault: InputError) -> Iterator[str]:
+    yield from ()
+    raise fault
+
+
+def _recognise(head: str, path: Path, options: ReadOptions) -> str:
+    lines = [line for line in head.split("\n") if line.strip()]
+    first = next((line for line in lines if not line.startswith("#")), "")
+    if lines and re.match(r"# ?begin document", lines[0]):
+        return "conll2012"
+    if CONLLU_WORD.fullmatch(first):
+        return "conllu"
+    for name, plugin in plugin_formats().items():
+        try:
+            if plugin.recognises(head):
+                return name
+        except Exception as error:
+            log.warning("The format plugin %s failed on %s: %r", name, source_name(path), error)
+    if CONLLU_COMMENT.search(head):  # damaged, or with very long comments
+        return "conllu"
+    if json_values.recognises(head):
+        return "json"
+    if tables.recognises(head, options.columns):
+        return "csv"
+    # The name only keeps a damaged export from passing as prose.
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix.lstrip(".")
+    named = ALIASES.get(suffix, suffix)
+    return named if named in BUILT_IN else "text"

@@ -1,0 +1,70 @@
+"""Reddit: the API's listings, and dumps of one comment or submission a line."""
+
+from collections.abc import Iterator, Mapping
+
+from evocoref.document import Post
+from evocoref.formats.entries import (
+    Entry,
+    Record,
+    author_of,
+    dig,
+    id_of,
+    name_of,
+    records,
+    text_of,
+    time_of,
+    unescape,
+)
+
+KINDS = ("Listing", "t1", "t3", "more")
+ERASED = ("[deleted]", "[removed]", "[ Removed by Reddit ]")
+
+
+def recognises(record: Record) -> bool:
+    return _is_thing(record) or _is_comment(record) or "selftext" in record
+
+
+def read(record: Record) -> Iterator[Entry]:
+    pending = [record]
+    while pending:
+        node = pending.pop()
+        if _is_thing(node):
+            pending += records(dig(node, "data", "children")) if node["kind"] == "Listing" else [node["data"]]
+            continue
+        if "body" in node or "title" in node or "selftext" in node:
+            yield _entry(node)
+        for key in ("replies", "comments", "crosspost_parent_list"):
+            pending += records([node.get(key)]) + records(node.get(key))
+
+
+def _is_thing(record: Record) -> bool:
+    return record.get("kind") in KINDS and isinstance(record.get("data"), Mapping)
+
+
+def _is_comment(record: Record) -> bool:
+    return "body" in record and (
+        "link_id" in record or str(record.get("parent_id")).startswith(("t1_", "t3_"))
+    )
+
+
+def _entry(data: Record) -> Entry:
+    """Comments and submissions are numbered apart, so ids keep their prefix until the thread is built."""
+    comment = "body" in data
+    name = _full_name(id_of(data.get("id") or data.get("name")), "t1_" if comment else "t3_")
+    parts = [text_of(data.get(key)) for key in (("body",) if comment else ("title", "selftext"))]
+    link, parent = name_of(data.get("link_id")), name_of(data.get("parent_id"))
+    thread = _full_name(link, "t3_") if link else None if comment else name
+    if parent:
+        parent = _full_name(parent, "t3_" if thread == f"t3_{parent}" else "t1_")
+    post = Post(
+        name,
+        unescape("\n\n".join(part for part in parts if part and part not in ERASED)),
+        parent=(parent or thread) if comment else None,
+        author=author_of(data.get("author")),
+        quoted=name_of(data.get("crosspost_parent")),
+    )
+    return Entry(post, thread, time_of(data.get("created_utc")), "reddit")
+
+
+def _full_name(name: str, prefix: str) -> str:
+    return name if name.startswith(("t1_", "t3_")) else prefix + name

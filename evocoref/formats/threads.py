@@ -1,0 +1,146 @@
+"""Putting the posts of one conversation in reading order."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from evocoref.document import Document
+from evocoref.errors import InputError
+from evocoref.formats.entries import Entry
+
+MAX_THREAD_POSTS = 200_000
+WRAPPING = {"reddit": re.compile("^t[13]_"), "bluesky": re.compile("^at://.*/")}
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """An entry, with the posts that it answers and quotes where they are in the input."""
+
+    entry: Entry
+    parent: "Node | None" = field(default=None, repr=False)
+    quoted: "Node | None" = field(default=None, repr=False)
+
+
+def natural_key(name: str) -> str:
+    """A key under which "9" sorts before "10"."""
+    return re.sub("[0-9]+", lambda digits: f"{len(digits[0]):04}{digits[0]}", name)
+
+
+def short_id(name: str, platform: str) -> str:
+    return (WRAPPING[platform].sub("", name) or name) if platform in WRAPPING else name
+
+
+def linked_by_id(entries: list[Entry]) -> list[Node]:
+    """Link posts that are known to be one document."""
+    nodes = [Node(entry) for entry in entries]
+    by_id = {node.entry.post.id: node for node in reversed(nodes)}
+    for node in nodes:
+        post = node.entry.post
+        by_id[post.id] = node  # of several posts with one id, a reply means the latest
+        node.parent = by_id.get(post.parent) if post.parent else None
+        node.quoted = by_id.get(post.quoted) if post.quoted else None
+    return nodes
+
+
+def too_many_posts(entry: Entry) -> InputError:
+    cause = f"the thread of post {entry.post.id} has more than the limit of {MAX_THREAD_POSTS:,} posts"
+    return InputError(entry.source, entry.line, f"{cause}. Split it, or check the thread column")
+
+
+def build_document(nodes: list[Node]) -> Document:
+    """Order the posts, and give them short ids that are unique in the document."""
+    if len(nodes) > MAX_THREAD_POSTS:
+        raise too_many_posts(nodes[0].entry)
+    for node in nodes:  # some exports mark a root as its own parent
+        if node.parent is node:
+            node.parent = node.entry.post.parent = None
+        if node.quoted is node:
+            node.quoted = node.entry.post.quoted = None
+    nodes = _reading_order(nodes)
+    _shorten_ids(nodes)
+    first = nodes[0].entry
+    posts = [node.entry.post for node in nodes]
+    languages = Counter(post.lang for post in posts if post.lang).most_common(1)
+    threads = (short_id(node.entry.thread, node.entry.platform) for node in nodes if node.entry.thread)
+    lang = languages[0][0] if languages else None
+    return Document(next(threads, first.post.id), posts, lang, source=first.source)
+
+
+def _sibling_key(node: Node) -> tuple[float, int, str, str, str]:
+    entry, post = node.entry, node.entry.post
+    name = short_id(post.id, entry.platform)
+    time = math.inf if entry.time is None else entry.time
+    if entry.platform in WRAPPING:  # these count in base 36 or 32
+        return time, len(name), name, post.id, post.text
+    return time, 0, natural_key(name), post.author or "", post.text
+
+
+def _reading_order(nodes: list[Node]) -> list[Node]:
+    """Depth first. A post waits for both its parent and the post that it quotes."""
+    nodes = sorted(nodes, key=_sibling_key)
+    followers: defaultdict[Node, list[Node]] = defaultdict(list)
+    waits: Counter[Node] = Counter()
+    for link in ("parent", "quoted"):  # so that replies come before quotes
+        for node in nodes:
+            if earlier := getattr(node, link):
+                followers[earlier].append(node)
+                waits[node] += 1
+    roots: dict[str | None, list[Node]] = {None: []}  # the replies to one missing post stay together
+    for node in nodes:
+        if not waits[node]:
+            roots.setdefault(node.entry.post.parent, []).append(node)
+    pending = [node for group in roots.values() for node in group][::-1]
+    ordered = []
+    while pending:
+        ordered.append(node := pending.pop())
+        for follower in reversed(followers[node]):
+            waits[follower] -= 1
+            if not waits[follower]:
+                pending.append(follower)
+    if len(ordered) < len(nodes):
+        raise _cycle_error([node for node in nodes if waits[node]])
+    return ordered
+
+
+def _cycle_error(stuck: list[Node]) -> InputError:
+    unplaced, steps, node = set(stuck), dict[Node, int](), stuck[0]
+    while node not in steps:
+        steps[node] = len(steps)
+        node = next(earlier for earlier in (node.parent, node.quoted) if earlier and earlier in unplaced)
+    cycle = [each.entry.post.id for each in [*steps, node][steps[node] :]]
+    shown = " -> ".join(cycle if len(cycle) <= 8 else [*cycle[:6], "...", cycle[-1]])
+    cause = f"posts reply to or quote one another in a cycle ({shown}). Clear the link of the first of them"
+    return InputError(node.entry.source, node.entry.line, cause)
+
+
+def _shorten_ids(nodes: list[Node]) -> None:
+    """Drop a platform's wrapping where that stays unambiguous, and number the posts that share an id."""
+    meanings: defaultdict[str, set[str]] = defaultdict(set)
+    absent = set()
+    for node in nodes:
+        post = node.entry.post
+        for name in filter(None, (post.id, post.parent, post.quoted)):
+            meanings[short_id(name, node.entry.platform)].add(name)
+        absent |= {
+            name for name, link in ((post.parent, node.parent), (post.quoted, node.quoted)) if not link
+        }
+
+    def shortened(name: str, node: Node) -> str:
+        short = short_id(name, node.entry.platform)
+        return short if len(meanings[short]) == 1 else name
+
+    uses = Counter(name for name in absent if name)
+    for node in nodes:  # in reading order, so a post's parent and quote already have their ids
+        post = node.entry.post
+        post.id = name = shortened(post.id, node)
+        uses[name] += 1
+        while uses[name] > 1 and meanings.get(post.id):
+            post.id = f"{name}~{uses[name]}"
+            uses[name] += bool(meanings.get(post.id))
+        post.parent = (
+            node.parent.entry.post.id if node.parent else post.parent and shortened(post.parent, node)
+        )
+        post.quoted = (
+            node.quoted.entry.post.id if node.quoted else post.quoted and shortened(post.quoted, node)
+        )
