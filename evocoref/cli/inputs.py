@@ -1,0 +1,73 @@
+"""The input flags that the commands share.
+
+A command declares `skip_bad: inputs.SkipBad = False`, `format: inputs.Format = None`,
+`text_column: inputs.TextColumn = None` and so on, and then reads inside
+`with inputs.reading(skip_bad, format, text=text_column, id=id_column, ...) as options:`.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from evocoref.cli.common import err
+from evocoref.errors import InputError
+from evocoref.reports.terminal import printable
+
+if TYPE_CHECKING:
+    from evocoref.formats import ReadOptions
+
+__all__ = [
+    "AuthorColumn",
+    "Format",
+    "IdColumn",
+    "LangColumn",
+    "ParentColumn",
+    "SkipBad",
+    "TextColumn",
+    "ThreadColumn",
+    "reading",
+]
+
+MAX_SKIPS_SHOWN = 20
+
+
+def _flag(name: str, help: str, metavar: str | None = None) -> Any:
+    return typer.Option(name, help=help, metavar=metavar, show_default=False, rich_help_panel="Input")
+
+
+SkipBad = Annotated[
+    bool, _flag("--skip-bad", "Carry on past faulty posts, threads and files, and count them.")
+]
+Format = Annotated[
+    str | None,
+    _flag("--format", "Force a reader: conllu, conll2012, json, csv, text, or a plugin's.", "NAME"),
+]
+TextColumn = Annotated[str | None, _flag("--text-column", "The column or key with the text.", "NAME")]
+IdColumn = Annotated[str | None, _flag("--id-column", "The one with a post's id.", "NAME")]
+ParentColumn = Annotated[str | None, _flag("--parent-column", "The one with the id it replies to.", "NAME")]
+AuthorColumn = Annotated[str | None, _flag("--author-column", "The one with its author.", "NAME")]
+ThreadColumn = Annotated[str | None, _flag("--thread-column", "The one with its thread's id.", "NAME")]
+LangColumn = Annotated[str | None, _flag("--lang-column", "The one with its language.", "NAME")]
+
+
+@contextmanager
+def reading(
+    skip_bad: bool = False, format: str | None = None, **columns: str | None
+) -> Iterator["ReadOptions"]:
+    """Options for `read_documents`. What is skipped is named on stderr, and counted at the end."""
+    from evocoref.formats import ReadOptions
+
+    def show(fault: InputError) -> None:
+        if len(options.skipped) <= MAX_SKIPS_SHOWN:
+            err.print(printable(f"Skipped {fault}"), style="yellow", soft_wrap=True)
+
+    chosen = {field: name for field, name in columns.items() if name}
+    options = ReadOptions(skip_bad, format, chosen, on_skip=show)
+    yield options
+    if count := len(options.skipped):
+        shown = f"; the first {MAX_SKIPS_SHOWN} are shown" if count > MAX_SKIPS_SHOWN else ""
+        err.print(
+            f"Skipped {count:,} {'fault' if count == 1 else 'faults'} in the input{shown}.", style="yellow"
+        )
