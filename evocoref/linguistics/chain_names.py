@@ -1,0 +1,226 @@
+"""The best name for a chain, cut from one of its mentions."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from evocoref.document import Chain, Document, Mention, Sentence, Word
+
+__all__ = ["Name", "Rank", "best_name", "label"]
+
+LONGEST = 8  # words in a name, before its trailing phrases are dropped
+_ASIDES = frozenset(
+    "acl advcl aux ccomp cop csubj discourse dislocated mark nsubj orphan parataxis reparandum "
+    "vocative".split()
+)
+_BREAKS = frozenset("()[]{};:—–|!?¡¿…")
+_QUOTES = frozenset('"“”«»')
+_VAGUE_CONCEPTS = frozenset("person thing i you he she it we they this that".split())
+
+
+class Rank(IntEnum):
+    """How well a mention names its chain, best first."""
+
+    NAME = 0
+    TITLED_NAME = 1  # "el presidente Sánchez"
+    DESCRIPTION = 2
+    TAG = 3  # a handle or hashtag
+    OTHER = 4  # a clause, a number or a term of address: a label, but no stand-in for a pronoun
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """The words `first` to `last` of a mention's sentence."""
+
+    document: Document
+    mention: Mention
+    first: int
+    last: int
+    head: Word
+    rank: Rank
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.document.sentences[self.mention.sentence]
+
+    @property
+    def words(self) -> list[Word]:
+        return self.sentence.words[self.first : self.last + 1]
+
+    @property
+    def text(self) -> str:
+        """As written, on one line. An article that was half of a contraction is spelled out."""
+        words, text = self.words, self.document.post_of(self.mention).text
+        if any(token.first < self.first <= token.last for token in self.sentence.tokens):
+            return " ".join((words[0].form + text[words[0].end : words[-1].end]).split())
+        return " ".join(text[words[0].start : words[-1].end].split())
+
+    @property
+    def coordinated(self) -> bool:
+        words = self.sentence.words
+        return any(word.deprel == "conj" and words[word.head] is self.head for word in self.words)
+
+    @property
+    def plural(self) -> bool:
+        return self.head.feats.get("Number") in ("Plur", "Ptan") or self.coordinated
+
+    @property
+    def speaks_of_participants(self) -> bool:
+        """Whether it holds a word such as "my", which means someone else in another's mouth."""
+        return any(w.upos in ("PRON", "DET") and w.feats.get("Person") in ("1", "2") for w in self.words)
+
+
+def label(document: Document, chain: Chain) -> str:
+    if chain.mentions[0].variable:
+        return _graph_label(document, chain)
+    name = best_name(document, chain)
+    if name and name.rank < Rank.OTHER:
+        return name.text
+    if speaker := _participant(document, chain):
+        return speaker
+    if name:
+        return name.text
+    overt = next((mention for mention in chain.mentions if mention.words), None)
+    first = overt or chain.mentions[0]
+    form = document.sentences[first.sentence].words[first.head].form
+    return form if overt else f"({form})"
+
+
+def best_name(document: Document, chain: Chain) -> Name | None:
+    """A name before a description, and the earlier of two equals. None for a chain of pronouns."""
+    names = (_name(document, mention) for mention in chain.mentions if mention.words)
+    return min(filter(None, names), key=_demerits, default=None)
+
+
+def _demerits(name: Name) -> tuple[int, int, int]:
+    words = name.words
+    if name.rank == Rank.NAME:
+        return name.rank, -min(sum(word.upos == "PROPN" for word in words), 2), 0
+    heads = name.sentence.words
+    predicate = any(w.deprel == "cop" and heads[w.head] is name.head for w in heads[: name.first][-6:])
+    return name.rank, predicate, any(word.feats.get("Poss") == "Yes" for word in words)
+
+
+def _name(document: Document, mention: Mention) -> Name | None:
+    words = document.sentences[mention.sentence].words
+    head = mention.head
+    if words[head].upos in ("PRON", "DET") and words[head].form[0] not in "@#":
+        return None
+    inside = set(mention.words)
+    named = (i for i in mention.words if words[i].head == head and words[i].deprel == "appos")
+    apposed = next((i for i in named if words[i].upos == "PROPN" and words[i].form[0].isupper()), None)
+    first, last = _core(words, head, inside)
+    if apposed is not None and words[head].upos != "PROPN" and not first <= apposed <= last:
+        head = apposed  # "la alcaldesa, Rosa Vidal"
+        first, last = _core(words, head, {i for i in inside if i > last})
+    if first and words[first - 1].deprel == "det" and words[first - 1].head == head:
+        first -= 1  # a label that left out the article, as "al [concejo]" must
+    return Name(document, mention, first, last, words[head], _rank(words, head, first, last, apposed))
+
+
+def _rank(words: list[Word], head: int, first: int, last: int, apposed: int | None) -> Rank:
+    word = words[head]
+    if word.form[0] in "@#":
+        return Rank.TAG
+    if word.upos == "PROPN":
+        return Rank.NAME
+    if word.deprel == "vocative":
+        return Rank.OTHER
+    if word.upos == "NOUN" or (word.upos in ("ADJ", "X") and first < head and words[first].upos == "DET"):
+        return Rank.TITLED_NAME if apposed is not None and first <= apposed <= last else Rank.DESCRIPTION
+    return Rank.OTHER
+
+
+def _core(words: list[Word], head: int, inside: set[int]) -> tuple[int, int]:
+    """The unbroken run of words around a head, less asides and whatever ties it to its sentence."""
+    listed = any(words[i].head == head and words[i].deprel == "cc" for i in inside) or any(
+        words[i].deprel == "cc" and words[words[i].head].head == head for i in inside
+    )
+    clause = words[head].upos in ("VERB", "AUX")
+
+    def belongs(index: int) -> bool:
+        if index not in inside or words[index].form in _BREAKS or words[index].form.startswith("http"):
+            return False
+        if words[index].form in (",", "-", "--") and words[index].end != _next_start(words, index):
+            return listed and index > head and words[index].form == ","
+        for _ in range(LONGEST):
+            if index == head or index not in inside:
+                break
+            if not clause and words[index].deprel.partition(":")[0] in _ASIDES and index > head:
+                return False
+            if not clause and words[index].head == head and words[index].deprel in ("cop", "nsubj", "mark"):
+                return False
+            index = words[index].head
+        return True
+
+    first = last = head
+    while head - first < LONGEST and belongs(first - 1):
+        first -= 1
+    while last - head < 2 * LONGEST and belongs(last + 1):
+        last += 1
+    while first < head and _is_glue(words[first], head):
+        first += 1
+    if last - first >= LONGEST and not listed:
+        phrases = [i for i in range(head + 1, last + 1) if words[i].upos == "ADP"]
+        fitting = [i for i in phrases if i - first <= LONGEST] or phrases[:1]
+        last = fitting[-1] - 1 if fitting else last
+    while last > head and (words[last].upos in ("PUNCT", "ADP", "CCONJ", "SCONJ", "DET", "PART", "SYM")):
+        if words[last].form in _QUOTES and sum(w.form in _QUOTES for w in words[first : last + 1]) % 2 == 0:
+            break
+        last -= 1
+    quotes = [i for i in range(first, last + 1) if words[i].form in _QUOTES]
+    if len(quotes) % 2 and last + 1 < len(words) and words[last + 1].form in _QUOTES:
+        last += 1
+    return first, last
+
+
+def _next_start(words: list[Word], index: int) -> int:
+    return words[index + 1].start if index + 1 < len(words) else -1
+
+
+def _is_glue(word: Word, head: int) -> bool:
+    if word.upos in ("PUNCT", "ADP", "CCONJ", "SCONJ", "INTJ"):
+        return True
+    return word.head == head and word.deprel in ("case", "cc", "advmod", "discourse", "vocative")
+
+
+def _participant(document: Document, chain: Chain) -> str | None:
+    """The handle of the one person whom a chain of "I" and "you" stands for."""
+    addressed = None
+    for mention in chain.mentions:
+        words = document.sentences[mention.sentence].words
+        index = min(mention.zero.after, len(words) - 1) if mention.zero else mention.head
+        feats, post = words[index].feats, document.post_of(mention)
+        number = feats.get("Number[psor]", feats.get("Number"))
+        if number == "Plur" or sum(word.form in _QUOTES for word in words[:index]) % 2:
+            continue
+        if feats.get("Person") == "1" and post.author:
+            return _handle(post.author)
+        if feats.get("Person") == "2":
+            addressed = addressed or mention
+    if addressed is None:
+        return None
+    index = document.sentences[addressed.sentence].post
+    post = document.posts[index]
+    earlier = (document.posts[i] for i in range(index - 1, -1, -1) if post.parent is not None)
+    author = post.addressee or next((other.author for other in earlier if other.id == post.parent), None)
+    return _handle(author) if author and author != post.author else None
+
+
+def _handle(author: str) -> str:
+    return author if author.startswith("@") or " " in author else f"@{author}"
+
+
+def _graph_label(document: Document, chain: Chain) -> str:
+    concepts = []
+    for mention in chain.mentions:
+        graph = document.sentences[mention.sentence].graph
+        if graph is None or mention.role:
+            continue
+        names = [
+            t for source, role, t in graph.edges if source == mention.head and role.lstrip(":") == "name"
+        ]
+        for node in (graph.nodes[index] for index in names):
+            if parts := [value.strip('"') for role, value in node.attributes if role.lstrip(":")[:2] == "op"]:
+                return " ".join(parts)
+        concepts.append(graph.nodes[mention.head].concept)
+    return min(concepts, key=_VAGUE_CONCEPTS.__contains__, default=document.text(chain.mentions[0]))

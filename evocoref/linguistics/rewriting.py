@@ -1,0 +1,197 @@
+"""Resolved text: pronouns give way to their chain's name wherever the result is sure to be grammatical."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evocoref.document import Chain, Document, Mention, Word
+from evocoref.linguistics import chain_names
+from evocoref.linguistics.chain_names import Name, Rank
+
+__all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Referent:
+    """What a chain's pronouns give way to."""
+
+    chain: Chain
+    name: Name
+    text: str  # as written in mid-sentence
+
+
+class Draft:
+    """A sentence being rewritten, word by word. A capital stays at the front of whatever is edited."""
+
+    def __init__(self, document: Document, index: int, referents: dict[Mention, Referent]) -> None:
+        self.document, self.index, self.referents = document, index, referents
+        self.sentence = document.sentences[index]
+        self.words = self.sentence.words
+        self.post = document.posts[self.sentence.post]
+        self.at = {mention.head: referent for mention, referent in referents.items() if mention.words}
+        self._children: dict[int, list[int]] = defaultdict(list)
+        for position, word in enumerate(self.words):
+            self._children[word.head].append(position)
+        self._replaced: dict[int, str] = {}
+        self._removed: set[int] = set()
+        self._before: dict[int, str] = {}
+        self._after: dict[int, str] = defaultdict(str)
+
+    def lower(self, index: int) -> str:
+        """A word in lower case and standard spelling, or "" beyond either end."""
+        if not 0 <= index < len(self.words):
+            return ""
+        return (self.words[index].norm or self.words[index].form).lower()
+
+    def upos(self, index: int) -> str:
+        return self.words[index].upos if 0 <= index < len(self.words) else ""
+
+    def written(self, index: int) -> str:
+        return self.post.text[self.words[index].start : self.words[index].end]
+
+    def joined(self, index: int) -> bool:
+        """Whether no space parts a word from the one before it."""
+        return 0 < index < len(self.words) and self.words[index - 1].end == self.words[index].start
+
+    def children(self, index: int, *relations: str) -> list[int]:
+        """A word's dependents, or those with one of the relations, whatever its subtype."""
+        found = self._children.get(index, [])
+        return [i for i in found if not relations or self.words[i].deprel.partition(":")[0] in relations]
+
+    def finite_verb(self, predicate: int) -> int | None:
+        """The word that agrees with a predicate's subject."""
+        verbs = sorted([predicate, *self.children(predicate, "aux", "cop")])
+        return next((i for i in verbs if self.words[i].feats.get("VerbForm") == "Fin"), None)
+
+    def open_mentions(self) -> Iterator[tuple[Mention, Referent]]:
+        """The single words and dropped subjects that their referent's name could stand for."""
+        for mention, referent in self.referents.items():
+            source = referent.name.mention
+            if mention == source or len([i for i in mention.words if self.upos(i) != "ADP"]) > 1:
+                continue
+            author = self.document.post_of(source).author
+            if referent.name.speaks_of_participants and author != self.post.author:
+                continue
+            if source.sentence == self.index:
+                predicate = mention.head if mention.zero else self.words[mention.head].head
+                if mention.head in source.words or predicate == source.head:
+                    continue  # "a man who lost his job", "she is Nadia"
+            yield mention, referent
+
+    def replace(self, index: int, text: str) -> None:
+        self._replaced[index] = text
+
+    def remove(self, index: int) -> None:
+        """Drop a word and the space after it."""
+        self._removed.add(index)
+
+    def insert_before(self, index: int, text: str) -> None:
+        self._before[index] = f"{text} "
+
+    def insert_after(self, index: int, text: str) -> None:
+        self._after[index] += f" {text}"
+
+    def edits(self) -> Iterator[tuple[int, int, str]]:
+        """The start, end and new text of each changed word, in order."""
+        capital = False
+        touched = {*self._replaced, *self._removed, *self._before, *self._after}
+        for index in sorted(touched | {i + 1 for i in self._removed}):
+            word, text = self.words[index], self.written(index)
+            end = self.words[index + 1].start if index in self._removed else word.end
+            if index in self._removed or index in self._replaced or index in self._before:
+                capital = capital or (text[:1].isupper() and not (self.joined(index) and text.isupper()))
+                kept = text if text.isupper() and len(text) > 1 else text.lower()
+                text = "" if index in self._removed else self._replaced.get(index, kept)
+                text = self._before.get(index, "") + text
+            if capital and text:
+                text, capital = _capitalised(text), False
+            yield word.start, end, text + self._after.get(index, "")
+
+
+class Rewriter:
+    """Names chains and rewrites text in any language of Universal Dependencies.
+
+    As it stands it replaces only free-standing subject pronouns of the third person. A language overrides
+    `revise` to do more, and `phrase` to put a name in the form that a second mention takes.
+    """
+
+    def label(self, document: Document, chain: Chain) -> str:
+        """The chain's best name, as its author wrote it."""
+        return chain_names.label(document, chain)
+
+    def rewrite(self, document: Document) -> list[str]:
+        """Each post's resolved text."""
+        by_sentence: dict[int, dict[Mention, Referent]] = defaultdict(dict)
+        for chain in document.chains:
+            name = chain_names.best_name(document, chain)
+            if name and name.rank < Rank.OTHER and (text := self.phrase(name)):
+                referent = Referent(chain, name, text)
+                for mention in chain.mentions:
+                    by_sentence[mention.sentence][mention] = referent
+        pieces: list[list[str]] = [[] for _ in document.posts]
+        done = [0] * len(document.posts)
+        for index in sorted(by_sentence):
+            draft = Draft(document, index, by_sentence[index])
+            self.revise(draft)
+            post = draft.sentence.post
+            for start, end, text in draft.edits():
+                pieces[post] += draft.post.text[done[post] : start], text
+                done[post] = end
+        return ["".join(pieces[i]) + post.text[done[i] :] for i, post in enumerate(document.posts)]
+
+    def phrase(self, name: Name) -> str | None:
+        """A name as written in mid-sentence, or None if it cannot stand for a pronoun."""
+        first, text = name.words[0], name.text
+        if first.feats.get("PronType") in ("Neg", "Int", "Rel", "Tot") and not name.plural:
+            return None  # "no student lost their place"
+        common = first.upos != "PROPN" and not first.entity.endswith("place")
+        if common and first.form[1:] == first.form[1:].lower() and self._capital_is_positional(name):
+            return text[0].lower() + text[1:]
+        return text
+
+    def revise(self, draft: Draft) -> None:
+        """Edit one sentence."""
+        for mention, referent in draft.open_mentions():
+            word, index = draft.words[mention.head], mention.head
+            if (
+                mention.words
+                and _is_plain_subject(word)
+                and index < word.head
+                and not draft.children(index)
+                and not draft.joined(index + 1)
+                and not (draft.joined(index) and draft.upos(index - 1) != "PUNCT")
+                and not any(i != index and draft.at.get(i) is referent for i in draft.children(word.head))
+                and _agrees(word, referent.name)
+            ):
+                draft.replace(index, referent.text)
+
+    @staticmethod
+    def _capital_is_positional(name: Name) -> bool:
+        words = name.sentence.words
+        if name.words[0].upos not in ("DET", "PRON", "NUM") and name.rank == Rank.NAME:
+            return False  # "New York"
+        before = words[name.first - 1] if name.first else None
+        return before is None or before.upos in ("PUNCT", "SYM", "X") or before.form[0] in "@#"
+
+
+def _is_plain_subject(word: Word) -> bool:
+    feats = word.feats
+    personal = word.upos == "PRON" and feats.get("PronType", "Prs") == "Prs" and feats.get("Person") == "3"
+    return personal and word.deprel.startswith("nsubj") and not {"Reflex", "Poss"} & feats.keys()
+
+
+def _agrees(pronoun: Word, name: Name) -> bool:
+    """Whether the name keeps the number, gender and case that the rest of the sentence agrees with."""
+    feats = name.head.feats
+    gender = pronoun.feats.get("Gender")
+    return (
+        (pronoun.feats.get("Number") == "Plur") == name.plural
+        and (not gender or name.coordinated or feats.get("Gender", gender) == gender)
+        and feats.get("Case", "Nom") == "Nom"
+        and not any(word.feats.get("Definite") == "Ind" for word in name.words[:1])
+    )
+
+
+def _capitalised(text: str) -> str:
+    first = text.split(" ", 1)[0]
+    return text if first[1:] != first[1:].lower() else text[0].upper() + text[1:]  # "iPhone" stays

@@ -1,0 +1,90 @@
+"""Why each link was made: the votes that add up to its score, and the runners-up."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from evocoref.document import Document, Mention
+from evocoref.errors import EvocorefError
+from evocoref.formats.records import json_line, mention_record, shown
+from evocoref.reports.terminal import printable
+from evocoref.resolution import Decision, Option, Resolution, Vote
+
+__all__ = ["TOP_VOTES", "largest_first", "write_explanations"]
+
+TOP_VOTES = 8
+WIDEST = 60  # characters of a mention
+
+
+def write_explanations(
+    resolutions: Iterable[Resolution],
+    file: IO[str],
+    to: str = "text",
+    unlinked: bool = False,
+    all_votes: bool = False,
+) -> None:
+    """Explain each link, and with `unlinked` each mention that was left alone too.
+
+    Text sums the smaller votes on one line unless `all_votes` is set. JSON, a line a document, has them all.
+    """
+    if to not in ("text", "json"):
+        raise EvocorefError(f"there is no explanation format {to!r}: choose text or json")
+    for number, resolution in enumerate(resolutions):
+        document, decisions = resolution.document, resolution.explain(unlinked)
+        if to == "json":
+            links = [_decision_record(document, decision) for decision in decisions]
+            file.write(json_line({"id": document.id, "lang": document.lang, "links": links}))
+            continue
+        file.write(
+            "\n" * bool(number) + printable(f"Document {document.id}{'' if decisions else ': no links'}\n")
+        )
+        for decision in decisions:
+            file.write(printable("\n" + "\n".join(_lines(document, decision, all_votes)) + "\n"))
+
+
+def largest_first(votes: Iterable[Vote]) -> list[Vote]:
+    return sorted(votes, key=lambda vote: -abs(vote.score))
+
+
+def _decision_record(document: Document, decision: Decision) -> dict[str, Any]:
+    return {
+        "mention": mention_record(document, decision.mention),
+        **_option_record(document, decision.chosen),
+        "runners_up": [_option_record(document, option) for option in decision.runners_up],
+        "note": decision.note,
+    }
+
+
+def _option_record(document: Document, option: Option) -> dict[str, Any]:
+    return {
+        "antecedent": mention_record(document, option.antecedent) if option.antecedent else None,
+        "score": option.score,
+        "votes": [vote._asdict() for vote in largest_first(option.votes)],
+    }
+
+
+def _lines(document: Document, decision: Decision, all_votes: bool) -> Iterator[str]:
+    chosen = decision.chosen
+    yield f"{_placed(document, decision.mention)} -> {_placed(document, chosen.antecedent)}"
+    votes = largest_first(chosen.votes)
+    if not all_votes and len(votes) > TOP_VOTES + 1:
+        rest = votes[TOP_VOTES:]
+        votes[TOP_VOTES:] = [Vote(f"{len(rest)} other votes", sum(vote.score for vote in rest))]
+    yield from (f"  {vote.score:+8.3f}  {vote.gene}" for vote in votes)
+    yield f"  = {chosen.score:6.3f}  score"
+    for option in decision.runners_up:
+        yield f"  runner-up {option.score:7.3f}  {_placed(document, option.antecedent)}"
+    if decision.note:
+        yield f"  note: {decision.note}"
+
+
+def _placed(document: Document, mention: Mention | None) -> str:
+    if mention is None:
+        return "no antecedent"
+    text = shown(document, mention)
+    text = text if len(text) <= WIDEST else f"{text[: WIDEST - 1]}…"
+    place = (
+        f"post {document.post_of(mention).id}"
+        if len(document.posts) > 1
+        else f"sentence {mention.sentence + 1}"
+    )
+    return f'"{text}" ({place})'

@@ -1,0 +1,98 @@
+// Users' text reaches the panel only as text nodes, never as markup.
+const panel = document.getElementById("votes");
+const { genes, topVotes } = JSON.parse(document.getElementById("genes").textContent);
+const prompt = [...panel.childNodes];
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const signed = (score) => (score < 0 ? "" : "+") + score.toFixed(3);
+
+function voteTable(option, all) {
+  const cut = all || option.votes.length <= topVotes + 1 ? option.votes.length : topVotes;
+  const rest = option.votes.slice(cut);
+  const rows = option.votes.slice(0, cut).map(([gene, score]) => [genes[gene], score]);
+  if (rest.length) {
+    const more = element("button", { onclick: unfold }, `${rest.length} other votes`);
+    rows.push([more, rest.reduce((sum, [, score]) => sum + score, 0)]);
+  }
+  const largest = Math.max(...rows.map(([, score]) => Math.abs(score))) || 1;
+  const row = (name, bar, score) => element("tr", {},
+    element("td", { className: "gene" }, name),
+    element("td", { className: "bar" }, bar),
+    element("td", { className: "number" }, score));
+  const bar = (score) =>
+    element("div", { className: score < 0 ? "against" : "", style: `width:${100 * Math.abs(score) / largest}%` });
+  const table = element("table", {},
+    element("tbody", {}, ...rows.map(([name, score]) => row(name, bar(score), signed(score)))),
+    element("tfoot", {}, row("score", "", option.score.toFixed(3))));
+
+  function unfold() {
+    const summary = table.previousElementSibling;
+    table.replaceWith(voteTable(option, true));
+    summary.focus();
+  }
+  return table;
+}
+
+function optionBlock(option, open) {
+  const score = element("span", { className: "number" }, option.score.toFixed(3));
+  return element("details", { open },
+    element("summary", {}, option.text ?? element("em", {}, "no antecedent"), score), voteTable(option, false));
+}
+
+function clear() {
+  for (const marked of document.querySelectorAll(".selected, .antecedent, .kin")) {
+    marked.classList.remove("selected", "antecedent", "kin");
+  }
+  panel.replaceChildren(...prompt);
+}
+
+function select(target) {
+  const article = target.closest("article");
+  article.mentions ??= JSON.parse(article.querySelector("script").textContent);
+  const mention = article.mentions[target.dataset.mention];
+  const [chosen, ...others] = mention.options;
+  clear();
+  target.classList.add("selected");
+  for (const kin of article.querySelectorAll(`.mention[data-chain="${target.dataset.chain}"]`)) {
+    kin.classList.add("kin");
+  }
+  article.querySelector(`[data-mention="${chosen?.mention}"]`)?.classList.add("antecedent");
+  const chain = mention.chain === null ? "in no chain" : `chain ${target.dataset.chain}: ${mention.chain}`;
+  panel.replaceChildren(
+    element("h2", {}, mention.text),
+    element("p", { className: "soft" }, [mention.kind, chain].filter(Boolean).join(" · ")));
+  if (chosen) panel.append(element("h3", {}, "Chosen"), optionBlock(chosen, true));
+  if (mention.note) panel.append(element("p", { className: "soft" }, mention.note));
+  if (others.length) panel.append(element("h3", {}, "Runners-up"), ...others.map((o) => optionBlock(o, false)));
+}
+
+document.addEventListener("click", ({ target }) => {
+  const legend = target.closest(".chains button");
+  const mention = legend
+    ? legend.closest("article").querySelector(`.mention[data-chain="${legend.value}"]`)
+    : target.closest(".mention");
+  if (!mention) return;
+  select(mention);
+  mention.focus();
+});
+
+document.addEventListener("keydown", (event) => {
+  const selected = document.querySelector(".selected");
+  if (event.key === "Escape") {
+    clear();
+    selected?.focus();
+  } else if ((event.key === "Enter" || event.key === " ") && event.target.matches(".mention")) {
+    event.preventDefault();
+    if (event.target === selected) panel.querySelector("summary")?.focus();
+    else select(event.target);
+  }
+});
+
+document.getElementById("show-resolved").addEventListener("change", ({ target }) => {
+  document.body.classList.toggle("hide-resolved", !target.checked);
+});

@@ -1,0 +1,140 @@
+"""Resolutions as one offline page: threads as trees, chains in colour, and votes on a click."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from importlib.metadata import entry_points
+from typing import IO, Any
+
+from markupsafe import Markup, escape
+
+from evocoref.document import Document, Mention
+from evocoref.formats.records import shown, tree_order
+from evocoref.reports.explanation import TOP_VOTES, largest_first
+from evocoref.reports.pages import template
+from evocoref.reports.terminal import printable
+from evocoref.resolution import Option, Resolution
+
+__all__ = ["Drawing", "write_thread_page"]
+
+Attributes = dict[Mention, dict[str, str]]
+# Gives a sentence's graph as SVG, with each mention's attributes on the element that stands for it.
+Drawing = Callable[[Document, int, Attributes], str]
+
+DEEPEST_INDENT = 8
+GOLDEN_ANGLE = 137.5  # so that neighbouring chains get distant hues
+ANAPHORS = ("pronoun", "possessive", "clitic")  # worth a click even when left alone
+
+
+def write_thread_page(resolutions: Iterable[Resolution], file: IO[str]) -> None:
+    page: Any = template("threads.html").module
+    genes: dict[str, int] = {}  # each name is written once, at the foot of the page
+    file.write(page.opening())
+    try:
+        for number, resolution in enumerate(resolutions):
+            file.write(page.thread(number=number, **_thread(resolution, genes)))
+    finally:
+        file.write(page.closing(list(genes), TOP_VOTES))
+
+
+def _thread(resolution: Resolution, genes: dict[str, int]) -> dict[str, Any]:
+    document = resolution.document
+    chains = {mention: number for number, chain in enumerate(document.chains) for mention in chain.mentions}
+    alone = [mention for mention in resolution.mentions if mention.kind in ANAPHORS and mention not in chains]
+    numbers = {mention: number for number, mention in enumerate([*chains, *alone])}
+    attributes = {mention: _attributes(number, chains.get(mention)) for mention, number in numbers.items()}
+
+    def option_record(option: Option) -> dict[str, Any]:
+        votes = [(genes.setdefault(gene, len(genes)), score) for gene, score in largest_first(option.votes)]
+        text = printable(shown(document, option.antecedent)) if option.antecedent else None
+        number = numbers.get(option.antecedent) if option.antecedent else None
+        return {"text": text, "mention": number, "score": option.score, "votes": votes}
+
+    def record(mention: Mention) -> dict[str, Any]:
+        decision = resolution.decide(mention) if resolution.decide else None
+        return {
+            "text": printable(shown(document, mention)),
+            "kind": mention.kind,
+            "chain": printable(document.chains[chains[mention]].label) if mention in chains else None,
+            "options": [option_record(o) for o in (decision.chosen, *decision.runners_up)]
+            if decision
+            else [],
+            "note": decision.note if decision else "",
+        }
+
+    return {
+        "document": document,
+        "chains": [(chain, _hue(number)) for number, chain in enumerate(document.chains)],
+        "posts": _posts(resolution, attributes),
+        "mentions": [record(mention) for mention in numbers],
+    }
+
+
+def _hue(chain: int) -> int:
+    return round(215 + chain * GOLDEN_ANGLE) % 360
+
+
+def _attributes(number: int, chain: int | None) -> dict[str, str]:
+    common = {"data-mention": str(number), "tabindex": "0", "role": "button"}
+    if chain is None:
+        return common | {"class": "mention alone"}
+    return common | {"class": "mention", "data-chain": str(chain), "style": f"--hue:{_hue(chain)}"}
+
+
+def _posts(resolution: Resolution, attributes: Attributes) -> Iterator[dict[str, Any]]:
+    document = resolution.document
+    spans: dict[int, Attributes] = defaultdict(dict)
+    nodes: dict[int, Attributes] = defaultdict(dict)
+    for mention, own in attributes.items():
+        if mention.variable:
+            nodes[mention.sentence][mention] = own
+        else:
+            spans[document.sentences[mention.sentence].post][mention] = own
+    drawings = defaultdict(list)
+    for index, sentence in enumerate(document.sentences):
+        if sentence.graph and (draw := _drawing()):
+            drawings[sentence.post].append(Markup(draw(document, index, nodes[index])))
+    places = {post.id: index for index, post in enumerate(document.posts)}
+    for index, depth in tree_order(document):
+        post, resolved = document.posts[index], resolution.resolved_posts[index]
+        yield {
+            "index": index,
+            "post": post,
+            "depth": depth,
+            "indent": min(depth, DEEPEST_INDENT),
+            "parent": places.get(post.parent or ""),
+            "quoted": places.get(post.quoted or ""),
+            "text": Markup("".join(_marked(document, post.text, spans[index]))),
+            "resolved": resolved if resolved != post.text else "",
+            "drawings": drawings[index],
+        }
+
+
+@cache
+def _drawing() -> Drawing | None:
+    return next((entry.load() for entry in entry_points(group="evocoref.drawings")), None)
+
+
+def _marked(document: Document, text: str, attributes: Attributes) -> Iterator[str]:
+    """A post's text with an element around each mention. One that crosses another ends with it."""
+    done = 0
+    ends: list[int] = []
+
+    def advance(offset: int) -> Iterator[str]:
+        nonlocal done
+        while ends and ends[-1] <= offset:
+            yield escape(printable(text[done : ends[-1]]))
+            done = ends.pop()
+            yield "</span>"
+        yield escape(printable(text[done:offset]))
+        done = offset
+
+    for mention in sorted(attributes, key=lambda mention: mention.order):
+        start, end = document.span(mention)
+        yield from advance(max(start, done))
+        own = attributes[mention]
+        if not mention.words:
+            own = own | {"class": f"{own['class']} zero", "aria-label": "dropped subject"}
+        yield "<span " + " ".join(f'{key}="{escape(value)}"' for key, value in own.items()) + ">"
+        ends.append(max(done, min([end, *ends[-1:]])))
+    yield from advance(len(text))

@@ -1,0 +1,164 @@
+"""Resolved Spanish: pronouns, possessives and dropped subjects. Clitics are in `clitic_rewriting`."""
+
+from evocoref.document import Mention, Word
+from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
+from evocoref_es.clitic_rewriting import CLITICS, after_preposition, agrees, revise_clitics, verb_group_end
+
+__all__ = ["REWRITER", "SpanishRewriter"]
+
+PRONOUNS = {"él": "Masc", "el": "Masc", "ella": "Fem", "ellos": "Masc", "ellas": "Fem"}
+INDEFINITES = {"un": "el", "una": "la", "unos": "los", "unas": "las"}
+QUANTIFIERS = frozenset("ningún ninguna cada cualquier qué cuál cuánto cuánta algún alguna".split())
+INTENSIFIERS = frozenset("mismo misma mismos mismas solo sola solos solas dos tres cuatro".split())
+# They stand between a subject and its verb.
+PREVERBAL = CLITICS | frozenset(
+    "no ni nunca jamás jamas ya aún todavía todavia también tambien tampoco siempre apenas casi "
+    "solo sólo recién recien sí siquiera".split()
+)
+INTERROGATIVES = frozenset(
+    "qué quién quiénes cuál cuáles cómo dónde adónde cuándo cuánto cuánta cuántos cuántas".split()
+)
+# "a su vez", "por su parte": the possessive is part of the idiom.
+IDIOMS = frozenset(
+    "vez parte día momento caso juicio contra favor lugar entender parecer alrededor totalidad "
+    "mayoría conjunto manera modo pesar paso cuenta lado vida".split()
+)
+# Feminine, but "el" in the singular.
+STRESSED_A = frozenset(
+    "agua alma arma área aula águila hambre habla hacha ala acta alta ancla asma aura ave ama".split()
+)
+
+
+class SpanishRewriter(Rewriter):
+    def phrase(self, name: Name) -> str | None:
+        text, first = super().phrase(name), name.words[0]
+        opening = first.form.lower()
+        if text is None or opening in QUANTIFIERS:
+            return None
+        if opening in INDEFINITES and first is not name.head:
+            return INDEFINITES[opening] + text[len(opening) :]  # a thing is new only once
+        if name.rank in (Rank.NAME, Rank.TAG) or name.coordinated:
+            return text
+        if first.upos == "DET" and not opening.startswith("otr"):
+            return text
+        article = _article(name.head, name.plural, first)
+        return article and f"{article} {text}"
+
+    def revise(self, draft: Draft) -> None:
+        mentions = [(m, referent) for m, referent in draft.open_mentions() if not _is_addressed(referent)]
+        for mention, referent in mentions:
+            if mention.zero:
+                _restore_subject(draft, mention, referent)
+            elif draft.lower(mention.head) in ("su", "sus"):
+                _replace_possessive(draft, mention.head, referent)
+            elif draft.lower(mention.head) in PRONOUNS:
+                _replace_pronoun(draft, mention.head, referent)
+        revise_clitics(draft, {mention.head: referent for mention, referent in mentions if mention.words})
+
+
+def _is_addressed(referent: Referent) -> bool:
+    """Whether a chain's third-person forms are those of "usted"."""
+    sentences = referent.name.document.sentences
+    heads = (sentences[m.sentence].words[m.head] for m in referent.chain.mentions[:20] if m.words)
+    return any((word.norm or word.form).lower() in ("usted", "ustedes", "ud", "ud.", "uds") for word in heads)
+
+
+def _article(noun: Word, plural: bool, following: Word) -> str | None:
+    gender = noun.feats.get("Gender")
+    if gender == "Masc":
+        return "los" if plural else "el"
+    if gender == "Fem":
+        return "las" if plural else "el" if following.form.lower() in STRESSED_A else "la"
+    return None
+
+
+def _replace_contracting(draft: Draft, index: int, text: str) -> None:
+    """Replace a word, and make "al" or "del" of the preposition before it where due."""
+    preposition = draft.lower(index - 1)
+    if preposition in ("a", "de") and text.split(" ")[0] == "el":
+        draft.remove(index - 1)
+        text = after_preposition(preposition, text)
+    draft.replace(index, text)
+
+
+def _replace_pronoun(draft: Draft, index: int, referent: Referent) -> None:
+    form = draft.lower(index)
+    if draft.lower(index + 1) in INTENSIFIERS or draft.children(index, "acl", "appos", "nummod"):
+        return
+    if form == "el" and draft.upos(index) != "PRON":
+        return
+    if agrees(referent.name, PRONOUNS[form], form.endswith("s")):
+        _replace_contracting(draft, index, referent.text)
+
+
+def _replace_possessive(draft: Draft, index: int, referent: Referent) -> None:
+    """ "sus decisiones" becomes "las decisiones del alcalde"."""
+    noun = draft.words[index].head
+    if not index < noun <= index + 3 or draft.upos(noun) != "NOUN" or draft.lower(index + 1)[:5] == "propi":
+        return
+    if draft.lower(noun) in IDIOMS and draft.lower(index - 1) in ("a", "por", "en", "de"):
+        return
+    if any(not draft.children(other, "det", "case") for other in draft.children(noun, "conj")):
+        return  # "su fuerza y valor"
+    end = _adjectives_end(draft, noun)
+    if draft.lower(end + 1) == "de" and draft.upos(end + 2) in ("NOUN", "PROPN"):
+        end = _adjectives_end(draft, end + 2)  # "su casa de campo"
+    if draft.upos(end + 1) in ("PROPN", "NOUN", "NUM") or draft.lower(end + 1) in ("-", '"', "“", "«"):
+        return  # "su hijo Pedro"
+    if article := _article(draft.words[noun], draft.lower(index) == "sus", draft.words[index + 1]):
+        _replace_contracting(draft, index, article)
+        draft.insert_after(end, after_preposition("de", referent.text))
+
+
+def _adjectives_end(draft: Draft, noun: int) -> int:
+    end = noun
+    while True:
+        step = 2 if draft.lower(end + 1) in ("más", "menos", "muy", "y", "e", "o") else 1
+        if draft.upos(end + step) != "ADJ" or not noun <= draft.words[end + step].head <= end:
+            return end
+        end += step
+
+
+def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> None:
+    verb = draft.finite_verb(mention.head)
+    if verb is None or not _takes_subject(draft, verb, referent.name):
+        return
+    start = verb
+    while draft.lower(start - 1) in PREVERBAL and not (
+        draft.joined(start - 1) and draft.upos(start - 2) != "PUNCT"
+    ):
+        start -= 1
+    if (
+        draft.lower(start - 1) in ("y", "e", "o")
+        or draft.lower(start) == "ni"
+        or draft.words[mention.head].deprel == "conj"
+    ):
+        subjects = (m for m, other in draft.referents.items() if other is referent and m.head < start)
+        if any(m.zero or draft.words[m.head].deprel.startswith("nsubj") for m in subjects):
+            return  # "Marta llegó y se fue" has its subject already
+    if _is_inverted(draft, start):
+        draft.insert_after(verb_group_end(draft, verb), referent.text)
+    else:
+        draft.insert_before(start, referent.text)
+
+
+def _takes_subject(draft: Draft, verb: int, name: Name) -> bool:
+    """Whether a verb has the third-person form that agrees with a name."""
+    feats, form = draft.words[verb].feats, draft.lower(verb)
+    # "estaba" and "tendría" are first and third person alike, so a tagger's choice means nothing.
+    third = feats.get("Person") == "3" or (feats.get("Person") == "1" and form.endswith("a"))
+    return third and feats.get("Mood") != "Imp" and form.endswith("n") == name.plural
+
+
+def _is_inverted(draft: Draft, start: int) -> bool:
+    """Whether a question word opens the clause, so that the subject follows the verb."""
+    for index in range(start - 1, max(start - 4, -1), -1):
+        if draft.lower(index) in INTERROGATIVES:
+            return True
+        if draft.upos(index) in ("PUNCT", "VERB", "AUX"):
+            opener = draft.lower(index + 1)
+            return draft.lower(index) == "¿" and opener in ("que", "como", "donde", "cuando", "cuanto", "por")
+    return False
+
+
+REWRITER = SpanishRewriter()
