@@ -1,0 +1,136 @@
+"""The state of a search between two generations, and its file."""
+
+import dataclasses
+import hashlib
+import json
+import math
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref.errors import InputError
+from evocoref.evolution.engines import State
+from evocoref.evolution.records import Generation, Labelled
+from evocoref.evolution.settings import SearchSettings
+from evocoref.evolution.space import Space
+from evocoref.files import atomic_write
+
+FORMAT_VERSION = 1
+MAY_CHANGE = ("generations", "jobs", "backend", "scheduler")  # they change no generation's result
+START_AFRESH = "or run without --resume to start afresh"
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Progress:
+    """Never changed in place, so an interruption finds it whole."""
+
+    latest: Generation | None = None
+    engine: State = dataclasses.field(default_factory=dict)
+    chosen: NDArray | None = None  # the chromosome to return
+    chosen_in: int = 0
+    merit: float = -math.inf  # its fitness, on dev if dev chooses
+    evaluations: int = 0
+    seconds: float = 0.0
+
+    @property
+    def completed(self) -> int:
+        return 0 if self.latest is None else self.latest.generation + 1
+
+
+def identify(
+    train: Labelled, dev: Labelled | None, space: Space, settings: SearchSettings, choose_on_dev: bool
+) -> dict[str, Any]:
+    """All that decides a search's course, under the names that an error gives."""
+    flags = {
+        f"--{name}": value for name, value in dataclasses.asdict(settings).items() if name not in MAY_CHANGE
+    }
+    identity = flags | {
+        "the training data or heuristics": _digest(*_arrays(train)),
+        "the dev data": None if dev is None else _digest(*_arrays(dev)),
+        "the bounds": _digest(space.lower, space.upper),
+        "the starting weights": None if space.start is None else _digest(space.start),
+        "choosing on dev": choose_on_dev,
+    }
+    return json.loads(json.dumps(identity, default=float))
+
+
+def _arrays(data: Labelled) -> Iterator[NDArray]:
+    ballots, answers = data
+    yield np.array([ballots.threshold, len(ballots.links)], np.float64)
+    yield from (ballots.documents, ballots.offsets, ballots.antecedents, ballots.traits)
+    yield from (answers.chains, answers.anaphoric, answers.sizes, answers.documents)
+    for column in ballots.links + ballots.alone:
+        yield from (column.codes, column.genes, column.values)
+
+
+def _digest(*arrays: NDArray) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(repr(array.shape).encode())
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def save(path: Path, identity: dict[str, Any], progress: Progress, history: list[Generation]) -> None:
+    header = {
+        "format_version": FORMAT_VERSION,
+        "identity": identity,
+        "chosen_in": progress.chosen_in,
+        "evaluations": progress.evaluations,
+        "seconds": progress.seconds,
+    }
+    arrays: dict[str, Any] = {f"engine_{name}": array for name, array in progress.engine.items()}
+    if progress.chosen is not None:
+        arrays |= {"chosen": progress.chosen, "merit": progress.merit}
+    rows = np.array(history[: progress.completed], np.float64)  # a missing dev score becomes NaN
+    with atomic_write(path, "wb") as file:
+        np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), history=rows, **arrays)
+
+
+def load(path: Path, identity: dict[str, Any], generations: int) -> tuple[Progress, list[Generation]]:
+    if not path.is_file():
+        raise InputError(
+            path, None, f"there is no checkpoint to resume. Name the folder of a run, {START_AFRESH}"
+        )
+    try:
+        with open(path, "rb") as file, np.load(file, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        header = json.loads(arrays["header"].tobytes())
+        if header["format_version"] != FORMAT_VERSION:
+            found = f"this checkpoint has format {header['format_version']}, not {FORMAT_VERSION}"
+            raise InputError(path, None, f"{found}. Use the evocoref that wrote it, {START_AFRESH}")
+        before = header["identity"]
+        changed = [
+            f"{name} (it was {before[name]})" if name.startswith("--") else name
+            for name in identity
+            if before[name] != identity[name]
+        ]
+        history = [
+            Generation(int(number), best, mean, worst, None if math.isnan(dev) else dev)
+            for number, best, mean, worst, dev in arrays["history"].tolist()
+        ]
+        progress = Progress(
+            latest=history[-1] if history else None,
+            engine={
+                name.removeprefix("engine_"): arrays[name] for name in arrays if name.startswith("engine_")
+            },
+            chosen=arrays["chosen"] if history else None,
+            chosen_in=int(header["chosen_in"]),
+            merit=float(arrays["merit"]) if history else -math.inf,
+            evaluations=int(header["evaluations"]),
+            seconds=float(header["seconds"]),
+        )
+    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
+        raise InputError(path, None, f"this checkpoint is damaged. Restore it, {START_AFRESH}") from error
+    if changed:
+        cause = f"this run differs from the checkpoint's in {', '.join(changed)}. Change that back"
+        raise InputError(path, None, f"{cause}, {START_AFRESH}")
+    if generations < len(history) - 1:
+        raise InputError(
+            path, None, f"this run is at generation {len(history) - 1}. Raise --generations, {START_AFRESH}"
+        )
+    return progress, history

@@ -1,0 +1,64 @@
+"""What the genetic engines share: the first population, and operators that work on whole arrays.
+
+The libraries' own mutations and gene-by-gene crossovers draw each number in a Python loop, which with
+thousands of genes takes longer than fitness.
+"""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from evocoref.ballots import POINTS
+from evocoref.evolution.engines import State
+from evocoref.evolution.settings import SearchSettings
+from evocoref.evolution.space import Space
+
+RANDOM_STEP = 0.3
+SEEDED_STEP = 0.05
+TOURNAMENT = 3
+BLEND_REACH = 0.5  # how far beyond its parents a blended gene may fall, as a share of their distance
+MOVED_AT_FIRST = 10  # the fewest genes, on average, in which a seeded chromosome differs from the start
+
+
+class Genetic:
+    """A genetic algorithm but for `propose`, which must put the fittest chromosome first."""
+
+    def __init__(self, space: Space, settings: SearchSettings) -> None:
+        self.space, self.settings = space, settings
+        self.step = POINTS * (settings.step or (RANDOM_STEP if space.start is None else SEEDED_STEP))
+
+    def begin(self, generator: Generator) -> tuple[NDArray, State]:
+        space, size = self.space, self.settings.population
+        if space.start is None:
+            return generator.integers(space.lower, space.upper, (size, len(space.lower)), np.int16, True), {}
+        chromosomes = np.tile(space.start, (size, 1))
+        self.mutate(
+            chromosomes[1:], min(max(self.settings.pm, MOVED_AT_FIRST / len(space.start)), 1), generator
+        )
+        return chromosomes, {}
+
+    def learn(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
+        return {"chromosomes": chromosomes, "scores": scores}
+
+    def mutate(self, chromosomes: NDArray, chance: float, generator: Generator) -> None:
+        """Move each gene with this chance, in place."""
+        count = generator.binomial(chromosomes.size, chance)
+        rows, genes = np.divmod(
+            generator.choice(chromosomes.size, count, False, shuffle=False), chromosomes.shape[1]
+        )
+        if self.settings.mutation == "gaussian":
+            moves = generator.normal(0, self.step, count)
+        else:
+            moves = generator.uniform(-self.step, self.step, count) * np.sqrt(3)  # the same deviation
+        moved = np.rint(chromosomes[rows, genes] + moves)
+        chromosomes[rows, genes] = np.clip(moved, self.space.lower[genes], self.space.upper[genes])
+
+    def cross_uniform(self, first: NDArray, second: NDArray, generator: Generator) -> None:
+        swapped = generator.integers(0, 2, len(first), np.bool_)
+        first[:], second[:] = np.where(swapped, second, first), np.where(swapped, first, second)
+
+    def cross_blend(self, first: NDArray, second: NDArray, generator: Generator) -> None:
+        shift = generator.uniform(-BLEND_REACH, 1 + BLEND_REACH, len(first)) * (
+            second.astype(np.int32) - first
+        )
+        first[:], second[:] = self.space.confine(first + shift), self.space.confine(second - shift)

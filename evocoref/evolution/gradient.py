@@ -1,0 +1,172 @@
+"""Weights by gradient descent on a smooth stand-in for fitness: a quick start for evolution."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy.optimize import Bounds, minimize
+from scipy.sparse import csr_array
+
+from evocoref.ballots import POINTS, snap
+from evocoref.errors import EvocorefError
+from evocoref.evolution.packing import pack
+from evocoref.evolution.records import Labelled
+from evocoref.evolution.space import Space
+
+__all__ = ["fit_gradient"]
+
+CHUNKS = 8  # summed in order, however many threads share them
+NEGLIGIBLE = -20.0  # a logit this far below the best has no say
+WARM_UP = 15  # iterations before the genes are scaled afresh
+
+
+def fit_gradient(
+    train: Labelled,
+    lower: NDArray,
+    upper: NDArray,
+    *,
+    start: NDArray | None = None,
+    l2: float = 25.0,
+    temperature: float = 5.0,
+    iterations: int = 100,
+    jobs: int = 1,
+    false_new: float = 0.0,
+    false_link: float = 0.0,
+    wrong_link: float = 0.0,
+    mention_weights: NDArray | None = None,
+) -> NDArray:
+    """The weights, within bounds, under which each mention most probably takes a right row.
+
+    Probabilities are a softmax of `temperature` times the scores. The right rows are the candidates in the
+    mention's gold chain or, without any, "no antecedent". The loss is summed over the mentions, each times
+    its `mention_weights`, plus `l2 / 2` times the squared distance from `start` (or from 0).
+
+    The three costs are added to the logits of wrong rows, so a costly error is avoided by a wider margin:
+    `false_new` for leaving alone a mention that has a right candidate, `wrong_link` for giving it another
+    one, and `false_link` for linking a mention that has none.
+    """
+    ballots = train.ballots
+    space = Space.of(len(ballots.genes), lower, upper, start)
+    if not (l2 >= 0 and temperature > 0 and iterations >= 1 and jobs >= 1):
+        raise EvocorefError(
+            "the gradient fit needs l2 from 0 up, and temperature, iterations and jobs above 0"
+        )
+    importance = (
+        np.ones(ballots.mention_count) if mention_weights is None else np.array(mention_weights, float)
+    )
+    if importance.shape != (ballots.mention_count,) or not (importance >= 0).all():
+        raise EvocorefError(
+            f"mention_weights must be {ballots.mention_count} numbers from 0 up, one a mention"
+        )
+    lower, upper = space.lower / POINTS, space.upper / POINTS
+    anchor = np.zeros(len(lower)) if space.start is None else space.start / POINTS
+
+    packed = pack(train, range(len(ballots.documents) - 1))
+    votes = csr_array(
+        (temperature * packed.values, packed.genes, packed.votes), (len(packed.votes) - 1, len(lower))
+    )
+    rows = packed.offsets, packed.links, packed.link_tags, packed.alone, importance
+    costs = np.array([false_new, false_link, wrong_link], float)
+    threshold = temperature * ballots.threshold
+    cuts = np.searchsorted(packed.offsets, np.linspace(0, packed.offsets[-1], CHUNKS + 1)).tolist()
+
+    with ThreadPoolExecutor(jobs) as pool:
+
+        def sweep(weights: NDArray, curvature: bool) -> tuple[float, NDArray]:
+            logits = votes @ weights
+
+            def chunk(ends: tuple[int, int]) -> tuple[float, NDArray]:
+                slopes = np.zeros(len(logits))
+                return _likelihood(*ends, *rows, logits, threshold, costs, curvature, slopes), slopes
+
+            losses, slopes = zip(*(pool.map if jobs > 1 else map)(chunk, pairwise(cuts)), strict=True)
+            return sum(losses), np.sum(slopes, axis=0)
+
+        def objective(scaled: NDArray, scales: NDArray) -> tuple[float, NDArray]:
+            weights = scaled / scales
+            loss, slopes = sweep(weights, False)
+            away = weights - anchor
+            return loss + l2 / 2 * np.square(away).sum(), (slopes @ votes + l2 * away) / scales
+
+        weights = np.clip(anchor, lower, upper)
+        for steps in filter(None, (min(iterations, WARM_UP), max(iterations - WARM_UP, 0))):
+            # Some genes are voted a million times and some twice. Scaling each by its curvature evens them.
+            scales = np.sqrt(sweep(weights, True)[1] @ votes.power(2) + max(l2, 1.0))
+            bounds = Bounds(lower * scales, upper * scales)
+            options = {"maxiter": steps, "maxcor": 20, "ftol": 1e-7}
+            found = minimize(
+                objective, weights * scales, (scales,), "L-BFGS-B", True, bounds=bounds, options=options
+            )
+            weights = found.x / scales
+    return np.clip(snap(weights), lower, upper) + 0.0  # adding 0 clears the sign of -0.0
+
+
+@njit(cache=True, nogil=True)
+def _likelihood(
+    first: int,
+    end: int,
+    offsets: NDArray,
+    links: NDArray,
+    tags: NDArray,
+    alone: NDArray,
+    importance: NDArray,
+    logits: NDArray,
+    threshold: float,
+    costs: NDArray,
+    curvature: bool,
+    slopes: NDArray,
+) -> float:
+    """The loss of some mentions. Adds to `slopes` its slope along each sub-row's logit, or its curvature."""
+    widest = 0
+    for mention in range(first, end):
+        widest = max(widest, offsets[mention + 1] - offsets[mention])
+    scores, odds = np.empty(widest + 1), np.empty(widest + 1)
+    right = np.empty(widest + 1, np.bool_)
+    loss = 0.0
+    for mention in range(first, end):
+        begin, count = offsets[mention], offsets[mention + 1] - offsets[mention]
+        if count == 0 or importance[mention] == 0:
+            continue
+        own, linkable = links[begin : begin + count], False
+        for row in range(count):
+            score = 0.0
+            for block in range(own.shape[1]):
+                score += logits[own[row, block]]
+            scores[row], right[row] = score, tags[begin + row] & 1
+            linkable |= right[row]
+        scores[count], right[count] = threshold, not linkable  # "no antecedent" goes last
+        for block in range(alone.shape[1]):
+            scores[count] += logits[alone[mention, block]]
+
+        top = top_right = -np.inf
+        for row in range(count + 1):
+            if right[row]:
+                top_right = max(top_right, scores[row])
+            else:
+                scores[row] += costs[0 if row == count else 1 + linkable]
+            top = max(top, scores[row])
+        total = total_right = 0.0
+        for row in range(count + 1):
+            odds[row] = np.exp(scores[row] - top) if scores[row] - top > NEGLIGIBLE else 0.0
+            total += odds[row]
+            if right[row]:
+                scores[row] = np.exp(scores[row] - top_right)
+                total_right += scores[row]
+        loss += importance[mention] * (top - top_right + np.log(total / total_right))
+
+        for row in range(count + 1):
+            slope = odds[row] / total
+            if curvature:
+                slope *= 1 - slope
+            elif right[row]:
+                slope -= scores[row] / total_right
+            slope *= importance[mention]
+            if row == count:
+                for block in range(alone.shape[1]):
+                    slopes[alone[mention, block]] += slope
+            elif slope != 0:
+                for block in range(own.shape[1]):
+                    slopes[own[row, block]] += slope
+    return loss

@@ -1,0 +1,182 @@
+"""The search: one loop for every engine, with its history, early stopping and checkpoints."""
+
+import random
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref.ballots import POINTS
+from evocoref.errors import EvocorefError
+from evocoref.evolution.backends import open_counter
+from evocoref.evolution.checkpoint import Progress, identify, load, save
+from evocoref.evolution.engines import Engine, make_engine
+from evocoref.evolution.fitness import count, make_shard, ratio
+from evocoref.evolution.objective import Objective
+from evocoref.evolution.records import Generation, Labelled, SearchResult
+from evocoref.evolution.settings import SearchSettings
+from evocoref.evolution.space import Space
+
+__all__ = ["search"]
+
+CHECKPOINT_SECONDS = 1.0
+_GLOBAL_RANDOM = threading.Lock()  # searches on several threads take turns with the global generators
+
+
+def search(
+    train: Labelled,
+    lower: NDArray,
+    upper: NDArray,
+    settings: SearchSettings,
+    *,
+    start: NDArray | None = None,
+    dev: Labelled | None = None,
+    choose_on_dev: bool = False,
+    checkpoint: Path | None = None,
+    resume: bool = False,
+    on_generation: Callable[[Generation], None] | None = None,
+) -> SearchResult:
+    """Evolve weights within bounds, from `start` and changed copies of it, or else from random weights.
+
+    The result is the fittest chromosome or, with `choose_on_dev`, that one of the successive fittest which
+    does best on `dev`. Ctrl-C ends the search after the generation under way, and a second one at once.
+    """
+    space = Space.of(len(train.ballots.genes), lower, upper, start)
+    if choose_on_dev and dev is None:
+        raise EvocorefError("choosing a generation on dev needs --dev")
+    if resume and checkpoint is None:
+        raise EvocorefError("--resume needs the folder of the run to resume")
+    if dev is not None and dev.ballots.genes != train.ballots.genes:
+        dev = Labelled(dev.ballots.with_genes(train.ballots.genes), dev.answers)
+    identity = identify(train, dev, space, settings, choose_on_dev) if checkpoint else {}
+    progress, history = (
+        load(checkpoint, identity, settings.generations) if checkpoint and resume else (Progress(), [])
+    )
+
+    def keep() -> float:
+        if checkpoint:
+            save(checkpoint, identity, progress, history)
+        return time.perf_counter()
+
+    def finished() -> bool:
+        idle = progress.completed - 1 - progress.chosen_in
+        return progress.completed > settings.generations or 0 < settings.patience <= idle
+
+    kept = keep()
+    bounds = space.lower / POINTS, space.upper / POINTS
+    with (
+        suppress(KeyboardInterrupt),
+        open_counter(train, bounds, settings) as counter,
+        _deferred_interrupt() as stop,
+    ):
+        score_dev = _dev_scorer(dev, bounds, settings.fitness)
+        objective = Objective(train, counter, settings, space.start)
+        objective.evaluations = progress.evaluations
+        engine = make_engine(space, settings)
+        began = time.perf_counter() - progress.seconds
+        try:
+            while not finished() and not (stop.is_set() and progress.completed):
+                following = _advance(progress, engine, objective, score_dev, choose_on_dev, settings.seed)
+                assert following.latest is not None
+                history.append(following.latest)
+                progress = replace(
+                    following, evaluations=objective.evaluations, seconds=time.perf_counter() - began
+                )
+                if time.perf_counter() - kept >= CHECKPOINT_SECONDS:
+                    kept = keep()
+                if on_generation:
+                    on_generation(following.latest)
+        finally:
+            keep()
+    if progress.chosen is None:
+        raise KeyboardInterrupt  # before anything was scored
+    return SearchResult(
+        weights=progress.chosen / POINTS,
+        generation=progress.chosen_in,
+        history=history[: progress.completed],
+        evaluations=progress.evaluations,
+        search_seconds=progress.seconds,
+        interrupted=not finished(),
+    )
+
+
+def _advance(
+    progress: Progress,
+    engine: Engine,
+    objective: Objective,
+    score_dev: Callable[[NDArray], float | None],
+    choose_on_dev: bool,
+    seed: int,
+) -> Progress:
+    number, previous = progress.completed, progress.latest
+    with _seeded(seed, number) as generator:
+        chromosomes, state = (
+            engine.propose(progress.engine, generator) if previous else engine.begin(generator)
+        )
+    scores = objective(chromosomes)
+    state = engine.learn(state, chromosomes, scores)
+    best, fittest = float(scores.max()), chromosomes[scores.argmax()]
+    if previous is None or best > previous.best:
+        dev = score_dev(fittest)
+        merit = dev if choose_on_dev and dev is not None else best
+        if merit > progress.merit:
+            progress = replace(progress, chosen=fittest.copy(), chosen_in=number, merit=merit)
+    else:
+        best, dev = previous.best, previous.dev
+    worst = float(scores.min())
+    mean = min(max(float(scores.mean()), worst), best)  # rounding may not put it outside
+    return replace(progress, latest=Generation(number, best, mean, worst, dev), engine=state)
+
+
+def _dev_scorer(
+    dev: Labelled | None, bounds: tuple[NDArray, NDArray], fitness: str
+) -> Callable[[NDArray], float | None]:
+    if dev is None:
+        return lambda chromosome: None
+    shard = make_shard(dev, range(len(dev.ballots.documents) - 1), bounds)
+    return lambda chromosome: float(ratio(dev, count(shard, chromosome[None], fitness), fitness)[0])
+
+
+@contextmanager
+def _seeded(seed: int, generation: int) -> Iterator[np.random.Generator]:
+    """Randomness that depends on the seed and the generation alone, so that a checkpoint need hold none.
+
+    DEAP draws from the global `random`: borrow it, and give it back.
+    """
+    generator = np.random.default_rng([seed, generation])
+    with _GLOBAL_RANDOM:
+        theirs = random.getstate()
+        random.seed(generator.bytes(16))
+        try:
+            yield generator
+        finally:
+            random.setstate(theirs)
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Note the first Ctrl-C instead of raising it in the middle of a library."""
+    stop = threading.Event()
+    usual = signal.default_int_handler
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not usual
+    ):
+        yield stop
+        return
+
+    def note(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, usual)
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, usual)
