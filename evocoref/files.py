@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import os
 import re
 import shutil
@@ -29,6 +30,8 @@ SAMPLE_BYTES = 1 << 20
 PIECE_CHARACTERS = 1 << 16
 NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
+log = logging.getLogger("evocoref")
+
 
 def cache_dir() -> Path:
     return Path(os.environ.get("EVOCOREF_CACHE") or platformdirs.user_cache_dir("evocoref"))
@@ -54,7 +57,7 @@ def read_pieces(path: Path) -> Iterator[str]:
             while piece := text.readline(PIECE_CHARACTERS):
                 if NOT_TEXT.search(piece):
                     cause = "these bytes are not text, so the file is cut short, damaged or of another kind"
-                    raise InputError(source, line, f"{cause}. Save it as UTF-8 text")
+                    raise InputError(source, line, f'{cause}. Save it as UTF-8 text (in Excel, "CSV UTF-8")')
                 yield piece if size else piece.removeprefix("\ufeff")
                 line += piece.endswith("\n")
                 if (size := size + len(piece)) > size_limit:
@@ -98,13 +101,15 @@ def _open_bytes(path: Path, stack: ExitStack) -> tuple[Any, int]:
 
 
 def _encoding(file: io.BufferedIOBase, source: str) -> str:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    sample = _sample(file)
-    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if match is None:
-        raise InputError(source, None, "this is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8")
-    return match.encoding
+    # A fixed order, since statistical detectors take some valid UTF-8, such as "€6", for Windows-1252.
+    encoding = (
+        UnicodeDammit(_sample(file), user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
+    )
+    if not encoding.startswith("utf"):
+        log.warning("%s is not UTF-8: read as %s. If accents look wrong, save it as UTF-8", source, encoding)
+    return encoding
 
 
 def _sample(file: io.BufferedIOBase) -> bytes:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
+from types import ModuleType
 from typing import IO, Any
 
 from evocoref.document import Document, Post
@@ -11,129 +12,140 @@ from evocoref.errors import InputError
 from evocoref.formats import bluesky, mastodon, reddit, twitter
 from evocoref.formats.columns import find_columns, missing_column, read_row
 from evocoref.formats.entries import BadPost, Entry, Record, language_of, name_of, records, text_of
-from evocoref.formats.threads import Node, build_document, linked_by_id
+from evocoref.formats.threads import build_document, linked_by_id
 
 __all__ = ["read_posts", "write_posts"]
 
 PLATFORMS = (bluesky, reddit, mastodon, twitter)
 REPLY_KEYS = ("replies", "children", "comments")
+ASIDES = ("error", "errors", "meta", "metadata", "entities")
 NOTICES = ("delete", "limit", "scrub_geo", "status_withheld", "warning")  # between the tweets of a stream
 
 
 def read_posts(
-    values: Iterable[tuple[int | None, Any] | InputError], source: str, chosen: Mapping[str, str]
+    values: Iterable[tuple[int, Any] | InputError], source: str, chosen: Mapping[str, str]
 ) -> Iterator[Entry | Document | InputError]:
-    """The posts in decoded values, each given with its line."""
-    numbers = count(1)
-    unseen = dict.fromkeys(chosen)
-    names: Iterable[str] = ()
+    """The posts in decoded values, each given with its line. `chosen` names keys that are not the usual."""
+    reader = _Reader(source, chosen)
     for item in values:
         if isinstance(item, InputError):
             yield item
-            continue
-        line, value = item
-        pending = [(value, None)]
-        while pending:
-            value, parent = pending.pop()
+        else:
+            yield from reader.read(*item)
+    # Any one object may leave a key out, so a mistyped name shows only at the end.
+    if reader.keys and (unseen := chosen.keys() - find_columns(reader.keys, chosen).keys()):
+        raise InputError(source, None, missing_column(min(unseen), reader.keys, chosen))
+
+
+class _Reader:
+    def __init__(self, source: str, chosen: Mapping[str, str]) -> None:
+        self.source, self.chosen = source, chosen
+        self.numbers = count(1)
+        self.keys: dict[str, None] = {}  # of the generic posts, once flags name any
+        self.pending: list[tuple[Any, Entry | None]] = []  # nested values, each with the post it replies to
+
+    def read(self, line: int, value: Any) -> Iterator[Entry | Document | InputError]:
+        self.pending.append((value, None))
+        while self.pending:
             try:
-                for found in _read_value(value, parent, chosen, numbers, pending, source, line):
+                for found in self._read_value(*self.pending.pop(), line):
                     if isinstance(found, Entry):
                         found.line = line
                     yield found
             except BadPost as fault:
-                yield InputError(source, line, str(fault))
+                yield InputError(self.source, line, str(fault))
             except InputError as fault:
                 yield fault
-            if unseen and isinstance(value, Mapping):
-                names = value.keys()
-                for field in find_columns(names, chosen):
-                    unseen.pop(field, None)
-    if unseen and names:
-        raise InputError(source, None, missing_column(next(iter(unseen)), names, chosen))
 
+    def _read_value(self, value: Any, parent: Entry | None, line: int) -> Iterator[Entry | Document]:
+        if isinstance(value, list):
+            self._push(value, parent)
+        elif isinstance(value, Post):
+            yield Entry(replace(value))
+        elif isinstance(value, str):
+            yield Entry(Post(str(next(self.numbers)), text_of(value)), numbered=True)
+        elif not isinstance(value, Mapping):
+            raise BadPost(f'expected a post, such as {{"text": "..."}}, but found {value!r:.40}')
+        elif platform := self._platform(value):
+            yield from platform.read(value)
+        elif self._is_document(value):
+            yield self._read_document(value, line)
+        elif self._is_post(value):
+            entry = self._read_post(value, next(self.numbers))
+            if parent:
+                entry.post.parent = entry.post.parent or parent.post.id
+                entry.thread = entry.thread or parent.thread
+            self._push([reply for key in REPLY_KEYS for reply in records(value.get(key))], entry)
+            yield entry
+        elif inner := self._transposed(value) or self._wrapped(value):
+            self._push(inner, parent)
+        elif value.keys().isdisjoint(NOTICES) and ([] not in value.values() or "id" in value):
+            raise BadPost(missing_column("text", value, self.chosen))  # neither a notice nor an empty page
 
-def _read_value(
-    value: Any,
-    parent: Entry | None,
-    chosen: Mapping[str, str],
-    numbers: Iterator[int],
-    pending: list[Any],
-    source: str,
-    line: int | None,
-) -> Iterator[Entry | Document]:
-    """The posts of one value. The values nested in it go on `pending`, each with the post it replies to."""
-    if isinstance(value, list):
-        pending += [(item, parent) for item in reversed(value)]
-    elif isinstance(value, Post):
-        yield Entry(replace(value))
-    elif isinstance(value, str):
-        yield Entry(Post(str(next(numbers)), text_of(value)), numbered=True)
-    elif not isinstance(value, Mapping):
-        raise BadPost(f'expected a post, such as {{"text": "..."}}, but found {str(value)[:40]}')
-    elif not chosen and (platform := next((each for each in PLATFORMS if each.recognises(value)), None)):
-        yield from platform.read(value)
-    elif _is_document(value, chosen):
-        yield _read_document(value, chosen, str(next(numbers)), source, line)
-    elif _is_post(value, chosen):
-        entry = read_row(value, find_columns(value, chosen), next(numbers))
-        if parent:
-            entry.post.parent = entry.post.parent or parent.post.id
-            entry.thread = entry.thread or parent.thread
-        yield entry
-        pending += [(reply, entry) for key in REPLY_KEYS for reply in reversed(records(value.get(key)))]
-    elif inner := _wrapped(value, chosen):
-        pending += [(item, parent) for item in reversed(inner)]
-    elif value.keys().isdisjoint(NOTICES) and not _is_empty_page(value):
-        raise BadPost(missing_column("text", value, chosen))
+    def _push(self, values: list[Any], parent: Entry | None) -> None:
+        self.pending += [(value, parent) for value in reversed(values)]
 
+    def _platform(self, record: Record) -> ModuleType | None:
+        if self.chosen and self.chosen.keys() <= find_columns(record, self.chosen).keys():
+            return None  # the user's names come first
+        return next((platform for platform in PLATFORMS if platform.recognises(record)), None)
 
-def _is_post(record: Record, chosen: Mapping[str, str]) -> bool:
-    name = find_columns(record, chosen).get("text")
-    return name is not None and not isinstance(record[name], Mapping | list)
+    def _is_post(self, record: Record) -> bool:
+        name = find_columns(record, self.chosen).get("text")
+        return name is not None and not isinstance(record[name], Mapping | list)
 
+    def _read_post(self, record: Record, number: int) -> Entry:
+        if self.chosen:
+            self.keys.update(dict.fromkeys(record))
+        return read_row(record, find_columns(record, self.chosen), number)
 
-def _is_document(record: Record, chosen: Mapping[str, str]) -> bool:
-    """Whether the object is one conversation. A bare {"posts": [...]} is only a wrapper."""
-    posts = records(record.get("posts"))
-    named = "id" in record or "lang" in record
-    return named and bool(posts) and all(_is_post(post, chosen) for post in posts)
+    def _is_document(self, record: Record) -> bool:
+        """Whether the object is one conversation. A bare {"posts": [...]} is only a wrapper."""
+        posts = record.get("posts")
+        return (
+            bool(records(posts))
+            and not find_columns(record, {}).keys().isdisjoint(("id", "thread", "lang"))
+            and all(isinstance(post, Mapping) and self._is_post(post) for post in posts or ())
+            and not self._platform(records(posts)[0])
+        )
 
+    def _read_document(self, record: Record, line: int) -> Document:
+        own = {field: record[name] for field, name in find_columns(record, {}).items()}
+        number = str(next(self.numbers))
+        entries = [self._read_post(post, position) for position, post in enumerate(record["posts"], 1)]
+        for position, entry in enumerate(entries):
+            entry.source, entry.line = self.source, line
+            entry.time = position if entry.time is None else entry.time
+        document = build_document(linked_by_id(entries))
+        document.id = name_of(own.get("id", own.get("thread"))) or number
+        document.lang = language_of(own.get("lang")) or document.lang
+        return document
 
-def _is_empty_page(record: Record) -> bool:
-    return [] in record.values() and "id" not in record
+    def _transposed(self, record: Record) -> list[Any]:
+        """The rows of a table stored by column, as pandas and R do: {"text": {"0": ...}} or {"text": [...]}."""
+        if "text" not in find_columns(record, self.chosen):
+            return []
+        columns = [dict(enumerate(cells)) if isinstance(cells, list) else cells for cells in record.values()]
+        if not all(isinstance(cells, Mapping) and cells.keys() == columns[0].keys() for cells in columns):
+            return []
+        rows = [dict(zip(record, (cells[row] for cells in columns), strict=True)) for row in columns[0]]
+        return rows if all(str(row).isdigit() for row in columns[0]) and all(map(self._is_post, rows)) else []
 
+    def _wrapped(self, record: Record) -> list[Any]:
+        """The posts in a wrapper such as {"statuses": [...]} or {"ancestors": [...], "descendants": [...]}."""
+        return [value for key, value in record.items() if key not in ASIDES and self._holds_posts(value)]
 
-def _wrapped(record: Record, chosen: Mapping[str, str]) -> list[Any]:
-    """The posts in a wrapper such as {"statuses": [...]} or {"ancestors": [...], "descendants": [...]}."""
-
-    def holds_posts(value: Any) -> bool:
+    def _holds_posts(self, value: Any) -> bool:
         pending = [value]
         while pending:
             value = pending.pop()
             if isinstance(value, list):
-                pending += value[:20]
+                pending += value
             elif isinstance(value, Mapping):
-                if _is_post(value, chosen) or any(each.recognises(value) for each in PLATFORMS):
+                if self._is_post(value) or self._platform(value):
                     return True
                 pending += value.values()
         return False
-
-    return [value for key, value in record.items() if key not in ("errors", "meta") and holds_posts(value)]
-
-
-def _read_document(
-    record: Record, chosen: Mapping[str, str], number: str, source: str, line: int | None
-) -> Document:
-    entries = []
-    for position, row in enumerate(records(record["posts"]), 1):
-        entry = read_row(row, find_columns(row, chosen), position)
-        entry.source, entry.line = source, line
-        entry.time = position if entry.time is None else entry.time
-        entries.append(entry)
-    document = build_document(linked_by_id(entries))
-    document.id = name_of(record.get("id")) or number
-    document.lang = language_of(record.get("lang")) or document.lang
-    return document
 
 
 def write_posts(
@@ -154,5 +166,5 @@ def write_posts(
 
 
 def _is_in_id_order(document: Document) -> bool:
-    nodes: list[Node] = linked_by_id([Entry(replace(post)) for post in document.posts])
+    nodes = linked_by_id([Entry(replace(post)) for post in document.posts])
     return [post.id for post in build_document(nodes).posts] == [post.id for post in document.posts]

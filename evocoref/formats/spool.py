@@ -140,7 +140,12 @@ class Spool:
             leaders[leader(one)] = leader(other)
 
         for row in map(Row._make, self.database.execute("SELECT * FROM posts ORDER BY n")):
-            parent, quoted = self._find(row.parent, row), self._find(row.quoted, row, any_thread=True)
+            # Tables of Reddit comments give the id as "abc", but a parent as "t1_abc".
+            bare_parent = row.parent and short_id(row.parent, "reddit")
+            parent = self._find(row.parent, row)
+            if parent is None and bare_parent != row.parent:
+                parent = self._find(bare_parent, row)
+            quoted = self._find(row.quoted, row, any_thread=True)
             place = (row.scope, row.thread)
             original[row.n] = self._first(row.n, "post", *place, row.id, row.print, parent and parent.print)
             join(row.n, original[row.n])

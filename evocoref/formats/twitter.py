@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from evocoref.document import Post
+from evocoref.formats.columns import find_columns
 from evocoref.formats.entries import (
     Copy,
     Entry,
@@ -51,7 +52,7 @@ def _is_v2(record: Record) -> bool:
     if "text" not in record or "id" not in record:
         return False
     # Other tools borrow the names conversation_id and author_id, but then link replies their own way.
-    linked = any("parent" in key.lower() or "reply_to_status" in key for key in map(str, record))
+    linked = "parent" in find_columns(record, {})
     usual = "conversation_id" in record and "author_id" in record
     return not linked and (usual or not V2_FIELDS.isdisjoint(record))
 
