@@ -1,0 +1,85 @@
+"""Finding spaCy's models, and fetching them from conda-forge."""
+
+import importlib.util
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from evocoref.errors import EvocorefError
+from evocoref.files import cache_dir
+from evocoref.frontends.settings import SpacyModel
+
+
+def cached_folder(model: SpacyModel) -> Path:
+    return cache_dir() / "spacy" / f"{model.name}-{model.version}"
+
+
+def installed_folder(name: str) -> Path | None:
+    """The data of a model that was installed as a Python package."""
+    spec = importlib.util.find_spec(name) if name.isidentifier() else None
+    configs = Path(spec.origin).parent.glob(f"{name}-*/config.cfg") if spec and spec.origin else ()
+    return max((config.parent for config in configs), default=None)
+
+
+def find_model(model: SpacyModel) -> Path | None:
+    """Where the model is: an installed one comes before the cache."""
+    cached = cached_folder(model)
+    return installed_folder(model.name) or (cached if (cached / "config.cfg").is_file() else None)
+
+
+def download_model(model: SpacyModel, channel: str = "conda-forge") -> Path:
+    """Fetch the model into the cache. The folder appears whole or not at all."""
+    target = cached_folder(model)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
+            _fetch(model, channel, Path(scratch))
+            _install(Path(scratch), model, target)
+    except OSError as error:
+        raise EvocorefError(
+            f"Cannot fetch the spaCy model {model.name} into {target.parent}: {error}\n"
+            f"Check the connection and the folder (EVOCOREF_CACHE moves it), then run: evocoref models download\n"
+            f"To work offline, install {model.name} with pip, or copy {target.name} there from another machine."
+        ) from error
+    return target
+
+
+def _fetch(model: SpacyModel, channel: str, folder: Path) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, FileSizeColumn, Progress, TimeElapsedColumn
+
+    package = f"noarch/spacy-model-{model.name}-{model.version}-{model.build}.conda"
+    script = Path(__file__).with_name("fetch_package.py")
+    command = [sys.executable, "-P", str(script), channel, package, model.sha256, str(folder)]
+    columns = "{task.description}", BarColumn(), FileSizeColumn(), TimeElapsedColumn()
+    complaint = []
+    with (
+        Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress,
+        subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        ) as child,
+    ):
+        task = progress.add_task(f"Fetching {model.name}", total=None)
+        size = 0
+        for line in child.stdout or ():
+            if line.strip().isdigit():
+                size = int(line)
+                progress.update(task, completed=size)
+            else:
+                complaint.append(line.strip())
+        if child.wait():
+            raise OSError(complaint[-1] if complaint else "the download was stopped")
+        progress.update(task, total=size)
+
+
+def _install(scratch: Path, model: SpacyModel, target: Path) -> None:
+    if (target / "config.cfg").is_file():
+        return
+    if target.exists():
+        target.rename(scratch / "damaged")
+    try:
+        (scratch / "site-packages" / model.name / target.name).rename(target)
+    except OSError:
+        if not (target / "config.cfg").is_file():  # else another run has just installed it
+            raise

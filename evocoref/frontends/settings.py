@@ -1,0 +1,52 @@
+"""What a language plugin tells the front ends."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from evocoref.document import Word
+
+if TYPE_CHECKING:
+    from evocoref.frontends.vocabulary import Vocabulary
+
+
+class SpacyModel(NamedTuple):
+    """A spaCy pipeline on conda-forge, pinned by the SHA-256 of its package."""
+
+    name: str
+    version: str
+    sha256: str
+    build: str = "pyhd8ed1ab_0"
+
+
+class Split(NamedTuple):
+    """The words of one token. `parts[main]` takes the token's dependents.
+
+    The parts' heads index the sentence before any splitting, so the token's own index means the main part.
+    """
+
+    parts: list[Word]
+    main: int
+
+
+@dataclass(frozen=True)
+class Parsing:
+    """One language's settings. The hooks are module-level functions, so that a parser can be pickled."""
+
+    lang: str
+    spacy: SpacyModel
+    # Mends one sentence of spaCy's in place, so that it follows Universal Dependencies.
+    convert: "Callable[[list[Word], Vocabulary], None] | None" = None
+    # Finds a converted sentence's multiword tokens, by index. The second argument is None for raw text;
+    # otherwise the input has split its tokens already, and it holds their words' forms.
+    split: "Callable[[list[Word], dict[int, list[str]] | None, Vocabulary], dict[int, Split]] | None" = None
+    # Given a passage's words and punctuation, gives better spellings for the parser to read, by index.
+    respell: "Callable[[Sequence[str], Vocabulary], dict[int, str]] | None" = None
+    slang: Path | None = None  # TSV: slang, standard form
+    # Articles, prepositions and the like: a closing hashtag that follows one is part of the sentence.
+    linking_words: frozenset[str] = frozenset()
+    # Pronouns, articles and the like: an opening handle that precedes one is no subject.
+    opening_words: frozenset[str] = frozenset()
+    stand_in: str = "Alex"  # the name that the parser reads in place of a handle
+    version: int = 1  # raise it when a hook changes its output, so that cached parses are dropped

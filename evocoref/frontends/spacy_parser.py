@@ -1,0 +1,207 @@
+"""The spaCy front end."""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from evocoref.document import ROOT, Sentence, Word
+from evocoref.errors import EvocorefError
+from evocoref.frontends.downloads import find_model
+from evocoref.frontends.parser import Parser
+from evocoref.frontends.settings import Parsing
+from evocoref.frontends.trees import (
+    entity_tag,
+    features,
+    keep_one_root,
+    mend_entities,
+    merge_words,
+    split_tokens,
+)
+from evocoref.frontends.unmasking import share_characters
+from evocoref.frontends.vocabulary import load_pipeline, model_folder, vocabulary_of
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+_COLUMNS = ["IDX", "LENGTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
+_BEGINS = 3  # spaCy's code for B in ENT_IOB
+_labels: dict[tuple[int, ...], tuple[str, str, dict[str, str], str, str]] = {}
+
+
+class SpacyParser(Parser):
+    """`model` is an installed package or a folder; by default, the plugin's pinned model."""
+
+    @property
+    def _nlp(self) -> "Language":
+        return load_pipeline(self.model or self.parsing.spacy)
+
+    def _identity(self) -> str:
+        pinned = self.parsing.spacy
+        if not self.model:
+            folder = find_model(pinned)
+            return f"spacy:{folder.name if folder else f'{pinned.name}-{pinned.version}'}"
+        meta = model_folder(self.model) / "meta.json"
+        return f"spacy:{self.model}-{json.loads(meta.read_bytes()).get('version')}-{meta.stat().st_mtime_ns}"
+
+    def _parse_texts(self, texts: list[str]) -> Iterator[list[Sentence]]:
+        for text, doc in zip(texts, self._nlp.pipe(texts, batch_size=len(texts)), strict=True):
+            yield _sentences(doc, text, self.parsing)
+
+    def _parse_words(self, sentences: list[Sentence]) -> Iterator[list[Word]]:
+        parsing, vocabulary = self.parsing, vocabulary_of(self.parsing.spacy)
+        inputs = [_surface(sentence, parsing) for sentence in sentences]
+        docs = self._nlp.pipe([_doc(self._nlp, forms) for forms, _ in inputs], batch_size=len(inputs))
+        for (forms, given), doc in zip(inputs, docs, strict=True):
+            words = _words(doc, " ".join(forms))
+            keep_one_root(words)
+            if parsing.convert:
+                parsing.convert(words, vocabulary)
+            if parsing.split and given:
+                words, _ = split_tokens(words, parsing.split(words, given, vocabulary))
+            yield words
+
+
+def sentences_from_doc(doc: "Doc", parsing: Parsing) -> list[Sentence]:
+    """A parsed Doc as the sentences of one post whose text is `doc.text`. Nothing is masked."""
+    sentences = _sentences(doc, doc.text, parsing)
+    for sentence in sentences:
+        for token in sentence.tokens:
+            parts = sentence.words[token.first : token.last + 1]
+            share_characters(parts, parts[0].start, parts[0].end)
+    return sentences
+
+
+def tag_entities(sentences: list[Sentence], parsing: Parsing) -> None:
+    """Run only the entity recogniser, on given words."""
+    nlp = load_pipeline(parsing.spacy)
+    if "ner" not in nlp.pipe_names:
+        return
+    inputs = [_surface(sentence, parsing) for sentence in sentences]
+    docs = nlp.pipe(
+        [_doc(nlp, forms) for forms, _ in inputs], batch_size=len(inputs), disable=_unused_by_ner(nlp)
+    )
+    for sentence, (_, given), doc in zip(sentences, inputs, docs, strict=True):
+        tags = [""] * len(doc)
+        for entity in doc.ents:
+            tags[entity.start : entity.end] = [entity_tag(i == 0, entity.label_) for i in range(len(entity))]
+        words = iter(sentence.words)
+        for index, tag in enumerate(tags):
+            for part in range(len(given.get(index, "_"))):
+                next(words).entity = f"I{tag[1:]}" if part and tag else tag
+
+
+@cache
+def _unused_by_ner(nlp: "Language") -> list[str]:
+    def feeds_ner(pipe: Any) -> bool:
+        return "ner" in getattr(pipe, "listening_components", ())
+
+    return [name for name, pipe in nlp.pipeline if name != "ner" and not feeds_ner(pipe)]
+
+
+def _surface(sentence: Sentence, parsing: Parsing) -> tuple[list[str], dict[int, list[str]]]:
+    """The tokens as the model knows them, and the words of those that the plugin will split."""
+    forms = [word.form or "_" for word in sentence.words]
+    if not parsing.split:
+        return forms, {}
+    surface: list[str] = []
+    given, position = {}, 0
+    for token in sentence.tokens:
+        surface += forms[position : token.first]
+        position = token.last + 1
+        given[len(surface)] = forms[token.first : position]
+        surface.append(token.form)
+    return surface + forms[position:], given
+
+
+def _doc(nlp: "Language", forms: list[str]) -> "Doc":
+    import numpy as np
+    from spacy.tokens import Doc
+
+    starts = np.full(len(forms), -1)
+    starts[0] = 1
+    return Doc(nlp.vocab, words=forms).from_array("SENT_START", starts.astype(np.uint64))
+
+
+def _words(doc: "Doc", text: str) -> list[Word]:
+    """All of a Doc's tokens, with heads that index the Doc."""
+    if len(doc) and not (doc.has_annotation("DEP") and doc.has_annotation("POS")):
+        raise EvocorefError(
+            "This spaCy pipeline gives no trees or no parts of speech: use one with a tagger and a parser."
+        )
+    strings, words = doc.vocab.strings, []
+    for index, row in enumerate(doc.to_array(_COLUMNS).tolist()):
+        start, length, lemma, pos, tag, morph, head, dep, iob, label = row
+        key = pos, tag, morph, dep, iob, label
+        if key not in _labels:
+            entity = entity_tag(iob == _BEGINS, strings[label]) if label else ""
+            xpos = strings[tag] if strings[tag] != strings[pos] else ""
+            _labels[key] = (
+                strings[pos] or "X",
+                xpos,
+                features(strings[morph]),
+                strings[dep].lower() or "dep",
+                entity,
+            )
+        upos, xpos, feats, deprel, entity = _labels[key]
+        form = text[start : start + length]
+        head = (index + head) % 2**64 if head else ROOT  # an unsigned offset
+        words.append(
+            Word(
+                form,
+                start,
+                start + length,
+                strings[lemma] or form,
+                upos,
+                feats,
+                head,
+                deprel,
+                entity,
+                "",
+                xpos,
+            )
+        )
+    return words
+
+
+def _sentences(doc: "Doc", text: str, parsing: Parsing) -> list[Sentence]:
+    everything, vocabulary = _words(doc, text), vocabulary_of(parsing.spacy)
+    sentences, first, reach = [], 0, 0
+    # A sentence ends where no arc goes on, which holds however the Doc's boundaries were set.
+    farthest = list(range(len(everything)))
+    for index, word in enumerate(everything):
+        if word.head != ROOT:
+            left, right = (index, word.head) if index < word.head else (word.head, index)
+            farthest[left] = max(farthest[left], right)
+    for index, right in enumerate(farthest):
+        reach = max(reach, right)
+        if reach > index:
+            continue
+        sentence = Sentence(0, everything[first : index + 1])
+        for word in sentence.words:
+            if word.head != ROOT:
+                word.head -= first
+        first = index + 1
+        _drop_spaces(sentence)
+        if not sentence.words:
+            continue
+        keep_one_root(sentence.words)
+        mend_entities(sentence.words)
+        if parsing.convert:
+            parsing.convert(sentence.words, vocabulary)
+        if parsing.split:
+            splits = parsing.split(sentence.words, None, vocabulary)
+            sentence.words, sentence.tokens = split_tokens(sentence.words, splits)
+        sentences.append(sentence)
+    return sentences
+
+
+def _drop_spaces(sentence: Sentence) -> None:
+    words = sentence.words
+    spaces = {index: word.head for index, word in enumerate(words) if word.form.isspace()}
+    for index in spaces:
+        while spaces[index] in spaces:
+            spaces[index] = spaces[spaces[index]]
+    if spaces:
+        merge_words(sentence, spaces)

@@ -1,0 +1,97 @@
+"""Loading spaCy pipelines once a process, and what they know about words."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evocoref.errors import EvocorefError
+from evocoref.frontends.downloads import download_model, find_model, installed_folder
+from evocoref.frontends.settings import Parsing, SpacyModel
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+    from spacy.language import Language
+
+UNKNOWN_RANK = 10_000_000
+
+
+def model_folder(model: SpacyModel | str) -> Path:
+    """The folder of a pinned model, fetched if need be, or of one that the user names."""
+    if isinstance(model, SpacyModel):
+        return find_model(model) or download_model(model)
+    folder = installed_folder(model) or Path(model)
+    if not (folder / "config.cfg").is_file():
+        raise EvocorefError(
+            f"{model} is neither an installed spaCy model nor a folder holding one. "
+            f"Check the name, or run: python -m spacy download {folder.name}"
+        )
+    return folder
+
+
+@cache
+def load_pipeline(model: SpacyModel | str) -> "Language":
+    import spacy
+
+    folder = model_folder(model)
+    try:
+        return spacy.load(folder)
+    except (OSError, ValueError, EOFError) as error:
+        raise EvocorefError(
+            f"The spaCy model in {folder} cannot be loaded: {error}\nRemove that folder and fetch it again."
+        ) from error
+
+
+class Vocabulary:
+    """The word frequencies and lemma tables of a language's spaCy model, loaded on first use."""
+
+    def __init__(self, model: SpacyModel) -> None:
+        self.model = model
+
+    @cached_property
+    def _ranks(self) -> "tuple[NDArray[np.uint64], NDArray[np.intp]]":
+        import numpy as np
+
+        # The vectors' keys are stored with the commonest word first.
+        keys = np.fromiter(load_pipeline(self.model).vocab.vectors.keys(), dtype=np.uint64)
+        order = keys.argsort()
+        return keys[order], order
+
+    def rank(self, word: str) -> int:
+        """0 for the commonest word, and UNKNOWN_RANK for one that the model has not seen."""
+        from spacy.strings import get_string_id
+
+        keys, ranks = self._ranks
+        key = keys.dtype.type(get_string_id(word))
+        place = keys.searchsorted(key)
+        return int(ranks[place]) if place < len(keys) and keys[place] == key else UNKNOWN_RANK
+
+    def table(self, name: str) -> Any:
+        """One of the lemmatizer's tables, such as "lemma_index"."""
+        lemmatizer: Any = load_pipeline(self.model).get_pipe("lemmatizer")
+        return lemmatizer.lookups.get_table(name)
+
+
+@cache
+def vocabulary_of(model: SpacyModel) -> Vocabulary:
+    return Vocabulary(model)
+
+
+def word_vectors(parsing: Parsing) -> "Callable[[Sequence[str]], NDArray[np.float32]]":
+    """A function from words to unit rows, zeros where a word is unknown. It shares the parser's model."""
+    return partial(_unit_vectors, parsing.spacy)
+
+
+def _unit_vectors(model: SpacyModel, words: Sequence[str]) -> "NDArray[np.float32]":
+    import numpy as np
+    from spacy.strings import get_string_id
+
+    vectors = load_pipeline(model).vocab.vectors
+    if not vectors.size:
+        return np.zeros((len(words), 1), dtype=np.float32)
+    row = vectors.key2row.get
+    rows = np.array([row(get_string_id(w), row(get_string_id(w.lower()), -1)) for w in words], dtype=np.intp)
+    found = np.asarray(vectors.data[rows], dtype=np.float32)
+    found[rows < 0] = 0
+    return found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), np.float32(1e-12))
