@@ -1,7 +1,7 @@
 """Coreference brackets on words: CorefUD's Entity attribute and CoNLL-2012's last column.
 
-`(e1-person-2` opens a mention of entity e1 whose head is its second node, `e1)` closes it, and `(e1[1/2]` opens
-the first of the two parts of a discontinuous mention. The file's `# global.Entity` names the fields.
+`(e1-person-2` opens a mention of entity e1 whose head is its second node, `e1)` closes it, and `(e1[1/2]`
+opens the first of the two parts of a discontinuous mention. `# global.Entity` names the fields.
 """
 
 import re
@@ -65,7 +65,7 @@ class ChainReader:
                     raise InputError(self.source, line, f"cannot read {value!r}: write (e1, e1) or (e1)")
                 name = body
                 if opens or "-" in body:
-                    values = dict(zip(fields, body.split("-"), strict=False))
+                    values = dict(zip(fields, body.split("-") if fields[1:] else [body], strict=False))
                     name = values.get("eid") or values.get("GRP") or body
                 if opens:
                     self._open[name].append((self._draft(name, values, nodes, line), position))
