@@ -1,0 +1,1 @@
+"""Labelled corpora: what is in one, and where to get more."""

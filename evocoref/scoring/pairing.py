@@ -1,0 +1,51 @@
+"""Lining up a key's documents with a response's."""
+
+from dataclasses import replace
+from itertools import zip_longest
+
+from evocoref.document import Document, Sentence
+from evocoref.errors import EvocorefError
+from evocoref.formats.heads import assign_heads
+
+__all__ = ["pair_documents"]
+
+_FIX = "Score a response that was made from the key's own words, as by: evocoref resolve KEY --to conllu"
+
+
+def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[Document, Document]]:
+    """(key, response) pairs with the same words: by id where both sides have the same ids, else in order.
+
+    A mention whose head is unknown takes it from the other side's tree.
+    """
+    by_id = {document.id: document for document in response}
+    key_ids = {document.id for document in key}
+    if len(key) != len(response):
+        lacking = [f"The response lacks {document.id}. " for document in key if document.id not in by_id]
+        lacking += [f"The key lacks {name}. " for name in by_id if name not in key_ids]
+        counts = f"the key has {len(key)} documents and the response has {len(response)}"
+        raise EvocorefError(f"{counts}. {''.join(lacking[:1])}{_FIX}")
+    if key_ids == by_id.keys() and len(by_id) == len(key):
+        response = [by_id[document.id] for document in key]
+    pairs = list(zip(key, response, strict=True))
+    for ours, theirs in pairs:
+        if difference := _difference(ours.sentences, theirs.sentences):
+            place = (
+                f"document {theirs.id} of {theirs.source} does not line up with {ours.id} of {ours.source}"
+            )
+            raise EvocorefError(f"{place}: {difference}. {_FIX}")
+        assign_heads(replace(ours, sentences=theirs.sentences))
+        assign_heads(replace(theirs, sentences=ours.sentences))
+    return pairs
+
+
+def _difference(key: list[Sentence], response: list[Sentence]) -> str | None:
+    for number, (ours, theirs) in enumerate(zip(key, response, strict=False), 1):
+        forms = zip_longest((word.form for word in ours.words), (word.form for word in theirs.words))
+        for position, pair in enumerate(forms, 1):
+            if pair[0] != pair[1]:
+                expected, found = ("missing" if form is None else repr(form) for form in pair)
+                word = f"word {position} of sentence {ours.id or number}"
+                return f"{word} is {expected} in the key and {found} in the response"
+    if len(key) != len(response):
+        return f"the key has {len(key)} sentences and the response has {len(response)}"
+    return None
