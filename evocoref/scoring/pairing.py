@@ -28,6 +28,10 @@ def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[
         response = [by_id[document.id] for document in key]
     pairs = list(zip(key, response, strict=True))
     for ours, theirs in pairs:
+        if not theirs.sentences and [post.text for post in theirs.posts] == [
+            post.text for post in ours.posts
+        ]:
+            continue  # the key's text with no marks, which was never parsed
         if difference := _difference(ours.sentences, theirs.sentences):
             place = (
                 f"document {theirs.id} of {theirs.source} does not line up with {ours.id} of {ours.source}"
