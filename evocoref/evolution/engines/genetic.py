@@ -21,7 +21,7 @@ MOVED_AT_FIRST = 10  # the fewest genes, on average, in which a seeded chromosom
 
 
 class Genetic:
-    """A genetic algorithm but for `propose`, which must put the fittest chromosome first."""
+    """A genetic algorithm but for `propose`, which must keep a fittest chromosome."""
 
     def __init__(self, space: Space, settings: SearchSettings) -> None:
         self.space, self.settings = space, settings

@@ -1,0 +1,201 @@
+"""One conformance suite for every engine, then what the genetic ones share."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from evolution.synthetic import bounds_for, random_data
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evocoref.ballots import snap
+from evocoref.errors import EvocorefError
+from evocoref.evolution import SearchSettings, evaluate, objective, search
+from evocoref.evolution.engines import make_engine
+from evocoref.evolution.settings import CHOICES
+from evocoref.evolution.space import Space
+
+DATA = random_data(documents=20)
+BOUNDS = bounds_for(DATA)
+GENETIC = ("deap", "pygad")
+
+
+@pytest.fixture(params=CHOICES["engine"])
+def settings(request):
+    return SearchSettings(engine=request.param, population=20, generations=30, pm=0.1)
+
+
+@pytest.mark.parametrize("fitness", CHOICES["fitness"])
+def test_fitness_rises_and_the_best_is_never_lost(settings, fitness):
+    seen = []
+    result = search(DATA, *BOUNDS, replace(settings, fitness=fitness), on_generation=seen.append)
+    best = [generation.best for generation in result.history]
+    assert seen == result.history and [generation.generation for generation in seen] == list(range(31))
+    assert best == sorted(best) and best[-1] > best[0] and result.generation == best.index(best[-1])
+    assert all(0 <= generation.worst <= generation.mean <= generation.best <= 100 for generation in seen)
+    assert evaluate(DATA, result.weights, fitness)[0] == best[-1]
+    np.testing.assert_array_equal(result.weights, snap(result.weights))
+    assert not result.interrupted and result.search_seconds > 0
+
+
+def test_a_seed_repeats_and_the_global_generators_are_left_alone(settings):
+    random.seed(5)
+    np.random.seed(5)
+    first = search(DATA, *BOUNDS, settings)
+    assert (random.random(), np.random.rand()) == (random.Random(5).random(), np.random.RandomState(5).rand())
+    again = search(DATA, *BOUNDS, settings, on_generation=lambda _: (random.random(), np.random.rand()))
+    assert first.history == again.history and first.weights.tolist() == again.weights.tolist()
+    assert search(DATA, *BOUNDS, replace(settings, seed=1)).history != first.history
+
+
+@given(
+    st.builds(
+        SearchSettings,
+        **{name: st.sampled_from(CHOICES[name]) for name in ("engine", "selection", "crossover", "mutation")},
+        pc=st.floats(0, 1),
+        pm=st.floats(0, 1),
+        population=st.integers(2, 9),
+        step=st.none() | st.floats(0.001, 2),
+    ),
+    st.integers(1, 6),
+    st.booleans(),
+    st.sampled_from([0, 100]),
+)
+def test_every_proposal_is_within_bounds(settings, genes, seeded, top):
+    space = Space.of(genes, BOUNDS[0][:genes], BOUNDS[1][:genes], np.full(genes, 3.0) if seeded else None)
+    engine, generator = make_engine(space, settings), np.random.default_rng(0)
+    chromosomes, state = engine.begin(generator)
+    for _ in range(15):
+        assert chromosomes.shape == (settings.population, genes) and chromosomes.dtype == np.int16
+        assert (space.lower <= chromosomes).all() and (chromosomes <= space.upper).all()
+        state = engine.learn(state, chromosomes, generator.uniform(0, top, len(chromosomes)))
+        before = {name: array.copy() for name, array in state.items()}
+        chromosomes, proposed = engine.propose(state, generator)
+        np.testing.assert_equal(state, before)
+        state = proposed
+
+
+def test_a_start_is_in_the_first_population(settings):
+    good = search(DATA, *BOUNDS, settings)
+    result = search(DATA, *BOUNDS, replace(settings, generations=0, step=1), start=good.weights)
+    assert result.history[0].best >= good.history[-1].best > result.history[0].worst
+
+
+def test_the_pull_keeps_weights_near_the_start(settings):
+    start = snap(np.mean(BOUNDS, axis=0))
+    free, held = (search(DATA, *BOUNDS, replace(settings, pull=pull), start=start) for pull in (0, 30))
+    far, near = (np.square(result.weights - start).sum() for result in (free, held))
+    assert near < far / 2
+    assert held.history[-1].best == pytest.approx(evaluate(DATA, held.weights)[0] - 30 * near)
+
+
+def test_dev_is_only_reported_unless_it_chooses(settings):
+    dev = random_data(seed=3)
+    blind, watched = search(DATA, *BOUNDS, settings), search(DATA, *BOUNDS, settings, dev=dev)
+    assert blind.weights.tolist() == watched.weights.tolist() and blind.history[-1].dev is None
+    scores = [generation.dev for generation in watched.history]
+    assert evaluate(dev, watched.weights)[0] == scores[-1]
+    chosen = search(DATA, *BOUNDS, settings, dev=dev, choose_on_dev=True)
+    assert chosen.history == watched.history and chosen.generation == np.argmax(scores)
+    assert evaluate(dev, chosen.weights)[0] == max(scores)
+
+
+def test_patience_stops_a_search_that_gains_nothing(settings):
+    result = search(DATA, *BOUNDS, replace(settings, generations=5000, patience=4))
+    assert result.history[-1].generation == result.generation + 4 and not result.interrupted
+
+
+def test_thousands_of_genes_are_usable(settings):
+    data = random_data(documents=40, links=30, codes=250, genes=8000)
+    result = search(data, *bounds_for(data), replace(settings, generations=15, pm=0.01))
+    assert result.history[-1].best > result.history[0].best
+
+
+def test_cma_finds_the_top_of_an_uneven_bowl():
+    target, steepness = np.linspace(-900, 900, 30), np.logspace(0, 3, 30)
+    engine = make_engine(Space.of(30, -np.ones(30), np.ones(30), None), SearchSettings(engine="cma"))
+    generator = np.random.default_rng(0)
+    chromosomes, state = engine.begin(generator)
+    for _ in range(200):
+        scores = -np.square(chromosomes - target) @ steepness
+        chromosomes, state = engine.propose(engine.learn(state, chromosomes, scores), generator)
+    assert np.abs(chromosomes.mean(axis=0) - target).max() < 15
+
+
+def children(parents, **settings):
+    """The offspring of equally fit parents, without the one that is kept."""
+    genes = parents.shape[1]
+    engine = make_engine(
+        Space.of(genes, -np.ones(genes), np.ones(genes), None),
+        SearchSettings(population=len(parents), **settings),
+    )
+    random.seed(0)
+    state = engine.learn({}, parents.astype(np.int16), np.ones(len(parents)))
+    return engine.propose(state, np.random.default_rng(0))[0][1:]
+
+
+@pytest.mark.parametrize("engine", GENETIC)
+@pytest.mark.parametrize("crossover", CHOICES["crossover"])
+def test_pc_is_the_chance_that_a_pair_is_crossed(engine, crossover):
+    parents = np.repeat(np.arange(-400, 401)[:, None], 200, axis=1)
+    crossed = np.ptp(children(parents, engine=engine, crossover=crossover, pc=0.3, pm=0), axis=1) > 0
+    assert crossed.mean() == pytest.approx(0.3, abs=0.06)
+
+
+@pytest.mark.parametrize("engine", GENETIC)
+@pytest.mark.parametrize("mutation", CHOICES["mutation"])
+def test_pm_is_the_chance_that_a_gene_moves(engine, mutation):
+    moves = children(np.zeros((100, 1000)), engine=engine, mutation=mutation, pm=0.05, step=0.2)
+    assert (moves != 0).mean() == pytest.approx(0.05, abs=0.003)
+    assert moves[moves != 0].std() == pytest.approx(200, rel=0.05)
+
+
+@pytest.mark.parametrize("engine", GENETIC)
+@pytest.mark.parametrize(("selection", "mean"), [("tournament", 3 / 4), ("roulette", 2 / 3), ("rank", 2 / 3)])
+def test_selection_favours_the_fit_and_keeps_the_fittest(engine, selection, mean):
+    settings = SearchSettings(engine=engine, selection=selection, population=400, pc=0, pm=0)
+    parents = np.random.default_rng(0).permutation(400).astype(np.int16)[:, None]
+    state = {"chromosomes": parents, "scores": parents[:, 0] / 4}
+    random.seed(0)
+    chosen, _ = make_engine(Space.of(1, [0], [1], None), settings).propose(state, np.random.default_rng(0))
+    assert chosen[0, 0] == 399 and chosen.mean() / 400 == pytest.approx(mean, abs=0.04)
+
+
+def test_no_chromosome_is_scored_twice():
+    assert search(DATA, *BOUNDS, SearchSettings(pc=0, pm=0, generations=20)).evaluations == 50
+
+
+def test_forgetting_scores_changes_no_result(monkeypatch):
+    settings = SearchSettings(generations=40)
+    whole = search(DATA, *BOUNDS, settings)
+    monkeypatch.setattr(objective, "REMEMBERED", 20)
+    forgetful = search(DATA, *BOUNDS, settings)
+    assert forgetful.history == whole.history and forgetful.evaluations > whole.evaluations
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("pc", 1.5), ("pm", -0.1), ("pm", float("nan")), ("population", 1), ("generations", 2.5)],
+        *[("engine", "neat"), ("fitness", "muc"), ("step", 0), ("pull", float("inf")), ("seed", -1)],
+        *[("jobs", 0), ("backend", "mpi"), ("scheduler", "tcp://127.0.0.1:8786")],
+    ],
+)
+def test_a_bad_setting_is_named_by_its_flag(name, value):
+    with pytest.raises(EvocorefError, match=f"^--{name} "):
+        SearchSettings(**{name: value})
+
+
+@pytest.mark.parametrize(
+    ("bounds", "options", "cause"),
+    [
+        (BOUNDS[::-1], {}, "lower bound"),
+        (BOUNDS, {"start": np.zeros(3)}, "start must be 24"),
+        (BOUNDS, {"choose_on_dev": True}, "--dev"),
+        (BOUNDS, {"resume": True}, "--resume"),
+    ],
+)
+def test_arguments_that_do_not_fit_are_refused(bounds, options, cause):
+    with pytest.raises(EvocorefError, match=cause):
+        search(DATA, *bounds, SearchSettings(), **options)
