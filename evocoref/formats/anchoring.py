@@ -11,7 +11,7 @@ from evocoref.formats.heads import span_head
 __all__ = ["anchor_marks"]
 
 _VERBS = ("VERB", "AUX")
-_BEFORE_VERB = ("PRON", "ADV", "PART", "PUNCT")  # clitics, "no" and the like
+_BEFORE_VERB = ("PRON", "ADV", "PART")  # clitics, "no" and the like
 _CLAUSE_EDGES = ("PUNCT", "SCONJ", "CCONJ")
 
 
@@ -94,12 +94,13 @@ class _Anchors:
 
     def _verb(self, words: list[Word], first: int, post: int) -> int:
         """The clause's next finite verb. Where the tagger saw none, the word that was marked as one."""
+        while words[first].upos == "PUNCT" and first + 1 < len(words):
+            first += 1
         marked = None
         for index in range(first, len(words)):
             word = words[index]
-            if index > first and (post, word.start) in self.zero_offsets:
-                break
-            if marked is not None and (word.upos in _CLAUSE_EDGES or "Rel" in word.feats.get("PronType", "")):
+            ends_clause = word.upos in _CLAUSE_EDGES or "Rel" in word.feats.get("PronType", "")
+            if index > first and (ends_clause or (post, word.start) in self.zero_offsets):
                 break
             if word.upos in _VERBS and (marked is None or word.feats.get("VerbForm") == "Fin"):
                 return index

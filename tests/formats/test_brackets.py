@@ -102,8 +102,9 @@ def test_a_dropped_subject_finds_its_auxiliary_and_predicate():
     assert mention == Mention(0, 3, zero=EmptyNode(2, 1, (("4", "nsubj"), ("3", "nsubj"))))
 
 
-def test_a_dropped_subject_stays_with_a_verb_that_the_tagger_missed():
-    parse = "1 Pase PROPN 0 root\n2 y CCONJ 3 cc\n3 llovía VERB+ 1 conj"
+@pytest.mark.parametrize("tag", ["PROPN", "PRON"])
+def test_a_dropped_subject_stays_with_a_verb_that_the_tagger_missed(tag):
+    parse = f"1 Pase {tag} 0 root\n2 y CCONJ 3 cc\n3 llovía VERB+ 1 conj"
     assert anchored("[]{1}Pase y llovía", parse).chains[0].mentions[0].head == 0
 
 
