@@ -1,5 +1,6 @@
 """Reading documents from files of any supported format, and from Python values."""
 
+import logging
 import os
 import re
 import sqlite3
@@ -79,7 +80,11 @@ def _list_files(paths: Sequence[str | Path]) -> list[Path]:
 
 def _read_files(files: list[Path], options: ReadOptions) -> Iterator[Item]:
     for path in files:
-        yield from _from_source(read_file(path, options), source_name(path))
+        item = None
+        for item in _from_source(read_file(path, options), source_name(path)):
+            yield item
+        if item is None:
+            logging.getLogger("evocoref").warning("%s holds no posts", source_name(path))
 
 
 def _from_source(items: Iterator[Item], source: str) -> Iterator[Item]:

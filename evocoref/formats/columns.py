@@ -114,6 +114,10 @@ def _identifier(value: Any) -> str | None:
     if isinstance(value, Mapping) and "id" in value:
         value = value["id"]
     text = text_of(_present(text_of(value))).strip()
+    if text.isdigit():
+        return unicodedata.normalize("NFKC", text)
+    if (power := re.fullmatch(r"(\d)[.,](\d+)E\+(\d{1,2})", text)) and len(power[2]) == int(power[3]):
+        return power[1] + power[2]  # 1.01E+02 still shows every digit
     if ROUNDED.fullmatch(text):
         raise BadPost(
             f"the id {text} has lost digits, as happens when a spreadsheet takes ids for numbers. "

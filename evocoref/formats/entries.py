@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -97,7 +98,7 @@ def language_of(value: Any) -> str | None:
     """A bare lower-case code: "es-CL" is "es". Codes that name no language are None."""
     if isinstance(value, list):
         value = value[0] if value else None
-    code = re.split("[-_]", text_of(value).strip().lower())[0]
+    code = re.split("[-_]", unicodedata.normalize("NFKC", text_of(value)).strip(" .").lower())[0]
     return None if code in NO_LANGUAGE or not code.isalpha() else LANGUAGE_CODES.get(code, code)
 
 

@@ -10,7 +10,7 @@ from evocoref.errors import InputError
 MAX_VALUE_CHARACTERS = 200_000_000
 ARCHIVE_PREFIX = r"window\.YTD\.[\w.]+\s*=\s*"  # tweets.js of a Twitter/X archive
 JSON_START = re.compile(
-    rf"""\s*(?: {ARCHIVE_PREFIX}
+    rf"""   (?: {ARCHIVE_PREFIX}
               | [\[\s]* \{{ \s* "(?:[^"\\\n]|\\.)*" \s* :
               | (?: \[\s*\] | \{{\s*\}} ) \s*$
               | \[ \s* "(?:[^"\\\n]|\\.)*" \s* (?: ,\s*" | \]\s*$ ) )""",
@@ -23,7 +23,7 @@ DECODER = json.JSONDecoder(
 
 
 def recognises(head: str) -> bool:
-    return JSON_START.match(head) is not None
+    return JSON_START.match(head.lstrip()) is not None
 
 
 def read_values(pieces: Iterable[str], source: str) -> Iterator[tuple[int, Any] | InputError]:

@@ -122,7 +122,7 @@ class _Reader:
         return document
 
     def _transposed(self, record: Record) -> list[Any]:
-        """The rows of a table stored by column, as pandas and R do: {"text": {"0": ...}} or {"text": [...]}."""
+        """The rows of a table stored by column, as by pandas: {"text": {"0": ...}} or {"text": [...]}."""
         if "text" not in find_columns(record, self.chosen):
             return []
         columns = [dict(enumerate(cells)) if isinstance(cells, list) else cells for cells in record.values()]
@@ -132,7 +132,7 @@ class _Reader:
         return rows if all(str(row).isdigit() for row in columns[0]) and all(map(self._is_post, rows)) else []
 
     def _wrapped(self, record: Record) -> list[Any]:
-        """The posts in a wrapper such as {"statuses": [...]} or {"ancestors": [...], "descendants": [...]}."""
+        """The posts in a wrapper, such as {"statuses": [...]} or Mastodon's context."""
         return [value for key, value in record.items() if key not in ASIDES and self._holds_posts(value)]
 
     def _holds_posts(self, value: Any) -> bool:

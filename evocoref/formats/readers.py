@@ -58,7 +58,7 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Entry | Document | I
     source = source_name(path)
     head, pieces = _peek(read_pieces(path))
     if not head.strip() and len(head) < HEAD_CHARACTERS:
-        return
+        return  # an empty file
     name = format_named(options.format) if options.format else _recognise(head, path, options)
     lines = join_lines(pieces, source)
     if name == "conllu":
@@ -88,7 +88,7 @@ def text_document(pieces: Iterable[str], source: str, name: str) -> Document:
         if (size := size + len(piece)) > MAX_POST_CHARACTERS:
             cause = f"plain text is one post, and this is longer than the limit of {MAX_POST_CHARACTERS:,}"
             raise InputError(source, None, f"{cause} characters. Split it, or name its format with --format")
-    return Document(name, [Post("1", "".join(parts).rstrip("\n"))], source=source)
+    return Document(name, [Post("1", "".join(parts).rstrip())], source=source)
 
 
 def _peek(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:

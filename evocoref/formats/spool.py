@@ -122,8 +122,9 @@ class Spool:
             except InputError as fault:
                 yield fault
                 continue
-            document.id = self._unique(document.id)
-            yield document
+            if not _is_blank(document):
+                document.id = self._unique(document.id)
+                yield document
 
     def _link(self) -> "array[int]":
         """Fill `kept` with each distinct post, its links and its group. Gives each copy's original."""
@@ -199,6 +200,12 @@ class Spool:
         while (uses := self.database.execute(query, (repr(("document", name)),)).fetchone()[0]) > 1:
             name = f"{name}~{uses}"
         return name
+
+
+def _is_blank(document: Document) -> bool:
+    """Whether all that it holds is a row with no text or author, such as a spreadsheet's "Total"."""
+    first = document.posts[0]
+    return len(document.posts) == 1 and not first.text.strip() and not first.author
 
 
 def _entry(body: str) -> Entry:

@@ -20,6 +20,7 @@ class Header(NamedTuple):
     delimiter: str
     names: list[str]
     columns: dict[str, str]
+    spaced: bool = False  # a space follows each delimiter
 
 
 def recognises(head: str, chosen: Mapping[str, str]) -> bool:
@@ -30,12 +31,11 @@ def recognises(head: str, chosen: Mapping[str, str]) -> bool:
         return False
     if len(header.names) == 1:
         return header.line == 1 and ("text" in chosen or header.names[0].lower() in ("text", "texto"))
-    spaced = f"{header.delimiter} " in lines[header.line - 1]  # as in a sentence
-    if not spaced and len(header.columns) > 1:
+    if not header.spaced and len(header.columns) > 1:
         return True
     rows = [_split(line, header.delimiter) for line in lines[header.line :] if line.strip()][:3]
     aligned = bool(rows) and all(len(row) == len(header.names) for row in rows)
-    return aligned and (len(header.columns) > 1 or (not spaced and "text" in header.columns))
+    return aligned and (len(header.columns) > 1 or (not header.spaced and "text" in header.columns))
 
 
 def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> Iterator[Entry | InputError]:
@@ -48,7 +48,7 @@ def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> 
     for field in ("text", *chosen):
         if field not in header.columns:
             raise InputError(source, header.line, missing_column(field, header.names, chosen))
-    columns = {field: header.names.index(name) for field, name in header.columns.items()}
+    places = {name: header.names.index(name) for name in header.columns.values()}
     number = 0
     for line, cells in _rows(chain(top[header.line :], lines), header):
         if isinstance(cells, str):
@@ -56,7 +56,8 @@ def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> 
         elif "".join(cells).strip() and _names(cells) != header.names:  # joined files repeat the header
             number += 1
             try:
-                entry = read_row(dict(enumerate(cells)), columns, number)  # type: ignore[arg-type]
+                row = {name: cells[place] for name, place in places.items() if place < len(cells)}
+                entry = read_row(row, header.columns, number)
                 entry.line = line
                 yield entry
             except BadPost as fault:
@@ -83,7 +84,7 @@ def _find_header(lines: list[str], chosen: Mapping[str, str]) -> Header | None:
             # A known name with a full stop after it ends a sentence.
             labels = [name for name in names if not re.search("[.!?]$", name)]
             if columns := find_columns(labels, chosen):
-                headers.append(Header(number, delimiter, names, columns))
+                headers.append(Header(number, delimiter, names, columns, f"{delimiter} " in line))
     return max(headers, key=lambda header: ("text" in header.columns, len(header.columns)), default=None)
 
 
@@ -109,7 +110,7 @@ def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]
         taken.clear()
         cells: list[str] | str
         try:
-            cells = next(csv.reader(feed(), delimiter=delimiter, strict=True))
+            cells = next(csv.reader(feed(), delimiter=delimiter, skipinitialspace=header.spaced, strict=True))
         except StopIteration:
             return
         except csv.Error as error:
