@@ -3,15 +3,19 @@
 import logging
 import os
 import signal
+import time
+import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from copy import copy
+from functools import partial
 from typing import Any, TypeVar
 
 from evocoref.errors import EvocorefError, import_extra
 
-__all__ = ["BACKENDS", "dask_client", "process_pool", "spread"]
+__all__ = ["BACKENDS", "Parcel", "await_worker", "dask_client", "process_pool", "spread"]
 
 BACKENDS = ("threads", "processes", "dask")
 CONNECT_SECONDS = 5
@@ -21,6 +25,9 @@ LOOK_AHEAD = 2  # items under way for each worker
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_Workers = tuple[Callable[[Any], Future], int]  # how to submit an item, and how many run at once
+
+_installed: Callable | None = None  # in a worker process, the function that it applies
 
 
 def spread(
@@ -29,11 +36,10 @@ def spread(
     jobs: int = 1,
     backend: str = "threads",
     scheduler: str | None = None,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`map(function, items)` on several workers: in order, and reading only a few items ahead.
 
-    Other processes get a copy of `function` with each item, so it should be small, and keep what is slow to
-    load in a cache of its module.
+    Each other process gets its copy of `function` once, so a `partial` may hold all that the items share.
     """
     if backend not in BACKENDS:
         raise EvocorefError(f"--backend must be one of {', '.join(BACKENDS)}, not {backend!r}")
@@ -42,39 +48,97 @@ def spread(
     if jobs == 1 and backend != "dask":
         yield from map(function, items)
         return
-    with ExitStack() as stack:
-        if backend == "dask":
-            client = stack.enter_context(dask_client(jobs, scheduler))
-            jobs = max(jobs, len(client.nthreads()))
-            pool = client.get_executor(pure=False)
-        else:
-            pool = stack.enter_context(
-                process_pool(jobs) if backend == "processes" else ThreadPoolExecutor(jobs)
-            )
-        pending: deque = deque()
-        try:
-            for item in items:
-                pending.append(pool.submit(function, item))
-                if len(pending) >= LOOK_AHEAD * jobs:
-                    yield pending.popleft().result()
-            while pending:
+    if backend == "dask":
+        workers = _on_dask(function, jobs, scheduler)
+    else:
+        workers = (_on_processes if backend == "processes" else _on_threads)(function, jobs)
+    with workers as (submit, count):
+        pending: deque[Future] = deque()
+        for item in items:
+            pending.append(submit(item))
+            if len(pending) >= LOOK_AHEAD * count:
                 yield pending.popleft().result()
-        finally:
-            if backend == "threads":  # the other pools drop their work as they close
-                for future in pending:
-                    future.cancel()
+        while pending:
+            yield pending.popleft().result()
+
+
+class Parcel:
+    """Keeps Dask from looking inside a value, and from rebuilding its tuples."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
 
 
 @contextmanager
-def process_pool(jobs: int) -> Iterator[Executor]:
+def _on_threads(function: Callable, jobs: int) -> Iterator[_Workers]:
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield partial(pool.submit, function), jobs
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def _on_processes(function: Callable, jobs: int) -> Iterator[_Workers]:
+    def submit(item: object) -> Future:
+        latest[:] = [pool.submit(_call_installed, item)]
+        return latest[0]
+
+    latest: list[Future] = []
+    with process_pool(jobs, function) as pool:
+        try:
+            yield submit, jobs
+        finally:
+            # loky prints a traceback if it is shut down before it has queued every item for the workers.
+            while not all(future.running() or future.done() for future in latest):
+                time.sleep(0.001)
+
+
+@contextmanager
+def _on_dask(function: Callable, jobs: int, scheduler: str | None) -> Iterator[_Workers]:
+    with dask_client(jobs, scheduler) as client, warnings.catch_warnings():
+        from distributed import KilledWorker
+
+        # A task rather than scattered data, so that the scheduler can make it again for any worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        held = client.submit(copy, Parcel(function), pure=False)
+        pool = client.get_executor(pure=False)
+        try:
+            yield lambda item: pool.submit(_call_held, held, Parcel(item)), max(jobs, len(client.nthreads()))
+        except (CancelledError, KilledWorker) as error:
+            raise EvocorefError(f"the Dask cluster stopped answering ({error})") from error
+
+
+def _call_held(function: Parcel, item: Parcel) -> Any:
+    return function.content(item.content)
+
+
+def _install(function: Callable | None) -> None:
+    global _installed
+    _ignore_interrupts()
+    _installed = function
+
+
+def _ignore_interrupts() -> None:
+    """A terminal sends Ctrl-C to the workers too, but their parent needs them to finish what is under way."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _call_installed(item: object) -> Any:
+    assert _installed is not None
+    return _installed(item)
+
+
+@contextmanager
+def process_pool(jobs: int, function: Callable | None = None) -> Iterator[Executor]:
     """Worker processes that leave Ctrl-C to their parent, and end with the block."""
     from joblib.externals import loky
 
     pool = loky.ProcessPoolExecutor(
         jobs,
         timeout=IDLE_SECONDS,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initializer=_install,
+        initargs=(function,),
         env={"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")},
     )
     try:
@@ -100,6 +164,7 @@ def dask_client(jobs: int, scheduler: str | None) -> Iterator[Any]:
                 silence_logs=logging.CRITICAL,
             )
             client = distributed.Client(stack.enter_context(cluster), set_as_default=False)
+            client.register_worker_callbacks(_ignore_interrupts)
         else:
             try:
                 client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -17,7 +17,7 @@ from evocoref.evolution.fitness import Shard, count, make_shard
 from evocoref.evolution.packing import Packed, split
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
-from evocoref.parallel import await_worker, dask_client, process_pool, spread
+from evocoref.parallel import Parcel, await_worker, dask_client, process_pool, spread
 
 Counter = Callable[[NDArray], NDArray]  # chromosomes to their counts over all the shards
 
@@ -90,15 +90,8 @@ def _count_stored(folder: Path, chromosomes: NDArray, fitness: str) -> NDArray:
     return count(_mapped(folder), chromosomes, fitness)
 
 
-class _Parcel:
-    """Keeps Dask from looking inside a shard, and from rebuilding its tuples."""
-
-    def __init__(self, shard: Shard) -> None:
-        self.shard = shard
-
-
-def _count_parcel(parcel: _Parcel, chromosomes: NDArray, fitness: str) -> NDArray:
-    return count(parcel.shard, chromosomes, fitness)
+def _count_parcel(parcel: Parcel, chromosomes: NDArray, fitness: str) -> NDArray:
+    return count(parcel.content, chromosomes, fitness)
 
 
 class _Cluster:
@@ -134,4 +127,4 @@ class _Cluster:
                 await_worker(self.client)
                 workers = sorted(self.client.nthreads())
                 worker = workers[number % len(workers)]
-                self.placed[number] = self.client.scatter(_Parcel(shard), workers=[worker], hash=False)
+                self.placed[number] = self.client.scatter(Parcel(shard), workers=[worker], hash=False)

@@ -1,15 +1,11 @@
 """The search: one loop for every engine, with its history, early stopping and checkpoints."""
 
-import random
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.ballots import POINTS
@@ -18,7 +14,9 @@ from evocoref.evolution.backends import open_counter
 from evocoref.evolution.checkpoint import Progress, identify, load, save
 from evocoref.evolution.engines import Engine, make_engine
 from evocoref.evolution.fitness import count, make_shard, ratio
+from evocoref.evolution.interrupts import deferred_interrupt
 from evocoref.evolution.objective import Objective
+from evocoref.evolution.randomness import seeded
 from evocoref.evolution.records import Generation, Labelled, SearchResult
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
@@ -26,7 +24,6 @@ from evocoref.evolution.space import Space
 __all__ = ["search"]
 
 CHECKPOINT_SECONDS = 1.0
-_GLOBAL_RANDOM = threading.Lock()  # searches on several threads take turns with the global generators
 
 
 def search(
@@ -73,7 +70,7 @@ def search(
     with (
         suppress(KeyboardInterrupt),
         open_counter(train, bounds, settings) as counter,
-        _deferred_interrupt() as stop,
+        deferred_interrupt() as stop,
     ):
         score_dev = _dev_scorer(dev, bounds, settings.fitness)
         objective = Objective(train, counter, settings, space.start)
@@ -115,7 +112,7 @@ def _advance(
     seed: int,
 ) -> Progress:
     number, previous = progress.completed, progress.latest
-    with _seeded(seed, number) as generator:
+    with seeded(seed, number) as generator:
         chromosomes, state = (
             engine.propose(progress.engine, generator) if previous else engine.begin(generator)
         )
@@ -141,42 +138,3 @@ def _dev_scorer(
         return lambda chromosome: None
     shard = make_shard(dev, range(len(dev.ballots.documents) - 1), bounds)
     return lambda chromosome: float(ratio(dev, count(shard, chromosome[None], fitness), fitness)[0])
-
-
-@contextmanager
-def _seeded(seed: int, generation: int) -> Iterator[np.random.Generator]:
-    """Randomness that depends on the seed and the generation alone, so that a checkpoint need hold none.
-
-    DEAP draws from the global `random`: borrow it, and give it back.
-    """
-    generator = np.random.default_rng([seed, generation])
-    with _GLOBAL_RANDOM:
-        theirs = random.getstate()
-        random.seed(generator.bytes(16))
-        try:
-            yield generator
-        finally:
-            random.setstate(theirs)
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Note the first Ctrl-C instead of raising it in the middle of a library."""
-    stop = threading.Event()
-    usual = signal.default_int_handler
-    if (
-        threading.current_thread() is not threading.main_thread()
-        or signal.getsignal(signal.SIGINT) is not usual
-    ):
-        yield stop
-        return
-
-    def note(*_: object) -> None:
-        stop.set()
-        signal.signal(signal.SIGINT, usual)
-
-    signal.signal(signal.SIGINT, note)
-    try:
-        yield stop
-    finally:
-        signal.signal(signal.SIGINT, usual)

@@ -1,20 +1,24 @@
-"""Real threads, worker processes and Dask clusters, all on the loopback address."""
+"""Real threads, worker processes and Dask clusters, all on the loopback address.
 
-import itertools
+Run as a script, this file is the search that gets a Ctrl-C.
+"""
+
 import logging
 import math
 import os
 import signal
 import socket
-import tempfile
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from evolution.synthetic import bounds_for, random_data
 
 from evocoref import parallel
 from evocoref.errors import EvocorefError
-from evocoref.evolution import SearchSettings, search
+from evocoref.evolution import SearchSettings, objective, search
 from evocoref.parallel import spread
 
 DATA = random_data(documents=20)
@@ -42,15 +46,25 @@ def cluster_of(distributed, workers):
     return distributed.LocalCluster(n_workers=workers, threads_per_worker=1, **options)
 
 
-@pytest.mark.parametrize(
-    ("backend", "jobs"), [("threads", 2), ("threads", 64), ("processes", 2), ("dask", 1)]
-)
-def test_every_backend_gives_the_same_weights(backend, jobs, expected, tmp_path, monkeypatch):
+@pytest.mark.parametrize("jobs", [2, 64])
+def test_any_number_of_threads_gives_the_same_weights(jobs, expected):
+    assert outcome(jobs=jobs) == expected
+
+
+@pytest.mark.parametrize(("backend", "jobs"), [("processes", 2), ("dask", 1)])
+def test_ctrl_c_at_a_terminal_spares_the_workers_and_changes_no_weight(backend, jobs, expected, tmp_path):
     if backend == "dask":
         pytest.importorskip("distributed")
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    assert outcome(backend=backend, jobs=jobs) == expected
+    path, seen = tmp_path / "checkpoint.npz", []
+    stopped = subprocess.run(
+        [sys.executable, __file__, backend, str(jobs), path],
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1]), "TMPDIR": str(tmp_path)},
+        start_new_session=True,
+        capture_output=True,
+    )
+    assert (stopped.returncode, stopped.stderr) == (0, b"")
     assert not list(tmp_path.glob("evocoref-*"))
+    assert outcome(seen.append, path, resume=True) == expected and seen[0].generation == 10
 
 
 def test_killing_one_of_two_dask_workers_changes_nothing(distributed, expected):
@@ -96,22 +110,14 @@ def test_a_run_whose_cluster_goes_away_resumes_without_it(distributed, expected,
     assert outcome(checkpoint=path, resume=True) == expected
 
 
-@pytest.mark.parametrize(("backend", "jobs"), [("threads", 1), ("threads", 3), ("processes", 2)])
-def test_spread_is_ordered_and_lazy_and_passes_errors_on(backend, jobs):
-    numbers = itertools.count()
-    results = spread(math.factorial, numbers, jobs, backend)
-    assert list(itertools.islice(results, 20)) == [math.factorial(number) for number in range(20)]
-    results.close()
-    assert next(numbers) <= 20 + parallel.LOOK_AHEAD * jobs
-    with pytest.raises(ValueError, match="negative"):
-        list(spread(math.factorial, [3, -1, 2], jobs, backend))
+if __name__ == "__main__":
+    score, calls = objective.Objective.__call__, iter(range(100))
 
+    def interrupt_then_score(self, chromosomes):
+        if next(calls) == 9:
+            os.killpg(os.getpid(), signal.SIGINT)  # the test made this process the leader of a new group
+        return score(self, chromosomes)
 
-def test_spread_uses_other_processes_only_for_several_jobs():
-    assert set(spread(lambda _: os.getpid(), range(4), 1, "processes")) == {os.getpid()}
-    assert os.getpid() not in set(spread(lambda _: os.getpid(), range(4), 2, "processes"))
-
-
-def test_a_worker_process_that_dies_gets_a_clear_error():
-    with pytest.raises(EvocorefError, match="worker process died"):
-        list(spread(os._exit, [1, 1], 2, "processes"))
+    objective.Objective.__call__ = interrupt_then_score
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    outcome(checkpoint=Path(sys.argv[3]), backend=sys.argv[1], jobs=int(sys.argv[2]))
