@@ -1,0 +1,60 @@
+"""What a node's concept and attributes say about it, in AMR's conventions and in UMR's."""
+
+import re
+
+from evocoref.document import Graph, Node
+
+__all__ = ["EMPTY", "is_functional", "is_predicate", "is_pronoun", "lemma", "names_in", "person_and_number"]
+
+EMPTY = frozenset({"umr-empty", "amr-empty"})  # stand for a graph that is withheld
+
+_AMR_PRONOUNS = {
+    "i": ("1st", "singular"),
+    "we": ("1st", "plural"),
+    "you": ("2nd", ""),
+    "he": ("3rd", "singular"),
+    "she": ("3rd", "singular"),
+    "it": ("3rd", "singular"),
+    "they": ("3rd", "plural"),
+}
+_UMR_PRONOUNS = frozenset({"person", "thing", "entity", "event"})
+_FUNCTIONAL = EMPTY | {"and", "or", "name", "multi-sentence", "amr-unknown", "umr-unknown"}
+_SENSE = re.compile(r"(?<=\D)-\d{2,3}$")
+
+
+def lemma(concept: str) -> str:
+    """The concept without its sense number."""
+    return _SENSE.sub("", concept)
+
+
+def is_predicate(concept: str) -> bool:
+    return bool(_SENSE.search(concept))
+
+
+def is_pronoun(node: Node) -> bool:
+    """Whether the concept says next to nothing of what the node is. A name may still say it."""
+    return node.concept in _AMR_PRONOUNS or node.concept in _UMR_PRONOUNS
+
+
+def person_and_number(node: Node) -> tuple[str, str]:
+    """In UMR's words, such as ("1st", "plural"); empty where unknown."""
+    person, number = _AMR_PRONOUNS.get(node.concept, ("", ""))
+    given = {role.replace("refer-", "ref-"): value for role, value in node.attributes}
+    return given.get("ref-person", person), given.get("ref-number", number).lower()
+
+
+def names_in(graph: Graph) -> dict[int, str]:
+    """The name of each node that has one."""
+    names = {}
+    for source, role, target in graph.edges:
+        if role == "name":
+            node = graph.nodes[target]
+            parts = [value.strip('"') for role, value in node.attributes if role.startswith("op")]
+            if parts or node.concept != "name":
+                names[source] = " ".join(parts) or node.concept
+    return names
+
+
+def is_functional(concept: str) -> bool:
+    """Whether the concept joins or wraps others, as "and" and "have-org-role-91" do."""
+    return concept in _FUNCTIONAL or concept.startswith("#") or concept.endswith(("-91", "-92"))

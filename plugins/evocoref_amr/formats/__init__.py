@@ -1,0 +1,26 @@
+"""The graph formats, as the entry-point group `evocoref.formats` wants them."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from evocoref.document import Document
+from evocoref_amr.formats import amr, msamr, umr
+
+__all__ = ["MSAMR", "PENMAN", "UMR"]
+
+
+class GraphFormat(NamedTuple):
+    recognises: Callable[[str], bool]
+    read: Callable[[Path, Iterable[str]], Iterator[Document]]
+
+
+def _is_umr(head: str) -> bool:
+    # A long first sentence can push its graph out of the head.
+    return bool(re.search(r"^#[ \t]*(sentence level graph|meta-info\b|:: snt\d)", head, re.MULTILINE))
+
+
+UMR = GraphFormat(_is_umr, umr.read_umr)
+PENMAN = GraphFormat(lambda head: amr.is_penman(head) and not _is_umr(head), amr.read_penman)
+MSAMR = GraphFormat(msamr.is_msamr, msamr.read_msamr)

@@ -1,0 +1,139 @@
+"""One PENMAN graph for a whole document, in which each chain is a single node."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from evocoref.document import Document, Graph, Node
+from evocoref.errors import EvocorefError
+from evocoref.resolution import Resolution
+from evocoref_amr.chains import best_mention
+from evocoref_amr.concepts import is_pronoun, names_in
+from evocoref_amr.formats.notation import STRING, penman
+
+__all__ = ["graphs_of", "write_penman"]
+
+Place = tuple[int, int]  # a sentence and one of its nodes
+
+
+def graphs_of(document: Document, to: str) -> list[Graph]:
+    graphs = [sentence.graph for sentence in document.sentences if sentence.graph]
+    if len(graphs) < max(len(document.sentences), 1):
+        raise EvocorefError(f"--to {to} needs AMR or UMR input, and {document.id} is text: try --to json")
+    return graphs
+
+
+def write_penman(resolutions: Iterable[Resolution], file: TextIO) -> None:
+    for resolution in resolutions:
+        document = resolution.document
+        text = " ".join(" ".join(post.text for post in document.posts).split())
+        metadata = {"id": " ".join(document.id.split())} | ({"snt": text} if text else {})
+        file.write(penman().format(penman().Tree(_Merger(document).tree(), metadata), indent=4) + "\n\n")
+
+
+class _Merger:
+    """A chain keeps its best mention's concept, and every mention's edges and attributes.
+
+    Its other concepts, pronouns apart, become `:additional-type`. An implicit argument becomes an edge.
+    """
+
+    def __init__(self, document: Document) -> None:
+        self.graphs = graphs_of(document, "penman")
+        self.uses = Counter(node.variable for graph in self.graphs for node in graph.nodes)
+        self.kept: dict[Place, Place] = {}  # the node that stands for a merged one
+        self.implicit: list[tuple[Place, str, tuple[str, Any]]] = []
+        self.written: dict[str, list[tuple[str, Any]]] = {}  # the branches of each variable so far
+        self.seen: set[tuple[str, str, str]] = set()
+        names = [names_in(graph) for graph in self.graphs]
+        name_nodes = {(i, s): (i, t) for i, g in enumerate(self.graphs) for s, r, t in g.edges if r == "name"}
+        for number, chain in enumerate(document.chains, 1):
+            best = best_mention(document, chain.mentions)[0]
+            kept = (best.sentence, best.head)
+            spellings: dict[str, Place] = {}
+            target = self.fresh(f"implicit{number}") if best.role else self.variable(kept)
+            for mention in chain.mentions:
+                place = (mention.sentence, mention.head)
+                if mention.role:
+                    defines = best.role and mention == best
+                    self.implicit.append((place, mention.role, (target, defines)))
+                    continue
+                self.kept[place] = kept
+                if name := names[mention.sentence].get(mention.head):  # a repeated name is written once
+                    self.kept.setdefault(name_nodes[place], spellings.setdefault(name, name_nodes[place]))
+
+    def tree(self) -> tuple[str, list[tuple[str, Any]]]:
+        branches: list[tuple[str, Any]] = [("/", "multi-sentence")]
+        for index, graph in enumerate(self.graphs):
+            if graph.nodes:
+                branches.append((f":snt{index + 1}", self.reach((index, 0))))
+                self.add_sentence(index, graph)
+        for place, role, (target, defines) in self.implicit:
+            value = (target, [("/", "implicit-role")]) if defines else target
+            self.written[self.variable(place)].append((f":{role}", value))
+        return self.fresh("document"), branches
+
+    def add_sentence(self, index: int, graph: Graph) -> None:
+        """Hang the edges out from the top, breadth first, so that the tree is no deeper than the sentence."""
+        incident: list[list[tuple[int, str, int]]] = [[] for _ in graph.nodes]
+        for edge in graph.edges:
+            incident[edge[0]].append(edge)
+            incident[edge[2]].append(edge)
+        queue, queued = deque([0]), {0}
+        while queue:
+            here = queue.popleft()
+            self.add_node((index, here))
+            for source, role, target in incident[here]:
+                other = target if source == here else source
+                if source != here and other in queued:
+                    continue  # it is written the right way round, at its source
+                if self.is_new(self.variable((index, source)), role, self.variable((index, target))):
+                    branch = f":{role}" if source == here else f":{role}-of"
+                    self.written[self.variable((index, here))].append((branch, self.reach((index, other))))
+                if other not in queued:
+                    queued.add(other)
+                    queue.append(other)
+
+    def add_node(self, place: Place) -> None:
+        variable, node = self.variable(place), self.node(place)
+        attributes = list(node.attributes)
+        if node.concept != self.node(self.kept.get(place, place)).concept and not is_pronoun(node):
+            attributes.append(("additional-type", _quoted(node.concept)))
+        for role, value in attributes:
+            if self.is_new(variable, role, value):
+                self.written[variable].append((f":{role}", _quoted(value) if self.uses[value] else value))
+
+    def reach(self, place: Place) -> Any:
+        """A node in full the first time, and its variable after that."""
+        variable = self.variable(place)
+        if variable in self.written:
+            return variable
+        concept = self.node(self.kept.get(place, place)).concept
+        plain = re.fullmatch(r'[^\s"()/:~#][^\s"()/:~]*', concept)
+        self.written[variable] = [("/", concept if plain else _quoted(concept))]
+        return variable, self.written[variable]
+
+    def is_new(self, *triple: str) -> bool:
+        source, role, target = triple
+        new = (source, role, target) not in self.seen
+        self.seen.add((source, role, target))
+        return new
+
+    def node(self, place: Place) -> Node:
+        return self.graphs[place[0]].nodes[place[1]]
+
+    def variable(self, place: Place) -> str:
+        """UMR's variables are kept. One that several sentences use takes its sentence's number."""
+        place = self.kept.get(place, place)
+        variable = self.node(place).variable
+        return variable if self.uses[variable] == 1 else self.fresh(f"s{place[0] + 1}.{variable}")
+
+    def fresh(self, variable: str) -> str:
+        while self.uses[variable]:
+            variable += "_"
+        return variable
+
+
+def _quoted(text: str) -> str:
+    quoted = f'"{text}"'
+    return quoted if re.fullmatch(STRING, quoted) else penman().constant.quote(text)
