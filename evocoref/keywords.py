@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from evocoref.document import Document, Post, Word
 from evocoref.errors import EvocorefError
 
-__all__ = ["Query", "Term", "text_terms", "word_terms"]
+__all__ = ["Query", "Term", "fold", "text_terms", "word_terms"]
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese: each character is a word
 _WORD = rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+(?:\+\+|#(?!\w))?"
@@ -91,8 +92,13 @@ def word_terms(words: Iterable[Word]) -> list[Term]:
         if word.form.startswith("#") and word.norm:
             terms += _terms(word.norm, word.start, word.end, "#")
         else:
-            terms += [term._replace(start=word.start, end=word.end) for term in text_terms(word.form)]
+            terms += [Term(term.text, word.start, word.end, term.sign) for term in _form_terms(word.form)]
     return terms
+
+
+@lru_cache(20_000)
+def _form_terms(form: str) -> tuple[Term, ...]:
+    return tuple(text_terms(form))
 
 
 def _terms(text: str, start: int, end: int, sign: str) -> list[Term]:

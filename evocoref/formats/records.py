@@ -8,15 +8,19 @@ from typing import Any
 from evocoref.document import Document, Mention
 from evocoref.resolution import Resolution
 
-__all__ = ["json_line", "mention_record", "resolution_record", "shown", "tree_order"]
+__all__ = ["json_line", "mention_record", "resolution_record", "safe_json", "shown", "tree_order"]
 
 # What json leaves raw, yet a terminal obeys, a line splitter breaks at, or UTF-8 cannot hold.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def json_line(record: Any) -> str:
-    line = json.dumps(record, ensure_ascii=False)
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
+    return safe_json(json.dumps(record, ensure_ascii=False)) + "\n"
+
+
+def safe_json(text: str) -> str:
+    """The same JSON, fit for a terminal."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def resolution_record(resolution: Resolution) -> dict[str, Any]:
@@ -60,8 +64,8 @@ def mention_record(document: Document, mention: Mention) -> dict[str, Any]:
     }
 
 
-def shown(document: Document, mention: Mention) -> str:
-    """A mention on one line, for people. A dropped subject is "∅" and its verb."""
+def shown(document: Document, mention: Mention, width: int = 0) -> str:
+    """A mention on one line, cut to `width` if there is one. A dropped subject is "∅" and its verb."""
     if mention.variable:
         return f"{mention.variable} / {document.text(mention)}"
     sentence = document.sentences[mention.sentence]
@@ -70,7 +74,8 @@ def shown(document: Document, mention: Mention) -> str:
     text, first = document.text(mention), sentence.words[mention.words[0]]
     if any(token.first < mention.words[0] <= token.last for token in sentence.tokens):
         text = first.form + text[first.end - first.start :]  # the "el" of "del"
-    return " ".join(text.split())
+    text = " ".join(text.split())
+    return f"{text[: width - 1]}…" if 0 < width < len(text) else text
 
 
 def tree_order(document: Document) -> Iterator[tuple[int, int]]:

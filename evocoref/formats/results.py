@@ -1,5 +1,6 @@
 """Writing resolutions in the format that `--to` names."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator
 from importlib.metadata import entry_points
 from itertools import chain, islice
@@ -7,7 +8,7 @@ from typing import IO
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
-from evocoref.formats.records import json_line, resolution_record, tree_order
+from evocoref.formats.records import json_line, resolution_record, safe_json, tree_order
 from evocoref.reports.terminal import printable
 from evocoref.resolution import Resolution
 
@@ -69,7 +70,10 @@ def _write_brackets(resolutions: Iterable[Resolution], file: IO[str]) -> None:
         finally:
             if len(opening) == 1:
                 file.write(printable(bracketed_posts(opening.pop())[0]).rstrip("\n") + "\n")
-    write_posts(chain(opening, documents), file, texts=bracketed_posts)
+    for document in chain(opening, documents):
+        lines = io.StringIO()
+        write_posts([document], lines, texts=bracketed_posts)
+        file.write(safe_json(lines.getvalue()))
 
 
 def _write_graphml(resolutions: Iterable[Resolution], file: IO[str]) -> None:

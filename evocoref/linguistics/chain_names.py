@@ -1,11 +1,12 @@
 """The best name for a chain, cut from one of its mentions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
-from evocoref.document import Chain, Document, Mention, Sentence, Word
+from evocoref.document import Chain, Document, Mention, Post, Sentence, Word
 
-__all__ = ["Name", "Rank", "best_name", "label"]
+__all__ = ["Authors", "Name", "Rank", "best_name", "label"]
 
 LONGEST = 8  # words in a name, before its trailing phrases are dropped
 _ASIDES = frozenset(
@@ -63,19 +64,35 @@ class Name:
     def plural(self) -> bool:
         return self.head.feats.get("Number") in ("Plur", "Ptan") or self.coordinated
 
-    @property
-    def speaks_of_participants(self) -> bool:
-        """Whether it holds a word such as "my", which means someone else in another's mouth."""
-        return any(w.upos in ("PRON", "DET") and w.feats.get("Person") in ("1", "2") for w in self.words)
+    def holds_in(self, post: Post) -> bool:
+        """Whether it means the same there. "My" changes with the author, and "your" with each post."""
+        source = self.document.post_of(self.mention)
+        persons = {word.feats.get("Person") for word in self.words if word.upos in ("PRON", "DET")}
+        return post is source or ("2" not in persons and ("1" not in persons or post.author == source.author))
 
 
-def label(document: Document, chain: Chain) -> str:
+class Authors:
+    """Who wrote each post of the latest document, so that naming all its chains costs one pass."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[list[Post], dict[str | None, str | None]] = ([], {})
+
+    def addressee(self, document: Document, index: int) -> str | None:
+        posts, authors = self._latest
+        if posts is not document.posts:
+            authors = {post.id: post.author for post in document.posts}
+            self._latest = document.posts, authors
+        post = document.posts[index]
+        return post.addressee or authors.get(post.parent)
+
+
+def label(document: Document, chain: Chain, is_name: Callable[[Name], bool], authors: Authors) -> str:
     if chain.mentions[0].variable:
         return _graph_label(document, chain)
-    name = best_name(document, chain)
+    name = best_name(document, chain, is_name)
     if name and name.rank < Rank.OTHER:
         return name.text
-    if speaker := _participant(document, chain):
+    if speaker := _participant(document, chain, authors):
         return speaker
     if name:
         return name.text
@@ -85,16 +102,16 @@ def label(document: Document, chain: Chain) -> str:
     return form if overt else f"({form})"
 
 
-def best_name(document: Document, chain: Chain) -> Name | None:
+def best_name(document: Document, chain: Chain, is_name: Callable[[Name], bool]) -> Name | None:
     """A name before a description, and the earlier of two equals. None for a chain of pronouns."""
     names = (_name(document, mention) for mention in chain.mentions if mention.words)
-    return min(filter(None, names), key=_demerits, default=None)
+    return min((name for name in names if name and is_name(name)), key=_demerits, default=None)
 
 
 def _demerits(name: Name) -> tuple[int, int, int]:
     words = name.words
-    if name.rank == Rank.NAME:
-        return name.rank, -min(sum(word.upos == "PROPN" for word in words), 2), 0
+    if name.rank <= Rank.TITLED_NAME:  # a full name before a surname, then the one without a title
+        return Rank.NAME, -min(sum(word.upos == "PROPN" for word in words), 2), name.rank
     heads = name.sentence.words
     predicate = any(w.deprel == "cop" and heads[w.head] is name.head for w in heads[: name.first][-6:])
     return name.rank, predicate, any(word.feats.get("Poss") == "Yes" for word in words)
@@ -167,10 +184,22 @@ def _core(words: list[Word], head: int, inside: set[int]) -> tuple[int, int]:
         if words[last].form in _QUOTES and sum(w.form in _QUOTES for w in words[first : last + 1]) % 2 == 0:
             break
         last -= 1
+    while first and _is_one_word(words, first - 1) and head - first < 2 * LONGEST:
+        first -= 1
+    while _is_one_word(words, last) and last - head < 3 * LONGEST:
+        last += 1
     quotes = [i for i in range(first, last + 1) if words[i].form in _QUOTES]
     if len(quotes) % 2 and last + 1 < len(words) and words[last + 1].form in _QUOTES:
         last += 1
     return first, last
+
+
+def _is_one_word(words: list[Word], index: int) -> bool:
+    """Whether a word and the next are halves of one such as "co-op", which a tokeniser cut at its hyphen."""
+    hyphen = index if words[index].form == "-" else index + 1
+    if not 0 < hyphen < len(words) - 1 or words[hyphen].form != "-":
+        return False
+    return words[hyphen - 1].end + 1 == words[hyphen].end == words[hyphen + 1].start
 
 
 def _next_start(words: list[Word], index: int) -> int:
@@ -183,7 +212,7 @@ def _is_glue(word: Word, head: int) -> bool:
     return word.head == head and word.deprel in ("case", "cc", "advmod", "discourse", "vocative")
 
 
-def _participant(document: Document, chain: Chain) -> str | None:
+def _participant(document: Document, chain: Chain, authors: Authors) -> str | None:
     """The handle of the one person whom a chain of "I" and "you" stands for."""
     addressed = None
     for mention in chain.mentions:
@@ -199,11 +228,8 @@ def _participant(document: Document, chain: Chain) -> str | None:
             addressed = addressed or mention
     if addressed is None:
         return None
-    index = document.sentences[addressed.sentence].post
-    post = document.posts[index]
-    earlier = (document.posts[i] for i in range(index - 1, -1, -1) if post.parent is not None)
-    author = post.addressee or next((other.author for other in earlier if other.id == post.parent), None)
-    return _handle(author) if author and author != post.author else None
+    author = authors.addressee(document, document.sentences[addressed.sentence].post)
+    return _handle(author) if author and author != document.post_of(addressed).author else None
 
 
 def _handle(author: str) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from evocoref.document import Chain, Document, Mention, Word
 from evocoref.linguistics import chain_names
@@ -11,7 +12,7 @@ from evocoref.linguistics.chain_names import Name, Rank
 __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False)
 class Referent:
     """What a chain's pronouns give way to."""
 
@@ -19,15 +20,39 @@ class Referent:
     name: Name
     text: str  # as written in mid-sentence
 
+    @cached_property
+    def heads(self) -> list[Word]:
+        """The head word of each of the chain's written mentions."""
+        sentences = self.name.document.sentences
+        return [sentences[m.sentence].words[m.head] for m in self.chain.mentions if m.words]
+
+    @cached_property
+    def accounts(self) -> set[str]:
+        """The authors that the chain stands for, by their handle or their "I", in lower case."""
+        document = self.name.document
+        written = (mention for mention in self.chain.mentions if mention.words)
+        return {
+            head.form[1:].lower() if head.form[0] == "@" else account(document.post_of(mention).author)
+            for mention, head in zip(written, self.heads, strict=True)
+            if head.form[0] == "@" or (head.feats.get("Person"), head.feats.get("Number")) == ("1", "Sing")
+        } - {""}
+
+
+def account(author: str | None) -> str:
+    return (author or "").lstrip("@").lower()
+
 
 class Draft:
     """A sentence being rewritten, word by word. A capital stays at the front of whatever is edited."""
 
-    def __init__(self, document: Document, index: int, referents: dict[Mention, Referent]) -> None:
+    def __init__(
+        self, document: Document, index: int, referents: dict[Mention, Referent], addressee: str | None
+    ) -> None:
         self.document, self.index, self.referents = document, index, referents
         self.sentence = document.sentences[index]
         self.words = self.sentence.words
         self.post = document.posts[self.sentence.post]
+        self.participants = {account(self.post.author), account(addressee)}
         self.at = {mention.head: referent for mention, referent in referents.items() if mention.words}
         self._children: dict[int, list[int]] = defaultdict(list)
         for position, word in enumerate(self.words):
@@ -69,8 +94,7 @@ class Draft:
             source = referent.name.mention
             if mention == source or len([i for i in mention.words if self.upos(i) != "ADP"]) > 1:
                 continue
-            author = self.document.post_of(source).author
-            if referent.name.speaks_of_participants and author != self.post.author:
+            if not referent.name.holds_in(self.post):
                 continue
             if source.sentence == self.index:
                 predicate = mention.head if mention.zero else self.words[mention.head].head
@@ -80,6 +104,9 @@ class Draft:
 
     def replace(self, index: int, text: str) -> None:
         self._replaced[index] = text
+
+    def is_replaced(self, index: int) -> bool:
+        return index in self._replaced
 
     def remove(self, index: int) -> None:
         """Drop a word and the space after it."""
@@ -115,15 +142,18 @@ class Rewriter:
     `revise` to do more, and `phrase` to put a name in the form that a second mention takes.
     """
 
+    def __init__(self) -> None:
+        self._authors = chain_names.Authors()
+
     def label(self, document: Document, chain: Chain) -> str:
         """The chain's best name, as its author wrote it."""
-        return chain_names.label(document, chain)
+        return chain_names.label(document, chain, self.is_name, self._authors)
 
     def rewrite(self, document: Document) -> list[str]:
         """Each post's resolved text."""
         by_sentence: dict[int, dict[Mention, Referent]] = defaultdict(dict)
         for chain in document.chains:
-            name = chain_names.best_name(document, chain)
+            name = chain_names.best_name(document, chain, self.is_name)
             if name and name.rank < Rank.OTHER and (text := self.phrase(name)):
                 referent = Referent(chain, name, text)
                 for mention in chain.mentions:
@@ -131,13 +161,17 @@ class Rewriter:
         pieces: list[list[str]] = [[] for _ in document.posts]
         done = [0] * len(document.posts)
         for index in sorted(by_sentence):
-            draft = Draft(document, index, by_sentence[index])
+            post = document.sentences[index].post
+            draft = Draft(document, index, by_sentence[index], self._authors.addressee(document, post))
             self.revise(draft)
-            post = draft.sentence.post
             for start, end, text in draft.edits():
                 pieces[post] += draft.post.text[done[post] : start], text
                 done[post] = end
         return ["".join(pieces[i]) + post.text[done[i] :] for i, post in enumerate(document.posts)]
+
+    def is_name(self, name: Name) -> bool:
+        """False for words that a tagger took for a name or a description, but that name nothing."""
+        return True
 
     def phrase(self, name: Name) -> str | None:
         """A name as written in mid-sentence, or None if it cannot stand for a pronoun."""
@@ -170,6 +204,8 @@ class Rewriter:
         words = name.sentence.words
         if name.words[0].upos not in ("DET", "PRON", "NUM") and name.rank == Rank.NAME:
             return False  # "New York"
+        if name.words[0].upos == "DET" and (name.rank != Rank.NAME or name.head.form.islower()):
+            return True
         before = words[name.first - 1] if name.first else None
         return before is None or before.upos in ("PUNCT", "SYM", "X") or before.form[0] in "@#"
 

@@ -1,5 +1,6 @@
 """Why each link was made: the votes that add up to its score, and the runners-up."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
@@ -9,9 +10,10 @@ from evocoref.formats.records import json_line, mention_record, shown
 from evocoref.reports.terminal import printable
 from evocoref.resolution import Decision, Option, Resolution, Vote
 
-__all__ = ["TOP_VOTES", "largest_first", "write_explanations"]
+__all__ = ["TOP_VOTES", "WIDEST", "write_explanations"]
 
 TOP_VOTES = 8
+TOP_LOSSES = 3
 WIDEST = 60  # characters of a mention
 
 
@@ -41,7 +43,7 @@ def write_explanations(
             file.write(printable("\n" + "\n".join(_lines(document, decision, all_votes)) + "\n"))
 
 
-def largest_first(votes: Iterable[Vote]) -> list[Vote]:
+def _largest_first(votes: Iterable[Vote]) -> list[Vote]:
     return sorted(votes, key=lambda vote: -abs(vote.score))
 
 
@@ -58,14 +60,14 @@ def _option_record(document: Document, option: Option) -> dict[str, Any]:
     return {
         "antecedent": mention_record(document, option.antecedent) if option.antecedent else None,
         "score": option.score,
-        "votes": [vote._asdict() for vote in largest_first(option.votes)],
+        "votes": [vote._asdict() for vote in _largest_first(option.votes)],
     }
 
 
 def _lines(document: Document, decision: Decision, all_votes: bool) -> Iterator[str]:
     chosen = decision.chosen
     yield f"{_placed(document, decision.mention)} -> {_placed(document, chosen.antecedent)}"
-    votes = largest_first(chosen.votes)
+    votes = _largest_first(chosen.votes)
     if not all_votes and len(votes) > TOP_VOTES + 1:
         rest = votes[TOP_VOTES:]
         votes[TOP_VOTES:] = [Vote(f"{len(rest)} other votes", sum(vote.score for vote in rest))]
@@ -73,15 +75,28 @@ def _lines(document: Document, decision: Decision, all_votes: bool) -> Iterator[
     yield f"  = {chosen.score:6.3f}  score"
     for option in decision.runners_up:
         yield f"  runner-up {option.score:7.3f}  {_placed(document, option.antecedent)}"
+        if all_votes:
+            yield from (f"    {vote.score:+8.3f}  {vote.gene}" for vote in _largest_first(option.votes))
+        elif option.antecedent and chosen.antecedent and (losses := _losses(option, chosen)):
+            yield f"    loses most on {losses}"
     if decision.note:
         yield f"  note: {decision.note}"
+
+
+def _losses(option: Option, chosen: Option) -> str:
+    """The heuristics that put a candidate furthest behind the chosen one."""
+    gaps: dict[str, float] = defaultdict(float)
+    for sign, votes in ((1, option.votes), (-1, chosen.votes)):
+        for gene, score in votes:
+            gaps[gene.partition("[")[0]] += sign * score
+    worst = sorted(gaps, key=gaps.__getitem__)[:TOP_LOSSES]
+    return ", ".join(f"{name} {gaps[name]:.3f}" for name in worst if round(gaps[name], 3) < 0)
 
 
 def _placed(document: Document, mention: Mention | None) -> str:
     if mention is None:
         return "no antecedent"
-    text = shown(document, mention)
-    text = text if len(text) <= WIDEST else f"{text[: WIDEST - 1]}…"
+    text = shown(document, mention, WIDEST)
     place = (
         f"post {document.post_of(mention).id}"
         if len(document.posts) > 1

@@ -10,10 +10,10 @@ from markupsafe import Markup, escape
 
 from evocoref.document import Document, Mention
 from evocoref.formats.records import shown, tree_order
-from evocoref.reports.explanation import TOP_VOTES, largest_first
+from evocoref.reports.explanation import TOP_VOTES, WIDEST
 from evocoref.reports.pages import template
 from evocoref.reports.terminal import printable
-from evocoref.resolution import Option, Resolution
+from evocoref.resolution import Option, Resolution, Vote
 
 __all__ = ["Drawing", "write_thread_page"]
 
@@ -28,39 +28,35 @@ ANAPHORS = ("pronoun", "possessive", "clitic")  # worth a click even when left a
 
 def write_thread_page(resolutions: Iterable[Resolution], file: IO[str]) -> None:
     page: Any = template("threads.html").module
-    genes: dict[str, int] = {}  # each name is written once, at the foot of the page
+    votes: dict[Vote, int] = {}  # each is written once, at the foot of the page, and cited by its number
     file.write(page.opening())
     try:
         for number, resolution in enumerate(resolutions):
-            file.write(page.thread(number=number, **_thread(resolution, genes)))
+            file.write(page.thread(number=number, **_thread(resolution, votes)))
     finally:
-        file.write(page.closing(list(genes), TOP_VOTES))
+        genes: dict[str, int] = {}
+        rows = [(genes.setdefault(gene, len(genes)), score) for gene, score in votes]
+        file.write(page.closing({"genes": list(genes), "votes": rows, "topVotes": TOP_VOTES}))
 
 
-def _thread(resolution: Resolution, genes: dict[str, int]) -> dict[str, Any]:
+def _thread(resolution: Resolution, votes: dict[Vote, int]) -> dict[str, Any]:
     document = resolution.document
     chains = {mention: number for number, chain in enumerate(document.chains) for mention in chain.mentions}
     alone = [mention for mention in resolution.mentions if mention.kind in ANAPHORS and mention not in chains]
     numbers = {mention: number for number, mention in enumerate([*chains, *alone])}
     attributes = {mention: _attributes(number, chains.get(mention)) for mention, number in numbers.items()}
 
-    def option_record(option: Option) -> dict[str, Any]:
-        votes = [(genes.setdefault(gene, len(genes)), score) for gene, score in largest_first(option.votes)]
-        text = printable(shown(document, option.antecedent)) if option.antecedent else None
+    def option_record(option: Option) -> list[Any]:
+        cited = [votes.setdefault(vote, len(votes)) for vote in option.votes]
+        text = _brief(document, option.antecedent) if option.antecedent else None
         number = numbers.get(option.antecedent) if option.antecedent else None
-        return {"text": text, "mention": number, "score": option.score, "votes": votes}
+        return [text, number, option.score, cited]
 
-    def record(mention: Mention) -> dict[str, Any]:
+    def record(mention: Mention) -> list[Any]:
         decision = resolution.decide(mention) if resolution.decide else None
-        return {
-            "text": printable(shown(document, mention)),
-            "kind": mention.kind,
-            "chain": printable(document.chains[chains[mention]].label) if mention in chains else None,
-            "options": [option_record(o) for o in (decision.chosen, *decision.runners_up)]
-            if decision
-            else [],
-            "note": decision.note if decision else "",
-        }
+        options = [decision.chosen, *decision.runners_up] if decision else []
+        note = decision.note if decision else ""
+        return [_brief(document, mention), mention.kind, note, *map(option_record, options)]
 
     return {
         "document": document,
@@ -68,6 +64,10 @@ def _thread(resolution: Resolution, genes: dict[str, int]) -> dict[str, Any]:
         "posts": _posts(resolution, attributes),
         "mentions": [record(mention) for mention in numbers],
     }
+
+
+def _brief(document: Document, mention: Mention) -> str:
+    return printable(shown(document, mention, WIDEST))
 
 
 def _hue(chain: int) -> int:

@@ -1,5 +1,7 @@
 """Resolved English: pronouns, possessives and contractions."""
 
+import re
+
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
 
 __all__ = ["REWRITER", "EnglishRewriter"]
@@ -8,23 +10,36 @@ SINGULAR = frozenset("he him his she her hers it its".split())
 PLURAL = frozenset("they them their theirs".split())
 POSSESSIVE = frozenset("his hers its their theirs".split())
 QUANTIFIERS = frozenset("no any every each either neither which what whose whichever whatever".split())
-INDEFINITES = frozenset("a an some".split())
+INDEFINITES = frozenset("a an some one both".split())
 MODALS = frozenset("can could may might must shall should will would ca wo ll d".split())
+ADDRESSES = frozenset("sir madam ma'am man mate dude bro honey dear love buddy boss guys folks".split())
+# "on her way", "did his best": the possessive is part of the idiom.
+IDIOMS = frozenset("way best utmost breath temper".split())
+# "gave her flowers" has two readings, and parsers pick the possessive.
+TWO_OBJECTS = frozenset("give send offer hand lend owe teach wish promise grant award".split())
 CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"}
 
 
 class EnglishRewriter(Rewriter):
+    def is_name(self, name: Name) -> bool:
+        form = name.head.form.lower()
+        if form in ("one", "ones") and name.last - name.first < 2:
+            return False  # "the one" needs the clause that a name leaves out
+        return name.first < name.last or not (form in ADDRESSES or form in SINGULAR or form in PLURAL)
+
     def phrase(self, name: Name) -> str | None:
         text, first = super().phrase(name), name.words[0]
         if text is None or first.form.lower() in QUANTIFIERS:
             return None
+        if name.rank == Rank.DESCRIPTION:  # these are true only of the first mention
+            text = re.sub(r"^(\w+) (only|own|single) (?=\w)", r"\1 ", text)
         if first.form.lower() in INDEFINITES and first is not name.head:
             return "the" + text[len(first.form) :]  # a thing is new only once
         if first.form.lower() == "another":
             return "the other" + text[len(first.form) :]
         if first.upos == "NUM" and first.deprel == "nummod" and name.plural and name.rank == Rank.DESCRIPTION:
             return f"the {text}"
-        return text
+        return f"the {text}" if _lacks_article(name) else text
 
     def revise(self, draft: Draft) -> None:
         for mention, referent in draft.open_mentions():
@@ -33,10 +48,11 @@ class EnglishRewriter(Rewriter):
             if not mention.words or pronoun not in SINGULAR | PLURAL or _must_stay(draft, index, referent):
                 continue
             if _is_possessive(draft, index):
-                bare = referent.name.plural and referent.text.endswith("s")
-                draft.replace(index, referent.text + ("'" if bare else "'s"))
+                owner = _owner(referent)
+                draft.replace(index, owner + ("'" if referent.name.plural and owner.endswith("s") else "'s"))
             elif (pronoun in PLURAL) == referent.name.plural or not _verb_shows_number(draft, index):
-                draft.replace(index, referent.text)
+                partitive = draft.lower(index - 1) == "of" and _is_bare_plural(referent.name)
+                draft.replace(index, f"the {referent.text}" if partitive else referent.text)
                 if verb := _contracted_verb(draft, index + 1):
                     draft.replace(index + 1, f" {verb}")
 
@@ -44,6 +60,33 @@ class EnglishRewriter(Rewriter):
 def _is_possessive(draft: Draft, index: int) -> bool:
     word = draft.words[index]
     return word.form.lower() in POSSESSIVE or word.deprel == "nmod:poss" or word.feats.get("Poss") == "Yes"
+
+
+def _owner(referent: Referent) -> str:
+    """A description less its trailing phrases, which "'s" would seem to belong to: "the man at gate 4's"."""
+    name = referent.name
+    if name.rank == Rank.DESCRIPTION and not name.coordinated:
+        after = name.words[[word is name.head for word in name.words].index(True) + 1 :]
+        if cut := next((word.form for word in after if word.upos == "ADP" and word.form != "of"), None):
+            return referent.text.partition(f" {cut} ")[0]
+    return referent.text
+
+
+def _lacks_article(name: Name) -> bool:
+    """Whether a singular noun stands bare in a sentence without a verb: "Blue ring, left leg"."""
+    if name.rank != Rank.DESCRIPTION or name.plural or name.words[0].upos not in ("NOUN", "ADJ"):
+        return False
+    return "'" not in name.text and not any(word.upos in ("VERB", "AUX") for word in name.sentence.words)
+
+
+def _is_bare_plural(name: Name) -> bool:
+    opening = name.words[0]
+    return (
+        name.plural
+        and name.rank == Rank.DESCRIPTION
+        and opening.upos in ("NOUN", "ADJ")
+        and "'" not in name.text
+    )
 
 
 def _bare(draft: Draft, index: int) -> str:
@@ -64,11 +107,27 @@ def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
         return True
     if draft.lower(index) == "its" and draft.upos(index + 1) in ("DET", "ADP", "PART", "PRON", "PUNCT"):
         return True  # a misspelt "it's"
+    name = referent.name
+    if draft.lower(index) in SINGULAR and name.plural and name.rank == Rank.DESCRIPTION:
+        return True  # "my uncles taking his boat"
+    if draft.lower(index + 1) in IDIOMS and draft.upos(index + 2) not in ("NOUN", "ADJ", "PROPN"):
+        return True
+    if draft.lower(index) == "her" and _is_possessive(draft, index) and _may_be_recipient(draft, index):
+        return True
+    if draft.lower(index + 1) == "own" and draft.upos(index + 2) not in ("NOUN", "ADJ", "PROPN"):
+        return True  # "on her own"
     verb = index - 2 if draft.lower(index - 1) in ("n't", "n’t", "nt") else index - 1
     if draft.upos(verb) == "AUX" and draft.lower(verb - 1) == "," and draft.upos(index + 1) in ("PUNCT", ""):
         return True  # a tag question
     resumed = draft.children(word.head, "dislocated", "nsubj") if word.deprel.startswith("nsubj") else []
     return any(other != index and draft.at.get(other) is referent for other in resumed)  # "my dad, he cooks"
+
+
+def _may_be_recipient(draft: Draft, index: int) -> bool:
+    if draft.upos(index - 1) != "VERB" or draft.words[index - 1].lemma not in TWO_OBJECTS:
+        return False
+    has_recipient = any(draft.lower(i) == "to" for i in range(index + 2, index + 6))
+    return not has_recipient and len(draft.children(index - 1, "obj", "iobj")) < 2
 
 
 def _verb_shows_number(draft: Draft, index: int) -> bool:

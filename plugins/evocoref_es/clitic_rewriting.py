@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent
+from evocoref_es.personal_a import takes_personal_a
 
 __all__ = ["CLITICS", "after_preposition", "agrees", "mend_accent", "revise_clitics", "verb_group_end"]
 
@@ -11,14 +12,15 @@ ACCUSATIVES = {"lo": "Masc", "la": "Fem", "los": "Masc", "las": "Fem"}
 CLITICS = frozenset("me te se nos os le les lo la los las".split())
 # A clitic climbs over these from the verb that it belongs to: "lo quiere comprar".
 AUXILIARIES = frozenset(
-    "haber estar ir poder querer deber tener soler acabar volver empezar comenzar seguir venir "
+    "haber llegar estar ir poder querer deber tener soler acabar volver empezar comenzar seguir venir "
     "andar intentar necesitar saber pensar lograr tratar terminar continuar".split()
 )
+PROGRESSIVES = frozenset("estar ir seguir venir andar continuar acabar terminar".split())
 # Their "lo" is no object: "lo es", "los hay".
 COPULAS = frozenset("ser estar parecer haber".split())
 # Their dative needs no clitic. Other verbs keep it beside the name, which is always right: "le gusta a Eva".
 GIVING = frozenset(
-    "dar decir pedir prestar enviar mandar entregar regalar contar explicar preguntar ofrecer "
+    "dar pedir prestar enviar mandar entregar regalar contar explicar preguntar ofrecer "
     "vender devolver mostrar enseñar escribir pagar comunicar agradecer responder contestar "
     "prometer exigir recomendar".split()
 )
@@ -26,12 +28,8 @@ GIVING = frozenset(
 PRONOMINAL = frozenset(
     "comer beber tomar llevar merecer ganar perder creer saber imaginar gastar saltar".split()
 )
-ANIMATE = frozenset(
-    "hombre mujer niño niña chico chica señor señora persona gente padre madre hijo hija hermano "
-    "hermana abuelo abuela tío tía amigo amiga vecino vecina novio novia jefe jefa alcalde "
-    "alcaldesa ministro ministra presidente presidenta senador senadora rector rectora profesor "
-    "profesora médico doctor doctora perro perra gato gata".split()
-)
+DEMONSTRATIVES = frozenset("este esta estos estas ese esa esos esas esto eso".split())
+TOTALS = frozenset("todo toda todos todas".split())
 _UNACCENTED = str.maketrans("áéíóúÁÉÍÓÚ", "aeiouAEIOU")
 _SYLLABLE = re.compile("[iuü]*[aeoáéíóú][iu]?|[iuü]+")
 
@@ -72,10 +70,10 @@ def verb_group_end(draft: Draft, verb: int) -> int:
         if not draft.upos(following):
             break
         form = draft.words[following].feats.get("VerbForm")
-        perfect = (
-            draft.words[end].lemma == "haber" and following == end + 1 and draft.upos(following) != "PUNCT"
-        )
-        if form not in ("Inf", "Ger") and not perfect:
+        lemma, adjacent = draft.words[end].lemma, following == end + 1
+        perfect = lemma == "haber" and adjacent and draft.upos(following) != "PUNCT"
+        progressive = form == "Ger" and adjacent and lemma in PROGRESSIVES
+        if not (perfect or progressive or form == "Inf"):
             break
         end = following
     while draft.joined(end + 1) and draft.lower(end + 1) in CLITICS:
@@ -99,15 +97,25 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
             continue  # this "se" may be "le", "les" or a reflexive
         gone = []
         if direct is not None:
-            text = free[direct].text
-            draft.insert_after(end, after_preposition("a", text) if _is_animate(free[direct]) else text)
+            text, personal = free[direct].text, takes_personal_a(free[direct], lemma)
+            draft.insert_after(end, after_preposition("a", text) if personal else text)
             gone.append(direct)
         if indirect is not None:
             place = end if direct is not None else _short_object_end(draft, end)
             draft.insert_after(place, after_preposition("a", free[indirect].text))
             if draft.lower(indirect) == "se" or (lemma in GIVING and len(cluster) == 1):
                 gone.append(indirect)
+        elif direct is None and _doubles_pronoun(draft, cluster, end):
+            gone += cluster
         _drop(draft, cluster, verb, gone)
+
+
+def _doubles_pronoun(draft: Draft, cluster: list[int], end: int) -> bool:
+    """Whether this is "lo echan a él", whose clitic is wrong once "él" has given way to a name."""
+    clitic = cluster[0]
+    if len(cluster) > 1 or draft.lower(clitic) not in ACCUSATIVES or draft.lower(end + 1) != "a":
+        return False
+    return draft.at.get(end + 2) is draft.at[clitic] and draft.is_replaced(end + 2)
 
 
 def _clusters(draft: Draft) -> Iterator[tuple[list[int], int]]:
@@ -127,13 +135,28 @@ def _clusters(draft: Draft) -> Iterator[tuple[list[int], int]]:
 def _doubled(draft: Draft, clitic: int, verb: int, main: int) -> bool:
     """Whether the clause names the clitic's referent anyway: "a Eva le gusta", "el libro lo compré"."""
     dependents = [i for head in range(verb, main + 1) for i in draft.children(head) if i != clitic]
-    if any(draft.at.get(i) is draft.at[clitic] for i in dependents):
+    end = verb_group_end(draft, verb)
+    near = [*_clause_words(draft, min(clitic, verb), -1), *_clause_words(draft, end, 1)]
+    marked = near if any(draft.lower(i) == "a" for i in near) else []  # parsers often misplace this phrase
+    if any(draft.at.get(i) is draft.at[clitic] for i in (*dependents, *marked)):
         return True
     phrases = [i for i in dependents if draft.lower(i) not in CLITICS]
     if draft.lower(clitic) in ACCUSATIVES:
+        if draft.lower(clitic - 1) in DEMONSTRATIVES:
+            return True  # "esa la puse yo"
+        if draft.lower(end + 1) in TOTALS and draft.upos(end + 2) != "DET":
+            return True  # "las vendió todas"
         return any(draft.words[i].deprel == "obj" and i < verb for i in phrases)
-    marked = (i for i in phrases if any(draft.lower(case) == "a" for case in draft.children(i, "case")))
-    return any(draft.words[i].deprel in ("obj", "iobj", "obl:arg") for i in marked)
+    datives = (i for i in phrases if any(draft.lower(case) == "a" for case in draft.children(i, "case")))
+    return any(draft.words[i].deprel in ("obj", "iobj", "obl:arg") for i in datives)
+
+
+def _clause_words(draft: Draft, start: int, step: int) -> Iterator[int]:
+    """The few words on one side of `start`, up to the edge of its clause."""
+    for index in range(start + step, start + 7 * step, step):
+        if draft.upos(index) in ("", "VERB", "AUX", "CCONJ", "SCONJ", "PUNCT"):
+            return
+        yield index
 
 
 def _direct_object(draft: Draft, cluster: list[int], free: dict[int, Referent], main: int) -> int | None:
@@ -159,21 +182,10 @@ def _indirect_object(draft: Draft, cluster: list[int], free: dict[int, Referent]
 def _short_object_end(draft: Draft, verb: int) -> int:
     """Where a dative reads best: after "di agua", but straight after the verb if more follows."""
     end = verb
-    while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ") and end - verb < 4:
+    while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ", "ADV") and end - verb < 4:
         end += 1
-    closed = draft.upos(end + 1) in ("", "SYM") or draft.lower(end + 1) in (".", "!", "?", ";")
+    closed = draft.upos(end + 1) in ("", "SYM") or draft.lower(end + 1) in (".", "!", "?", ";", ",")
     return end if closed else verb
-
-
-def _is_animate(referent: Referent) -> bool:
-    """Whether a direct object takes the personal "a"."""
-    name = referent.name
-    entity = name.head.entity[2:]
-    if name.rank == Rank.TAG:
-        return name.head.form.startswith("@")
-    if name.rank == Rank.NAME and entity != "person":
-        return name.words[0].upos != "DET" and entity in ("", "organization")
-    return entity == "person" or name.head.lemma.lower() in ANIMATE
 
 
 def _drop(draft: Draft, cluster: list[int], verb: int, gone: list[int]) -> None:

@@ -1,8 +1,12 @@
 """Resolved Spanish: pronouns, possessives and dropped subjects. Clitics are in `clitic_rewriting`."""
 
+import re
+
 from evocoref.document import Mention, Word
+from evocoref.keywords import fold
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
 from evocoref_es.clitic_rewriting import CLITICS, after_preposition, agrees, revise_clitics, verb_group_end
+from evocoref_es.grammar import GRAMMAR
 
 __all__ = ["REWRITER", "SpanishRewriter"]
 
@@ -13,31 +17,52 @@ INTENSIFIERS = frozenset("mismo misma mismos mismas solo sola solos solas dos tr
 # They stand between a subject and its verb.
 PREVERBAL = CLITICS | frozenset(
     "no ni nunca jamás jamas ya aún todavía todavia también tambien tampoco siempre apenas casi "
-    "solo sólo recién recien sí siquiera".split()
+    "solo sólo recién recien sí siquiera hasta incluso".split()
 )
 INTERROGATIVES = frozenset(
     "qué quién quiénes cuál cuáles cómo dónde adónde cuándo cuánto cuánta cuántos cuántas".split()
 )
+# After these too a subject reads best behind its verb, whether or not they ask.
+FRONTED = frozenset(
+    "quien quienes cual cuanto cuanta cuantos cuantas donde como aquí aqui ahí ahi allí".split()
+)
 # "a su vez", "por su parte": the possessive is part of the idiom.
 IDIOMS = frozenset(
-    "vez parte día momento caso juicio contra favor lugar entender parecer alrededor totalidad "
-    "mayoría conjunto manera modo pesar paso cuenta lado vida".split()
+    "vez culpa causa nombre parte día momento caso juicio contra favor lugar entender parecer alrededor "
+    "totalidad mayoría conjunto manera modo pesar paso cuenta lado vida".split()
 )
 # Feminine, but "el" in the singular.
 STRESSED_A = frozenset(
     "agua alma arma área aula águila hambre habla hacha ala acta alta ancla asma aura ave ama".split()
 )
 
+ADDRESSES = frozenset("profe maestro chiquillos chicos che wey compadre hermano hermana amigo amiga".split())
+# A verb with its clitics, which taggers take for a name when it opens a sentence: "Tráigalo".
+VERB_AND_CLITICS = re.compile(r"(\w*[áéíóú]\w*|\w{5,}[aenr])(me|te|se|nos|l[aeo]s?)")
+
 
 class SpanishRewriter(Rewriter):
+    def is_name(self, name: Name) -> bool:
+        form, lexicon = name.head.form.lower(), GRAMMAR.lexicon
+        if name.first < name.last or fold(form) in lexicon.first_names:
+            return True
+        if form in ADDRESSES or form in lexicon.sexes or form in lexicon.pronouns:
+            return False
+        before = name.sentence.words[name.first - 1]
+        opens = name.first == 0 or before.upos == "PUNCT" or before.form.startswith("@")
+        if name.head.form.islower() and name.rank == Rank.NAME:
+            return not VERB_AND_CLITICS.fullmatch(form)
+        return not (opens and VERB_AND_CLITICS.fullmatch(form) and not name.head.entity.endswith("place"))
+
     def phrase(self, name: Name) -> str | None:
         text, first = super().phrase(name), name.words[0]
         opening = first.form.lower()
         if text is None or opening in QUANTIFIERS:
             return None
+        text = re.sub(r"^(\w+) (únic|propi)[oa]s? (?=\w)", r"\1 ", text)  # true only of the first mention
         if opening in INDEFINITES and first is not name.head:
-            return INDEFINITES[opening] + text[len(opening) :]  # a thing is new only once
-        if name.rank in (Rank.NAME, Rank.TAG) or name.coordinated:
+            return INDEFINITES[opening] + re.sub(r"^\w+( sol[oa]\b)?", "", text)  # a thing is new only once
+        if name.rank in (Rank.NAME, Rank.TAG) or name.coordinated or opening in ("don", "doña"):
             return text
         if first.upos == "DET" and not opening.startswith("otr"):
             return text
@@ -45,7 +70,9 @@ class SpanishRewriter(Rewriter):
         return article and f"{article} {text}"
 
     def revise(self, draft: Draft) -> None:
-        mentions = [(m, referent) for m, referent in draft.open_mentions() if not _is_addressed(referent)]
+        mentions = [
+            (m, referent) for m, referent in draft.open_mentions() if not _is_addressed(draft, referent)
+        ]
         for mention, referent in mentions:
             if mention.zero:
                 _restore_subject(draft, mention, referent)
@@ -56,11 +83,12 @@ class SpanishRewriter(Rewriter):
         revise_clitics(draft, {mention.head: referent for mention, referent in mentions if mention.words})
 
 
-def _is_addressed(referent: Referent) -> bool:
-    """Whether a chain's third-person forms are those of "usted"."""
-    sentences = referent.name.document.sentences
-    heads = (sentences[m.sentence].words[m.head] for m in referent.chain.mentions[:20] if m.words)
-    return any((word.norm or word.form).lower() in ("usted", "ustedes", "ud", "ud.", "uds") for word in heads)
+def _is_addressed(draft: Draft, referent: Referent) -> bool:
+    """Whether forms of the third person mean "usted" here, or are the author's own "estaba" and "quería"."""
+    if referent.accounts & draft.participants:
+        return True
+    formal = ("usted", "ustedes", "ud", "ud.", "uds", "uds.")
+    return any((word.norm or word.form).lower() in formal for word in referent.heads[:50])
 
 
 def _article(noun: Word, plural: bool, following: Word) -> str | None:
@@ -101,6 +129,8 @@ def _replace_possessive(draft: Draft, index: int, referent: Referent) -> None:
     if any(not draft.children(other, "det", "case") for other in draft.children(noun, "conj")):
         return  # "su fuerza y valor"
     end = _adjectives_end(draft, noun)
+    if end > noun and draft.words[draft.words[noun].head].lemma in ("tener", "dejar", "llevar"):
+        return  # "tiene su pancarta pintada": the adjective may be the verb's
     if draft.lower(end + 1) == "de" and draft.upos(end + 2) in ("NOUN", "PROPN"):
         end = _adjectives_end(draft, end + 2)  # "su casa de campo"
     if draft.upos(end + 1) in ("PROPN", "NOUN", "NUM") or draft.lower(end + 1) in ("-", '"', "“", "«"):
@@ -137,7 +167,8 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> None
         if any(m.zero or draft.words[m.head].deprel.startswith("nsubj") for m in subjects):
             return  # "Marta llegó y se fue" has its subject already
     if _is_inverted(draft, start):
-        draft.insert_after(verb_group_end(draft, verb), referent.text)
+        end = verb_group_end(draft, verb)
+        draft.insert_after(end + (draft.lower(end + 1) in ("cuenta", "falta", "caso")), referent.text)
     else:
         draft.insert_before(start, referent.text)
 
@@ -147,18 +178,31 @@ def _takes_subject(draft: Draft, verb: int, name: Name) -> bool:
     feats, form = draft.words[verb].feats, draft.lower(verb)
     # "estaba" and "tendría" are first and third person alike, so a tagger's choice means nothing.
     third = feats.get("Person") == "3" or (feats.get("Person") == "1" and form.endswith("a"))
+    if form.endswith(("é", "í", "i", "s", "y")) and form not in ("es", "esté", "dé"):
+        return False
     return third and feats.get("Mood") != "Imp" and form.endswith("n") == name.plural
 
 
 def _is_inverted(draft: Draft, start: int) -> bool:
     """Whether a question word opens the clause, so that the subject follows the verb."""
     for index in range(start - 1, max(start - 4, -1), -1):
-        if draft.lower(index) in INTERROGATIVES:
+        form = draft.lower(index)
+        if form in INTERROGATIVES or (form in FRONTED and (index == start - 1 or form.startswith("cuant"))):
             return True
-        if draft.upos(index) in ("PUNCT", "VERB", "AUX"):
-            opener = draft.lower(index + 1)
-            return draft.lower(index) == "¿" and opener in ("que", "como", "donde", "cuando", "cuanto", "por")
+        if form in ("que", "cuando") and _opens_question(draft, index):
+            return True
+        if draft.upos(index) in ("PUNCT", "VERB", "AUX", "SCONJ"):
+            break
     return False
+
+
+def _opens_question(draft: Draft, index: int) -> bool:
+    """Whether a question word has lost its accent: "por que no vino?"."""
+    before = index - 1
+    while draft.upos(before) in ("ADP", "CCONJ") or draft.lower(before).startswith("@"):
+        before -= 1
+    asks = any(word.form.startswith("?") for word in draft.words[index:])
+    return draft.lower(before) == "¿" or (asks and draft.upos(before) in ("", "PUNCT"))
 
 
 REWRITER = SpanishRewriter()

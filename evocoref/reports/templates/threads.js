@@ -1,6 +1,6 @@
 // Users' text reaches the panel only as text nodes, never as markup.
 const panel = document.getElementById("votes");
-const { genes, topVotes } = JSON.parse(document.getElementById("genes").textContent);
+const { genes, votes, topVotes } = JSON.parse(document.getElementById("ballot").textContent);
 const prompt = [...panel.childNodes];
 
 function element(tag, properties, ...children) {
@@ -10,6 +10,11 @@ function element(tag, properties, ...children) {
 }
 
 const signed = (score) => (score < 0 ? "" : "+") + score.toFixed(3);
+
+// Records are arrays, and votes are cited by number, so that a long thread makes a light page.
+const readOption = ([text, mention, score, cited]) => ({
+  text, mention, score, votes: cited.map((n) => votes[n]).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1])),
+});
 
 function voteTable(option, all) {
   const cut = all || option.votes.length <= topVotes + 1 ? option.votes.length : topVotes;
@@ -54,20 +59,21 @@ function clear() {
 function select(target) {
   const article = target.closest("article");
   article.mentions ??= JSON.parse(article.querySelector("script").textContent);
-  const mention = article.mentions[target.dataset.mention];
-  const [chosen, ...others] = mention.options;
+  const [text, kind, note, ...options] = article.mentions[target.dataset.mention];
+  const [chosen, ...others] = options.map(readOption);
+  const label = article.querySelector(`.chains [value="${target.dataset.chain}"] bdi`)?.textContent;
   clear();
   target.classList.add("selected");
   for (const kin of article.querySelectorAll(`.mention[data-chain="${target.dataset.chain}"]`)) {
     kin.classList.add("kin");
   }
   article.querySelector(`[data-mention="${chosen?.mention}"]`)?.classList.add("antecedent");
-  const chain = mention.chain === null ? "in no chain" : `chain ${target.dataset.chain}: ${mention.chain}`;
+  const chain = label === undefined ? "in no chain" : `chain ${target.dataset.chain}: ${label}`;
   panel.replaceChildren(
-    element("h2", {}, mention.text),
-    element("p", { className: "soft" }, [mention.kind, chain].filter(Boolean).join(" · ")));
+    element("h2", {}, text),
+    element("p", { className: "soft" }, [kind, chain].filter(Boolean).join(" · ")));
   if (chosen) panel.append(element("h3", {}, "Chosen"), optionBlock(chosen, true));
-  if (mention.note) panel.append(element("p", { className: "soft" }, mention.note));
+  if (note) panel.append(element("p", { className: "soft" }, note));
   if (others.length) panel.append(element("h3", {}, "Runners-up"), ...others.map((o) => optionBlock(o, false)));
 }
 

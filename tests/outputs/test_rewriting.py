@@ -1,0 +1,124 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from evocoref.document import Post
+from evocoref.formats import read_documents
+from evocoref.linguistics.rewriting import Rewriter
+from evocoref_es.clitic_rewriting import mend_accent
+
+ROOT = Path(__file__).parents[2]
+CASES = [
+    json.loads(line) for line in (ROOT / "tests/data/threads/cases.jsonl").read_text("utf-8").splitlines()
+]
+STAYS = None
+
+# An opening that names the chains, a sentence to rewrite, and the result.
+ENGLISH = [
+    ("[James]{1} came.", "I have [his]{1} keys.", "I have James's keys."),
+    ("[The students]{1} came.", "[Their]{1} books fell.", "The students' books fell."),
+    ("[The children]{1} came.", "I like [their]{1} song.", "I like the children's song."),
+    ("[Lena]{1} called.", "I saw [her]{1} and [her]{1} dog.", "I saw Lena and Lena's dog."),
+    ("[Lena]{1} called.", "The bike is [hers]{1}.", "The bike is Lena's."),
+    ("[The dog]{1} barked.", "[It]{1}'s happy.", "The dog is happy."),
+    ("[The dog]{1} barked.", "[It]{1}'s eaten the cake.", "The dog has eaten the cake."),
+    ("[Tom and Ann]{1} married.", "[They]{1}’re happy.", "Tom and Ann are happy."),
+    ("[A man who sells shoes]{1} came.", "Then [he]{1} left.", "Then the man left."),
+    ("[The baker, Tom Reed,]{1} left.", "We miss [him]{1}.", "We miss Tom Reed."),
+    ("[eBay]{1} grew.", "[It]{1} hired.", "eBay hired."),
+    ("I met [the cook at the hotel]{1}.", "[His]{1} soup is good.", "The cook's soup is good."),
+    ("[Omar]{1} bakes.", "[[His]{1} first shop]{2} was tiny.", "Omar's first shop was tiny."),
+    ("[Lena]{1} fell.", "Lena hurt [herself]{1}.", STAYS),
+    ("[Lena]{1} won.", "I gave [her]{1} flowers.", STAYS),
+    ("[The company]{1} failed.", "[They]{1} are sorry.", STAYS),
+    ("[Each player]{1} trains.", "I saw [his]{1} locker.", STAYS),
+    ("[The bride]{1} called.", "The car is on [her]{1} way.", STAYS),
+    ("[The film]{1} ended.", "That was long, wasn't [it]{1}?", STAYS),
+]
+SPANISH = [
+    ("[Los vecinos]{1} protestaron.", "No []{1}se fueron.", "Los vecinos no se fueron."),
+    ("[Pedro]{1} llegó.", "¿Qué []{1}quiere?", "¿Qué quiere Pedro?"),
+    ("[Pedro]{1} llegó.", "cuanto []{1}ha pagado?", "cuanto ha pagado Pedro?"),
+    ("[Juan]{1} se cayó.", "[]{1}Se levantó y []{1}se fue.", "Juan se levantó y se fue."),
+    ("Compré [un coche]{1}.", "[]{1}Es rojo.", "El coche es rojo."),
+    ("[El alcalde]{1} habló.", "Leí [sus]{1} decisiones.", "Leí las decisiones del alcalde."),
+    ("[El alcalde]{1} llegó.", "Hablé de [él]{1}.", "Hablé del alcalde."),
+    ("[El alcalde]{1} llegó.", "Saludé a [su]{1} hijo.", "Saludé al hijo del alcalde."),
+    ("[El Salvador]{1} ganó.", "Hablan de [su]{1} equipo.", "Hablan del equipo de El Salvador."),
+    ("[El alcalde]{1} llegó.", "[Lo]{1} vi ayer.", "Vi al alcalde ayer."),
+    ("[La tesorera]{1} llegó.", "No [la]{1} he visto.", "No he visto a la tesorera."),
+    ("[La caldera]{1} llegó.", "No [la]{1} he visto.", "No he visto la caldera."),
+    ("[Marta]{1} llegó.", "[La]{1} vi a [ella]{1}.", "Vi a Marta."),
+    ("[Marta]{1} llegó.", "A [ella]{1} [le]{1} gusta el mar.", "A Marta le gusta el mar."),
+    ("[Eva]{1} pidió [el libro]{2}.", "[Se]{1} [lo]{2} presté.", "Presté el libro a Eva."),
+    ("[Eva]{1} pidió [el libro]{2}.", "Voy a prestár[se]{1}[lo]{2}.", "Voy a prestar el libro a Eva."),
+    ("Tengo [el informe]{1}.", "Puedo mostrárte[lo]{1}.", "Puedo mostrarte el informe."),
+    ("Llegó [el horno]{1}.", "[Lo]{1} pagamos vendiendo pan.", "Pagamos el horno vendiendo pan."),
+    ("[Marta]{1} llegó.", "Por [su]{1} parte, nada.", STAYS),
+    ("[Yo]{1} llegué.", "[]{1}Estaba cansada.", STAYS),
+    ("Pidió [el libro]{1}.", "Ayer se [lo]{1} presté.", STAYS),
+    ("[El gobierno]{1} habló.", "[]{1}Dijeron que no.", STAYS),
+]
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if "resolved" in case], ids=lambda case: case["shows"]
+)
+def test_expected_texts_of_the_sample_cases(given, case):
+    assert given(case["lang"], *(Post(**post) for post in case["posts"])).resolved_posts == case["resolved"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "opening", "text", "expected"),
+    [("en", *row) for row in ENGLISH] + [("es", *row) for row in SPANISH],
+)
+def test_a_rewrite_is_grammatical_or_the_words_stay(given, lang, opening, text, expected):
+    resolution = given(lang, opening, text)
+    first, second = resolution.document.posts
+    assert resolution.resolved_posts == [first.text, expected or second.text]
+
+
+def test_my_means_nothing_in_another_authors_post(given):
+    resolution = given(
+        "en",
+        Post("1", "[My laptop]{1} died. [It]{1} was old.", author="kim"),
+        Post("2", "Sell [it]{1}.", "1", "raj"),
+    )
+    assert resolution.resolved_posts == ["My laptop died. My laptop was old.", "Sell it."]
+
+
+def test_chains_of_i_and_you_are_named_after_their_author(given):
+    resolution = given(
+        "en",
+        Post("1", "Big news today", author="kim"),
+        Post("2", "[I]{1} think [you]{2} earned [your]{2} luck, [I]{1} do", "1", "raj"),
+    )
+    assert [chain.label for chain in resolution.chains] == ["@raj", "@kim"]
+    assert resolution.resolved_posts[1] == resolution.document.posts[1].text
+
+
+def test_a_language_without_rules_replaces_only_subjects(given):
+    document = given("en", "[Nadia]{1} came. [She]{1} locked [her]{1} bike.").document
+    assert Rewriter().rewrite(document) == ["Nadia came. Nadia locked her bike."]
+
+
+@pytest.mark.parametrize(
+    ("left", "spelled"), [("prestár", "prestar"), ("dándome", "dándome"), ("dáme", "dame"), ("oír", "oír")]
+)
+def test_a_verb_that_loses_clitics_keeps_only_the_accent_it_needs(left, spelled):
+    assert mend_accent(left) == spelled
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+def test_bundled_threads_lose_no_name_and_gain_no_stray_space(given, lang):
+    changed = 0
+    for document in list(read_documents([ROOT / "corpora" / lang / "threads-1.jsonl"]))[:40]:
+        resolution = given(lang, *document.posts)
+        for post, text in zip(resolution.document.posts, resolution.resolved_posts, strict=True):
+            changed += text != post.text
+            assert all(word in text for word in post.text.split() if word[0] in "@#" or "://" in word)
+            assert all(
+                text.count(fault) <= post.text.count(fault) for fault in ("  ", " ,", " de el ", " a el ")
+            )
+    assert changed > 40
