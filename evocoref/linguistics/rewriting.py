@@ -11,6 +11,8 @@ from evocoref.linguistics.chain_names import Name, Rank
 
 __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
+LONGEST_STAND_IN = 10  # words; a longer list would bury the sentence that it enters
+
 
 @dataclass(eq=False)
 class Referent:
@@ -178,6 +180,8 @@ class Rewriter:
         first, text = name.words[0], name.text
         if first.feats.get("PronType") in ("Neg", "Int", "Rel", "Tot") and not name.plural:
             return None  # "no student lost their place"
+        if len(name.words) > LONGEST_STAND_IN:
+            return None
         common = first.upos != "PROPN" and not first.entity.endswith("place")
         if common and first.form[1:] == first.form[1:].lower() and self._capital_is_positional(name):
             return text[0].lower() + text[1:]

@@ -14,7 +14,7 @@ INDEFINITES = frozenset("a an some one both".split())
 MODALS = frozenset("can could may might must shall should will would ca wo ll d".split())
 ADDRESSES = frozenset("sir madam ma'am man mate dude bro honey dear love buddy boss guys folks".split())
 # "on her way", "did his best": the possessive is part of the idiom.
-IDIOMS = frozenset("way best utmost breath temper".split())
+IDIOMS = frozenset("way best utmost breath temper entirety".split())
 # "gave her flowers" has two readings, and parsers pick the possessive.
 TWO_OBJECTS = frozenset("give send offer hand lend owe teach wish promise grant award".split())
 CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"}
@@ -32,7 +32,7 @@ class EnglishRewriter(Rewriter):
         if text is None or first.form.lower() in QUANTIFIERS:
             return None
         if name.rank == Rank.DESCRIPTION:  # these are true only of the first mention
-            text = re.sub(r"^(\w+) (only|own|single) (?=\w)", r"\1 ", text)
+            text = re.sub(r"^(\w+) (only|own|single) (?=\w)", r"\1 ", re.sub("^all (of )?", "", text))
         if first.form.lower() in INDEFINITES and first is not name.head:
             return "the" + text[len(first.form) :]  # a thing is new only once
         if first.form.lower() == "another":

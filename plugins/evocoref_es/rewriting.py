@@ -133,6 +133,8 @@ def _replace_possessive(draft: Draft, index: int, referent: Referent) -> None:
         return  # "tiene su pancarta pintada": the adjective may be the verb's
     if draft.lower(end + 1) == "de" and draft.upos(end + 2) in ("NOUN", "PROPN"):
         end = _adjectives_end(draft, end + 2)  # "su casa de campo"
+    if draft.lower(end + 1) == "de":
+        return  # a second "de" would leave it unclear which is the owner
     if draft.upos(end + 1) in ("PROPN", "NOUN", "NUM") or draft.lower(end + 1) in ("-", '"', "“", "«"):
         return  # "su hijo Pedro"
     if article := _article(draft.words[noun], draft.lower(index) == "sus", draft.words[index + 1]):
@@ -184,7 +186,9 @@ def _takes_subject(draft: Draft, verb: int, name: Name) -> bool:
 
 
 def _is_inverted(draft: Draft, start: int) -> bool:
-    """Whether a question word opens the clause, so that the subject follows the verb."""
+    """Whether a question word or a quotation comes first, so that the subject follows the verb."""
+    if {draft.lower(start - 1), draft.lower(start - 2)} in ({",", quote} for quote in '"”»'):
+        return draft.lower(start - 1) == "," or not draft.joined(start)  # "Es mentira", dijo Eva
     for index in range(start - 1, max(start - 4, -1), -1):
         form = draft.lower(index)
         if form in INTERROGATIVES or (form in FRONTED and (index == start - 1 or form.startswith("cuant"))):
