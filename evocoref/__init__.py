@@ -1,0 +1,51 @@
+"""Coreference for conversations: linguistic votes with evolved weights.
+
+>>> import evocoref
+>>> evocoref.load("es")("Marta llegó. Estaba cansada.").resolved
+'Marta llegó. Marta estaba cansada.'
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from evocoref.document import Chain, Document, Mention, Post
+from evocoref.errors import EvocorefError, InputError
+from evocoref.resolution import Resolution
+
+if TYPE_CHECKING:
+    from evocoref.formats import read_documents
+    from evocoref.language import Language
+    from evocoref.resolver import Resolver, load
+    from evocoref.training.run import Run, evolve
+
+__all__ = [
+    "Chain",
+    "Document",
+    "EvocorefError",
+    "InputError",
+    "Language",
+    "Mention",
+    "Post",
+    "Resolution",
+    "Resolver",
+    "Run",
+    "evolve",
+    "load",
+    "read_documents",
+]
+
+# Imported on first use, so that `evocoref --help` answers at once.
+_HOMES = {
+    "Language": "language",
+    "Resolver": "resolver",
+    "Run": "training.run",
+    "evolve": "training.run",
+    "load": "resolver",
+    "read_documents": "formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,67 @@
+"""The command line."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from evocoref import registry
+from evocoref.cli.common import err
+from evocoref.cli.corpora import corpora
+from evocoref.cli.evaluate import evaluate
+from evocoref.cli.evolve import evolve
+from evocoref.cli.explain import explain
+from evocoref.cli.plot import plot
+from evocoref.cli.plugins import plugins
+from evocoref.cli.resolve import resolve
+from evocoref.cli.score import score
+from evocoref.errors import EvocorefError
+from evocoref.reports.terminal import printable
+
+__all__ = ["main"]
+
+COMMANDS = (resolve, explain, evolve, evaluate, score, plot, plugins, corpora)
+
+
+class _ToConsole(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        style = "yellow" if record.levelno >= logging.WARNING else None
+        err.print(printable(record.getMessage()), style=style, soft_wrap=True)
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Find which words in a conversation refer to the same thing, and see why.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for command in COMMANDS:
+        app.command()(command)
+    for name, group in registry.plugins("evocoref.commands").items():
+        app.add_typer(group, name=name)
+    return app
+
+
+def main() -> None:
+    log = logging.getLogger("evocoref")
+    log.handlers, log.propagate = [_ToConsole()], False
+    log.setLevel(logging.INFO)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        try:
+            build_app()(prog_name="evocoref")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+    except EvocorefError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename or 'the output'}: {error.strerror or error}")
+
+
+def _fail(message: str) -> None:
+    err.print(printable(f"Error: {message}"), style="red", soft_wrap=True)
+    sys.exit(2)

@@ -1,0 +1,26 @@
+"""All that a heuristic needs: `from evocoref.voting import heuristic, by, same`."""
+
+from evocoref.voting.columns import Family, Labels, agreement, band, by, cases, differ, same
+from evocoref.voting.heuristics import Heuristic, Sign, VoteSet, heuristic, heuristics_in
+from evocoref.voting.profile import Profile
+from evocoref.voting.sides import Candidates, Mentions, shared
+
+__all__ = [
+    "Candidates",
+    "Family",
+    "Heuristic",
+    "Labels",
+    "Mentions",
+    "Profile",
+    "Sign",
+    "VoteSet",
+    "agreement",
+    "band",
+    "by",
+    "cases",
+    "differ",
+    "heuristic",
+    "heuristics_in",
+    "same",
+    "shared",
+]

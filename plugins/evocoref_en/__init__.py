@@ -1,0 +1,26 @@
+"""English for evocoref."""
+
+from pathlib import Path
+
+from evocoref.language import Language
+from evocoref.voting import VoteSet, heuristics_in
+from evocoref.voting.paper import PAPER
+from evocoref.voting.universal import UNIVERSAL
+from evocoref_en import votes
+from evocoref_en.grammar import GRAMMAR
+from evocoref_en.parsing import PARSING
+from evocoref_en.rewriting import REWRITER
+
+__all__ = ["ENGLISH"]
+
+FULL = VoteSet("The universal votes and those for English.", heuristics_in(UNIVERSAL, votes))
+
+ENGLISH = Language(
+    code="en",
+    name="English",
+    grammar=GRAMMAR,
+    sets={"paper": PAPER, "full": FULL},
+    parsing=PARSING,
+    rewriter=REWRITER,
+    models_folder=Path(__file__).with_name("models"),
+)

@@ -1,0 +1,26 @@
+"""Spanish for evocoref."""
+
+from pathlib import Path
+
+from evocoref.language import Language
+from evocoref.voting import VoteSet, heuristics_in
+from evocoref.voting.paper import PAPER
+from evocoref.voting.universal import UNIVERSAL
+from evocoref_es import votes
+from evocoref_es.grammar import GRAMMAR
+from evocoref_es.parsing import PARSING
+from evocoref_es.rewriting import REWRITER
+
+__all__ = ["SPANISH"]
+
+FULL = VoteSet("The universal votes and those for Spanish.", heuristics_in(UNIVERSAL, votes))
+
+SPANISH = Language(
+    code="es",
+    name="Spanish",
+    grammar=GRAMMAR,
+    sets={"paper": PAPER, "full": FULL},
+    parsing=PARSING,
+    rewriter=REWRITER,
+    models_folder=Path(__file__).with_name("models"),
+)

@@ -1,0 +1,3 @@
+from evocoref.cli import main
+
+main()

@@ -1,0 +1,66 @@
+"""`evocoref evaluate`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evocoref.cli.common import out
+from evocoref.cli.flags import with_flag_groups
+from evocoref.cli.resolving import Reading, Resolving
+from evocoref.cli.score import Match, print_scores
+from evocoref.errors import InputError
+
+if TYPE_CHECKING:
+    from evocoref.scoring import Metric
+
+
+@with_flag_groups
+def evaluate(
+    *,
+    gold: Annotated[list[Path], typer.Argument(help="Labelled files or folders.")],
+    match: Annotated[Match, typer.Option(help="Pair mentions by heads or by whole spans.")] = Match.HEAD,
+    singletons: Annotated[bool, typer.Option("--singletons", help="Count chains of one mention.")] = False,
+    kinds: Annotated[bool, typer.Option("--by-kind", help="Add link scores by kind of anaphor.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
+    resolving: Resolving,
+    reading: Reading,
+) -> None:
+    """Resolve labelled files without seeing their labels, and score the result."""
+    from evocoref import scoring
+    from evocoref.evaluation import judged
+    from evocoref.formats import read_documents
+    from evocoref.reports.breakdown import by_kind
+
+    with reading.options() as options, resolving.resolver() as resolver:
+        documents = list(read_documents(gold, gold=True, options=options))
+        where = ", ".join(map(str, gold))
+        if not any(document.chains or document.marks for document in documents):
+            raise InputError(where, None, "no coreference labels to score against. Give labelled files")
+        pairs = []
+        for key, resolution in judged(resolver, documents, **resolving.workers):
+            resolution.decide = None  # lets go of the votes
+            pairs.append((key, resolution))
+    if not pairs:
+        raise InputError(where, None, "no document is in a language that has a model")
+    scores = scoring.score(((key, found.document) for key, found in pairs), match.value, singletons)
+    found = by_kind(pairs).kinds if kinds else {}
+    if as_json:
+        extra = {"kinds": {kind: metric.to_json() for kind, metric in found.items()}} if kinds else {}
+        print(json.dumps(scores.to_json() | extra))
+        return
+    print_scores(scores)
+    if kinds:
+        _print_kinds(found)
+
+
+def _print_kinds(kinds: "dict[str, Metric]") -> None:
+    from rich import box
+    from rich.table import Column, Table
+
+    numbers = (Column(name, justify="right") for name in ("Gold links", "Precision", "Recall", "F1"))
+    table = Table("Anaphor", *numbers, box=box.SIMPLE)
+    for kind, metric in kinds.items():
+        table.add_row(kind, f"{metric.key_total:,.0f}", *(f"{x:.1f}" for x in metric.to_json().values()))
+    out.print(table)

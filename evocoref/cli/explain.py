@@ -1,0 +1,31 @@
+"""`evocoref explain`."""
+
+from typing import Annotated
+
+import typer
+
+from evocoref.cli.flags import with_flag_groups
+from evocoref.cli.resolving import Inputs, Output, Reading, Resolving, Text, output_file, resolutions
+
+
+@with_flag_groups
+def explain(
+    *,
+    inputs: Inputs = None,
+    text: Text = None,
+    to: Annotated[str, typer.Option(help="text, json or html.")] = "text",
+    output: Output = None,
+    unlinked: Annotated[bool, typer.Option("--unlinked", help="Explain mentions left alone too.")] = False,
+    all_votes: Annotated[bool, typer.Option("--all-votes", help="List the small votes one by one.")] = False,
+    resolving: Resolving,
+    reading: Reading,
+) -> None:
+    """Show the votes that add up to each link's score, and the runners-up."""
+    from evocoref.formats.results import write_results
+    from evocoref.reports.explanation import write_explanations
+
+    with resolutions(inputs, text, resolving, reading) as stream, output_file(output) as file:
+        if to == "html":
+            write_results(stream, to, file)
+        else:
+            write_explanations(stream, file, to, unlinked, all_votes)

@@ -1,0 +1,209 @@
+"""Mention rules for any language with Universal Dependencies. A plugin overrides what differs."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from numpy.typing import NDArray
+
+from evocoref.document import ROOT, Document, EmptyNode, Mention
+from evocoref.linguistics.agreement import Semantics, describe_agreement
+from evocoref.linguistics.groups import describe_groups
+from evocoref.linguistics.lexicon import Lexicon, Pronoun
+from evocoref.linguistics.reach import describe_reach
+from evocoref.linguistics.speakers import describe_speakers
+from evocoref.linguistics.syntax import describe_syntax
+from evocoref.linguistics.text_profile import TYPES, TextProfile
+from evocoref.linguistics.tree import SUBJECTS, Tree
+from evocoref.linguistics.wording import describe_wording
+
+_PARTS_OF_A_WORD = frozenset({"flat", "fixed", "goeswith", "punct", "case", "mark", "cc"})
+_ARGUMENTS = frozenset({"nsubj", "obj", "iobj", "obl", "nmod", "appos"})
+_OUTSIDE_PHRASE = frozenset(
+    "case mark cc punct cop aux nsubj csubj advcl parataxis discourse vocative conj dep list expl obl obj iobj "
+    "ccomp xcomp advmod orphan reparandum dislocated".split()
+)
+
+
+class Grammar:
+    """Finds a parsed document's mentions and describes each one."""
+
+    drops_subjects = False
+    relatives_are_mentions = False
+    phrases_include_appositions = False
+    grammatical_gender = True  # False where, as in English, only sex decides the pronoun
+
+    def __init__(self, lexicon: Lexicon | None = None) -> None:
+        self.lexicon = lexicon or Lexicon()
+        self._semantics: dict[bool, Semantics] = {}
+
+    def profiles(
+        self, document: Document, vectors: Callable[[Sequence[str]], NDArray] | None = None
+    ) -> list[TextProfile]:
+        """The document's mentions, in order. With word vectors, unlisted nouns and names get a category too."""
+        if bool(vectors) not in self._semantics:
+            self._semantics[bool(vectors)] = Semantics(self.lexicon, vectors)
+        trees, offset = [], 0
+        for index, sentence in enumerate(document.sentences):
+            trees.append(Tree(sentence, index, offset))
+            offset += len(sentence.words)
+        profiles = []
+        for tree in trees:
+            for profile in sorted(self.find(tree), key=lambda found: found.mention.order):
+                describe_wording(profile, tree, self.lexicon)
+                describe_syntax(profile, tree, self.lexicon)
+                profiles.append(profile)
+        describe_agreement(profiles, trees, self._semantics[bool(vectors)], self.grammatical_gender)
+        for profile in profiles:
+            self.refine(profile, trees[profile.mention.sentence])
+        describe_speakers(profiles, trees, document)
+        describe_groups(profiles)
+        describe_reach(profiles)
+        return profiles
+
+    def refine(self, profile: TextProfile, tree: Tree) -> None:
+        """Correct or add attributes that depend on the language."""
+
+    def find(self, tree: Tree) -> Iterator[TextProfile]:
+        """The mentions of one sentence, each with its type, in any order."""
+        for i, word in enumerate(tree.words):
+            if tree.relations[i] in _PARTS_OF_A_WORD:
+                continue
+            if pronoun := self.pronoun(tree, i):
+                yield self._pronoun_profile(tree, i, pronoun)
+            elif self.heads_phrase(tree, i):
+                name = word.upos == "PROPN"
+                yield _profile(
+                    tree, i, self.phrase(tree, i), "name" if name else "noun", self.type_of(tree, i)
+                )
+                if conjuncts := self._conjuncts(tree, i):
+                    words = tuple(range(self.phrase(tree, i)[0], self.phrase(tree, conjuncts[-1])[-1] + 1))
+                    yield _profile(tree, i, words, "noun", "list")
+            if self.drops_subjects and (verb := self.subjectless_verb(tree, i)) is not None:
+                yield _zero_profile(tree, i, verb)
+
+    def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
+        """What a word refers to, if it is a pronoun: from the lexicon, or else from its features."""
+        word = tree.words[i]
+        feats = word.feats
+        if word.upos != "PRON" and not (word.upos == "DET" and "Poss" in feats):
+            return None
+        sort = feats.get("PronType", "")
+        if "Rel" in sort:
+            return Pronoun("relative") if self.relatives_are_mentions else None
+        if listed := self.lexicon.pronouns.get(tree.forms[i]):
+            return None if listed.type == "none" else listed
+        person, number, gender = feats.get("Person", "3"), feats.get("Number", ""), feats.get("Gender", "")
+        if sort in ("Int", "Neg"):
+            return None
+        if sort == "Dem":
+            return Pronoun("this", "3", number, gender)
+        if "Poss" in feats:
+            return (
+                Pronoun("possessive")
+                if person == "3"
+                else _participant(person, feats.get("Number[psor]", ""))
+            )
+        if person != "3":
+            return _participant(person, number)
+        personal = sort == "Prs" or (not sort and "Person" in feats)
+        return Pronoun(("they" if number == "Plur" else "he") if personal else "other", "3", number, gender)
+
+    def heads_phrase(self, tree: Tree, i: int) -> bool:
+        word, relation = tree.words[i], tree.relations[i]
+        if word.upos in ("NOUN", "PROPN"):
+            return word.deprel != "nmod:desc"
+        if word.upos == "NUM":
+            return relation not in ("nummod", "compound")
+        if word.upos in ("ADJ", "DET", "SYM", "X"):
+            return relation in _ARGUMENTS or (word.upos == "ADJ" and tree.child(i, "det") is not None)
+        return False
+
+    def phrase(self, tree: Tree, i: int) -> tuple[int, ...]:
+        """The words of a noun phrase: its head's subtree, less its preposition and any clause around it."""
+        first = last = i
+        for child in tree.children[i]:
+            relation = tree.relations[child]
+            if relation == "case" and child == last + 1 and tree.words[child].upos == "PART":
+                last = child  # the possessive 's
+            elif relation not in _OUTSIDE_PHRASE and (
+                relation != "appos" or self.phrases_include_appositions
+            ):
+                first, last = min(first, tree.first[child]), max(last, tree.last[child])
+        while first < i and tree.words[first].upos in ("PUNCT", "ADP", "SYM"):
+            first += 1
+        while last > i and tree.words[last].upos in ("PUNCT", "SYM") and tree.forms[last] != ")":
+            last -= 1
+        return tuple(range(first, last + 1))
+
+    def type_of(self, tree: Tree, i: int) -> str:
+        word = tree.words[i]
+        if word.upos == "PROPN":
+            return "name"
+        if tree.relations[i] == "compound":
+            return "modifier"
+        found = "number" if word.upos == "NUM" else "bare"
+        for child in tree.children[i]:
+            dependent = tree.words[child]
+            if dependent.deprel == "nmod:poss" or "Poss" in dependent.feats:
+                return "possessed"
+            if tree.relations[child] == "det":
+                if dependent.feats.get("PronType") == "Dem":
+                    return "demonstrative"
+                definite = found == "definite" or dependent.feats.get("Definite") == "Def"
+                found = "definite" if definite else "indefinite"
+        return found
+
+    def subjectless_verb(self, tree: Tree, i: int) -> int | None:
+        """The finite verb of a predicate whose subject is dropped."""
+        if tree.relations[i] in ("aux", "cop") or not (
+            tree.words[i].upos in ("VERB", "AUX") or tree.children[i]
+        ):
+            return None
+        verb = tree.finite(i)
+        if verb is None or tree.child(i, *SUBJECTS) is not None:
+            return None
+        impersonal = tree.lemma(i) in self.lexicon.words("impersonal_verbs")
+        return None if impersonal or tree.words[verb].feats.get("Mood") == "Imp" else verb
+
+    def _pronoun_profile(self, tree: Tree, i: int, pronoun: Pronoun) -> TextProfile:
+        word = tree.words[i]
+        if "Poss" in word.feats or word.deprel == "nmod:poss":
+            kind = "possessive"
+        elif pronoun.type == "relative":
+            kind = "relative"
+        else:
+            kind = "clitic" if tree.forms[i] in self.lexicon.words("clitics") else "pronoun"
+        words = self.phrase(tree, i) if pronoun.type in ("other", "this", "relative") else (i,)
+        profile = _profile(tree, i, words, kind, pronoun.type)
+        profile.person, profile.number, profile.gender = pronoun.person, pronoun.number, pronoun.gender
+        return profile
+
+    def _conjuncts(self, tree: Tree, i: int) -> list[int]:
+        return [
+            child
+            for child in tree.children[i]
+            if tree.relations[child] == "conj"
+            and child > i
+            and tree.words[child].upos in ("NOUN", "PROPN", "PRON")
+            and tree.clauses[child] != child
+            and tree.words[i].head != ROOT
+        ]
+
+
+def _participant(person: str, number: str) -> Pronoun:
+    return Pronoun("second" if person == "2" else "we" if number == "Plur" else "first", person, number)
+
+
+def _profile(tree: Tree, head: int, words: tuple[int, ...], kind: str, type: str) -> TextProfile:
+    mention = Mention(tree.index, head, words, kind=kind)
+    return TextProfile(mention=mention, kind=kind, type=type, broad=TYPES[type])
+
+
+def _zero_profile(tree: Tree, predicate: int, verb: int) -> TextProfile:
+    feats = tree.words[verb].feats
+    person, number = feats.get("Person", "3"), feats.get("Number", "")
+    type = "zero" if person == "3" else _participant(person, number).type
+    zero = EmptyNode(verb, deps=((str(predicate + 1), "nsubj"),))
+    mention = Mention(tree.index, predicate, zero=zero, kind="zero")
+    return TextProfile(
+        mention=mention, kind="zero", type=type, broad=TYPES[type], person=person, number=number
+    )

@@ -1,0 +1,63 @@
+"""How far back each mention looks for candidates, by which keys, and what may never share its chain."""
+
+from collections.abc import Sequence
+
+from evocoref.linguistics.text_profile import TextProfile
+
+_WINDOWS = {
+    "relative": 8,
+    "modifier": 4,
+    "number": 5,
+    "other": 6,
+    "indefinite": 6,
+    "bare": 6,
+    "list": 6,
+    "name": 12,
+    "possessed": 10,
+    "definite": 20,
+    "first": 12,
+    "second": 12,
+    "we": 16,
+}
+_DEFAULT_WINDOW = 30
+_ACTORS = ("person", "organization", "place")
+
+
+def describe_reach(profiles: Sequence[TextProfile]) -> None:
+    for profile in profiles:
+        profile.window = _WINDOWS.get(profile.type, _DEFAULT_WINDOW)
+        if profile.kind in ("name", "noun"):
+            _describe_phrase(profile)
+        elif profile.broad == "participant":
+            profile.filed_under = profile.looks_for = (f"{profile.type} {profile.speaker}", profile.type)
+            profile.looks_for += ("name person",)
+        elif profile.broad == "pronoun":
+            profile.filed_under = profile.looks_for = (f"{profile.type} {profile.gender}",)
+            if profile.type in ("he", "zero", "possessive"):
+                profile.looks_for += ("name person",)
+        if profile.function == "subject":
+            profile.filed_under += ("subject",)
+        if profile.tie:
+            profile.looks_for += (f"at {profile.tied_to}",)
+        profile.filed_under += (f"at {profile.position}",)
+        if profile.referent:
+            profile.public_names += (f"participant {profile.referent}",)
+            profile.looks_for += tuple(f"word {name}" for name in profile.referent_names)
+        sure_participant = profile.referent and not profile.quoted and profile.type != "second"
+        sex = profile.gender if profile.type == "he" else ""
+        profile.traits = sex, profile.referent if sure_participant else ""
+
+
+def _describe_phrase(profile: TextProfile) -> None:
+    keys = [f"word {word}" for word in profile.names or (profile.lemma,)]
+    keys.append(f"text {profile.core}")
+    profile.filed_under = profile.looks_for = tuple(keys)
+    if profile.type == "name":
+        profile.public_names = (f"name {profile.surname}", f"name {profile.core}")
+        if profile.initials:
+            profile.public_names += (f"initials {profile.initials}",)
+        profile.filed_under += (f"name {profile.category}",)
+    elif profile.type in ("definite", "demonstrative") and profile.category in _ACTORS:
+        profile.looks_for += (f"name {profile.category}",)
+    if profile.type == "definite":
+        profile.looks_for += ("subject",)

@@ -1,0 +1,135 @@
+"""Who says each mention, and whom "I", "you" and "@name" stand for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evocoref.document import Document, Post
+from evocoref.linguistics.text_profile import NOWHERE, TextProfile
+from evocoref.linguistics.tree import Tree, fold
+from evocoref.linguistics.wording import is_handle, name_parts
+
+_OPENING, _CLOSING, _STRAIGHT = ("“", "«", "``", "„"), ("”", "»", "''"), '"'
+_LONGEST_QUOTATION = 200  # words; past this its closing mark was lost
+_WRITER, _READER = "(writer)", "(reader)"
+
+
+@dataclass
+class _Quotation:
+    start: int
+    end: int
+    first_sentence: int
+    last_sentence: int
+    voice: int = NOWHERE
+
+
+def describe_speakers(profiles: Sequence[TextProfile], trees: Sequence[Tree], document: Document) -> None:
+    authors = [_account(post.author) if post.author else _WRITER for post in document.posts]
+    accounts = _accounts(document.posts)
+    addressees = _addressees(document, trees, authors, accounts)
+    names = {
+        author: frozenset(name_parts(f"{post.author} {post.author_name or ''}"))
+        for author, post in zip(authors, document.posts, strict=True)
+        if post.author
+    }
+    quotations = _quotations(trees)
+    _attribute(quotations, profiles)
+    inside = {
+        position: quotation for quotation in quotations for position in range(quotation.start, quotation.end)
+    }
+    dialogue = len(set(authors)) > 1
+    for profile in profiles:
+        tree = trees[profile.mention.sentence]
+        post = tree.sentence.post
+        profile.dialogue = dialogue
+        profile.opens_post = tree.index == 0 or trees[tree.index - 1].sentence.post != post
+        profile.speaker, addressee = authors[post], addressees[post]
+        if quotation := inside.get(profile.start):
+            profile.quoted, profile.voice = True, quotation.voice
+            profile.speaker = (
+                f"(quotation {quotation.start if quotation.voice == NOWHERE else quotation.voice})"
+            )
+            addressee = f"(hearer of {profile.speaker})"
+        if profile.type == "first":
+            profile.referent = profile.speaker
+        elif profile.type == "second":
+            profile.referent = addressee
+        elif profile.type == "name" and is_handle(form := tree.words[profile.mention.head].form):
+            profile.referent = accounts.get(_account(form), _account(form))
+        profile.referent_names = names.get(profile.referent, frozenset())
+
+
+def _account(handle: str) -> str:
+    return fold(handle).removeprefix("/").removeprefix("u/").removeprefix("@")
+
+
+def _accounts(posts: Sequence[Post]) -> dict[str, str]:
+    """The author that each handle names. "@ana" is "ana@host.social" unless another author has that name."""
+    authors = [_account(post.author) for post in posts if post.author]
+    return {author.partition("@")[0]: author for author in authors} | {author: author for author in authors}
+
+
+def _addressees(
+    document: Document, trees: Sequence[Tree], authors: Sequence[str], accounts: dict[str, str]
+) -> list[str]:
+    """Whom each post addresses: the author that it answers, unless it opens with other people's handles."""
+    openers: dict[int, list[str]] = {}
+    for tree in trees:
+        if tree.sentence.post not in openers:
+            handles = openers[tree.sentence.post] = []
+            for word in tree.words:
+                if not is_handle(word.form) or word.deprel.startswith("nsubj"):
+                    break
+                handles.append(accounts.get(_account(word.form), _account(word.form)))
+    numbers = {post.id: number for number, post in enumerate(document.posts)}
+    addressees: list[str] = []
+    for number, post in enumerate(document.posts):
+        parent = numbers.get(post.parent or post.quoted or "", number)
+        answered = _READER
+        if parent < number:
+            answered = addressees[parent] if authors[parent] == authors[number] else authors[parent]
+        handles = openers.get(number, [])
+        addressee = handles[0] if handles and answered not in handles else answered
+        addressees.append(_account(post.addressee) if post.addressee else addressee)
+    return addressees
+
+
+def _quotations(trees: Sequence[Tree]) -> list[_Quotation]:
+    found = []
+    opened: tuple[int, Tree] | None = None
+    for tree in trees:
+        if opened and opened[1].sentence.post != tree.sentence.post:
+            opened = None
+        for i, form in enumerate(tree.forms):
+            if form != _STRAIGHT and form not in _OPENING and form not in _CLOSING:
+                continue
+            word, position = tree.words[i], tree.offset + i
+            # A straight mark leans on the word that it opens or closes.
+            leans_left = i > 0 and tree.words[i - 1].end == word.start
+            leans_right = i + 1 < len(tree.words) and tree.words[i + 1].start == word.end
+            if form in _OPENING or (form == _STRAIGHT and not leans_left and (leans_right or not opened)):
+                opened = position, tree
+            elif opened:
+                if position - opened[0] <= _LONGEST_QUOTATION:
+                    found.append(_Quotation(opened[0], position, opened[1].index, tree.index))
+                opened = None
+    return found
+
+
+def _attribute(quotations: Sequence[_Quotation], profiles: Sequence[TextProfile]) -> None:
+    """Give each quotation the nearest subject of a verb of saying, in the sentences where it starts or ends."""
+    reporters: dict[int, list[TextProfile]] = {}
+    for profile in profiles:
+        if profile.reports:
+            reporters.setdefault(profile.mention.sentence, []).append(profile)
+    previous = None
+    for quotation in quotations:
+        near = reporters.get(quotation.first_sentence, []) + reporters.get(quotation.last_sentence, [])
+        distances = [
+            (max(quotation.start - reporter.governor, reporter.governor - quotation.end), reporter.position)
+            for reporter in near
+        ]
+        if outside := [pair for pair in distances if pair[0] > 0]:
+            quotation.voice = min(outside)[1]
+        elif previous and 1 < quotation.start - previous.end < 12:  # "...," she said. "..."
+            quotation.voice = previous.voice
+        previous = quotation

@@ -1,0 +1,97 @@
+"""A mention's place in its sentence: function, role, clause, and constructions that equate it with another."""
+
+from evocoref.document import ROOT
+from evocoref.linguistics.lexicon import Lexicon
+from evocoref.linguistics.text_profile import TextProfile
+from evocoref.linguistics.tree import Tree
+
+_FUNCTIONS = {
+    "nsubj": "subject",
+    "expl": "subject",
+    "obj": "object",
+    "iobj": "object",
+    "obl": "oblique",
+    "nmod": "modifier",
+    "compound": "modifier",
+    "appos": "apposition",
+    "vocative": "vocative",
+}
+_ROLES = {
+    "nsubj": "agent",
+    "obl:agent": "agent",
+    "nsubj:pass": "patient",
+    "obj": "patient",
+    "iobj": "recipient",
+    "obl:arg": "recipient",
+}
+
+
+def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
+    head, words, offset = profile.mention.head, tree.words, tree.offset
+    profile.position = offset + head
+    if profile.kind == "zero":
+        profile.relation, profile.function, profile.role = "nsubj", "subject", "agent"
+        profile.depth = tree.depths[head] + 1
+        governor, clause = head, tree.clauses[head]
+    else:
+        # A later conjunct has the function of the first.
+        acts = words[head].head if tree.relations[head] == "conj" and tree.clauses[head] != head else head
+        acts = head if acts == ROOT else acts
+        governor, clause = words[acts].head, tree.clauses[head]
+        profile.relation, profile.depth = words[head].deprel, tree.depths[head]
+        profile.role = _ROLES.get(words[acts].deprel, "")
+        profile.reflexive = "Reflex" in words[head].feats
+        if profile.kind == "possessive" or words[acts].deprel == "nmod:poss":
+            profile.function = "possessor"
+        elif tree.child(head, "cop") is not None:
+            profile.function = "predicate"
+        else:
+            profile.function = _FUNCTIONS.get(tree.relations[acts], "other")
+        _describe_preposition(profile, tree)
+        _describe_tie(profile, tree)
+    if governor != ROOT:
+        profile.governor = offset + governor
+        copular = profile.function == "subject" and tree.child(governor, "cop") is not None
+        profile.verb = f"be {words[governor].upos}" if copular else tree.lemma(governor)
+        profile.reports = profile.function == "subject" and profile.verb in lexicon.words("saying_verbs")
+    profile.clause, profile.clause_relation = offset + clause, tree.relations[clause]
+    if words[clause].head != ROOT:
+        profile.outer_clause = offset + tree.clauses[words[clause].head]
+
+
+def _describe_preposition(profile: TextProfile, tree: Tree) -> None:
+    head = word = profile.mention.head
+    while word != ROOT:
+        case = tree.child(word, "case")
+        if case is not None and tree.words[case].upos != "PART":
+            profile.prepositional = True
+            profile.preposition = tree.forms[case] if word == head else ""
+            return
+        word = ROOT if tree.clauses[word] == word else tree.words[word].head
+
+
+def _describe_tie(profile: TextProfile, tree: Tree) -> None:
+    head, words = profile.mention.head, tree.words
+    parent, relation = words[head].head, tree.relations[head]
+    tie, other = "", None
+    if profile.type == "relative":
+        clause = tree.clauses[head]
+        tie, other = "relative", words[clause].head if tree.relations[clause] in ("acl", "advcl") else None
+    elif relation == "appos":
+        tie, other = "apposition", parent
+    elif profile.function == "predicate" and not profile.preposition:
+        negated = any(words[c].feats.get("Polarity") == "Neg" for c in tree.children[head])
+        tie, other = "denial" if negated else "predicate", tree.subject(head)
+        other = head if other is None else other  # a dropped subject stands at its predicate
+    elif relation == "xcomp" and parent != ROOT:
+        tie, other = "complement", tree.child(parent, "obj")
+        other = tree.subject(parent) if other is None else other
+    elif profile.kind == "clitic" and parent != ROOT:
+        objects = (
+            c for c in tree.children[parent] if c != head and words[c].deprel in ("obj", "iobj", "obl:arg")
+        )
+        tie, other = "doubling", next((c for c in objects if tree.child(c, "case") is not None), None)
+    elif relation in ("dislocated", "parataxis", "dep", "reparandum", "list"):
+        tie, other = relation, parent
+    if other is not None and other != ROOT:
+        profile.tie, profile.tied_to = tie, tree.offset + other

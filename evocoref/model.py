@@ -1,0 +1,121 @@
+"""A model: the weight of each gene, stored as JSON."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evocoref import registry
+from evocoref.errors import EvocorefError, InputError
+from evocoref.files import atomic_write, read_lines
+
+if TYPE_CHECKING:
+    from evocoref.voting import VoteSet
+
+__all__ = ["Model"]
+
+FORMAT_VERSION = 1
+HEAVIEST = 30  # the kernel holds a weight in 16 bits
+
+
+@dataclass(frozen=True)
+class Model:
+    lang: str
+    heuristics: str  # the name of the set
+    weights: Mapping[str, float]
+    votes: Sequence[str] = ()  # the heuristics that were on
+    set_version: int = 1
+    trained_on: Mapping[str, Any] = field(default_factory=dict)
+    path: Path | None = field(default=None, compare=False)
+
+    @classmethod
+    def load(cls, name: str | PathLike[str]) -> "Model":
+        """A shipped model by name, a `model.json`, or a folder that holds one."""
+        path = find_model(name)
+        record = read_record(path)
+        if record.get("format_version") != FORMAT_VERSION:
+            cause = f"its format_version is {record.get('format_version')!r}, and this evocoref reads {FORMAT_VERSION}"
+            raise InputError(path, None, f"{cause}. If it is a model, upgrade evocoref")
+        expected = {"lang": str, "heuristics": str, "weights": dict, "votes": list, "set_version": int}
+        for key, kind in (expected | {"trained_on": dict}).items():
+            if not isinstance(record.get(key), kind):
+                raise InputError(
+                    path, None, f'"{key}" is missing or is no {kind.__name__}. Evolve the model again'
+                )
+        for gene, weight in record["weights"].items():
+            if type(weight) not in (int, float) or not abs(weight) <= HEAVIEST:
+                raise InputError(path, None, f"the weight of {gene} must be a number within ±{HEAVIEST}")
+        record["votes"] = list(map(str, record["votes"]))
+        return cls(**{key: record[key] for key in expected}, trained_on=record["trained_on"], path=path)
+
+    def save(self, path: Path) -> None:
+        record = {
+            "format_version": FORMAT_VERSION,
+            "lang": self.lang,
+            "heuristics": self.heuristics,
+            "set_version": self.set_version,
+            "trained_on": self.trained_on,
+            "votes": list(self.votes),
+            "weights": self.weights,
+        }
+        with atomic_write(path) as file:
+            file.write(json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+
+    def vote_set(self, add: Sequence[Path] = (), off: Sequence[str] = ()) -> "VoteSet":
+        """The heuristics that this model weighs, checked against those that are installed."""
+        from evocoref.voting.heuristics import heuristic_of
+
+        votes = registry.vote_set(self.lang, self.heuristics, add, off)
+        weighed = dict.fromkeys(map(heuristic_of, self.weights))
+        known = {heuristic.name for heuristic in votes.heuristics}.union(off)
+        where = f"the {self.lang} set {self.heuristics!r}"
+        if votes.version != self.set_version:
+            cause = (
+                f"it was evolved on version {self.set_version} of {where}, which is now at {votes.version}"
+            )
+        elif unknown := [name for name in weighed if name not in known]:
+            cause = (
+                f"it has genes of {', '.join(unknown[:5])}, which {where} lacks. "
+                "If they are your own, give their file with --add or install their package"
+            )
+        elif unweighed := [name for name in self.votes if name not in weighed]:
+            cause = f"it has no weight for {', '.join(unweighed[:5])}"
+        elif not (used := tuple(h for h in votes.heuristics if h.name in weighed)):
+            cause = "none of its heuristics is on"
+        else:
+            return replace(votes, heuristics=used)
+        raise InputError(
+            self.path or "the model",
+            None,
+            f"its genes do not match the plugin: {cause}. Else evolve it again",
+        )
+
+
+def find_model(name: str | PathLike[str]) -> Path:
+    """The `model.json` that a name stands for. A shipped name wins: write `./es` for a folder called so."""
+    if isinstance(name, str) and (code := name.partition("-")[0]) in registry.installed(registry.LANGUAGES):
+        if shipped := registry.language(code).models.get(name):
+            return shipped
+    path = Path(name)
+    if path.is_dir() and not (path / "model.json").is_file():
+        raise InputError(path, None, "no model.json here. Name a folder that `evolve` or `amr train` wrote")
+    if not path.exists():
+        names = [model for language in registry.languages().values() for model in language.models]
+        raise EvocorefError(
+            f"there is no model {str(name)!r}. Give a run folder, or one of {', '.join(names)}"
+        )
+    return path / "model.json" if path.is_dir() else path
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """A JSON object that we wrote, and that a user may have edited."""
+    try:
+        record = json.loads("".join(read_lines(path)))
+    except (ValueError, RecursionError) as error:
+        cause = f"this is not valid JSON ({getattr(error, 'msg', error)})"
+        raise InputError(path, getattr(error, "lineno", None), cause) from error
+    if not isinstance(record, dict):
+        raise InputError(path, None, "expected a JSON object, as `evocoref evolve` writes")
+    return record

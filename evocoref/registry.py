@@ -1,0 +1,124 @@
+"""Finding plugins through entry points. A broken one is named, and takes no other down."""
+
+import logging
+import runpy
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from traceback import extract_tb
+from typing import TYPE_CHECKING, Any
+
+from evocoref.errors import EvocorefError, InputError
+
+if TYPE_CHECKING:
+    from evocoref.language import Language
+    from evocoref.voting import Heuristic, VoteSet
+
+LANGUAGES, SETS, HEURISTICS = "evocoref.languages", "evocoref.sets", "evocoref.heuristics"
+
+log = logging.getLogger("evocoref")
+
+
+@cache
+def _entries(group: str) -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in sorted(entry_points(group=group), key=lambda entry: entry.name)}
+
+
+def installed(group: str) -> list[str]:
+    return list(_entries(group))
+
+
+def plugin(group: str, name: str) -> Any:
+    """The object that an entry point names."""
+    entry = _entries(group)[name]
+    try:
+        return entry.load()
+    except Exception as error:  # a stranger's module may fail in any way
+        package = entry.dist.name if entry.dist else entry.module
+        raise EvocorefError(
+            f"the plugin {name!r} ({entry.value}) is broken: {type(error).__name__}: {error}. "
+            f"Update or uninstall {package}"
+        ) from error
+
+
+@cache
+def plugins(group: str) -> dict[str, Any]:
+    """The working plugins of a group. The others are named in a warning."""
+    found = {}
+    for name in installed(group):
+        try:
+            found[name] = language(name) if group == LANGUAGES else plugin(group, name)
+        except EvocorefError as error:
+            log.warning("%s", error)
+    return found
+
+
+def languages() -> dict[str, "Language"]:
+    return plugins(LANGUAGES)
+
+
+def language(code: str) -> "Language":
+    from evocoref.language import Language
+
+    if code not in installed(LANGUAGES):
+        raise EvocorefError(
+            f"there is no plugin for the language {code!r}. Installed: {', '.join(installed(LANGUAGES))}"
+        )
+    found = plugin(LANGUAGES, code)
+    if not isinstance(found, Language):
+        raise EvocorefError(
+            f"the plugin {code!r} is broken: it names a {type(found).__name__}, not a Language"
+        )
+    return found
+
+
+def vote_sets(lang: str) -> dict[str, "VoteSet"]:
+    """A language's own sets with the heuristics that packages add, and the sets that packages build on them."""
+    from evocoref.voting import heuristics_in
+
+    own = language(lang)
+    added = [module for module in plugins(HEURISTICS).values() if lang in getattr(module, "LANGUAGES", ())]
+    sets = dict(own.sets)
+    if "full" in sets:
+        sets["full"] = replace(sets["full"], heuristics=heuristics_in(sets["full"].heuristics, *added))
+    for name, build in plugins(SETS).items():
+        if name not in sets and (built := build(replace(own, sets=sets))):
+            sets[name] = built
+    return sets
+
+
+def vote_set(lang: str, name: str, add: Sequence[Path] = (), off: Sequence[str] = ()) -> "VoteSet":
+    """A set, with the heuristics of the user's own files and without those switched off."""
+    from evocoref.voting import heuristics_in
+
+    sets = vote_sets(lang)
+    if name not in sets:
+        raise EvocorefError(f"{lang} has no heuristic set {name!r}: choose one of {', '.join(sets)}")
+    heuristics = heuristics_in(sets[name].heuristics, *map(heuristics_in_file, add))
+    if unknown := [switched for switched in off if all(switched != h.name for h in heuristics)]:
+        raise EvocorefError(
+            f"the {lang} set {name!r} has no heuristic {unknown[0]!r} to switch off. "
+            f"To list them: evocoref plugins --lang {lang} --heuristics {name}"
+        )
+    if not (kept := tuple(h for h in heuristics if h.name not in off)):
+        raise EvocorefError("every heuristic is switched off: leave at least one on")
+    return replace(sets[name], heuristics=kept)
+
+
+def heuristics_in_file(path: Path) -> tuple["Heuristic", ...]:
+    """Run a Python file that the user names, for its heuristics."""
+    from evocoref.voting import heuristics_in
+
+    if not path.is_file():
+        raise InputError(path, None, "there is no such file of heuristics. Check the path")
+    try:
+        found = heuristics_in(runpy.run_path(str(path)).values())
+    except Exception as error:
+        lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        raise InputError(path, line, f"{type(error).__name__}: {error}") from error
+    if not found:
+        raise InputError(path, None, "it defines no heuristic. Mark a function with @heuristic")
+    return found

@@ -1,0 +1,122 @@
+"""Labelled corpora: read, parsed, and voted on."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from evocoref import registry
+from evocoref.ballots import concatenate
+from evocoref.batches import batches
+from evocoref.document import Document
+from evocoref.errors import EvocorefError, InputError
+from evocoref.evolution import Labelled
+from evocoref.formats import ReadOptions, read_documents
+from evocoref.formats.anchoring import anchor_marks
+from evocoref.formats.heads import assign_heads
+from evocoref.frontends import load_parser
+from evocoref.linker import without_labels
+from evocoref.training import ballot_cache
+from evocoref.training.answers import answers_for, join_answers
+from evocoref.training.genes import with_useful_genes
+from evocoref.training.parse_cache import parse_all
+from evocoref.voter import Voter
+
+__all__ = ["labelled", "load_gold", "load_labelled", "parse_gold", "read_gold"]
+
+Paths = Sequence[str | PathLike[str]]
+
+log = logging.getLogger("evocoref")
+
+
+def read_gold(paths: Paths, lang: str | None, options: ReadOptions | None = None) -> list[Document]:
+    """The labelled documents of one language: `lang`, or else the one that the files name."""
+    documents = list(read_documents(list(map(Path, paths)), gold=True, options=options))
+    where = ", ".join(map(str, paths))
+    if not any(_has_links(document) for document in documents):
+        raise InputError(
+            where,
+            None,
+            "no coreference labels, or no chain of two mentions. Give CorefUD or CoNLL-2012 files, or mark "
+            "the text as in [Ana]{1} ... [she]{1}; `evocoref resolve --to brackets` writes a draft",
+        )
+    named = Counter(document.lang for document in documents if document.lang)
+    if lang is None:
+        if len(named) != 1:
+            cause = f"it mixes {', '.join(named)}" if named else "it names no language"
+            raise InputError(where, None, f"{cause}. Add --lang, such as es or en")
+        [lang] = named
+    kept = [document for document in documents if document.lang in (None, lang)]
+    if not any(map(_has_links, kept)):
+        raise InputError(where, None, f"its labelled documents are in {', '.join(named)}, not in {lang}")
+    if len(kept) < len(documents):
+        log.warning("%s: left out %d documents that are not in %s", where, len(documents) - len(kept), lang)
+    for document in kept:
+        document.lang = lang
+    return kept
+
+
+def parse_gold(
+    documents: Sequence[Document],
+    *,
+    parser: str = "spacy",
+    slang: Path | None = None,
+    reparse: bool = False,
+    entities: bool = False,
+    **workers: Any,
+) -> None:
+    """Parse documents of one language in place, and lay their labels over the words."""
+    if parsing := registry.language(documents[0].lang or "").parsing:
+        parse_all(documents, load_parser(parsing, parser, slang), reparse, entities, **workers)
+        for document in documents:
+            anchor_marks(document)
+            assign_heads(document)
+
+
+def load_gold(paths: Paths, lang: str | None = None, **parsing: Any) -> list[Document]:
+    """Parsed documents with their gold chains. `parsing` goes to `parse_gold`."""
+    documents = read_gold(paths, lang)
+    parse_gold(documents, **parsing)
+    return documents
+
+
+def labelled(gold: Sequence[Document], voter: Voter, cache: bool = True) -> Labelled:
+    """The ballots and answers of parsed documents."""
+    path = ballot_cache.cache_path(gold, voter) if cache else None
+    if path and (found := ballot_cache.read(path)):
+        return found
+    ballots, answers = [], []
+    pending: list[Document] = []  # a batch without any mention joins the next
+    for batch in batches(gold):
+        pending += batch
+        graph = voter.graph(list(map(without_labels, pending)))
+        if graph.profiles:
+            ballots.append(voter.ballots(graph))
+            answers.append(answers_for(graph, pending))
+            pending = []
+    if not ballots:
+        raise EvocorefError(
+            f"no mention was found in {gold[0].source}. Is --lang {voter.language.code} right?"
+        )
+    found = Labelled(concatenate(ballots), join_answers(answers))
+    if path:
+        ballot_cache.write(path, found)
+    return found
+
+
+def load_labelled(
+    paths: Paths, lang: str | None = None, heuristics: str = "paper", **parsing: Any
+) -> Labelled:
+    """A corpus ready for `evolution.search`, under a set of votes that needs no network."""
+    documents = read_gold(paths, lang)
+    language = registry.language(documents[0].lang or "")
+    votes = registry.vote_set(language.code, heuristics)
+    parse_gold(documents, entities=votes.semantic, **parsing)
+    return with_useful_genes(labelled(documents, Voter(language, votes)), votes)
+
+
+def _has_links(document: Document) -> bool:
+    marks = Counter(mark.chain for mark in document.marks)
+    return any(len(chain.mentions) > 1 for chain in document.chains) or any(n > 1 for n in marks.values())

@@ -1,0 +1,73 @@
+"""A run folder: claiming one, and the files in it."""
+
+import csv
+import json
+import platform
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from evocoref.errors import InputError
+from evocoref.evolution import Generation
+from evocoref.files import atomic_write
+from evocoref.model import read_record
+
+FORMAT_VERSION = 1
+MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT = (
+    "model.json",
+    "history.csv",
+    "run.json",
+    "fitness.png",
+    "report.html",
+    "checkpoint.npz",
+)
+_LIBRARIES = ("evocoref", "deap", "pygad", "igraph", "numba", "numpy", "scipy", "spacy")
+
+
+def check_free(folder: Path, overwrite: bool) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(folder, None, "this is a file, and --out names a folder")
+    if not overwrite and folder.is_dir() and any(folder.iterdir()):
+        raise InputError(
+            folder, None, "the folder is not empty. Choose another --out, or add --resume or --overwrite"
+        )
+
+
+def new_folder(stem: str) -> Path:
+    """Make the first of runs/STEM-1, runs/STEM-2... that is free."""
+    for number in count(1):
+        try:
+            (folder := Path("runs", f"{stem}-{number}")).mkdir(parents=True)
+        except FileExistsError:
+            if not folder.parent.is_dir():
+                raise
+        else:
+            break
+    return folder
+
+
+def read_run(folder: Path) -> dict[str, Any]:
+    if not (folder / RUN).is_file():
+        raise InputError(folder, None, "there is no run to resume here. Check --out, or leave out --resume")
+    record = read_record(folder / RUN)
+    if record.get("format_version") != FORMAT_VERSION:
+        raise InputError(folder / RUN, None, f"its format_version is not {FORMAT_VERSION}. Upgrade evocoref")
+    return record
+
+
+def write_run(folder: Path, record: Mapping[str, Any]) -> None:
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    with atomic_write(folder / RUN) as file:
+        json.dump({"format_version": FORMAT_VERSION, **record, "versions": versions}, file, indent=1)
+        file.write("\n")
+
+
+def write_history(folder: Path, history: Sequence[Generation]) -> None:
+    with atomic_write(folder / HISTORY) as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(Generation._fields)
+        writer.writerows(
+            [number, *("" if x is None else f"{x:.4f}" for x in rest)] for number, *rest in history
+        )

@@ -1,0 +1,62 @@
+"""Which genes a run evolves, and their bounds and hand weights."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref.ballots import Ballots
+from evocoref.evolution import Labelled
+from evocoref.voting import VoteSet
+from evocoref.voting.heuristics import heuristic_of
+
+__all__ = ["bounds", "hand_weights", "with_useful_genes"]
+
+LARGE_FAMILY = 300  # genes; such a family is keyed by words
+FEWEST_DOCUMENTS = 8
+
+
+def with_useful_genes(data: Labelled, votes: VoteSet, known: Collection[str] = ()) -> Labelled:
+    """The same data over the genes worth evolving, each heuristic's together and in the set's order.
+
+    Those are the genes that were voted. A word's gene must be voted in several documents, or be `known`.
+    """
+    ballots = data.ballots
+    voted = ballots.gene_counts() > 0
+    common = ~_rare(ballots)
+    families: dict[str, list[str]] = {heuristic.name: [] for heuristic in votes.heuristics}
+    for gene, was_voted, is_common in zip(ballots.genes, voted.tolist(), common.tolist(), strict=True):
+        if was_voted and (is_common or gene in known):
+            families[heuristic_of(gene)].append(gene)
+    genes = [gene for name, family in families.items() for gene in sorted(family) or [name]]
+    return Labelled(ballots.with_genes(genes), data.answers)
+
+
+def _rare(ballots: Ballots) -> NDArray:
+    rare = np.zeros(len(ballots.genes), bool)
+    for columns, starts in (
+        (ballots.links, ballots.offsets[ballots.documents]),
+        (ballots.alone, ballots.documents),
+    ):
+        for column in columns:
+            voting = column.values != 0
+            if len(np.unique(column.genes[voting])) > LARGE_FAMILY:
+                documents = np.zeros(len(column.genes), np.int64)
+                for codes in np.split(column.codes, starts[1:-1]):
+                    documents[codes] += 1  # once a document, however often a code recurs
+                totals = np.bincount(column.genes[voting], documents[voting], len(rare))
+                rare |= (totals > 0) & (totals < FEWEST_DOCUMENTS)
+    return rare
+
+
+def bounds(genes: Sequence[str], votes: VoteSet) -> tuple[NDArray, NDArray]:
+    signs = {heuristic.name: heuristic.sign.value for heuristic in votes.heuristics}
+    lower, upper = np.array([signs[heuristic_of(gene)] for gene in genes]).T
+    return lower, upper
+
+
+def hand_weights(genes: Sequence[str], votes: VoteSet) -> NDArray:
+    heuristics = {heuristic.name: heuristic for heuristic in votes.heuristics}
+    return np.clip(
+        [heuristics[heuristic_of(gene)].hand_weight(gene) for gene in genes], *bounds(genes, votes)
+    )

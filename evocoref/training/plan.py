@@ -1,0 +1,161 @@
+"""From a run's settings to its documents, votes and first weights."""
+
+import logging
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref import registry
+from evocoref.document import Document
+from evocoref.errors import EvocorefError, InputError
+from evocoref.evolution import Labelled, SearchSettings
+from evocoref.formats import ReadOptions
+from evocoref.model import Model, find_model, read_record
+from evocoref.training.bundled import bundled_parses, bundled_threads
+from evocoref.training.corpus import labelled, parse_gold, read_gold
+from evocoref.training.genes import bounds, hand_weights, with_useful_genes
+from evocoref.training.settings import RunSettings
+from evocoref.voter import Voter
+
+DEFAULT_LANG, DEFAULT_SET = "es", "paper"
+HELD_OUT = 0.2
+ADAPTING_PULL = 2.0  # the default --pull of a run that starts from --init
+
+log = logging.getLogger("evocoref")
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: RunSettings  # with every choice made
+    search: SearchSettings
+    voter: Voter
+    init: Model | None
+    train_documents: list[Document]
+    held_out_documents: list[Document]
+    train: Labelled
+    held_out: Labelled | None
+
+    @property
+    def bounds(self) -> tuple[NDArray, NDArray]:
+        return bounds(self.train.ballots.genes, self.voter.votes)
+
+    def baseline(self) -> NDArray:
+        """The weights of `init` or, where it has none, the hand weights."""
+        genes = self.train.ballots.genes
+        hand = hand_weights(genes, self.voter.votes)
+        if not self.init:
+            return hand
+        known = set(self.init.votes)
+        usual = [
+            0.0 if gene.partition("[")[0] in known else weight
+            for gene, weight in zip(genes, hand, strict=True)
+        ]
+        return np.array(
+            [self.init.weights.get(gene, weight) for gene, weight in zip(genes, usual, strict=True)]
+        )
+
+    def first_weights(self) -> NDArray | None:
+        from evocoref.evolution import fit_gradient
+
+        if self.settings.start == "random":
+            return None
+        if self.settings.start == "hand":
+            return hand_weights(self.train.ballots.genes, self.voter.votes)
+        if self.settings.start == "init":
+            return self.baseline()
+        log.info("Fitting %s genes by gradient", f"{len(self.train.ballots.genes):,}")
+        start = self.baseline() if self.init else None
+        return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **GRADIENT)
+
+
+# Missing a link costs CoNLL F1 more than a wrong one does, so the fit is made to fear it more.
+GRADIENT: Mapping[str, Any] = {"l2": 50.0, "false_new": 0.75}
+
+
+def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOptions | None = None) -> Plan:
+    """`given` holds the search settings that the user gave."""
+    init_path = find_model(settings.init) if settings.init else None
+    init = _init_model(init_path, settings)
+    lang = settings.lang or (init and init.lang) or (None if settings.corpus else DEFAULT_LANG)
+    if lang:
+        registry.language(lang)
+    documents = read_gold(settings.corpus or _bundled(lang or DEFAULT_LANG, settings), lang, options)
+    lang = documents[0].lang or ""
+    name = settings.heuristics or (init.heuristics if init else _default_set(lang))
+    add = list(map(Path, settings.add))
+    votes = registry.vote_set(lang, name, add, settings.off)
+    if init and init.heuristics != name:
+        init = None if votes.network else _refuse_other_set(init, name)
+    elif init:
+        init.vote_set(add, settings.off)
+    if init_path and not (init or votes.network):
+        raise InputError(init_path, None, "this is a network without weights. Add --heuristics hybrid")
+    start = settings.start or ("init" if init else votes.start)
+    settings = replace(settings, lang=lang, heuristics=name, start=start)
+    search = SearchSettings(**{"pull": ADAPTING_PULL if start == "init" else 0.0, **given})
+
+    if settings.dev:
+        train, held_out = documents, read_gold(settings.dev, lang, options)
+    else:
+        train, held_out = _split(documents, search.seed)
+    parse_gold(
+        [*train, *held_out],
+        parser=settings.parser,
+        slang=Path(settings.slang) if settings.slang else None,
+        reparse=settings.reparse,
+        entities=votes.semantic,
+        jobs=search.jobs,
+        backend="dask" if search.backend == "dask" else "processes",  # a parser is not safe on threads
+        scheduler=search.scheduler,
+    )
+    voter = Voter(registry.language(lang), votes)
+    if votes.network:
+        network = votes.network.prepare(train, voter, init_path and init_path.parent, search.seed)
+        voter = replace(voter, network=network)
+    log.info("Casting votes on %s documents", f"{len(train) + len(held_out):,}")
+    data = with_useful_genes(labelled(train, voter), votes, init.weights if init else ())
+    if not data.answers.anaphoric.any():
+        cause = "none of the labelled links in the training documents joins mentions that were detected"
+        raise InputError(train[0].source, None, f"{cause}. Check --lang, or label more")
+    other = labelled(held_out, voter) if any(d.chains for d in held_out) else None
+    return Plan(settings, search, voter, init, train, held_out, data, other)
+
+
+def _init_model(path: Path | None, settings: RunSettings) -> Model | None:
+    if path is None or "resolver" in read_record(path):
+        return None
+    model = Model.load(path)
+    if settings.lang not in (None, model.lang):
+        raise InputError(path, None, f"this model is for {model.lang}, but --lang is {settings.lang}")
+    return model
+
+
+def _refuse_other_set(init: Model, name: str) -> None:
+    raise EvocorefError(
+        f"--init holds weights for the set {init.heuristics!r}, not {name!r}. Leave out --heuristics or --init"
+    )
+
+
+def _default_set(lang: str) -> str:
+    sets = registry.language(lang).sets
+    return DEFAULT_SET if DEFAULT_SET in sets else next(iter(sets))
+
+
+def _bundled(lang: str, settings: RunSettings) -> list[Path]:
+    own_parses = settings.parser != "spacy" or settings.slang
+    return bundled_threads(lang) if own_parses else [bundled_parses(lang)]
+
+
+def _split(documents: list[Document], seed: int) -> tuple[list[Document], list[Document]]:
+    if len(documents) == 1:
+        log.warning("With one document nothing is held out, so the scores are those on the training data")
+    size = max(round(HELD_OUT * len(documents)), len(documents) > 1)
+    held = set(random.Random(seed).sample(range(len(documents)), size))
+    return [d for i, d in enumerate(documents) if i not in held], [
+        d for i, d in enumerate(documents) if i in held
+    ]

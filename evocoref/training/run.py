@@ -1,0 +1,162 @@
+"""`evolve`: one run, from labelled files to a run folder."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from evocoref import scoring
+from evocoref.batches import batches
+from evocoref.document import Document
+from evocoref.errors import EvocorefError
+from evocoref.evolution import Generation, SearchResult
+from evocoref.formats import ReadOptions
+from evocoref.linker import VoteLinker
+from evocoref.model import Model
+from evocoref.resolution import Resolution
+from evocoref.training import folder as files
+from evocoref.training.plan import Plan, make_plan
+from evocoref.training.settings import settings_in, settings_record, split_settings
+from evocoref.voting.heuristics import heuristic_of
+
+__all__ = ["Run", "evolve"]
+
+log = logging.getLogger("evocoref")
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    model: Model
+    history: list[Generation]
+    baseline: dict[str, float]  # the hand weights, or those of `init`
+    scores: dict[str, scoring.Scores]  # on the held-out documents: "hand" or "init", and "evolved"
+    record: dict[str, Any]  # what run.json holds
+
+    @property
+    def weights(self) -> Mapping[str, float]:
+        return self.model.weights
+
+
+def evolve(
+    corpus: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
+    *,
+    out: str | PathLike[str] | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    on_generation: Callable[[Generation], None] | None = None,
+    read_options: ReadOptions | None = None,
+    **settings: Any,
+) -> Run:
+    """Evolve weights on labelled files, or on the bundled threads, and write a run folder.
+
+    `settings` are the flags of `evocoref evolve`, such as `lang="en"`, `pc=0.7` or `dev="dev.conllu"`.
+    With `resume`, those left out are taken from the run in `out`.
+    """
+    from evocoref.evolution import search
+
+    folder = None if out is None else Path(out)
+    if corpus:
+        settings["corpus"] = corpus
+    if resume and folder:
+        settings = settings_in(files.read_run(folder)) | settings
+    elif resume:
+        raise EvocorefError("--resume needs --out, the folder of the run to resume")
+    elif folder:
+        files.check_free(folder, overwrite)
+    plan = make_plan(*split_settings(settings), read_options)
+    start = plan.first_weights()
+
+    folder = folder or files.new_folder(f"{plan.settings.lang}-{plan.settings.heuristics}")
+    record = settings_record(plan.settings, plan.search)
+    checkpoint = folder / files.CHECKPOINT
+    if not resume:
+        checkpoint.unlink(missing_ok=True)
+        files.write_run(folder, record)
+    log.info("Evolving %s genes in %s", f"{len(plan.train.ballots.genes):,}", folder)
+    result = search(
+        plan.train,
+        *plan.bounds,
+        plan.search,
+        start=start,
+        dev=plan.held_out,
+        choose_on_dev=bool(plan.settings.dev) and plan.held_out is not None,
+        checkpoint=checkpoint,
+        resume=resume and checkpoint.exists(),
+        on_generation=on_generation,
+    )
+    return _finish(plan, result, folder, record)
+
+
+def _finish(plan: Plan, result: SearchResult, folder: Path, record: dict[str, Any]) -> Run:
+    from evocoref.reports.breakdown import by_kind
+    from evocoref.reports.plots import plot_fitness
+    from evocoref.reports.run_page import write_run_page
+
+    model = replace(_model(plan, result.weights), path=folder / files.MODEL)
+    if plan.voter.network:
+        plan.voter.network.save(folder)
+    model.save(folder / files.MODEL)
+    files.write_history(folder, result.history)
+
+    baseline = _model(plan, plan.baseline())
+    gold = plan.held_out_documents or plan.train_documents
+    scores = {}
+    for name, weighed in (("init" if plan.init else "hand", baseline), ("evolved", model)):
+        resolutions = _resolve(plan, weighed, gold)
+        scores[name] = scoring.score(zip(gold, (r.document for r in resolutions), strict=True))
+    ballots = plan.train.ballots
+    record |= {
+        "train_documents": len(plan.train_documents),
+        "held_out_documents": len(plan.held_out_documents),
+        "genes": len(ballots.genes),
+        "mentions": ballots.mention_count,
+        "candidates": len(ballots.antecedents),
+        "nonzeros": ballots.nonzeros,
+        "evaluations": result.evaluations,
+        "search_seconds": round(result.search_seconds, 3),
+        "chosen_generation": result.generation,
+        "interrupted": result.interrupted,
+    }
+    files.write_run(folder, record | {"scores": {name: found.to_json() for name, found in scores.items()}})
+    title = f"{model.lang}, {model.heuristics} votes, Pc {plan.search.pc:g}, Pm {plan.search.pm:g}"
+    plot_fitness({folder.name: result.history}, folder / files.PLOT, title, plan.search.fitness)
+    write_run_page(
+        folder / files.REPORT,
+        run=record,
+        history=result.history,
+        weights=model.weights,
+        baseline=baseline.weights,
+        descriptions={heuristic.name: heuristic.description for heuristic in plan.voter.votes.heuristics},
+        scores=scores,
+        breakdown=by_kind(zip(gold, resolutions, strict=True)),
+    )
+    return Run(folder, model, result.history, dict(baseline.weights), scores, record)
+
+
+def _model(plan: Plan, chromosome: NDArray) -> Model:
+    settings, votes = plan.settings, plan.voter.votes
+    names = [heuristic.name for heuristic in votes.heuristics]
+    weights = {
+        g: round(w, 3) + 0.0 for g, w in zip(plan.train.ballots.genes, chromosome.tolist(), strict=True)
+    }
+    if plan.init:  # genes that this corpus never voted keep their weight
+        weights = {g: w for g, w in plan.init.weights.items() if heuristic_of(g) in names} | weights
+    trained_on = {
+        "corpus": ["/".join(Path(path).parts[-2:]) for path in settings.corpus] or ["bundled"],
+        "documents": len(plan.train_documents),
+        "words": sum(len(s.words) for document in plan.train_documents for s in document.sentences),
+        "parser": settings.parser.partition(":")[0],
+        "reparse": settings.reparse,
+        "init": plan.init and plan.init.trained_on,
+    }
+    return Model(settings.lang or "", settings.heuristics or "", weights, names, votes.version, trained_on)
+
+
+def _resolve(plan: Plan, model: Model, documents: Sequence[Document]) -> list[Resolution]:
+    linker = VoteLinker(model, plan.voter)
+    return [resolution for batch in batches(documents) for resolution in linker.pipe(batch)]

@@ -1,0 +1,77 @@
+"""The settings of a run, each named after its flag."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from evocoref.errors import EvocorefError
+from evocoref.evolution import SearchSettings
+
+STARTS = ("random", "hand", "gradient", "init")
+_LISTS = ("corpus", "dev", "add", "off")
+_PATHS = ("corpus", "dev", "add", "slang")
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """What a run trains on and with. None leaves the choice to the corpus, the set or `init`."""
+
+    corpus: tuple[str, ...] = ()
+    dev: tuple[str, ...] = ()
+    lang: str | None = None
+    heuristics: str | None = None
+    init: str | None = None
+    start: str | None = None
+    add: tuple[str, ...] = ()
+    off: tuple[str, ...] = ()
+    parser: str = "spacy"
+    reparse: bool = False
+    slang: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.start not in (None, *STARTS):
+            raise EvocorefError(f"--start must be one of {', '.join(STARTS)}, not {self.start!r}")
+        if self.start == "init" and not self.init:
+            raise EvocorefError("--start init needs a model: add --init")
+
+
+def split_settings(given: Mapping[str, Any]) -> tuple[RunSettings, dict[str, Any]]:
+    """The run's own settings, and those that are meant for the search."""
+    own, search = {}, {}
+    for name, value in given.items():
+        if name in _LISTS:
+            own[name] = tuple(map(str, [value] if isinstance(value, str | PathLike) else value or ()))
+        elif name in _names(RunSettings):
+            own[name] = str(value) if isinstance(value, PathLike) else value
+        elif name in _names(SearchSettings):
+            search[name] = value
+        else:
+            known = ", ".join([*_names(RunSettings), *_names(SearchSettings)])
+            raise EvocorefError(f"evolve has no setting {name!r}. It has: {known}")
+    SearchSettings(**search)
+    return RunSettings(**own), search
+
+
+def settings_record(run: RunSettings, search: SearchSettings) -> dict[str, Any]:
+    """For run.json. Paths are absolute, so that the run can be resumed from any folder."""
+    record = asdict(run) | asdict(search)
+    for name in _PATHS:
+        if value := record[name]:
+            record[name] = _absolute(value) if isinstance(value, str) else list(map(_absolute, value))
+    if run.init and Path(run.init).exists():
+        record["init"] = _absolute(run.init)
+    return record
+
+
+def settings_in(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: record[name] for name in (*_names(RunSettings), *_names(SearchSettings)) if name in record}
+
+
+def _absolute(path: str) -> str:
+    return path if path == "-" else str(Path(path).absolute())
+
+
+def _names(settings: type) -> list[str]:
+    return [field.name for field in fields(settings)]

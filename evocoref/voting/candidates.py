@@ -1,0 +1,83 @@
+"""Which earlier mentions each mention may refer back to. Their number is bounded, so cost is linear."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from evocoref.document import Document
+from evocoref.voting.profile import Profile
+
+PER_KEY = 6
+PER_NAME = 4
+FROM_QUOTE = 40  # the last mentions of a quoted post
+NOWHERE = -1
+
+
+class PostTree:
+    """A document's posts, by index: what each one answers or quotes."""
+
+    def __init__(self, document: Document) -> None:
+        self.parents: list[int] = []
+        self.quotes: list[int] = []
+        earlier: dict[str | None, int] = {}
+        for index, post in enumerate(document.posts):
+            quote = earlier.get(post.quoted, NOWHERE)
+            # The reply to a deleted post still descends from the post that opened the thread.
+            orphan = post.parent is not None and index > 0 and document.posts[0].parent is None
+            self.parents.append(earlier.get(post.parent, 0 if orphan else quote))
+            self.quotes.append(quote)
+            earlier[post.id] = index
+
+    def walk(self) -> Iterator[tuple[int, bool]]:
+        """Each post, depth first: (post, True) on the way down and (post, False) on the way back."""
+        children = defaultdict(list)
+        for post, parent in enumerate(self.parents):
+            children[parent].append((post, True))
+        pending = children[NOWHERE][::-1]
+        while pending:
+            post, entering = pending.pop()
+            yield post, entering
+            if entering:
+                pending += [(post, False), *reversed(children[post])]
+
+
+def find_candidates(tree: PostTree, profiles: Sequence[Profile], by_post: Sequence[range]) -> list[list[int]]:
+    """For each mention, its candidates, nearest first. `by_post` gives each post's mentions."""
+    found = _by_name(profiles)
+    path: list[int] = []  # the mentions from the root down to here
+    index: defaultdict[str, list[int]] = defaultdict(list)
+    heights = []
+
+    def push(mention: int) -> None:
+        path.append(mention)
+        for key in profiles[mention].filed_under:
+            index[key].append(mention)
+
+    for post, entering in tree.walk():
+        if not entering:
+            height = heights.pop()
+            while len(path) > height:
+                for key in profiles[path.pop()].filed_under:
+                    index[key].pop()
+            continue
+        heights.append(len(path))
+        if tree.quotes[post] not in (NOWHERE, tree.parents[post]):
+            for mention in by_post[tree.quotes[post]][-FROM_QUOTE:]:
+                push(mention)
+        for mention in by_post[post]:
+            profile, candidates = profiles[mention], found[mention]
+            candidates += path[max(len(path) - profile.window, 0) :]
+            for key in profile.looks_for:
+                candidates += index[key][-PER_KEY:]
+            found[mention] = sorted(set(candidates), reverse=True)
+            push(mention)
+    return found
+
+
+def _by_name(profiles: Sequence[Profile]) -> list[list[int]]:
+    bearers: defaultdict[str, list[int]] = defaultdict(list)
+    found = []
+    for mention, profile in enumerate(profiles):
+        found.append([earlier for name in profile.public_names for earlier in bearers[name][-PER_NAME:]])
+        for name in profile.public_names:
+            bearers[name].append(mention)
+    return found

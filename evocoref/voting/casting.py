@@ -1,0 +1,129 @@
+"""Running heuristics over a mention graph, and writing their votes down as ballots."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref.ballots import Ballots, Column, narrow
+from evocoref.errors import EvocorefError
+from evocoref.voting.columns import Family, Labels
+from evocoref.voting.graph import MentionGraph
+from evocoref.voting.heuristics import Heuristic, VoteSet
+from evocoref.voting.sides import Candidates, Mentions
+
+STEPS = 100  # a graded vote is kept to hundredths
+STRONGEST = 1000
+_DENSE = 1 << 18  # up to this many combinations, a table is faster than sorting
+
+
+def cast(graph: MentionGraph, votes: VoteSet) -> Ballots:
+    """The ballots of a graph that has at least one mention."""
+    genes: dict[str, int] = {}
+    links: list[Column] = []
+    alone: list[Column] = []
+    everyone = (Mentions(graph, np.arange(len(graph.profiles))),)
+    ends = Mentions(graph, graph.anaphors), Candidates(graph)
+    for heuristic in votes.heuristics:
+        sides, columns = (everyone, alone) if heuristic.votes_alone else (ends, links)
+        try:
+            result = _one_by_one(heuristic, sides) if heuristic.pairwise else heuristic.function(*sides)
+            for part, vote in result.items() if isinstance(result, dict) else [("", result)]:
+                columns.append(_column(heuristic.name, part, vote, len(sides[0]), genes))
+        except EvocorefError:
+            raise
+        except Exception as error:  # a user's heuristic may fail in any way
+            code = heuristic.function.__code__
+            raise EvocorefError(
+                f"{code.co_filename}, line {code.co_firstlineno}: the heuristic {heuristic.name} failed: "
+                f"{type(error).__name__}: {error}"
+            ) from error
+    traits = graph.traits()
+    return Ballots(
+        genes=list(genes),
+        documents=graph.starts,
+        offsets=graph.offsets,
+        antecedents=graph.antecedents.astype(np.int32),
+        links=links,
+        alone=alone,
+        threshold=votes.threshold,
+        traits=traits if votes.guarded else np.zeros_like(traits),
+    )
+
+
+class _Candidate:
+    """One candidate's profile, with its place relative to the anaphor."""
+
+    def __init__(self, profile: object, **place: object) -> None:
+        vars(self).update(vars(profile), **place)
+
+
+def _one_by_one(heuristic: Heuristic, sides: Sequence[Mentions]) -> Family | NDArray:
+    results = list(map(heuristic.function, *map(_profiles, sides)))
+    if not any(isinstance(result, str) for result in results):
+        return np.array([result or 0 for result in results], float)
+    labels = Labels.of([result or "" for result in results])
+    return Family([labels], labels.known)
+
+
+def _profiles(side: Mentions) -> Iterator[object]:
+    profiles = map(side.graph.profiles.__getitem__, side.rows.tolist())
+    if not isinstance(side, Candidates):
+        return profiles
+    places = (side.route.codes, side.posts_back, side.sentences_back, side.mentions_back)
+    return (
+        _Candidate(profile, route=side.route.names[route], posts_back=p, sentences_back=s, mentions_back=m)
+        for profile, route, p, s, m in zip(profiles, *(place.tolist() for place in places), strict=True)
+    )
+
+
+def _column(heuristic: str, part: str, vote: Any, count: int, genes: dict[str, int]) -> Column:
+    if not isinstance(vote, Family):
+        vote = Family([vote], vote.known) if isinstance(vote, Labels) else Family([], vote)
+    digits = [(labels.codes, len(labels.names)) for labels in vote.labels]
+    rows, weakest = None, None
+    if vote.strength is not None:
+        strength = np.broadcast_to(vote.strength, (count,))
+        if strength.dtype != bool:
+            if not np.all(np.abs(strength) <= STRONGEST):
+                raise ValueError(f"a vote must be a number from -{STRONGEST} to {STRONGEST}")
+            strength = np.rint(strength * STEPS).astype(np.int64)
+            weakest = int(strength.min(initial=0))
+            digits.append((strength - weakest, int(strength.max(initial=0)) - weakest + 1))
+        rows = np.flatnonzero(strength)
+
+    keys = np.zeros(count if rows is None else len(rows), np.int64)
+    for codes, size in digits:
+        keys *= size
+        keys += codes if rows is None else codes.take(rows)
+    sizes = [size for _, size in digits] or [1]
+    found, codes = _number(keys, math.prod(sizes))
+    if rows is not None:
+        codes, voted = np.zeros(count, codes.dtype), codes
+        codes[rows] = voted
+
+    spelled = np.unravel_index(found, sizes)
+    values = np.ones(len(found)) if weakest is None else (spelled[-1] + weakest) / STEPS
+    words = [[part] * len(found)] if part else []
+    words += [[x.names[i] or "?" for i in at.tolist()] for x, at in zip(vote.labels, spelled, strict=False)]
+    if vote.labels:
+        names = [f"{heuristic}[{','.join(labels)}]" for labels in zip(*words, strict=True)]
+    else:
+        names = [f"{heuristic}[{part}]" if part else heuristic] * len(found)
+    # Silence points at a gene too, so there is always one.
+    ids = [genes.setdefault(name, len(genes)) for name in names or [heuristic]]
+    numbered = np.array([ids[0], *ids[: len(found)]], np.int32)
+    return Column(f"{heuristic}[{part}]" if part else heuristic, codes, numbered, np.append(0.0, values))
+
+
+def _number(keys: NDArray, limit: int) -> tuple[NDArray, NDArray]:
+    """The distinct keys, and each key's place among them, counting from 1."""
+    if limit > _DENSE:
+        found, places = np.unique(keys, return_inverse=True)
+        return found, narrow(places + 1, len(found) + 1)
+    seen = np.zeros(limit, bool)
+    seen[keys] = True
+    found = np.flatnonzero(seen)
+    return found, narrow(np.cumsum(seen), len(found) + 1).take(keys)

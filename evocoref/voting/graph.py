@@ -1,0 +1,129 @@
+"""The mention graph: a vertex for each mention, and an edge to each of its candidate antecedents."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref.ballots import offsets_of
+from evocoref.document import Document
+from evocoref.voting.candidates import NOWHERE, PostTree, find_candidates
+from evocoref.voting.columns import Labels, cases, column_of
+from evocoref.voting.profile import Profile
+
+if TYPE_CHECKING:
+    import igraph
+
+Vectors = Callable[[Sequence[str]], NDArray]
+
+# Where a mention stands in its thread. Mentions and sentences are counted from the root and within the post.
+_PLACE = np.dtype(
+    [
+        (name, np.int32)
+        for name in "post quote entered left depth mention sentence mention_in sentence_in "
+        "mentions_after sentences_after".split()
+    ]
+)
+_BRANCH_MENTIONS, _BRANCH_SENTENCES = 15, 4  # how much farther away another branch counts as
+
+
+class MentionGraph:
+    """The graph of a batch of documents, so that short threads share the fixed cost of each array operation."""
+
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        profiles: Sequence[Sequence[Profile]],
+        vectors: Vectors | None = None,
+        network: Any = None,
+    ) -> None:
+        self.documents, self.vectors, self.network = documents, vectors, network
+        self.profiles = list(chain.from_iterable(profiles))
+        self.starts = offsets_of([len(own) for own in profiles])
+        candidates: list[list[int]] = []
+        places = []
+        for document, own in zip(documents, profiles, strict=True):
+            tree = PostTree(document)
+            posts = np.array([document.sentences[p.mention.sentence].post for p in own], np.int64)
+            firsts = offsets_of(np.bincount(posts, minlength=len(document.posts)))
+            candidates += find_candidates(tree, own, list(map(range, firsts[:-1], firsts[1:])))
+            places.append(_places(document, tree, own, posts, firsts))
+        self.places = np.concatenate(places)
+        self.offsets = offsets_of([len(own) for own in candidates])
+        self.anaphors = np.repeat(np.arange(len(candidates)), np.diff(self.offsets))
+        self.antecedents = np.fromiter(chain.from_iterable(candidates), np.int64, len(self.anaphors))
+        self.antecedents += np.repeat(self.starts[:-1], np.diff(self.offsets[self.starts]))
+        self.remembered: dict[object, Any] = {}  # columns, and whatever heuristics work out once
+
+    def column(self, attribute: str | Callable[[Any], Any]) -> Any:
+        """An attribute of every mention, by name or as a function of the profile."""
+        if attribute not in self.remembered:
+            read = attrgetter(attribute) if isinstance(attribute, str) else attribute
+            self.remembered[attribute] = column_of(list(map(read, self.profiles)))
+        return self.remembered[attribute]
+
+    def to_igraph(self, edges: NDArray | None = None) -> "igraph.Graph":
+        """The graph with all its edges, or with the given ones."""
+        import igraph
+
+        picked = slice(None) if edges is None else edges
+        pairs = np.column_stack([self.anaphors[picked], self.antecedents[picked]])
+        return igraph.Graph(n=len(self.profiles), edges=pairs.tolist(), directed=True)
+
+    def traits(self) -> NDArray:
+        """Each mention's traits as numbers, 0 for unknown."""
+        numbers = {"": 0}
+        coded = [[numbers.setdefault(trait, len(numbers)) for trait in p.traits] for p in self.profiles]
+        return np.array(coded, np.int32)
+
+    def distances(self) -> dict[str, NDArray | Labels]:
+        """For each edge, how the candidate is reached and how far back it lies along the thread."""
+        a, c = (
+            {name: np.ascontiguousarray(self.places[name]).take(ends) for name in _PLACE.names or ()}
+            for ends in (self.anaphors, self.antecedents)
+        )
+        on_path = (c["entered"] <= a["entered"]) & (a["entered"] < c["left"])
+        quoted = a["quote"] == c["post"]
+        detour = ~on_path & ~quoted
+        return {
+            "route": cases("branch", post=a["post"] == c["post"], quote=quoted, ancestor=on_path),
+            "posts_back": np.where(on_path, a["depth"] - c["depth"], 1 + detour),
+            "mentions_back": np.where(
+                on_path,
+                a["mention"] - c["mention"],
+                a["mention_in"] + c["mentions_after"] + _BRANCH_MENTIONS * detour,
+            ),
+            "sentences_back": np.where(
+                on_path,
+                a["sentence"] - c["sentence"],
+                a["sentence_in"] + c["sentences_after"] + _BRANCH_SENTENCES * detour,
+            ),
+        }
+
+
+def _places(
+    document: Document, tree: PostTree, profiles: Sequence[Profile], posts: NDArray, firsts: NDArray
+) -> NDArray:
+    mentions = np.diff(firsts)
+    sentences = np.bincount([s.post for s in document.sentences], minlength=len(document.posts))
+    above = [(0, 0, 0)] * len(document.posts)  # the posts, mentions and sentences above each post
+    entered, left = [0] * len(above), [0] * len(above)
+    for step, (post, entering) in enumerate(tree.walk()):
+        (entered if entering else left)[post] = step
+        if entering and (parent := tree.parents[post]) != NOWHERE:
+            depth, mention, sentence = above[parent]
+            above[post] = depth + 1, mention + int(mentions[parent]), sentence + int(sentences[parent])
+    places = np.zeros(len(profiles), _PLACE)
+    places["post"], places["quote"] = posts, np.take(tree.quotes, posts)
+    places["entered"], places["left"] = np.take(entered, posts), np.take(left, posts)
+    places["mention_in"] = np.arange(len(profiles)) - firsts[posts]
+    places["sentence_in"] = [p.mention.sentence for p in profiles] - offsets_of(sentences)[posts]
+    places["mentions_after"] = mentions[posts] - places["mention_in"]
+    places["sentences_after"] = sentences[posts] - places["sentence_in"]
+    places["depth"], places["mention"], places["sentence"] = np.array(above).reshape(-1, 3)[posts].T
+    places["mention"] += places["mention_in"]
+    places["sentence"] += places["sentence_in"]
+    return places

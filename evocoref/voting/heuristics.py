@@ -1,0 +1,93 @@
+"""A heuristic is a small named function that votes; a vote set is the heuristics that one model weighs."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from types import ModuleType
+from typing import Any, overload
+
+from evocoref.voting.networks import Networks
+
+Hand = float | Mapping[str, float]
+
+
+class Sign(Enum):
+    """The bounds of a heuristic's weights."""
+
+    HEURISTIC = (0.0, 1.0)
+    CONSTRAINT = (-1.0, 0.0)
+    FREE = (-1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Heuristic:
+    name: str
+    description: str
+    function: Callable[..., Any]
+    sign: Sign = Sign.FREE
+    hand: Hand = 0.0  # the weight that a person would give it, or give each of its labels
+    pairwise: bool = False
+
+    def hand_weight(self, gene: str) -> float:
+        if not isinstance(self.hand, Mapping):
+            return self.hand
+        labels = gene.partition("[")[2].removesuffix("]").split(",")
+        return sum(self.hand.get(label, 0.0) for label in dict.fromkeys(labels))
+
+    @property
+    def votes_alone(self) -> bool:
+        """A function of the anaphor alone votes for "no antecedent"."""
+        return len(inspect.signature(self.function).parameters) == 1
+
+
+@overload
+def heuristic(function: Callable[..., Any], /) -> Heuristic: ...
+@overload
+def heuristic(
+    *, sign: Sign | str = ..., hand: Hand = ..., pairwise: bool = ...
+) -> Callable[[Callable[..., Any]], Heuristic]: ...
+def heuristic(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    sign: Sign | str = Sign.FREE,
+    hand: Hand = 0.0,
+    pairwise: bool = False,
+) -> Heuristic | Callable[[Callable[..., Any]], Heuristic]:
+    """Make a heuristic of a function. Its name is the function's, and its description the docstring's first line.
+
+    `f(anaphor, candidate)` votes on links, and `f(anaphor)` for "no antecedent". It sees all the edges at once and
+    returns booleans, numbers, `by(...)`, or a dict of those. With `pairwise` it is called on one pair at a time,
+    and returns a boolean, a number, or a string that names a gene of its family.
+    """
+
+    def make(function: Callable[..., Any]) -> Heuristic:
+        description = (inspect.getdoc(function) or "").partition("\n")[0]
+        bounds = sign if isinstance(sign, Sign) else Sign[sign.upper()]
+        return Heuristic(function.__name__, description, function, bounds, hand, pairwise)
+
+    return make(function) if function else make
+
+
+def heuristics_in(*sources: ModuleType | Iterable[Heuristic]) -> tuple[Heuristic, ...]:
+    """The heuristics of some modules or lists, in order. A later one replaces an earlier one of its name."""
+    found = (item for s in sources for item in (vars(s).values() if isinstance(s, ModuleType) else s))
+    return tuple({item.name: item for item in found if isinstance(item, Heuristic)}.values())
+
+
+def heuristic_of(gene: str) -> str:
+    """The heuristic that a gene such as `same_head[name,name]` belongs to."""
+    return gene.partition("[")[0]
+
+
+@dataclass(frozen=True)
+class VoteSet:
+    description: str
+    heuristics: tuple[Heuristic, ...]
+    threshold: float = 0.0  # a link must score above this, plus the votes for "no antecedent"
+    semantic: bool = True  # needs word vectors and named entities, and so the spaCy model
+    guarded: bool = True  # keeps mentions with clashing traits out of one chain
+    start: str = "gradient"  # where evolution starts unless told
+    network: Networks | None = None  # for votes that read a trained network
+    version: int = 1  # raise it when genes change their meaning, so that older models are refused

@@ -1,0 +1,32 @@
+"""What the core knows of a trained network. Heuristics reach it as `anaphor.graph.network`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from evocoref.document import Document
+
+if TYPE_CHECKING:
+    from evocoref.voter import Voter
+
+
+class Network(Protocol):
+    @property
+    def key(self) -> str:
+        """Changes whenever its scores might."""
+
+    def save(self, folder: Path) -> None:
+        """Write it beside the `model.json` of a run folder."""
+
+
+class Networks(Protocol):
+    """Where a vote set gets its network."""
+
+    def load(self, folder: Path) -> Network:
+        """The network saved in a model's folder."""
+
+    def prepare(self, gold: Sequence[Document], voter: "Voter", init: Path | None, seed: int) -> Network:
+        """The network for a run on some parsed, labelled documents, given the folder of `--init`.
+
+        It must score those documents as it would unseen ones, or evolution will trust it too much.
+        """

@@ -1,0 +1,105 @@
+"""The eleven votes of Atkinson and Escudero (2021), in their order and with their hand weights."""
+
+import sys
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref.voting import Candidates, Mentions, Sign, VoteSet, differ, heuristic, heuristics_in, same
+from evocoref.voting.universal.pairs import nested, nouns, tied
+
+__all__ = ["PAPER"]
+
+
+@heuristic(sign=Sign.HEURISTIC, hand=0.2)
+def definite_precedence(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """The candidate has a definite or demonstrative determiner."""
+    return candidate.type.isin("definite", "demonstrative")
+
+
+@heuristic(sign=Sign.HEURISTIC, hand=0.1)
+def not_prepositional(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """The candidate is outside any prepositional phrase."""
+    return ~candidate.prepositional
+
+
+@heuristic(sign=Sign.HEURISTIC, hand=0.1)
+def pleonasm(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """The mentions repeat each other: the same head or speaker, an apposition, a relative or a doubled clitic."""
+    same_head = same(anaphor.lemma, candidate.lemma) & ~differ(anaphor.number, candidate.number)
+    adds_nothing = ~anaphor.modifiers.known | anaphor.modifiers.within(candidate.modifiers)
+    given = anaphor.type.isin("name", "definite", "demonstrative", "possessed")
+    repeated = same_head & adds_nothing & given | same(anaphor.core, candidate.core) & (
+        anaphor.type == "name"
+    )
+    same_pronoun = (anaphor.type == candidate.type) & anaphor.type.isin("he", "they", "we")
+    equated = tied(anaphor, candidate) & anaphor.tie.isin("apposition", "relative", "doubling")
+    return (
+        (repeated & ~nested(anaphor, candidate))
+        | same_pronoun
+        | equated
+        | same(anaphor.referent, candidate.referent)
+    )
+
+
+@heuristic(sign=Sign.HEURISTIC, hand=0.2)
+def syntactic_parallelism(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """The mentions have the same dependency relation."""
+    return same(anaphor.relation, candidate.relation)
+
+
+@heuristic(sign=Sign.HEURISTIC, hand=0.1)
+def semantic_parallelism(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """The mentions have the same role (agent, patient or recipient) once the passive is undone."""
+    return same(anaphor.role, candidate.role)
+
+
+@heuristic(sign=Sign.HEURISTIC, hand=0.2)
+def recency(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """Graded: falls with the distance along the thread."""
+    return np.round(1 / (1 + candidate.sentences_back / 4 + candidate.mentions_back / 40), 1)
+
+
+@heuristic(sign=Sign.CONSTRAINT, hand=-0.2)
+def gender_agreement(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """Both genders are known and differ."""
+    return differ(anaphor.gender, candidate.gender)
+
+
+@heuristic(sign=Sign.CONSTRAINT, hand=-0.2)
+def number_agreement(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """Both numbers are known and differ."""
+    return differ(anaphor.number, candidate.number)
+
+
+@heuristic(sign=Sign.CONSTRAINT, hand=-0.1)
+def person_agreement(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """The persons differ, after allowing for who wrote each post."""
+    known = anaphor.referent.known & candidate.referent.known
+    return np.where(known, anaphor.referent != candidate.referent, anaphor.person != candidate.person)
+
+
+@heuristic(sign=Sign.CONSTRAINT, hand=-0.1)
+def reflexive(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """A reflexive's candidate is no argument of its clause, or a plain pronoun's is."""
+    fellow = (anaphor.governor == candidate.governor) & candidate.function.isin("subject", "object")
+    plain = (anaphor.broad == "pronoun") & (anaphor.function != "possessor") & ~tied(anaphor, candidate)
+    return np.where(anaphor.reflexive, ~fellow, plain & (fellow | nested(anaphor, candidate)))
+
+
+@heuristic(sign=Sign.CONSTRAINT, hand=-0.1)
+def semantic_agreement(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """Animacy clashes, or a full noun is unrelated to its candidate."""
+    clash = differ(anaphor.animacy, candidate.animacy)
+    full = nouns(anaphor) | anaphor.type.isin("this", "there", "relative")
+    return clash | full & ~pleonasm.function(anaphor, candidate)
+
+
+PAPER = VoteSet(
+    "The eleven votes of Atkinson and Escudero (2021).",
+    heuristics_in(sys.modules[__name__]),
+    threshold=0.5,
+    semantic=False,
+    guarded=False,
+    start="random",
+)

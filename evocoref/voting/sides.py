@@ -1,0 +1,69 @@
+"""What a heuristic is given: one end of every edge, with each mention attribute as an array."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref.voting.columns import Labels
+from evocoref.voting.graph import MentionGraph
+
+Result = TypeVar("Result")
+
+
+class Mentions:
+    """Some of a graph's mentions. `mentions.number` is the `number` of each one's profile."""
+
+    def __init__(self, graph: MentionGraph, rows: NDArray) -> None:
+        self.graph, self.rows = graph, rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getattr__(self, attribute: str) -> Any:
+        value = self.each(attribute)
+        setattr(self, attribute, value)
+        return value
+
+    def each(self, attribute: str | Callable[[Any], Any]) -> Any:
+        """An attribute of your own: a function that takes a profile and gives a string, number or word set."""
+        return self.graph.column(attribute).take(self.rows)
+
+
+class Candidates(Mentions):
+    """The candidate of each edge. It also knows its place relative to the anaphor."""
+
+    route: Labels  # "post", "ancestor", "quote" or "branch"
+    posts_back: NDArray
+    sentences_back: NDArray
+    mentions_back: NDArray
+
+    def __init__(self, graph: MentionGraph) -> None:
+        super().__init__(graph, graph.antecedents)
+        vars(self).update(graph.distances())
+        self._first_edges = graph.offsets[graph.anaphors]
+
+    def nearer(self, condition: NDArray) -> NDArray:
+        """How many of the anaphor's nearer candidates meet a condition."""
+        before = np.cumsum(condition, dtype=np.int32) - condition
+        return before - before.take(self._first_edges)
+
+    def anywhere(self, condition: NDArray) -> NDArray:
+        """Whether any of the anaphor's candidates meets a condition."""
+        met = np.zeros(len(self.graph.profiles), bool)
+        met[self.graph.anaphors[condition]] = True
+        return met.take(self.graph.anaphors)
+
+
+def shared(function: Callable[[Mentions, Candidates], Result]) -> Callable[[Mentions, Candidates], Result]:
+    """Work a function of the edges out once, however many heuristics call it."""
+
+    @wraps(function)
+    def once(anaphor: Mentions, candidate: Candidates) -> Result:
+        if function not in candidate.graph.remembered:
+            candidate.graph.remembered[function] = function(anaphor, candidate)
+        return candidate.graph.remembered[function]
+
+    return once

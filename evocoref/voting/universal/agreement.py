@@ -1,0 +1,53 @@
+"""Number, gender, animacy and category."""
+
+from evocoref.voting import Candidates, Family, Mentions, agreement, by, heuristic
+from evocoref.voting.universal.pairs import both_nouns, match, nouns
+
+
+@heuristic(hand={"differ": -0.5})
+def number(anaphor: Mentions, candidate: Candidates) -> Family:
+    """The numbers agree, differ or are unknown."""
+    return by(anaphor.type, candidate.broad, agreement(anaphor.number, candidate.number))
+
+
+@heuristic(hand={"differ": -0.5})
+def gender(anaphor: Mentions, candidate: Candidates) -> Family:
+    """The genders agree or differ. A surname has the gender of its full name or title."""
+    how = agreement(anaphor.group_gender, candidate.group_gender)
+    return by(anaphor.type, candidate.broad, how, when=anaphor.group_gender.known)
+
+
+@heuristic(hand={"differ": -0.5})
+def person(anaphor: Mentions, candidate: Candidates) -> Family:
+    """A pronoun of the third person does not mean a speaker."""
+    how = agreement(anaphor.person, candidate.person)
+    return by(
+        anaphor.broad, how, when=(how == "differ") & ~(anaphor.referent.known & candidate.referent.known)
+    )
+
+
+@heuristic
+def pronoun_category(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """Which pronouns stand for people, organisations, places or things."""
+    pronoun = ~nouns(anaphor) & nouns(candidate)
+    return {
+        "category": by(anaphor.type, candidate.group_category, candidate.broad, when=pronoun),
+        "plural": by(
+            candidate.group_category, when=pronoun & (anaphor.number == "Plur") & (candidate.number == "Sing")
+        ),
+        "reporting": by(
+            anaphor.reports, candidate.group_category, when=pronoun & (anaphor.function == "subject")
+        ),
+    }
+
+
+@heuristic(hand={"differ": -0.2})
+def category(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """Two phrases name the same kind of thing."""
+    both, matched = both_nouns(anaphor, candidate), match(anaphor, candidate).known
+    how = agreement(anaphor.group_category, candidate.group_category)
+    names = anaphor.entity_type.known & candidate.entity_type.known
+    return {
+        "meaning": by(anaphor.broad, candidate.broad, matched, how, when=both),
+        "entity": by(matched, agreement(anaphor.entity_type, candidate.entity_type), when=both & names),
+    }

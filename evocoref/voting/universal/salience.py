@@ -1,0 +1,94 @@
+"""How near and how prominent the candidate is."""
+
+from evocoref.voting import Candidates, Family, Mentions, band, by, heuristic
+from evocoref.voting.universal.pairs import agrees, match, nearness, nouns, pronominal
+
+
+@heuristic
+def type_pair(anaphor: Mentions, candidate: Candidates) -> Family:
+    """Which type of mention refers back to which."""
+    return by(anaphor.type, candidate.type)
+
+
+@heuristic(hand={"0": 0.2, "1": 0.15, "2": 0.1, "3+": 0.05})
+def sentence_distance(anaphor: Mentions, candidate: Candidates) -> Family:
+    """How many sentences back the candidate is, along the thread."""
+    return by(anaphor.type, band(candidate.sentences_back, 0, 1, 2, 3, 5, 9, 20))
+
+
+@heuristic
+def mention_distance(anaphor: Mentions, candidate: Candidates) -> Family:
+    """How many mentions back the candidate is."""
+    return by(anaphor.type, band(candidate.mentions_back, 1, 2, 3, 4, 6, 9, 14, 22, 40))
+
+
+@heuristic(hand={"0": 0.1})
+def nearest_agreeing(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """A pronoun takes the nearest candidate that agrees with it, above all the nearest such subject."""
+    fits = agrees(anaphor, candidate) & (pronominal(anaphor, candidate) | (anaphor.type == "relative"))
+    subject = fits & (candidate.function == "subject")
+    pronoun = fits & (candidate.broad == "pronoun")
+    return {
+        "any": by(anaphor.type, band(candidate.nearer(fits), 0, 1, 2, 3, 5, 8), when=fits),
+        "subject": by(anaphor.type, band(candidate.nearer(subject), 0, 1, 2, 3), when=subject),
+        "pronoun": by(anaphor.type, band(candidate.nearer(pronoun), 0, 1, 2), when=pronoun),
+    }
+
+
+@heuristic(hand={"subject": 0.15, "object": 0.05})
+def prominence(anaphor: Mentions, candidate: Candidates) -> Family:
+    """A pronoun prefers a subject to an object, and both to a modifier."""
+    return by(anaphor.type, candidate.function, nearness(anaphor, candidate), when=~nouns(anaphor))
+
+
+@heuristic
+def parallelism(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """The two have the same function, or go with the same verb."""
+    same_verb = (
+        (anaphor.verb == candidate.verb) & anaphor.verb.known & (anaphor.governor != candidate.governor)
+    )
+    return {
+        "function": by(anaphor.broad, anaphor.function, candidate.function),
+        "verb": by(anaphor.broad, anaphor.function == candidate.function, when=same_verb),
+    }
+
+
+@heuristic
+def embedding(anaphor: Mentions, candidate: Candidates) -> Family:
+    """A candidate deep in its sentence is out of focus."""
+    return by(anaphor.broad, band(candidate.depth, 0, 1, 2, 3, 5), nearness(anaphor, candidate))
+
+
+@heuristic
+def topic(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """What has been named often is likely to be meant again."""
+    unmatched = nouns(candidate) & ~match(anaphor, candidate).known
+    return {
+        "so_far": by(anaphor.type, band(candidate.group_seen, 1, 2, 3, 6), when=unmatched),
+        "in_all": by(anaphor.broad, band(candidate.lemma_count, 1, 2, 3, 5, 9), when=unmatched),
+    }
+
+
+@heuristic
+def candidate_shape(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """Some phrases are more likely than others to be taken up again."""
+    phrase = nouns(candidate)
+    return {
+        "length": by(anaphor.broad, band(candidate.length, 1, 2, 3, 5, 9), candidate.extension, when=phrase),
+        "determiner": by(candidate.determiner, when=candidate.determiner.known),
+        "pattern": by(candidate.type, candidate.pattern, when=candidate.pattern.known),
+    }
+
+
+@heuristic
+def candidate_neighbours(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """The words around the candidate show whether it is a thing talked about."""
+    phrase = nouns(anaphor)
+    return {"before": by(phrase, candidate.before), "after": by(phrase, candidate.after)}
+
+
+@heuristic
+def thread_position(anaphor: Mentions, candidate: Candidates) -> Family:
+    """The candidate is in the post replied to, further up, in a quoted post or on another branch."""
+    place = candidate.route, band(candidate.posts_back, 1, 2, 3)
+    return by(anaphor.broad, *place, candidate.opens_post, when=candidate.route != "post")

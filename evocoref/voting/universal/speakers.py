@@ -1,0 +1,52 @@
+"""Speakers, addressees and quotations."""
+
+from evocoref.voting import Candidates, Family, Mentions, agreement, band, by, heuristic
+from evocoref.voting.universal.pairs import nouns
+
+
+@heuristic(hand={"same": 1.0, "differ": -1.0})
+def participant(anaphor: Mentions, candidate: Candidates) -> Family:
+    """ "I", "you" and handles stand for the same participant, or for different ones."""
+    both = anaphor.referent.known & candidate.referent.known
+    how = agreement(anaphor.referent, candidate.referent)
+    return by(anaphor.type, candidate.type, how, anaphor.quoted | candidate.quoted, when=both)
+
+
+@heuristic(hand=0.8)
+def participant_name(anaphor: Mentions, candidate: Candidates) -> Family:
+    """A name is that of the author whom "I", "you" or a handle stands for."""
+    named = anaphor.referent_names.overlaps(candidate.names) | candidate.referent_names.overlaps(
+        anaphor.names
+    )
+    return by(anaphor.type, candidate.type, when=named)
+
+
+@heuristic
+def same_speaker(anaphor: Mentions, candidate: Candidates) -> Family:
+    """The two mentions are in different people's mouths."""
+    other = anaphor.speaker != candidate.speaker
+    return by(anaphor.type, anaphor.type == candidate.type, anaphor.quoted | candidate.quoted, when=other)
+
+
+@heuristic(hand={"first": 0.8})
+def quoted_voice(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """Inside a quotation, "I" is whoever is quoted and "he" is someone else."""
+    reporter = anaphor.quoted & ~candidate.quoted & candidate.reports & (anaphor.broad == "participant")
+    return {
+        "after": by(anaphor.type, when=anaphor.voice == candidate.position),
+        "before": by(candidate.type, when=candidate.voice == anaphor.position),
+        "nearby": by(anaphor.type, band(candidate.sentences_back, 0, 1, 2), when=reporter),
+    }
+
+
+@heuristic
+def reporter(anaphor: Mentions, candidate: Candidates) -> Family:
+    """Whoever "added" is whoever "said"."""
+    both = anaphor.reports & candidate.reports
+    return by(anaphor.type, nouns(candidate), band(candidate.nearer(both), 0, 1), when=both)
+
+
+@heuristic
+def new_participant(anaphor: Mentions) -> Family:
+    """In a dialogue "you" is a person; elsewhere it is often anybody."""
+    return by(anaphor.type, anaphor.dialogue, anaphor.quoted, when=~nouns(anaphor))

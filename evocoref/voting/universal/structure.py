@@ -1,0 +1,61 @@
+"""What the tree says: apposition, predication, nesting and binding."""
+
+from evocoref.voting import Candidates, Family, Mentions, by, cases, heuristic
+from evocoref.voting.universal.pairs import agrees, match, nested, nouns, tied
+
+
+@heuristic(hand={"apposition": 1.0, "relative": 1.0, "predicate": 0.8, "doubling": 0.6})
+def equated(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """An apposition, a copula, a relative clause or a doubled clitic equates the two."""
+    back, forward = anaphor.tied_to == candidate.position, candidate.tied_to == anaphor.position
+    return {
+        "anaphor": by(anaphor.tie, anaphor.type, when=back),
+        "candidate": by(candidate.type, anaphor.tie, when=back),
+        "agreeing": by(anaphor.tie, agrees(anaphor, candidate), candidate.broad, when=back),
+        "forward": by(candidate.tie, anaphor.broad, candidate.broad, when=forward),
+    }
+
+
+@heuristic(hand=-0.8)
+def nesting(anaphor: Mentions, candidate: Candidates) -> Family:
+    """A phrase seldom means the same as a phrase inside it."""
+    inside = nested(anaphor, candidate) & ~tied(anaphor, candidate)
+    return by(anaphor.type, candidate.type == "list", match(anaphor, candidate).known, when=inside)
+
+
+@heuristic(hand={"fellow": -0.5, "reflexive": 1.0})
+def binding(anaphor: Mentions, candidate: Candidates) -> Family:
+    """A reflexive takes its own subject, which a plain pronoun avoids and a possessive likes."""
+    subject = candidate.function == "subject"
+    how = cases(
+        "",
+        fellow=anaphor.governor == candidate.governor,
+        own_subject=subject & (anaphor.clause == candidate.clause),
+        outer_subject=subject & (anaphor.outer_clause == candidate.clause),
+        own_clause=anaphor.clause == candidate.clause,
+        outer_clause=anaphor.outer_clause == candidate.clause,
+        inner_subject=subject & (anaphor.clause == candidate.outer_clause),
+        sister_subject=subject & (anaphor.outer_clause == candidate.outer_clause),
+    )
+    sort = cases(
+        "plain",
+        reflexive=anaphor.reflexive,
+        possessive=anaphor.kind == "possessive",
+        phrase=nouns(anaphor),
+        participant=anaphor.broad == "participant",
+        relative=anaphor.type == "relative",
+        zero=anaphor.kind == "zero",
+    )
+    return by(sort, how, when=how.known & (candidate.sentences_back == 0) & ~tied(anaphor, candidate))
+
+
+@heuristic
+def clause_subject(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """The subject of a dependent or conjoined clause tends to be that of the main clause."""
+    subjects = (anaphor.function == "subject") & (candidate.function == "subject") & ~nouns(anaphor)
+    outer = subjects & (anaphor.outer_clause == candidate.clause)
+    previous = subjects & (candidate.sentences_back == 1)
+    return {
+        "outer": by(anaphor.type, anaphor.clause_relation, candidate.reports, when=outer),
+        "previous": by(anaphor.clause_relation == "root", candidate.clause_relation, when=previous),
+    }

@@ -1,0 +1,53 @@
+"""English mention rules."""
+
+from pathlib import Path
+
+from evocoref.document import ROOT
+from evocoref.linguistics import Grammar, Lexicon, TextProfile, Tree
+from evocoref.linguistics.lexicon import Pronoun
+
+
+class EnglishGrammar(Grammar):
+    grammatical_gender = False
+
+    def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
+        if tree.words[i].upos == "ADV" and tree.forms[i] in self.lexicon.words("place_adverbs"):
+            return Pronoun("there")
+        return super().pronoun(tree, i)
+
+    def refine(self, profile: TextProfile, tree: Tree) -> None:
+        if profile.type in ("it", "this"):
+            profile.pattern = self._empty_it(tree, profile.mention.head)
+        elif profile.type == "second":
+            profile.pattern = _generic_you(tree, profile.mention.head)
+
+    def _empty_it(self, tree: Tree, i: int) -> str:
+        """The construction, if any, in which "it" may stand for nothing."""
+        predicate = tree.words[i].head
+        if predicate == ROOT:
+            return ""
+        if tree.relations[i] == "expl":
+            return "expletive"
+        if tree.relations[i] != "nsubj":
+            return "anticipating" if tree.child(predicate, "xcomp") is not None else ""
+        complement = tree.child(predicate, "xcomp")
+        verbs = {tree.lemma(predicate), tree.lemma(predicate if complement is None else complement)}
+        if verbs & self.lexicon.words("weather"):
+            return "weather"
+        clause = tree.child(predicate, "ccomp", "csubj", "xcomp", "advcl", "acl") is not None
+        if tree.lemma(predicate) in self.lexicon.words("raising_verbs"):
+            return "raising" if clause else "seeming"
+        return "extraposed" if clause and tree.child(predicate, "cop") is not None else ""
+
+
+def _generic_you(tree: Tree, i: int) -> str:
+    """Fillers and conditions, where "you" is often anybody."""
+    clause = tree.clauses[i]
+    if tree.forms[i + 1 : i + 2] == ["know"] and tree.child(clause, "obj", "ccomp") is None:
+        return "filler"
+    if (mark := tree.child(clause, "mark", "advmod")) is not None and tree.forms[mark] in ("if", "when"):
+        return "condition"
+    return "question" if tree.forms[-1] == "?" else ""
+
+
+GRAMMAR = EnglishGrammar(Lexicon(Path(__file__).with_name("lexicon.toml")))

@@ -1,0 +1,62 @@
+"""Spanish mention rules."""
+
+from pathlib import Path
+
+from evocoref.document import ROOT
+from evocoref.linguistics import Grammar, Lexicon, TextProfile, Tree
+from evocoref.linguistics.lexicon import Pronoun
+
+_ACCUSATIVES = ("lo", "la", "los", "las")
+_REFLEXIVE_PERSONS = {"me": ("1", "Sing"), "nos": ("1", "Plur"), "te": ("2", "Sing"), "os": ("2", "Plur")}
+
+
+class SpanishGrammar(Grammar):
+    drops_subjects = True
+    relatives_are_mentions = True
+    phrases_include_appositions = True
+
+    def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
+        form = tree.forms[i]
+        if form == "se":  # before "lo" it stands for "le"; elsewhere it is reflexive or impersonal
+            dative = i + 1 < len(tree.forms) and tree.forms[i + 1] in _ACCUSATIVES
+            return Pronoun("clitic") if dative and tree.words[i + 1].upos == "PRON" else None
+        if form in _REFLEXIVE_PERSONS and _echoes_subject(tree, i):
+            return None
+        return super().pronoun(tree, i)
+
+    def refine(self, profile: TextProfile, tree: Tree) -> None:
+        head = profile.mention.head
+        if profile.kind == "zero":
+            profile.pattern = _subjectless_pattern(tree, head)
+        elif profile.kind == "clitic":
+            profile.reflexive = False
+            if (
+                profile.word == "lo"
+                and tree.words[head].head != ROOT
+                and tree.words[tree.words[head].head].upos != "VERB"
+            ):
+                profile.pattern = "neuter"
+        elif profile.type == "relative":
+            profile.pattern = f"{tree.relations[tree.clauses[head]]}"
+
+
+def _echoes_subject(tree: Tree, i: int) -> bool:
+    """Whether a clitic is reflexive: "me quejo", but not "me gusta"."""
+    verb = None if tree.words[i].head == ROOT else tree.finite(tree.words[i].head)
+    feats = {} if verb is None else tree.words[verb].feats
+    return (feats.get("Person"), feats.get("Number")) == _REFLEXIVE_PERSONS[tree.forms[i]]
+
+
+def _subjectless_pattern(tree: Tree, predicate: int) -> str:
+    """Why a verb may have no dropped subject, though the parser gave it no overt one."""
+    for child in tree.children[predicate]:
+        if tree.forms[child] == "se":
+            return f"se {tree.words[child].deprel}"
+        if "Rel" in tree.words[child].feats.get("PronType", "") and tree.child(child, "case") is None:
+            return "relative"
+    if tree.relations[predicate] == "conj":
+        return "shared" if tree.subject(predicate) is not None else "conjoined"
+    return "object" if tree.child(predicate, "obj") is not None else ""
+
+
+GRAMMAR = SpanishGrammar(Lexicon(Path(__file__).with_name("lexicon.toml")))
