@@ -1,7 +1,7 @@
 """The posts that refer to a thing, by its name or through a chain."""
 
 import csv
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
@@ -91,21 +91,26 @@ def search(query: str | Query, resolutions: Iterable[Resolution]) -> Iterator[Hi
         yield from (Hit(resolution, index, evidence[index]) for index in sorted(evidence))
 
 
-def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> None:
-    """Write text, JSON Lines or CSV, a hit at a time."""
-    if to == "json":
-        file.writelines(json_line(hit.to_json()) for hit in hits)
-    elif to == "csv":
-        table = csv.writer(file, lineterminator="\n")
+def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> Counter[str]:
+    """Write text, JSON Lines or CSV, a hit at a time, and count the hits by their first match."""
+    if to not in ("text", "json", "csv"):
+        raise EvocorefError(f"there is no search format {to!r}: choose text, json or csv")
+    table = csv.writer(file, lineterminator="\n")
+    if to == "csv":
         table.writerow(COLUMNS)
-        table.writerows([_cell(record[key]) for key in COLUMNS] for record in map(Hit.to_json, hits))
-    elif to == "text":
-        for hit in hits:
+    matches: Counter[str] = Counter()
+    for hit in hits:
+        matches[hit.evidence[0].match] += 1
+        if to == "json":
+            file.write(json_line(hit.to_json()))
+        elif to == "csv":
+            record = hit.to_json()
+            table.writerow(_cell(record[key]) for key in COLUMNS)
+        else:
             author = f" {hit.post.author}:" if hit.post.author else ""
             text = hit.post.text.strip().replace("\n", "\n  ")
             file.write(printable(f"[{hit.post.id}]{author} {text}\n    -> {hit.reason}\n"))
-    else:
-        raise EvocorefError(f"there is no search format {to!r}: choose text, json or csv")
+    return matches
 
 
 def _cell(value: str | None) -> str:
