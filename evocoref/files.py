@@ -1,5 +1,6 @@
 """Opening users' files, and writing ours so that a crash never leaves half of one."""
 
+import errno
 import gzip
 import io
 import logging
@@ -11,13 +12,13 @@ import tempfile
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 import platformdirs
 
-from evocoref.errors import InputError
+from evocoref.errors import EvocorefError, InputError
 
 __all__ = ["STDIN", "atomic_write", "cache_dir", "join_lines", "read_lines", "read_pieces", "source_name"]
 
@@ -26,11 +27,18 @@ MAX_LINE_CHARACTERS = 20_000_000
 MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_PACKING_RATIO = 200  # exports pack 5 to 20 times; checked only past SMALL_BYTES
 SMALL_BYTES = 20 * 10**6
-SAMPLE_BYTES = 1 << 20
+HEAD_BYTES = 8 * 10**6
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 PIECE_CHARACTERS = 1 << 16
-NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+UNDECODED = re.compile("[\udc80-\udcff]")
+DAMAGED_GZIP = (EOFError, zlib.error, gzip.BadGzipFile)
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 log = logging.getLogger("evocoref")
+
+
+class WriteError(EvocorefError, OSError):
+    """A file cannot be written. Whatever was there before is untouched."""
 
 
 def cache_dir() -> Path:
@@ -52,18 +60,19 @@ def read_pieces(path: Path) -> Iterator[str]:
     try:
         with ExitStack() as stack:
             file, size_limit = _open_bytes(path, stack)
-            text = io.TextIOWrapper(file, _encoding(file, source), errors="surrogateescape")
+            text = io.TextIOWrapper(file, _encoding(_head(file), source), errors="surrogateescape")
             size = 0
             while piece := text.readline(PIECE_CHARACTERS):
-                if NOT_TEXT.search(piece):
+                if UNDECODED.search(piece) or piece.count("\0") * 3 > len(piece):
                     cause = "these bytes are not text, so the file is cut short, damaged or of another kind"
-                    raise InputError(source, line, f'{cause}. Save it as UTF-8 text (in Excel, "CSV UTF-8")')
-                yield piece if size else piece.removeprefix("\ufeff")
+                    fix = 'Unpack an archive, and save anything else as UTF-8 text (in Excel, "CSV UTF-8")'
+                    raise InputError(source, line, f"{cause}. {fix}")
+                yield piece.replace("\0", "")  # scrapers and databases leave stray ones
                 line += piece.endswith("\n")
                 if (size := size + len(piece)) > size_limit:
                     cause = f"it holds more than the limit of {size_limit:,} characters"
                     raise InputError(source, line, f"{cause}. Unpack it, or split it")
-    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
+    except (*DAMAGED_GZIP, UnicodeError) as error:
         cause = f"the file is cut short or damaged ({error}). Copy or export it again"
         raise InputError(source, line, cause) from error
     except OSError as error:
@@ -100,41 +109,51 @@ def _open_bytes(path: Path, stack: ExitStack) -> tuple[Any, int]:
     return stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")), limit
 
 
-def _encoding(file: io.BufferedIOBase, source: str) -> str:
-    from bs4 import UnicodeDammit
-
-    # A fixed order, since statistical detectors take some valid UTF-8, such as "€6", for Windows-1252.
-    encoding = (
-        UnicodeDammit(_sample(file), user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
-    )
-    if not encoding.startswith("utf"):
-        log.warning("%s is not UTF-8: read as %s. If accents look wrong, save it as UTF-8", source, encoding)
-    return encoding
-
-
-def _sample(file: io.BufferedIOBase) -> bytes:
-    """The file's start, not cut inside a character."""
-    sample = bytearray()
-    try:
-        while block := file.read1(SAMPLE_BYTES - len(sample)):
-            sample += block
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        pass  # a damaged archive is reported when the reading gets there, with its line
+def _head(file: io.BufferedIOBase) -> bytes:
+    head = bytearray()
+    with suppress(*DAMAGED_GZIP):  # reported when the reading gets there, with its line
+        while block := file.read1(HEAD_BYTES - len(head)):
+            head += block
     file.seek(0)
-    while not sample[-2:].isascii():
-        del sample[-2:]
-    return bytes(sample)
+    return bytes(head)
+
+
+def _encoding(head: bytes, source: str) -> str:
+    import chardet
+
+    found = chardet.detect(head, max_bytes=HEAD_BYTES, include_encodings=ENCODINGS, no_match_encoding="utf-8")
+    if found["encoding"] == "Windows-1252":
+        log.warning("%s is not UTF-8: read as Windows-1252. If accents look wrong, save it as UTF-8", source)
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
 @contextmanager
 def atomic_write(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
     """Write beside `path`, and move into its place only when whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
-    text = "b" not in mode
+    text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
+    target = Path(os.path.realpath(path))  # a link stays a link
+    partial = target.parent / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
+    in_caller = False
     try:
-        with open(partial, mode, encoding="utf-8" if text else None, newline="" if text else None) as file:
+        in_place = path.exists() and not path.is_file()  # a device or a pipe must not be replaced
+        if not in_place:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        with open(path if in_place else partial, mode, **text) as file:
+            in_caller = True
             yield file
-        os.replace(partial, path)
+            in_caller = False
+            if not (in_place or file.closed):
+                file.flush()
+                os.fsync(file.fileno())
+        if not in_place:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, partial)
+            os.replace(partial, target)
+    except OSError as error:
+        if in_caller and error.errno not in NO_ROOM:
+            raise
+        fix = "Free some space" if error.errno in NO_ROOM else "Check the path and its permissions"
+        raise WriteError(f"{path} cannot be written: {error.strerror}. {fix}") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
