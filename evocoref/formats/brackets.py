@@ -7,6 +7,7 @@ from typing import NamedTuple
 from evocoref.document import Document, Mark, Mention, Post, Sentence
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.anchoring import anchor_marks
+from evocoref.formats.entities import MAX_NESTING
 
 __all__ = ["anchor_marks", "bracketed_posts", "read_marks"]
 
@@ -34,6 +35,9 @@ def _strip(document: Document, index: int) -> tuple[str, list[Mark]]:
         done = found.end()
         if found[0] == "[":
             opened.append((len(pieces), found.start()))
+            if len(opened) > MAX_NESTING:
+                cause = rf"brackets nest past the limit of {MAX_NESTING}. For a plain bracket, write \["
+                raise _fault(document, post, found.start(), cause)
         elif found[0] == "]{":
             cause = r"a chain's number goes between braces, as in [Marta]{1}. For plain text, write ]\{"
             raise _fault(document, post, found.start(), cause)

@@ -11,6 +11,7 @@ from evocoref.document import Document, Sentence, Word
 from evocoref.errors import InputError
 from evocoref.formats.conllu_rows import Row, read_rows
 from evocoref.formats.entities import ChainReader
+from evocoref.formats.options import ReadOptions
 from evocoref.formats.turns import Turn, build_posts
 
 __all__ = ["read_conll2012"]
@@ -22,23 +23,35 @@ _BLANKS = ("", "-", "_", "*")
 _SPEAKER_COLUMN = 9
 
 
-def read_conll2012(lines: Iterable[str], source: str) -> Iterator[Document]:
+def read_conll2012(
+    lines: Iterable[str], source: str, options: ReadOptions | None = None
+) -> Iterator[Document]:
     """A document for each `#begin document`. Parts after part 0 are named `NAME-PART`."""
-    source = str(source)
+    source, options = str(source), options or ReadOptions()
+    for name, sentences in _parts(lines, source):
+        try:
+            document = _document(name, sentences, source)
+        except InputError as fault:
+            options.report(fault)
+        else:
+            yield document
+
+
+def _parts(lines: Iterable[str], source: str) -> Iterator[tuple[str, list[list[Row]]]]:
     name = stem = PurePath(source).name.partition(".")[0]
     sentences: list[list[Row]] = [[]]
     for number, line in enumerate(lines, 1):
-        line = line.rstrip("\r\n")
+        line = line.rstrip("\r\n").lstrip("\ufeff")
         if (begin := _BEGIN.match(line)) or _END.match(line):
             if any(sentences):
-                yield _document(name, sentences, source)
+                yield name, sentences
             name, sentences = (_name(begin[1].strip()) if begin else "") or stem, [[]]
         elif not line.strip():
             sentences.append([])
         elif not line.startswith("#"):
             sentences[-1].append((number, line.split("\t") if "\t" in line else line.split()))
     if any(sentences):
-        yield _document(name, sentences, source)
+        yield name, sentences
 
 
 def _name(header: str) -> str:

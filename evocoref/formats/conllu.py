@@ -1,38 +1,51 @@
 """CorefUD CoNLL-U, with trees or with words alone."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
 from pathlib import PurePath
+from typing import NamedTuple
 
 from evocoref.document import Document
 from evocoref.errors import InputError
 from evocoref.formats.conllu_rows import Row, read_rows
 from evocoref.formats.conllu_writer import comment_parts, write_conllu
 from evocoref.formats.entities import FIELDS, ChainReader
+from evocoref.formats.options import ReadOptions
 from evocoref.formats.turns import Turn, build_posts, read_post_comment
 
 __all__ = ["read_conllu", "write_conllu"]
 
-Comment = tuple[int, str]  # a line's number and its text
+
+class _Block(NamedTuple):
+    document: int  # how many `# newdoc` there have been
+    comments: list[tuple[int, str]]  # each with its line's number
+    rows: list[Row]
 
 
-def read_conllu(lines: Iterable[str], source: str) -> Iterator[Document]:
+def read_conllu(lines: Iterable[str], source: str, options: ReadOptions | None = None) -> Iterator[Document]:
     """A document for each `# newdoc`. A file without one is one document, named after the file."""
-    source = str(source)
+    source, options = str(source), options or ReadOptions()
     stem = PurePath(source).name.partition(".")[0] or "document"
-    fields, count = FIELDS.split("-"), 0
-    document, chains = Document(stem, [], source=source), ChainReader(source)
+    fields = FIELDS.split("-")
+    for count, blocks in groupby(_blocks(lines), key=lambda block: block.document):
+        try:
+            document = _read_document(blocks, f"{stem}-{count}" if count else stem, fields, source)
+        except InputError as fault:
+            options.report(fault)
+        else:
+            yield document
+
+
+def _read_document(blocks: Iterable[_Block], name: str, fields: list[str], source: str) -> Document:
+    """Updates `fields`, since a `# global.Entity` holds for the documents that follow."""
+    document, chains = Document(name, [], source=source), ChainReader(source)
     turns: list[Turn] = []
-    for comments, rows in _blocks(lines):
+    for _, comments, rows in blocks:
         notes = {name: (value, line) for line, text in comments for name, value in [comment_parts(text)]}
         values = {name: value for name, (value, _) in notes.items()}
-        if "newdoc" in values or "newdoc id" in values:
-            if turns:
-                yield _finish(document, turns, chains)
-            count += 1
-            document = Document(values.get("newdoc id") or f"{stem}-{count}", [], source=source)
-            turns, chains = [], ChainReader(source)
+        document.id = values.get("newdoc id") or document.id
         if "global.Entity" in values:
-            fields = values["global.Entity"].split("-")
+            fields[:] = values["global.Entity"].split("-")
         document.lang = document.lang or values.get("lang") or values.get("meta::lang") or None
         sentence, labels = read_rows(rows, source)
         sentence.id, sentence.comments = values.get("sent_id", ""), [text for _, text in comments]
@@ -46,28 +59,23 @@ def read_conllu(lines: Iterable[str], source: str) -> Iterator[Document]:
         turns.append(Turn(sentence, rows[0][0], speaker or None, values.get("addressee") or None))
         if values.get("post", "").startswith("{"):
             turns[-1].post = read_post_comment(values["post"], source, notes["post"][1])
-    if turns:
-        yield _finish(document, turns, chains)
+    document.posts = build_posts(turns, source)
+    document.sentences, document.chains = chains.sentences, chains.chains()
+    return document
 
 
-def _blocks(lines: Iterable[str]) -> Iterator[tuple[list[Comment], list[Row]]]:
+def _blocks(lines: Iterable[str]) -> Iterator[_Block]:
     """Each sentence's comments and rows. Comments that stand alone go with the next sentence."""
-    comments: list[Comment] = []
+    comments: list[tuple[int, str]] = []
     rows: list[Row] = []
-    for number, line in enumerate(lines, 1):
-        line = line.rstrip("\r\n")
+    count = 0
+    for number, line in enumerate(chain(lines, [""]), 1):
+        line = line.rstrip("\r\n").lstrip("\ufeff")  # joined files keep their byte-order marks
         if line.startswith("#"):
-            comments.append((number, line))
+            comments.append((number, line.rstrip("\t")))  # a spreadsheet pads comments to ten columns
         elif line and not line.isspace():
             rows.append((number, line.rstrip("\t ").split("\t")))
         elif rows:
-            yield comments, rows
+            count += any(comment_parts(text)[0] in ("newdoc", "newdoc id") for _, text in comments)
+            yield _Block(count, comments, rows)
             comments, rows = [], []
-    if rows:
-        yield comments, rows
-
-
-def _finish(document: Document, turns: list[Turn], chains: ChainReader) -> Document:
-    document.posts = build_posts(turns, document.source)
-    document.sentences, document.chains = chains.sentences, chains.chains()
-    return document

@@ -13,9 +13,10 @@ from evocoref.document import Chain, EmptyNode, Mention, Sentence
 from evocoref.errors import InputError
 from evocoref.formats.heads import span_head
 
-__all__ = ["FIELDS", "ChainReader", "Label", "entity_values", "nodes_of"]
+__all__ = ["FIELDS", "MAX_NESTING", "ChainReader", "Label", "entity_values", "nodes_of"]
 
 FIELDS = "eid-etype-head-other"
+MAX_NESTING = 100  # each mention lists its words, so unbounded nesting would cost a square
 
 TreeNode = int | EmptyNode  # a word's index, or an empty node
 Label = tuple[int, str, int]  # a node's position among its sentence's nodes, its brackets, and its line
@@ -55,6 +56,7 @@ class ChainReader:
         self._chains: dict[str, Chain] = {}
         self._open: dict[str, list[tuple[_Draft, int]]] = defaultdict(list)
         self._awaiting: dict[str, list[_Draft]] = defaultdict(list)  # discontinuous, by entity
+        self._depth = 0
 
     def add(self, sentence: Sentence, labels: list[Label], fields: Sequence[str]) -> None:
         self.sentences.append(sentence)
@@ -71,6 +73,12 @@ class ChainReader:
                     self._open[name].append((self._draft(name, values, nodes, line), position))
                 if closes:
                     self._close(name, position, line)
+                self._depth += bool(opens) - bool(closes)
+                if self._depth > MAX_NESTING:
+                    cause = (
+                        f"more than the limit of {MAX_NESTING} mentions are open here. Close each with its )"
+                    )
+                    raise InputError(self.source, line, cause)
 
     def chains(self) -> list[Chain]:
         unfinished = [draft for stack in self._open.values() for draft, _ in stack]

@@ -21,7 +21,7 @@ def escape(text: str) -> str:
 
 def unescape(value: str) -> str:
     return re.sub(
-        r"\\([strnp\\]|u[0-9A-Fa-f]{4})",
+        r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9A-Fa-f]{4})",  # half a surrogate pair is no character
         lambda found: _UNESCAPES.get(found[1]) or chr(int(found[1][1:], 16)),
         value,
     )

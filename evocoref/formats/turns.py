@@ -6,6 +6,7 @@ from itertools import groupby
 
 from evocoref.document import Post, Sentence
 from evocoref.errors import InputError
+from evocoref.formats.entries import BadPost, text_of
 from evocoref.formats.spacing import SPACING, lay_out, misc_items, without
 
 __all__ = ["Turn", "build_posts", "post_comment", "read_post_comment"]
@@ -34,8 +35,8 @@ def read_post_comment(value: str, source: str, line: int) -> Post:
         fields = json.loads(value)
         if not all(isinstance(field, str) for field in fields.values()):
             raise ValueError("every value must be a string")
-        return Post(**{"text": "", **fields})
-    except (ValueError, TypeError, RecursionError) as error:
+        return Post(**{"text": "", **{name: text_of(field) for name, field in fields.items()}})
+    except (BadPost, ValueError, TypeError, RecursionError) as error:
         cause = (
             f'cannot read this post comment ({error}). It looks like: # post = {{"id": "2", "parent": "1"}}'
         )

@@ -64,8 +64,10 @@ def test_faults_name_file_post_and_character(text, character, cause):
         marked(text)
 
 
-def test_deep_nesting_needs_no_recursion():
-    assert len(marked("[" * 20_000 + "a" + "]{1}" * 20_000).marks) == 20_000
+def test_nesting_has_a_limit():
+    assert len(marked("[" * 100 + "a" + "]{1}" * 100).marks) == 100
+    with pytest.raises(InputError, match=r"character 101.*limit of 100"):
+        marked("[" * 20_000 + "a" + "]{1}" * 20_000)
 
 
 @given(st.text("[]{}1a\\ "))
