@@ -38,7 +38,7 @@ def read(record: Record) -> Iterator[Entry]:
             uri = f"at://{node.get('did')}/{POSTS}/{node['commit'].get('rkey')}"
             node = {"uri": uri, "record": node["commit"].get("record")}
         content = node.get("record") or node.get("value")
-        if dig(content, "text") is not None:
+        if dig(content, "text") is not None or dig(content, "$type") == POSTS:
             yield _entry(node, content, copy)
             embeds = records([node.get("embed")]) + records(node.get("embeds"))
             pending += [(view, Copy.EMBEDDED) for view in records([_quote(embed) for embed in embeds])]

@@ -45,6 +45,8 @@ SYNONYMS = {
 }
 NULLS = frozenset(["", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "false"])
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0")
+GROUPED = re.compile(r"[1-9]\d{0,2}(([,\s]\d{3})+|(\.\d{3}){2,})")  # 1.002 may be a reply's own number
+SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[A-Z/0]+[!?]")
 HANDLE_KEYS = ("username", "screen_name", "handle", "acct", "name", "id")
 
 
@@ -116,7 +118,11 @@ def _identifier(value: Any) -> str | None:
     text = text_of(_present(text_of(value))).strip()
     if text.isdigit():
         return unicodedata.normalize("NFKC", text)
-    if (power := re.fullmatch(r"(\d)[.,](\d+)E\+(\d{1,2})", text)) and len(power[2]) == int(power[3]):
+    if GROUPED.fullmatch(text):
+        return re.sub(r"\D", "", text)
+    if SPREADSHEET_ERROR.fullmatch(text):
+        raise BadPost(f"an id is the spreadsheet error {text}. Mend the cell, or use the original export")
+    if (power := re.fullmatch(r"(\d)[.,]?(\d*)E\+(\d{1,2})", text)) and len(power[2]) == int(power[3]):
         return power[1] + power[2]  # 1.01E+02 still shows every digit
     if ROUNDED.fullmatch(text):
         raise BadPost(

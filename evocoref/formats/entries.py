@@ -2,6 +2,7 @@
 
 import math
 import re
+import reprlib
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -53,6 +54,7 @@ class Entry:
     numbered: bool = False  # the id is a row number
     source: str = ""
     line: int | None = None
+    replaces: tuple[str, ...] = ()  # the ids that an edited post had before, oldest first
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -72,7 +74,7 @@ def text_of(value: Any) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, Mapping | list | tuple | bytes):
-        raise BadPost(f"expected text or a number, but found {str(value)[:40]}")
+        raise BadPost(f"expected text or a number, but found {reprlib.repr(value)[:40]}")
     text = str(value)
     if len(text) > MAX_POST_CHARACTERS:
         raise BadPost(f"a post is longer than the limit of {MAX_POST_CHARACTERS:,} characters. Split it")
@@ -103,10 +105,13 @@ def language_of(value: Any) -> str | None:
 
 
 def time_of(value: Any) -> float | None:
-    """Seconds, from a number, ISO 8601 or Twitter's form. 01/02/2024 is ambiguous, and so is None."""
+    """Seconds, from a number or a date. 01/02/2024 is ambiguous, and so is None."""
     text = text_of(value).strip()
     if re.fullmatch(r"[0-9]{1,20}(\.[0-9]+)?", text):
         return float(text)
+    if dotted := re.match(r"(\d\d)\.(\d\d)\.(\d{4})", text):
+        text = "-".join(dotted.groups()[::-1]) + text[dotted.end() :]
+    text = re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", text)
     for parse in (datetime.fromisoformat, parsedate_to_datetime) if text else ():
         try:
             moment = parse(text.removesuffix(" UTC"))

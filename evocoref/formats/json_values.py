@@ -7,7 +7,8 @@ from typing import Any
 
 from evocoref.errors import InputError
 
-MAX_VALUE_CHARACTERS = 200_000_000
+MAX_VALUE_CHARACTERS = 100_000_000
+TOO_DEEP = "the JSON is nested past the limit of about 900 levels. Write one post a line"
 ARCHIVE_PREFIX = r"window\.YTD\.[\w.]+\s*=\s*"  # tweets.js of a Twitter/X archive
 JSON_START = re.compile(
     rf"""   (?: {ARCHIVE_PREFIX}
@@ -17,9 +18,8 @@ JSON_START = re.compile(
     re.VERBOSE,
 )
 CONTENT = re.compile(r"[^\s\ufeff]")
-DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None
-)  # ids keep every digit
+# Numbers stay text, so that ids keep every digit.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
 
 def recognises(head: str) -> bool:
@@ -77,8 +77,9 @@ class _Window:
         if len(parts[0]) > MAX_VALUE_CHARACTERS:
             cause = f"one JSON value is longer than the limit of {MAX_VALUE_CHARACTERS:,} characters"
             raise InputError(self.source, self.line, f"{cause}. Write one post a line")
+        wanted = min(len(parts[0]), MAX_VALUE_CHARACTERS - len(parts[0]))
         try:
-            while added <= len(parts[0]) and (piece := next(self.pieces, None)) is not None:
+            while added <= wanted and (piece := next(self.pieces, None)) is not None:
                 parts.append(piece)
                 added += len(piece)
         except InputError as fault:
@@ -100,8 +101,7 @@ class _Window:
             try:
                 value, end = DECODER.raw_decode(self.text, self.at)
             except RecursionError:
-                cause = "the JSON is nested past the limit of about 900 levels. Write one post a line"
-                raise _Malformed(self.source, self.line, cause) from None
+                raise _Malformed(self.source, self.line, TOO_DEEP) from None
             except json.JSONDecodeError as error:
                 line = self.line + self.text[self.at : error.pos].rstrip().count("\n")
                 # No token spans lines, so more text cannot mend a fault that has a line end after it.

@@ -1,4 +1,4 @@
-"""Mastodon: statuses of the REST API, alone, in lists or in a context."""
+"""Mastodon: statuses of the REST API, alone, in lists or in a context, and an archive's outbox.json."""
 
 from collections.abc import Iterator, Mapping
 from html.parser import HTMLParser
@@ -23,32 +23,68 @@ BLOCKS = frozenset("p blockquote pre li ul ol h1 h2 h3 h4 h5 h6".split())
 
 
 def recognises(record: Record) -> bool:
-    return "content" in record and isinstance(record.get("account"), Mapping)
+    return _is_status(record) or _is_note(record) or (record.get("type") == "Announce" and "actor" in record)
 
 
 def read(record: Record) -> Iterator[Entry]:
-    pending = [(record, Copy.FULL)]
+    if _is_note(record):
+        yield _read_note(record)
+    pending = [(record, Copy.FULL)] if _is_status(record) else []
     while pending:
         status, copy = pending.pop()
         if isinstance(status.get("reblog"), Mapping):
             pending.append((status["reblog"], Copy.EMBEDDED))
             continue
         quote = status.get("quote")
-        quoted = dig(quote, "quoted_status") or quote  # some forks put the status itself under "quote"
-        pending += [(inner, Copy.EMBEDDED) for inner in records([quoted]) if recognises(inner)]
-        quoted_id = name_of(dig(quoted, "id") or dig(quote, "quoted_status_id"))
-        body = _plain_text(text_of(status.get("content")), has_quote=quoted_id is not None)
+        quoted = _field(quote, "quoted_status") or quote  # some forks put the status itself under "quote"
+        pending += [(inner, Copy.EMBEDDED) for inner in records([quoted]) if _is_status(inner)]
+        quoted_id = name_of(dig(quoted, "id") or _field(quote, "quoted_status_id"))
+        body = _plain_text(status.get("content"), quoted_id) or text_of(status.get("text"))  # once deleted
+        account = status.get("account")
         post = Post(
             id_of(status.get("id")),
-            "\n\n".join(filter(None, [text_of(status.get("spoiler_text")), body])),
-            parent=name_of(status.get("in_reply_to_id")),
+            _with_warning(_field(status, "spoiler_text"), body),
+            parent=name_of(_field(status, "in_reply_to_id")),
             # A mention shows the user name without its server, so this is what "@name" must match.
-            author=author_of(dig(status, "account", "username") or dig(status, "account", "acct")),
+            author=author_of(dig(account, "username") or dig(account, "acct")),
             quoted=quoted_id,
             lang=language_of(status.get("language")),
-            author_name=name_of(dig(status, "account", "display_name")),
+            author_name=name_of(_field(account, "display_name")),
         )
-        yield Entry(post, None, time_of(status.get("created_at")), "mastodon", copy)
+        yield Entry(post, None, time_of(_field(status, "created_at")), "mastodon", copy)
+
+
+def _is_status(record: Record) -> bool:
+    has_body = "content" in record or ("text" in record and "visibility" in record)
+    return has_body and isinstance(record.get("account"), Mapping)
+
+
+def _is_note(record: Record) -> bool:
+    return record.get("type") in ("Note", "Question") and "attributedTo" in record
+
+
+def _field(record: object, name: str) -> object:
+    """JavaScript clients rename in_reply_to_id to inReplyToId."""
+    first, *rest = name.split("_")
+    return dig(record, name) or dig(record, first + "".join(word.title() for word in rest))
+
+
+def _read_note(note: Record) -> Entry:
+    """A post in ActivityPub, where ids and authors are addresses."""
+    quoted, languages = name_of(note.get("quote")), note.get("contentMap")
+    post = Post(
+        id_of(note.get("id")),
+        _with_warning(note.get("summary"), _plain_text(note.get("content"), quoted)),
+        parent=name_of(note.get("inReplyTo")),
+        author=author_of(text_of(note["attributedTo"]).rpartition("/")[2]),
+        quoted=quoted,
+        lang=language_of(list(languages)) if isinstance(languages, Mapping) else None,
+    )
+    return Entry(post, None, time_of(note.get("published")), "mastodon")
+
+
+def _with_warning(warning: object, body: str) -> str:
+    return "\n\n".join(filter(None, [text_of(warning), body]))
 
 
 class _Text(HTMLParser):
@@ -77,10 +113,10 @@ class _Text(HTMLParser):
             self.blocks[-1].append(data)
 
 
-def _plain_text(html: str, has_quote: bool) -> str:
-    parser = _Text(has_quote)
+def _plain_text(html: object, quoted: str | None) -> str:
+    parser = _Text(has_quote=quoted is not None)
     try:
-        parser.feed(html)
+        parser.feed(text_of(html))
         parser.close()
     except (AssertionError, ValueError) as error:  # how html.parser refuses "<![x" and huge references
         raise BadPost(f"a status's content is not HTML ({error}). Export it again") from error

@@ -12,6 +12,7 @@ from evocoref.errors import InputError
 from evocoref.formats import bluesky, mastodon, reddit, twitter
 from evocoref.formats.columns import find_columns, missing_column, read_row
 from evocoref.formats.entries import BadPost, Entry, Record, language_of, name_of, records, text_of
+from evocoref.formats.json_values import TOO_DEEP
 from evocoref.formats.threads import build_document, linked_by_id
 
 __all__ = ["read_posts", "write_posts"]
@@ -54,6 +55,8 @@ class _Reader:
                     yield found
             except BadPost as fault:
                 yield InputError(self.source, line, str(fault))
+            except RecursionError:  # it only just got through the decoder
+                yield InputError(self.source, line, TOO_DEEP)
             except InputError as fault:
                 yield fault
 

@@ -64,11 +64,11 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Entry | Document | I
     if name == "conllu":
         from evocoref.formats.conllu import read_conllu
 
-        yield from read_conllu(lines, source)
+        yield from read_conllu(lines, source, options)
     elif name == "conll2012":
         from evocoref.formats.conll2012 import read_conll2012
 
-        yield from read_conll2012(lines, source)
+        yield from read_conll2012(lines, source, options)
     elif name == "json":
         yield from read_posts(json_values.read_values(pieces, source), source, options.columns)
     elif name == "csv":

@@ -22,6 +22,7 @@ CREATE TABLE posts(n INTEGER PRIMARY KEY, id TEXT, scope INT, thread TEXT, paren
     print BLOB, file INT, platform TEXT, copy INT, time REAL);
 CREATE TABLE bodies(n INTEGER PRIMARY KEY, body TEXT);
 CREATE TABLE best(platform TEXT, id TEXT, n INT, merit TEXT, PRIMARY KEY(platform, id)) WITHOUT ROWID;
+CREATE TABLE edits(old TEXT PRIMARY KEY, new TEXT, version INT) WITHOUT ROWID;
 CREATE TABLE firsts(key TEXT PRIMARY KEY, n INT) WITHOUT ROWID;
 CREATE TABLE kept(n INTEGER PRIMARY KEY, parent INT, quoted INT, rank TEXT, root INT);
 """
@@ -38,6 +39,15 @@ UPDATE posts SET scope = file WHERE scope = 0 AND platform = ''
 DROP_REPOSTS = f"""
 DELETE FROM posts WHERE copy = {Copy.REPOST:d}
     AND EXISTS (SELECT 1 FROM posts other WHERE other.id = posts.id AND other.copy > {Copy.REPOST:d})
+"""
+NOTE_EDIT = """
+INSERT INTO edits VALUES (?, ?, ?)
+ON CONFLICT DO UPDATE SET new = excluded.new, version = excluded.version WHERE excluded.version > version
+"""
+APPLY_EDITS = """
+DELETE FROM posts WHERE platform != '' AND id IN (SELECT old FROM edits);
+UPDATE posts SET parent = new FROM edits WHERE platform != '' AND parent = old;
+UPDATE posts SET quoted = new FROM edits WHERE platform != '' AND quoted = old;
 """
 IN_READING_ORDER = """
 SELECT root, n, parent, quoted, body
@@ -79,6 +89,8 @@ class Spool:
         fields = [getattr(post, name) for name in Post.__slots__]
         content = json.dumps([post.text.strip(), post.author, post.parent])
         fingerprint = hashlib.blake2b(content.encode(), digest_size=12).digest()
+        for old in entry.replaces:
+            execute(NOTE_EDIT, (old, post.id, len(entry.replaces)))
         if entry.platform:  # keep the fullest copy
             known = sum(value is not None for value in (*fields, entry.thread, entry.time))
             merit = (
@@ -102,6 +114,7 @@ class Spool:
         """Each conversation, or the fault that keeps it from being one."""
         execute = self.database.execute
         execute("CREATE INDEX by_id ON posts(id, scope, thread, n)")
+        self.database.executescript(APPLY_EDITS)
         execute(DROP_REPOSTS)
         execute(SEPARATE_FILES)
         original = self._link()

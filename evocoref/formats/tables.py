@@ -1,6 +1,7 @@
 """Posts in CSV and TSV, as exporters write them and as spreadsheets save them."""
 
 import csv
+import logging
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,6 +14,7 @@ from evocoref.formats.entries import MAX_POST_CHARACTERS, BadPost, Entry
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 30
+TOTALS = ("total", "totals", "totales", "sum", "suma", "grand total", "total general")
 
 
 class Header(NamedTuple):
@@ -49,7 +51,7 @@ def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> 
         if field not in header.columns:
             raise InputError(source, header.line, missing_column(field, header.names, chosen))
     places = {name: header.names.index(name) for name in header.columns.values()}
-    number = 0
+    number, warned = 0, False
     for line, cells in _rows(chain(top[header.line :], lines), header):
         if isinstance(cells, str):
             yield InputError(source, line, cells)
@@ -58,10 +60,20 @@ def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> 
             try:
                 row = {name: cells[place] for name, place in places.items() if place < len(cells)}
                 entry = read_row(row, header.columns, number)
-                entry.line = line
-                yield entry
             except BadPost as fault:
                 yield InputError(source, line, str(fault))
+                continue
+            date = row.get(header.columns["time"], "") if "time" in header.columns else ""
+            if entry.time is None and "/" in date and not warned:
+                warned = True
+                logging.getLogger("evocoref").warning(
+                    "%s, line %d: dates such as %.30r are ambiguous, so replies are ordered by id. "
+                    "To order them by time, write dates as 2024-05-31",
+                    *(source, line, date),
+                )
+            if entry.post.text.strip() or cells[0].strip(" :").lower() not in TOTALS:
+                entry.line = line
+                yield entry
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -141,6 +153,8 @@ def _literal_cells(line: str, delimiter: str, width: int, error: csv.Error) -> l
 
 def _fitted(cells: list[str], lines: list[str], header: Header) -> list[str] | str:
     width = len(header.names)
+    if lines[0].strip() == "```":  # the end of a table pasted from a chat or a page
+        return []
     if not "".join(cells).strip() or len(cells) == width:
         return cells
     if width == 1:
@@ -149,7 +163,8 @@ def _fitted(cells: list[str], lines: list[str], header: Header) -> list[str] | s
         retry = _split("".join(lines), header.delimiter)  # a space before an opening quote
         if len(retry) == width:
             return retry
-        if not "".join(cells[width:]).strip():
+        named = max(place for place, name in enumerate(header.names, 1) if name)
+        if not "".join(cells[named:]).strip():
             return cells[:width]
         fix = f"Put quotation marks around text that holds {header.delimiter!r}"
     elif not any(header.names[len(cells) :]) or (

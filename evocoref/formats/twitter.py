@@ -21,7 +21,11 @@ from evocoref.formats.entries import (
 )
 
 PLATFORM = "twitter"
-V2_FIELDS = frozenset({"edit_history_tweet_ids", "referenced_tweets", "note_tweet", "__twarc"})
+# The API spells each of these with "tweet" or with "post".
+REFERENCES = ("referenced_tweets", "referenced_posts")
+VERSIONS = ("edit_history_tweet_ids", "edit_history_post_ids")
+LONG_TEXT = ("note_tweet", "note_post")
+V2_FIELDS = frozenset({*REFERENCES, *VERSIONS, *LONG_TEXT, "__twarc"})
 
 
 def recognises(record: Record) -> bool:
@@ -31,12 +35,16 @@ def recognises(record: Record) -> bool:
 def read(record: Record) -> Iterator[Entry]:
     if _is_page(record):
         users = {name_of(user.get("id")): user for user in records(dig(record, "includes", "users"))}
-        for tweet in _data(record) + records(dig(record, "includes", "tweets")):
+        for tweet in _data(record) + records(_either(record.get("includes"), ("tweets", "posts"))):
             yield from _read_v2(tweet, users)
     elif _is_v1(tweet := _unwrapped(record)):
         yield from _read_v1(tweet)
     else:
         yield from _read_v2(record, {})
+
+
+def _either(record: object, names: tuple[str, str]) -> object:
+    return dig(record, names[0]) or dig(record, names[1])
 
 
 def _unwrapped(record: Record) -> Record:
@@ -73,12 +81,12 @@ def _read_v2(first: Record, users: Mapping[str | None, Record]) -> Iterator[Entr
     pending = [(first, Copy.FULL)]
     while pending:
         tweet, copy = pending.pop()
-        references = records(tweet.get("referenced_tweets"))
+        references = records(_either(tweet, REFERENCES))
         pending += [(flattened, Copy.EMBEDDED) for flattened in references if "text" in flattened]
         links = {name_of(link.get("type")): name_of(link.get("id")) for link in references}
-        text = unescape(text_of(dig(tweet, "note_tweet", "text") or tweet.get("text")))
+        text = unescape(text_of(dig(_either(tweet, LONG_TEXT), "text") or tweet.get("text")))
         lang = language_of(tweet.get("lang"))
-        if original := links.get("retweeted"):
+        if original := links.get("retweeted") or links.get("reposted"):
             yield repost_of(original, text, lang, PLATFORM)
             continue
         user = tweet.get("author") or users.get(name_of(tweet.get("author_id")))
@@ -92,9 +100,8 @@ def _read_v2(first: Record, users: Mapping[str | None, Record]) -> Iterator[Entr
             lang=lang,
             author_name=name_of(dig(user, "name")),
         )
-        yield Entry(
-            post, name_of(tweet.get("conversation_id")), time_of(tweet.get("created_at")), PLATFORM, copy
-        )
+        thread, time = name_of(tweet.get("conversation_id")), time_of(tweet.get("created_at"))
+        yield Entry(post, thread, time, PLATFORM, copy, replaces=_earlier(post, _either(tweet, VERSIONS)))
 
 
 def _read_v1(first: Record) -> Iterator[Entry]:
@@ -115,7 +122,14 @@ def _read_v1(first: Record) -> Iterator[Entry]:
             lang=language_of(tweet.get("lang")),
             author_name=name_of(dig(tweet, "user", "name")),
         )
-        yield Entry(post, None, time_of(tweet.get("created_at")), PLATFORM, copy)
+        earlier = _earlier(post, dig(tweet, "edit_history", "edit_tweet_ids"))
+        yield Entry(post, None, time_of(tweet.get("created_at")), PLATFORM, copy, replaces=earlier)
+
+
+def _earlier(post: Post, versions: object) -> tuple[str, ...]:
+    """Each edit has an id of its own, and the history lists them oldest first."""
+    ids = [text_of(version) for version in versions] if isinstance(versions, list) else []
+    return tuple(ids[: ids.index(post.id)]) if post.id in ids else ()
 
 
 def _v1_id(record: object, field: str) -> str | None:
