@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import groupby
 
 import regex
 
@@ -17,7 +18,7 @@ PASSAGE_LENGTH = 4000
 
 class Kind(Enum):
     SPELLING = auto()  # other characters for the same text
-    WORD = auto()  # slang, or a word without its accent
+    WORD = auto()  # slang, shouting, or a word without its accent
     HANDLE = auto()
     HASHTAG = auto()
     SYMBOL = auto()  # a link, an e-mail address or an emoji
@@ -55,8 +56,12 @@ _ODD_SPELLING = re.compile(
     r"[^\W\d_][\u0300-\u036f]+|[‘’ʼ´]|[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ud800-\udfff]"
 )
 _TOKEN = re.compile(r"[@#]?\w[\w\u0300-\u036f\xad]*(?:[-'’./&@][\w\u0300-\u036f]+)*|\S")
-_BREAK = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|\u2029|\n(?=[-*•] )")
+# A blank line, a bullet, or a capital after a line too short to have been wrapped.
+_BREAK = re.compile(
+    r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|\u2029|\n(?=[-*•] )|^[^\n]{0,47}[^\s,][^\S\n]*\n(?=[A-ZÀ-Ý¿¡])", re.M
+)
 _CUTS = re.compile(r"(?s).*\w{3}[.!?…][\"”»)]?\s"), re.compile(r"(?s).*\n"), re.compile(r"(?s).*\s")
+_SHOUTING = re.compile(r"[A-ZÀ-Ý] [A-ZÀ-Ý]+ [A-ZÀ-Ý]{2}")
 _RETWEET = re.compile(r"\s*(RT) @")
 
 
@@ -170,7 +175,10 @@ class Masker:
             if unicodedata.is_normalized("NFC", text)
             else [unicodedata.normalize("NFC", w) for w in written]
         )
-        changes = {
+        calm = self._calm(words) if _SHOUTING.search(text) else {}
+        if calm:
+            words = [calm.get(i, word) for i, word in enumerate(words)]
+        changes = calm | {
             i: new
             for i, word in enumerate(words)
             if word.lower() in self.slang and (new := self._standard(words, i))
@@ -182,6 +190,18 @@ class Masker:
             for index, match in enumerate(_TOKEN.finditer(text)):
                 if index in changes:
                     yield Edit(*match.span(), Kind.WORD, changes[index], changes[index])
+
+    def _calm(self, words: list[str]) -> dict[int, str]:
+        """The usual case of words in a row of capitals, which parsers take for one long name."""
+        changes = {}
+        for shouted, group in groupby(range(len(words)), key=lambda i: words[i].isupper()):
+            row = list(group)
+            for index in row if shouted and len(row) > 2 else ():
+                word = words[index]
+                usual = min((word.lower(), word.capitalize(), word), key=self.vocabulary.rank)
+                if usual != word:
+                    changes[index] = usual
+        return changes
 
     def _standard(self, words: list[str], index: int) -> str | None:
         word = words[index]

@@ -16,7 +16,7 @@ from evocoref.frontends.slang import read_slang
 from evocoref.frontends.trees import mend_entities, reorder
 from evocoref.frontends.unmasking import Masked, add_leaves, describe
 
-VERSION = 1  # raise it when parses change, so that cached ones are dropped
+VERSION = 2  # raise it when parses change, so that cached ones are dropped
 _BATCH_CHARACTERS = 20_000
 
 T = TypeVar("T")
@@ -139,7 +139,7 @@ class _GivenWords:
             index = bisect_right(starts, edit.start) - 1
             start, end = edit.start - starts[index], edit.end - starts[index]
             if edit.kind is Kind.SPELLING:
-                forms[index] = forms[index][:start] + edit.text + forms[index][end:] or forms[index]
+                forms[index] = forms[index][:start] + edit.text + forms[index][end:]
             elif (start, end) == (0, len(forms[index])) and index not in fixed and " " not in edit.text:
                 forms[index], self.edits[index] = edit.text, edit
         self.aside = [index for index in sorted(self.edits) if not forms[index]]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from evocoref.document import ROOT, Sentence, Word
@@ -19,23 +18,21 @@ from evocoref.frontends.trees import (
     split_tokens,
 )
 from evocoref.frontends.unmasking import share_characters
-from evocoref.frontends.vocabulary import load_pipeline, model_folder, vocabulary_of
+from evocoref.frontends.vocabulary import model_folder, renew_pipeline, vocabulary_of
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
 _COLUMNS = ["IDX", "LENGTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
+_SHORT_TEXT_TOKENS = 60
+_STOPS = frozenset(".!?…")
 _BEGINS = 3  # spaCy's code for B in ENT_IOB
 _labels: dict[tuple[int, ...], tuple[str, str, dict[str, str], str, str]] = {}
 
 
 class SpacyParser(Parser):
     """`model` is an installed package or a folder; by default, the plugin's pinned model."""
-
-    @property
-    def _nlp(self) -> "Language":
-        return load_pipeline(self.model or self.parsing.spacy)
 
     def _identity(self) -> str:
         pinned = self.parsing.spacy
@@ -46,13 +43,16 @@ class SpacyParser(Parser):
         return f"spacy:{self.model}-{json.loads(meta.read_bytes()).get('version')}-{meta.stat().st_mtime_ns}"
 
     def _parse_texts(self, texts: list[str]) -> Iterator[list[Sentence]]:
-        for text, doc in zip(texts, self._nlp.pipe(texts, batch_size=len(texts)), strict=True):
+        nlp = renew_pipeline(self.model or self.parsing.spacy)
+        docs = nlp.pipe([_tokenized(nlp, text) for text in texts], batch_size=len(texts))
+        for text, doc in zip(texts, docs, strict=True):
             yield _sentences(doc, text, self.parsing)
 
     def _parse_words(self, sentences: list[Sentence]) -> Iterator[list[Word]]:
         parsing, vocabulary = self.parsing, vocabulary_of(self.parsing.spacy)
         inputs = [_surface(sentence, parsing) for sentence in sentences]
-        docs = self._nlp.pipe([_doc(self._nlp, forms) for forms, _ in inputs], batch_size=len(inputs))
+        nlp = renew_pipeline(self.model or parsing.spacy)
+        docs = nlp.pipe([_doc(nlp, forms) for forms, _ in inputs], batch_size=len(inputs))
         for (forms, given), doc in zip(inputs, docs, strict=True):
             words = _words(doc, " ".join(forms))
             keep_one_root(words)
@@ -75,7 +75,7 @@ def sentences_from_doc(doc: "Doc", parsing: Parsing) -> list[Sentence]:
 
 def tag_entities(sentences: list[Sentence], parsing: Parsing) -> None:
     """Run only the entity recogniser, on given words."""
-    nlp = load_pipeline(parsing.spacy)
+    nlp = renew_pipeline(parsing.spacy)
     if "ner" not in nlp.pipe_names:
         return
     inputs = [_surface(sentence, parsing) for sentence in sentences]
@@ -92,7 +92,6 @@ def tag_entities(sentences: list[Sentence], parsing: Parsing) -> None:
                 next(words).entity = f"I{tag[1:]}" if part and tag else tag
 
 
-@cache
 def _unused_by_ner(nlp: "Language") -> list[str]:
     def feeds_ner(pipe: Any) -> bool:
         return "ner" in getattr(pipe, "listening_components", ())
@@ -113,6 +112,20 @@ def _surface(sentence: Sentence, parsing: Parsing) -> tuple[list[str], dict[int,
         given[len(surface)] = forms[token.first : position]
         surface.append(token.form)
     return surface + forms[position:], given
+
+
+def _tokenized(nlp: "Language", text: str) -> "Doc":
+    """In a short text, no sentence may begin in lower case without a stop: parsers cut posts too finely."""
+    import numpy as np
+
+    doc = nlp.make_doc(text)
+    if len(doc) > _SHORT_TEXT_TOKENS:
+        return doc
+    starts = [
+        -1 if text[at].islower() and _STOPS.isdisjoint(text[max(at - 3, 0) : at]) else 0
+        for at in doc.to_array("IDX").tolist()
+    ]
+    return doc.from_array("SENT_START", np.array([1, *starts[1:]]).astype(np.uint64))
 
 
 def _doc(nlp: "Language", forms: list[str]) -> "Doc":

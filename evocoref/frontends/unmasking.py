@@ -51,8 +51,11 @@ class Masked:
     def restore(self, sentences: list[Sentence]) -> list[Sentence]:
         """Give the copy's sentences the post's own forms and offsets, and add what was kept out."""
         replaced = {edit.start: edit for edit in self.edits if edit.text and edit.kind is not Kind.SPELLING}
-        if self.text != self.source:
-            self._map_offsets(sentences, replaced)
+        if self.edits or self.text != self.source:
+            self._map_offsets(sentences)
+        for sentence in sentences:
+            if self.edits or sentence.tokens:
+                self._restore_forms(sentence, replaced)
         aside = [edit for edit in self.edits if not edit.text and edit.kind is not Kind.SPELLING]
         if aside:
             sentences = self._add_leaves(sentences or [Sentence(0, [])], aside)
@@ -65,7 +68,7 @@ class Masked:
                     word.end += self.offset
         return sentences
 
-    def _map_offsets(self, sentences: list[Sentence], replaced: dict[int, Edit]) -> None:
+    def _map_offsets(self, sentences: list[Sentence]) -> None:
         reached = 0
         for sentence in sentences:
             for word in sentence.words:
@@ -74,8 +77,6 @@ class Masked:
             if sentence.words[0].start < reached:  # the parser ended a sentence inside a replacement
                 self._join(sentences, sentence)
             reached = sentence.words[-1].end
-        for sentence in sentences:
-            self._restore_forms(sentence, replaced)
 
     @staticmethod
     def _join(sentences: list[Sentence], second: Sentence) -> None:

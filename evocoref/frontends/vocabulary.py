@@ -1,5 +1,6 @@
 """Loading spaCy pipelines once a process, and what they know about words."""
 
+import gc
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 UNKNOWN_RANK = 10_000_000
+MAX_LEXEMES = 60_000
+_pipelines: "dict[SpacyModel | str, Language]" = {}
 
 
 def model_folder(model: SpacyModel | str) -> Path:
@@ -30,17 +33,41 @@ def model_folder(model: SpacyModel | str) -> Path:
     return folder
 
 
-@cache
 def load_pipeline(model: SpacyModel | str) -> "Language":
+    """The process's one copy of a pipeline. Do not keep it: `renew_pipeline` may replace it."""
+    if model not in _pipelines:
+        _pipelines[model] = _load(model)
+    return _pipelines[model]
+
+
+def renew_pipeline(model: SpacyModel | str) -> "Language":
+    """As `load_pipeline`, but a copy that has met too many words is dropped first.
+
+    spaCy keeps every word that it meets, in its vocabulary and in its tokenizer's and lemmatizer's caches.
+    Memory zones free only the first of these, and make spaCy analyse common words again in every batch.
+    """
+    if model in _pipelines and len(_pipelines[model].vocab) > MAX_LEXEMES:
+        del _pipelines[model]
+        gc.collect()
+    return load_pipeline(model)
+
+
+def _load(model: SpacyModel | str) -> "Language":
     import spacy
 
     folder = model_folder(model)
     try:
-        return spacy.load(folder)
+        nlp = spacy.load(folder, exclude=["senter"])
     except (OSError, ValueError, EOFError) as error:
         raise EvocorefError(
             f"The spaCy model in {folder} cannot be loaded: {error}\nRemove that folder and fetch it again."
         ) from error
+    lookups = getattr(dict(nlp.pipeline).get("lemmatizer"), "lookups", ())
+    if "lemma_index" in lookups:
+        index = lookups.get_table("lemma_index")  # type: ignore[union-attr]
+        for pos, lemmas in list(index.items()):
+            index[pos] = frozenset(lemmas)  # spaCy searches these lists for every new word
+    return nlp
 
 
 class Vocabulary:

@@ -27,4 +27,6 @@ PARSING = Parsing(
     slang=Path(__file__).with_name("slang.tsv"),
     linking_words=frozenset(_LINKING.split()),
     opening_words=frozenset(_OPENING.split()),
+    stand_in="Sam",
+    version=2,
 )

@@ -52,6 +52,7 @@ _BY_TAG = {
     "CD": "NumType=Card",
 }
 _AUXILIARY = frozenset(["aux", "aux:pass", "cop"])
+_NOMINAL_CLAUSES = frozenset(["csubj", "xcomp", "ccomp", "appos", "compound", "root"])
 _BY_RELATION = {"mark": "SCONJ", "case": "ADP", "compound:prt": "ADP", "advmod": "ADV"}
 
 
@@ -81,7 +82,10 @@ _PRONOUNS = _pronouns()
 def retag(words: list[Word]) -> None:
     """Set tags and features from the Penn tags and the converted tree."""
     passive = {word.head for word in words if word.deprel in ("aux:pass", "obl:agent")}
-    governed = {word.head for word in words if word.deprel.startswith(("nsubj", "aux", "mark", "expl"))}
+    marked = {word.head for word in words if word.deprel == "mark"}
+    helped = {word.head for word in words if word.deprel == "aux"}
+    modal = {word.head for word in words if word.deprel == "aux" and word.lemma != "do"}
+    governed = marked | modal | {word.head for word in words if word.deprel.startswith(("nsubj", "expl"))}
     for index, word in enumerate(words):
         tag, form = word.xpos, word.form.lower()
         if tag in _BY_TAG:
@@ -90,10 +94,14 @@ def retag(words: list[Word]) -> None:
             _personal(word, _VARIANTS.get(form, form))
         elif tag.startswith("VB"):
             word.upos = "AUX" if word.deprel in _AUXILIARY else "VERB" if word.lemma != "be" else word.upos
-            if tag == "VBN" and (index in passive or word.deprel in ("acl", "amod")):
+            if tag == "VBG":
+                gerund = index not in helped and (index in marked or word.deprel in _NOMINAL_CLAUSES)
+                word.feats = features("VerbForm=Ger" if gerund else "Tense=Pres|VerbForm=Part")
+            elif tag == "VBN" and (index in passive or word.deprel in ("acl", "amod")):
                 word.feats = features("Tense=Past|VerbForm=Part|Voice=Pass")
-            elif tag == "VB" and word.deprel in ("root", "parataxis") and index not in governed:
-                word.feats = features("Mood=Imp|Person=2|VerbForm=Fin")
+            elif tag == "VB" and (predicate := word.head if word.upos == "AUX" else index) not in governed:
+                if index not in helped and _gives_order(words, predicate):
+                    word.feats = features("Mood=Imp|Person=2|VerbForm=Fin")
         elif tag in ("WDT", "WP", "WP$") or (
             form == "that"
             and word.deprel.startswith(("nsubj", "obj"))
@@ -112,9 +120,18 @@ def retag(words: list[Word]) -> None:
             word.upos = (
                 "PART" if infinitive else "ADV" if tag == "WRB" else _BY_RELATION.get(word.deprel, word.upos)
             )
+            if form in ("at", "of"):  # "at least", "of course"
+                word.upos = "SCONJ" if word.deprel == "mark" else "ADP"
     for word in words:
         if word.deprel == "expl" and word.xpos == "EX" and words[word.head].lemma == "be":
             words[word.head].upos = "VERB"
+
+
+def _gives_order(words: list[Word], predicate: int) -> bool:
+    clause = words[predicate]
+    if clause.deprel == "conj":
+        return words[clause.head].feats.get("Mood") == "Imp"
+    return clause.deprel in ("root", "parataxis")
 
 
 def _personal(word: Word, form: str) -> None:

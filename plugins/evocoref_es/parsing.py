@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from evocoref.frontends import Parsing, SpacyModel
+from evocoref_es.accents import restore_accents
 from evocoref_es.multiwords import split
+from evocoref_es.verbs import mend_verbs
 
 __all__ = ["PARSING"]
 
@@ -18,9 +20,11 @@ PARSING = Parsing(
     SpacyModel(
         "es_core_news_md", "3.8.0", "d9326356f53a8dc9c140d7475989ccf737dc1e66748ad22fe51ea8f64fa26037"
     ),
+    convert=mend_verbs,
     split=split,
+    respell=restore_accents,
     slang=Path(__file__).with_name("slang.tsv"),
     linking_words=frozenset(_LINKING.split()),
     opening_words=frozenset(_OPENING.split()),
-    stand_in="Alex",
+    version=2,
 )

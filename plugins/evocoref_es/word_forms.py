@@ -1,0 +1,84 @@
+"""What a Spanish word can be out of context, from the spaCy model's lemmas and our conjugation."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from evocoref.frontends import Vocabulary
+from evocoref.frontends.trees import features
+from evocoref_es.conjugation import SUPPLETIVE, conjugate
+
+__all__ = ["Reading", "WordForms", "unaccented", "word_forms"]
+
+_PLAIN = str.maketrans("áéíóú", "aeiou")
+# Everyday verbs that a model trained on news may lack.
+_SPOKEN_VERBS = """agendar almorzar arrendar bancar barrer bloquear cachar cenar chambear charlar chatear checar
+    chequear cocinar coger currar desayunar descargar disculpar enojar estacionar extrañar flipar fregar googlear
+    joder laburar lavar manejar merendar molar parchar parquear pasear perdonar planchar platicar postear regar
+    reenviar reportar retuitear tuitear""".split()
+_UNCHANGING_START = re.compile(r"(.*?)(?:[aeiou][^aeiou]*|[aeiou][^aeiou]*[gq]u)?[aeií]r")
+_SINGULARS = [
+    ("", ""),
+    ("s", ""),
+    ("es", ""),
+    ("ces", "z"),
+    ("a", "o"),
+    ("as", "o"),
+    ("ora", "or"),
+    ("oras", "or"),
+]
+
+
+class Reading(NamedTuple):
+    form: str  # correctly accented
+    lemma: str
+    feats: dict[str, str]
+
+
+def unaccented(word: str) -> str:
+    return word if word.isascii() else word.translate(_PLAIN)
+
+
+class WordForms:
+    """Verbs are conjugated on demand, a group that begins alike at a time. Words are given in lower case."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.rank = vocabulary.rank
+        lemmas = vocabulary.table("lemma_index")
+        self._nouns, self._adjectives = frozenset(lemmas["noun"]), frozenset(lemmas["adj"])
+        self._readings: dict[str, list[Reading]] = {}
+        self._waiting: dict[str, list[str]] = {}
+        for verb in sorted({*lemmas["verb"], *_SPOKEN_VERBS, *SUPPLETIVE}):
+            if start := _UNCHANGING_START.fullmatch(verb):
+                key = "" if verb in (*SUPPLETIVE, "caber") else unaccented(start[1])
+                self._waiting.setdefault(key, []).append(verb)
+        self.verb = lru_cache(1 << 15)(self._verb)
+        self.is_noun = lru_cache(1 << 15)(lambda word: _inflects(word, self._nouns))
+        self.is_adjective = lru_cache(1 << 15)(lambda word: _inflects(word, self._adjectives))
+
+    def is_nominal(self, word: str) -> bool:
+        return self.is_noun(word) or self.is_adjective(word)
+
+    def verb_ignoring_accents(self, word: str) -> list[Reading]:
+        plain = unaccented(word)
+        for end in range(min(len(plain), 16)):
+            for lemma in self._waiting.pop(plain[:end], ()):
+                for form, feats in conjugate(lemma, self.rank):
+                    self._readings.setdefault(unaccented(form), []).append(
+                        Reading(form, lemma, features(feats))
+                    )
+        return self._readings.get(plain, [])
+
+    def _verb(self, word: str) -> list[Reading]:
+        """The verb forms that are spelled exactly so, the commonest verb's first."""
+        readings = [reading for reading in self.verb_ignoring_accents(word) if reading.form == word]
+        return sorted(readings, key=lambda reading: (self.rank(reading.lemma), reading.lemma))
+
+
+def _inflects(word: str, lemmas: frozenset[str]) -> bool:
+    return any(word.removesuffix(end) + new in lemmas for end, new in _SINGULARS if word.endswith(end))
+
+
+@cache
+def word_forms(vocabulary: Vocabulary) -> WordForms:
+    return WordForms(vocabulary)
