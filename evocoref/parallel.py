@@ -11,6 +11,7 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import partial
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from evocoref.errors import EvocorefError, import_extra
@@ -48,13 +49,16 @@ def spread(
     if jobs == 1 and backend != "dask":
         yield from map(function, items)
         return
+    items = iter(items)
+    if not (first := list(islice(items, 1))):
+        return  # without starting a worker
     if backend == "dask":
         workers = _on_dask(function, jobs, scheduler)
     else:
         workers = (_on_processes if backend == "processes" else _on_threads)(function, jobs)
     with workers as (submit, count):
         pending: deque[Future] = deque()
-        for item in items:
+        for item in chain(first, items):
             pending.append(submit(item))
             if len(pending) >= LOOK_AHEAD * count:
                 yield pending.popleft().result()

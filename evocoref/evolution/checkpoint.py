@@ -49,13 +49,17 @@ def identify(
         f"--{name}": value for name, value in dataclasses.asdict(settings).items() if name not in MAY_CHANGE
     }
     identity = flags | {
-        "the training data or heuristics": _digest(*_arrays(train)),
-        "the dev data": None if dev is None else _digest(*_arrays(dev)),
+        "the training data or heuristics": fingerprint(train),
+        "the dev data": None if dev is None else fingerprint(dev),
         "the bounds": _digest(space.lower, space.upper),
         "the starting weights": None if space.start is None else _digest(space.start),
         "choosing on dev": choose_on_dev,
     }
     return json.loads(json.dumps(identity, default=float))
+
+
+def fingerprint(data: Labelled) -> str:
+    return _digest(*_arrays(data))
 
 
 def _arrays(data: Labelled) -> Iterator[NDArray]:

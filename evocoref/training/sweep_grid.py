@@ -1,0 +1,68 @@
+"""A sweep's grid: the settings that it may vary, and their values."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
+from itertools import product
+from typing import Any
+
+from evocoref.errors import EvocorefError
+from evocoref.evolution import SearchSettings
+
+Grid = dict[str, list[Any]]
+Point = dict[str, Any]
+
+EACH = "each"  # as a value of `without`: no heuristic, then every one in turn
+WORKERS = ("jobs", "backend", "scheduler")
+RECASTING = ("heuristics", "init", "parser", "reparse")  # each of their combinations has its own ballots
+SEARCHING = tuple(field.name for field in fields(SearchSettings) if field.name not in ("seed", *WORKERS))
+NAMES = (*SEARCHING, "start", "share", "without", *RECASTING)
+
+
+def _truth(text: str) -> bool:
+    return bool(("false", "true").index(text.lower()))
+
+
+_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
+    **dict.fromkeys(("pc", "pm", "step", "pull", "share"), (float, "numbers")),
+    **dict.fromkeys(("population", "generations", "patience"), (int, "whole numbers")),
+    "reparse": (_truth, "true or false"),
+}
+
+
+def parse_grid(flags: Iterable[str]) -> Grid:
+    """From flags such as `pc=0.5,0.7`. A setting that is named twice gets the values of both."""
+    grid: Grid = {}
+    for flag in flags:
+        name, _, values = flag.partition("=")
+        if not values.strip():
+            raise EvocorefError(f"--grid takes a setting and its values, as in pc=0.5,0.7, not {flag!r}")
+        grid.setdefault(name.strip(), []).extend(filter(None, map(str.strip, values.split(","))))
+    return grid
+
+
+def checked_grid(grid: Mapping[str, Iterable[Any]]) -> Grid:
+    """The grid with each value once, and of its setting's type."""
+    checked = {}
+    for name, values in grid.items():
+        if name not in NAMES:
+            hint = "Use --seeds" if name == "seed" else f"It can vary {', '.join(NAMES)}"
+            raise EvocorefError(f"--grid cannot vary {name!r}. {hint}")
+        read, expected = _READERS.get(name, (str, ""))
+        texts = [] if isinstance(values, str) or not isinstance(values, Iterable) else list(map(str, values))
+        if not texts:
+            raise EvocorefError(f"--grid {name} needs a list of values")
+        try:
+            checked[name] = list(dict.fromkeys(map(read, texts)))
+        except ValueError as error:
+            raise EvocorefError(f"--grid {name} takes {expected}, not {','.join(texts)!r}") from error
+    if not all(0 < share <= 1 for share in checked.get("share", ())):
+        raise EvocorefError("--grid share is a share of the training documents: above 0 and at most 1")
+    return checked
+
+
+def points(grid: Grid) -> Iterator[Point]:
+    return (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+
+
+def only(settings: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name in names}

@@ -1,0 +1,187 @@
+"""Sweeps over a slice of the bundled corpus, whose parses come with it."""
+
+import csv
+import gzip
+import signal
+import threading
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from evocoref.cli.sweep import sweep as command
+from evocoref.errors import EvocorefError
+from evocoref.training import sweep_folder
+from evocoref.training.bundled import bundled_parses
+from evocoref.training.plan import make_plan
+from evocoref.training.run import evolve
+from evocoref.training.settings import RunSettings
+from evocoref.training.sweep import sweep
+from evocoref.training.sweep_trials import Pool
+
+QUICK = {"lang": "en", "generations": 4, "population": 8}
+GRID = {"pc": [0.2, 0.9], "share": [0.5, 1]}
+
+
+@pytest.fixture(scope="module")
+def corpora(tmp_path_factory):
+    """Eleven documents to train on, and four more."""
+    folder = tmp_path_factory.mktemp("corpora")
+    documents = gzip.decompress(bundled_parses("en").read_bytes()).decode().split("# newdoc")
+    paths = folder / "train.conllu", folder / "dev.conllu"
+    for path, own in zip(paths, (documents[1:12], documents[12:16]), strict=True):
+        path.write_text("# newdoc".join([documents[0], *own]), encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EVOCOREF_CACHE", str(folder / "cache"))
+        yield paths
+
+
+@pytest.fixture
+def run(corpora, tmp_path, monkeypatch):
+    """A sweep without its plots, which take longer than its searches."""
+    for plot in ("plot_curves", "plot_setting"):
+        monkeypatch.setattr(sweep_folder, plot, lambda *_: None)
+    return lambda out="sweep", **settings: sweep(corpora[0], out=tmp_path / out, **QUICK | settings)
+
+
+def scores(finished):
+    return [own._replace(search_seconds=0) for own in finished.runs]
+
+
+def rows(path):
+    with open(path, newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_command_writes_tables_and_plots(corpora, tmp_path):
+    app = typer.Typer()
+    app.command()(command)
+
+    def invoke(*arguments):
+        return CliRunner().invoke(app, [*map(str, arguments), "--out", str(tmp_path)], catch_exceptions=False)
+
+    grid = ["--grid", "pm=0, 0.5", "--grid", "without=none,recency"]
+    result = invoke(corpora[0], "--lang", "en", "--generations", 3, *grid, "--seeds", 1, "--folds", 2)
+    assert result.exit_code == 0 and "±" in result.stdout and "8/8" in result.stderr
+    results, summary = rows(tmp_path / "results.csv"), rows(tmp_path / "summary.csv")
+    assert [(row["pm"], row["without"], row["fold"], row["genes"]) for row in results] == [
+        (pm, without, fold, genes)
+        for pm in ("0.0", "0.5")
+        for without, genes in (("none", "11"), ("recency", "10"))
+        for fold in "12"
+    ]
+    first, second = (float(row["conll"]) for row in results[:2])
+    assert float(summary[0]["conll"]) == pytest.approx((first + second) / 2, abs=0.002)
+    assert float(summary[0]["conll_sd"]) == pytest.approx(abs(first - second) / 2**0.5, abs=0.002)
+    assert {path.stem for path in tmp_path.glob("*.png")} == {"curves", "pm", "without"}
+
+    assert invoke("--resume", "--grid", "pm=0.5").exit_code == 0
+    assert [row["f1"] for row in rows(tmp_path / "results.csv")] == [row["f1"] for row in results[4:6]]
+    assert {path.stem for path in tmp_path.glob("*.png")} == {"curves"}
+
+
+def test_a_run_scores_as_evolve_does(run, corpora, tmp_path):
+    # With no later generation to choose on dev, the two train alike.
+    settings = {"dev": corpora[1], "generations": 0, "seed": 5, "start": "gradient"}
+    [swept] = run(seeds=1, grid={"without": ["recency"]}, **settings).runs
+    evolved = evolve(corpora[0], out=tmp_path / "run", off=["recency"], **QUICK | settings)
+    assert swept.train == evolved.history[-1].best
+    assert swept.conll == pytest.approx(evolved.scores["evolved"].conll, abs=1e-4)
+
+
+def test_folds_hold_each_document_out_once_and_shares_are_nested(corpora):
+    pool = Pool.of(make_plan(RunSettings(corpus=(str(corpora[0]),), lang="en"), {}))
+    splits = [pool.split(0, fold, 3, 1) for fold in (1, 2, 3)]
+    assert sorted(document for _, held in splits for document in held) == list(range(11))
+    assert all(sorted(train + held) == list(range(11)) for train, held in splits)
+    assert pool.split(1, 1, 3, 1) != splits[0]
+    (tiny, held), (half, same), (whole, _) = (pool.split(0, None, None, share) for share in (0.01, 0.55, 1))
+    assert held == same and set(tiny) < set(half) < set(whole)
+    assert list(map(len, (tiny, half, whole, held))) == [1, 5, 9, 2]
+
+
+@pytest.mark.parametrize("backend", ["threads", "processes", "dask"])
+def test_every_backend_gives_the_same_scores(backend, run):
+    if backend == "dask":
+        pytest.importorskip("distributed")
+    spread = run("spread", grid=GRID, seeds=1, backend=backend, jobs=1 if backend == "dask" else 2)
+    assert scores(spread) == scores(run(grid=GRID, seeds=1))
+
+
+def test_an_interrupted_sweep_resumes_and_remakes_a_damaged_run(run):
+    def interrupt(_, done, total):
+        if done == 5:
+            signal.raise_signal(signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        stopped = run(grid=GRID, seeds=2, on_run=interrupt)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert (len(rows(stopped.folder / "results.csv")), stopped.missing) == (5, 3)
+    next((stopped.folder / "runs").iterdir()).write_text('{"format_version": 1, "tr')
+    counts = []
+    resumed = sweep(out=stopped.folder, resume=True, on_run=lambda _, done, total: counts.append(done))
+    assert counts == [5, 6, 7, 8] and scores(resumed) == scores(run("whole", grid=GRID, seeds=2))
+
+
+def test_an_interrupted_sweep_stops_its_threads(run):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = set(threading.enumerate())
+    stopped = run(grid={"generations": [1, 10**9]}, seeds=1, backend="threads", jobs=2, on_run=interrupt)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(20)
+        assert not thread.is_alive()
+    assert stopped.missing == 1
+
+
+def test_resuming_reuses_only_runs_of_the_same_settings_and_data(run, corpora):
+    def made(**settings):
+        new = []
+        run(resume=True, on_run=lambda own, *_: new.append((own.point["pc"], own.seed)), **settings)
+        return new
+
+    run(grid={"pc": [0.2]}, seeds=1)
+    assert made(grid={"pc": [0.2, 0.9]}, seeds=2) == [(0.9, 0), (0.2, 1), (0.9, 1)]
+    assert made(jobs=2, backend="threads") == []
+    assert len(made(pm=0.3)) == len(made(off="recency")) == len(made(dev=corpora[1])) == 4
+    with pytest.raises(EvocorefError, match="not empty"):
+        run()
+
+
+def test_a_grid_may_vary_the_votes_and_the_start(run):
+    grid = {"heuristics": ["paper", "full"], "start": ["random", "gradient"]}
+    _, paper, random, fitted = run(grid=grid, seeds=1).runs
+    assert paper.genes == 11 < fitted.genes == random.genes and fitted.train > max(paper.train, random.train)
+
+
+def test_each_heuristic_is_switched_off_in_turn(run):
+    full, *others = run(grid={"without": ["each"]}, seeds=1, generations=0).runs
+    assert (full.point, full.genes) == ({"without": "none"}, 11)
+    assert len({own.point["without"] for own in others}) == 11 and {own.genes for own in others} == {10}
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"grid": {"pcc": [1]}}, "cannot vary 'pcc'. It can vary pc, "),
+        ({"grid": {"seed": [1]}}, "Use --seeds"),
+        ({"grid": {"pc": 0.5}}, "list of values"),
+        ({"grid": {"pc": ["0;5"]}}, "takes numbers"),
+        ({"grid": {"pc": [0.5, 7]}}, "--pc must be a probability"),
+        ({"grid": {"share": [50]}}, "at most 1"),
+        ({"grid": {"start": ["init"]}}, "add --init"),
+        ({"grid": {"without": ["recent"]}}, "no heuristic 'recent'.* recency"),
+        ({"seeds": 0}, "--seeds"),
+        ({"folds": 1}, "--folds"),
+        ({"folds": 12}, "the corpus has 11"),
+        ({"folds": 2, "dev": "dev.conllu"}, "give one"),
+        ({"resume": True}, "no sweep to resume"),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_anything_is_written(settings, cause, run, tmp_path):
+    with pytest.raises(EvocorefError, match=cause):
+        run(**settings)
+    assert not list(tmp_path.iterdir())
