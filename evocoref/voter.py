@@ -23,7 +23,10 @@ class Voter:
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
         profiles = [self.language.grammar.profiles(document, vectors) for document in documents]
-        return MentionGraph(documents, profiles, vectors, self.network)
+        graph = MentionGraph(documents, profiles, vectors, self.network)
+        if narrow := getattr(self.network, "narrow", None):  # a network may rule candidates out
+            narrow(graph)
+        return graph
 
     def ballots(self, graph: MentionGraph) -> Ballots:
         try:

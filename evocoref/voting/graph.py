@@ -58,6 +58,12 @@ class MentionGraph:
         self.antecedents += np.repeat(self.starts[:-1], np.diff(self.offsets[self.starts]))
         self.remembered: dict[object, Any] = {}  # columns, and whatever heuristics work out once
 
+    def keep(self, edges: NDArray) -> None:
+        """Remove the edges that are not marked in a boolean array."""
+        self.anaphors, self.antecedents = self.anaphors[edges], self.antecedents[edges]
+        self.offsets = offsets_of(np.bincount(self.anaphors, minlength=len(self.profiles)))
+        self.remembered.clear()
+
     def column(self, attribute: str | Callable[[Any], Any]) -> Any:
         """An attribute of every mention, by name or as a function of the profile."""
         if attribute not in self.remembered:
