@@ -4,7 +4,16 @@ import re
 
 from evocoref.document import Graph, Node
 
-__all__ = ["EMPTY", "is_functional", "is_predicate", "is_pronoun", "lemma", "names_in", "person_and_number"]
+__all__ = [
+    "EMPTY",
+    "is_functional",
+    "is_predicate",
+    "is_pronoun",
+    "lemma",
+    "names_in",
+    "parents_in",
+    "person_and_number",
+]
 
 EMPTY = frozenset({"umr-empty", "amr-empty"})  # stand for a graph that is withheld
 
@@ -58,3 +67,16 @@ def names_in(graph: Graph) -> dict[int, str]:
 def is_functional(concept: str) -> bool:
     """Whether the concept joins or wraps others, as "and" and "have-org-role-91" do."""
     return concept in _FUNCTIONAL or concept.startswith("#") or concept.endswith(("-91", "-92"))
+
+
+def parents_in(graph: Graph) -> dict[int, tuple[int, str, int]]:
+    """The tree as written: for each node but the top, its parent, its role under it, and which edge that is.
+
+    Nodes are in the order written, so a node hangs from the nearest neighbour before it.
+    """
+    parents: dict[int, tuple[int, str, int]] = {}
+    for number, (source, role, target) in enumerate(graph.edges):
+        for here, other, label in ((target, source, role), (source, target, f"{role}-of")):
+            if parents.get(here, (-1,))[0] < other < here:
+                parents[here] = other, label, number
+    return dict(sorted(parents.items()))

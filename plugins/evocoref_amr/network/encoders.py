@@ -47,12 +47,11 @@ class GAT(nn.Module):
 
     def __init__(self, width: int, roles: int, layers: int = 3) -> None:
         super().__init__()
-        self.roles = roles
         self.layers = nn.ModuleList(_Attention(width, 2 * roles + 1) for _ in range(layers))
 
     def forward(self, states: Tensor, edges: Tensor, labels: Tensor) -> Tensor:
         senders, receivers = _both_ways_with_loops(edges, len(states))
-        labels = torch.cat([labels, labels + self.roles, labels.new_full((len(states),), 2 * self.roles)])
+        labels = torch.cat([2 * labels + 1, 2 * labels + 2, labels.new_zeros(len(states))])
         for layer in self.layers:
             states = layer(states, senders, receivers, labels)
         return states

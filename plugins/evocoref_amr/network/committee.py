@@ -1,0 +1,144 @@
+"""A trained network and its fold networks, which together score a mention graph for the hybrid votes."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from evocoref.document import Document
+from evocoref.errors import InputError
+from evocoref.voting.graph import MentionGraph
+from evocoref_amr.hybrid import Opinion
+from evocoref_amr.network.devices import one_thread
+from evocoref_amr.network.examples import Example, examples_in
+from evocoref_amr.network.resolver import ALONE, load_trained
+from evocoref_amr.network.storage import Stored, fingerprint, fold_path, fold_paths, network_path
+from evocoref_amr.nodes import NodeProfile
+
+__all__ = ["Committee"]
+
+LEAST_LOG_ODDS = -4.0  # against a node's best option; weaker candidates leave the mention graph
+SUREST = 10.0
+
+
+@dataclass(frozen=True)
+class Committee:
+    """The members start from the same weights, so their latent dimensions roughly correspond."""
+
+    members: Sequence[Stored]
+    folder: Path = field(default_factory=Path)
+    blind: bool = False  # a document is scored only by the members that did not train on it
+
+    @classmethod
+    def load(cls, folder: Path) -> "Committee":
+        members = [load_trained(path) for path in (network_path(folder), *fold_paths(folder))]
+        if len({repr((m.network.design, m.network.vocabulary.tables)) for m in members}) > 1:
+            raise InputError(
+                folder, None, "its fold networks are of another run. Run `evocoref amr train` again"
+            )
+        return cls(members, folder)
+
+    def blind_to(self, documents: Sequence[Document]) -> "Committee":
+        """For evolution, which would trust a network too much on the documents that it has learned."""
+        for document in documents:
+            if not self._strangers_to(document):
+                raise InputError(
+                    self.folder,
+                    None,
+                    f"every network here was trained on {document.id}, so evolution would trust them too much. "
+                    "Run `evocoref amr train` with --folds 3 and without a trained --init, or evolve on other documents",
+                )
+        return replace(self, blind=True)
+
+    def _strangers_to(self, document: Document) -> list[Stored]:
+        mark = fingerprint(document)
+        return [member for member in self.members if mark not in member.seen]
+
+    @cached_property
+    def key(self) -> str:
+        digest = hashlib.sha256(repr((self.blind, [sorted(member.seen) for member in self.members])).encode())
+        for member in self.members:
+            for tensor in member.network.state_dict().values():
+                digest.update(tensor.cpu().numpy().tobytes())
+        return digest.hexdigest()
+
+    def save(self, folder: Path) -> None:
+        paths = [network_path(folder), *(fold_path(folder, n) for n in range(1, len(self.members)))]
+        for member, path in zip(self.members, paths, strict=True):
+            member.save(path)
+        for stale in set(fold_paths(folder)).difference(paths):
+            stale.unlink()
+
+    def narrow(self, graph: MentionGraph) -> None:
+        """Keep the edges that the networks find at all likely, and leave their opinion for the votes."""
+        if graph.profiles:
+            kept, opinions = zip(*map(self._judge, examples_in(graph)), strict=True)
+            graph.keep(np.concatenate(kept))
+            graph.remembered[Opinion] = Opinion(*map(np.concatenate, zip(*opinions, strict=True)))
+
+    def _judge(self, example: Example) -> tuple[NDArray, Opinion]:
+        members = (self.blind and self._strangers_to(example.document)) or self.members
+        first = members[0].network
+        graph = first.tensors(example).to(first.device)
+        anaphors, antecedents, slots = graph.pairs
+        with one_thread(), torch.no_grad():
+            latents, scores = zip(*(member.network(graph) for member in members), strict=True)
+            chances = sum(torch.nn.functional.pad(own.links, (1, 0)).double().softmax(1) for own in scores)
+            log_odds = (chances / chances[:, :1].clamp(min=1e-12)).log().clamp(max=2 * SUREST)
+            best = log_odds[:, 1:].amax(1).clamp(min=0)
+            log_odds = log_odds[anaphors, slots + 1]
+            kept = log_odds > best[anaphors] + LEAST_LOG_ODDS
+            means = torch.stack([latent.mean for latent in latents])
+            later, earlier = means[:, anaphors[kept]], means[:, antecedents[kept]]
+            parts = (
+                torch.stack([own.mentions[:, 0] for own in scores]).mean(0),
+                log_odds[kept].clamp(max=SUREST),
+                (later * earlier).mean(0),
+                torch.cosine_similarity(later, earlier, 2).mean(0),
+            )
+            types = sum(own.types.softmax(1) for own in scores).argmax(1).tolist()
+        for node, type in enumerate(types):
+            example.profiles[node].mention = example.mention(node, type)
+        chains = _chains(
+            example.profiles, anaphors[kept].tolist(), antecedents[kept].tolist(), parts[1].tolist()
+        )
+        return kept.cpu().numpy(), Opinion(*(part.cpu().numpy() for part in parts), *chains)
+
+
+@dataclass
+class _Chain:
+    size: int = 0
+    lemmas: set[str] = field(default_factory=set)
+    names: set[str] = field(default_factory=set)  # their stems
+    sentence: int = 0  # of the latest mention
+
+
+def _chains(
+    profiles: Sequence[NodeProfile], anaphors: list[int], antecedents: list[int], log_odds: list[float]
+) -> list[NDArray]:
+    """Build chains from left to right, and note for each edge what its candidate's chain held by then."""
+    edges: list[list[int]] = [[] for _ in profiles]
+    for edge, anaphor in enumerate(anaphors):
+        edges[anaphor].append(edge)
+    odds = np.exp(log_odds).tolist()
+    chains: list[_Chain] = []
+    rows = []
+    for node, own in zip(profiles, edges, strict=True):
+        options = [chains[antecedents[edge]] for edge in own]
+        pooled = [sum(odds[e] for e, other in zip(own, options, strict=True) if other is c) for c in options]
+        for chain, total in zip(options, pooled, strict=True):
+            other_name = bool(node.name and chain.names) and chain.names.isdisjoint(node.words)
+            back = node.sentence - chain.sentence
+            rows.append((np.log(total), chain.size, node.lemma in chain.lemmas, other_name, back))
+        chain = options[np.argmax(pooled)] if own and np.log(max(pooled)) > ALONE else _Chain()
+        chain.size, chain.sentence = chain.size + 1, node.sentence
+        chain.lemmas.add(node.lemma)
+        chain.names |= node.words if node.name else set()
+        chains.append(chain)
+    types = (float, int, bool, bool, int)
+    return [column.astype(type) for column, type in zip(np.reshape(rows, (-1, 5)).T, types, strict=True)]

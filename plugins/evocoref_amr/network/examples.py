@@ -1,0 +1,239 @@
+"""A document as arrays: its joined graph, each node's symbols, its candidates, and apart from those its labels."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from evocoref.document import Document, Mention
+from evocoref.voting import Candidates, Mentions
+from evocoref.voting.graph import MentionGraph
+from evocoref_amr.concepts import is_functional, is_predicate, lemma
+from evocoref_amr.nodes import KINDS, NodeProfile, node_profiles
+from evocoref_amr.pairs import pair_features
+from evocoref_amr.transformer import FrozenEncoder
+
+__all__ = ["IMPLICIT_ROLES", "TYPES", "Example", "Gold", "Tensors", "Vocabulary", "examples_in"]
+
+TYPES = ("func", "ent", "ver", "ver0", "ver1", "ver2")
+IMPLICIT_ROLES = {3: "ARG0", 4: "ARG1", 5: "ARG2"}  # by type
+NEXT_ROOT = "next-sentence"
+SPELLED = 6  # characters kept from each end of a concept
+UNKNOWN = 0
+
+
+def _traits(p: NodeProfile) -> list[str]:
+    """What the network is told of a node beside its concept. Endings stand in for gender and case."""
+    return [
+        f"kind={p.kind} {p.number}",
+        f"person={p.person} {p.number}",
+        f"role={p.role}",
+        f"parent={p.parent_kind} {p.parent_role}",
+        f"depth={min(p.depth, 5)}",
+        f"uses={min(p.uses, 3)}",
+        f"modifiers={min(len(p.modifiers), 2)} {bool(p.names)}",
+        f"ending={p.concept[-1:]} {p.form[-2:]}",
+        f"form={p.form if p.kind in ('pronoun', 'first', 'second') else p.form[-1:]}",
+        f"marker={p.marker}",
+        f"verb={p.parent_form[-2:] if p.kind in ('zero', 'first') or p.role == 'ARG0' else ''}",
+        f"position={(p.position + 1).bit_length()} {p.before_parent}",
+        f"sentence={min(p.sentence, 8).bit_length()}",
+        f"quoted={p.quoted}",
+        f"count={min(p.earlier, 4).bit_length()} {min(p.later, 4).bit_length()}",
+    ]
+
+
+def _spelling(concept: str) -> str:
+    text = lemma(concept)
+    return f"^{text if len(text) <= 2 * SPELLED else text[:SPELLED] + text[-SPELLED:]}$"
+
+
+class Pairs(NamedTuple):
+    """The edges of the mention graph, in its order."""
+
+    anaphors: NDArray
+    antecedents: NDArray
+    slots: NDArray  # the place of each among its anaphor's candidates
+    features: NDArray  # uint8 (edges, features)
+
+
+class Example:
+    """A document with at least one node. Gold chains are not read here."""
+
+    def __init__(self, document: Document, profiles: list[NodeProfile], pairs: Pairs | None = None) -> None:
+        self.document, self.profiles, self.pairs = document, profiles, pairs
+        self.edges: list[tuple[int, str, int]] = []
+        roots, first = [], 0
+        for graph in (s.graph for s in document.sentences if s.graph and s.graph.nodes):
+            self.edges += [(first + source, role, first + target) for source, role, target in graph.edges]
+            roots.append(first)
+            first += len(graph.nodes)
+        # Neighbouring roots alone are joined: all pairs would grow with the square of the sentences.
+        self.edges += [(earlier, NEXT_ROOT, later) for earlier, later in pairwise(roots)]
+
+    @classmethod
+    def of(cls, document: Document, candidates: bool = True) -> "Example":
+        profiles = node_profiles(document)
+        if candidates and profiles:
+            return next(examples_in(MentionGraph([document], [profiles])))
+        return cls(document, profiles)
+
+    def symbols(self) -> dict[str, set[str]]:
+        concepts = {profile.concept for profile in self.profiles}
+        return {
+            "concepts": concepts,
+            "characters": {character for concept in concepts for character in _spelling(concept)},
+            "traits": {trait for profile in self.profiles for trait in _traits(profile)},
+            "roles": {role for _, role, _ in self.edges},
+        }
+
+    def open_types(self) -> NDArray:
+        """(nodes, types): an argument can be implicit only if the node is a predicate and lacks it."""
+        allowed = np.ones((len(self.profiles), len(TYPES)), bool)
+        allowed[:, list(IMPLICIT_ROLES)] = [[is_predicate(profile.concept)] for profile in self.profiles]
+        type_of = {role: number for number, role in IMPLICIT_ROLES.items()}
+        for source, role, _ in self.edges:
+            if role in type_of:
+                allowed[source, type_of[role]] = False
+        return allowed
+
+    def mention(self, node: int, type: int) -> Mention:
+        """A predicate with an implicit argument stands in for that argument."""
+        own = self.profiles[node].mention
+        if type not in IMPLICIT_ROLES:
+            return own
+        return Mention(
+            own.sentence, own.head, variable=own.variable, role=IMPLICIT_ROLES[type], kind="implicit"
+        )
+
+    def word_states(self, encoder: FrozenEncoder) -> NDArray:
+        """Each node's frozen state: its word's, else its parent's. Without alignments, the concepts are read."""
+        words: list[str] = []
+        places = []
+        for sentence in self.document.sentences:
+            nodes = sentence.graph.nodes if sentence.graph else []
+            own = self.profiles[len(places) : len(places) + len(nodes)]
+            if any(node.words for node in nodes):
+                places += [len(words) + max(profile.position, 0) for profile in own]
+                words += [word.form for word in sentence.words]
+            else:
+                places += range(len(words), len(words) + len(own))
+                words += [profile.name or lemma(profile.concept) for profile in own]
+        return encoder(words)[places]
+
+
+def examples_in(graph: MentionGraph) -> Iterator[Example]:
+    """An example for each of a mention graph's documents that has a node."""
+    features = pair_features(Mentions(graph, graph.anaphors), Candidates(graph))
+    codes = np.column_stack([labels.codes.astype(np.uint8) for labels in features.values()])
+    slots = np.arange(len(graph.anaphors)) - graph.offsets[graph.anaphors]
+    for document, (first, end) in zip(graph.documents, pairwise(graph.starts), strict=True):
+        if end > first:
+            own = slice(graph.offsets[first], graph.offsets[end])
+            pairs = Pairs(graph.anaphors[own] - first, graph.antecedents[own] - first, slots[own], codes[own])
+            yield Example(document, cast(list[NodeProfile], graph.profiles[first:end]), pairs)
+
+
+class Tensors(NamedTuple):
+    concepts: Tensor  # (nodes,)
+    spellings: Tensor  # (distinct concepts, characters)
+    spelled: Tensor  # (nodes,): a row of `spellings`
+    traits: Tensor  # (nodes, traits)
+    states: Tensor | None  # (nodes, width) of the frozen encoder
+    edges: Tensor  # (2, edges)
+    roles: Tensor
+    kinds: Tensor
+    open_types: Tensor
+    pairs: Tensor  # (3, pairs): anaphor, antecedent, slot
+    features: Tensor  # (pairs, features)
+
+    def to(self, device: torch.device) -> "Tensors":
+        return Tensors(*(None if part is None else part.to(device) for part in self))  # type: ignore[arg-type]
+
+
+class Gold(NamedTuple):
+    types: Tensor  # (nodes,)
+    chains: Tensor  # (nodes,): the chain of the mention that the node stands for, or -1
+
+    @classmethod
+    def of(cls, example: Example) -> "Gold":
+        chain_of = {m: number for number, chain in enumerate(example.document.chains) for m in chain.mentions}
+        implicit = any(mention.role for mention in chain_of)
+        types = []
+        for node, (profile, allowed) in enumerate(zip(example.profiles, example.open_types(), strict=True)):
+            own = (
+                "func"
+                if is_functional(profile.concept)
+                else "ver"
+                if is_predicate(profile.concept)
+                else "ent"
+            )
+            linked = (
+                t for t in IMPLICIT_ROLES if implicit and allowed[t] and example.mention(node, t) in chain_of
+            )
+            types.append(next(linked, TYPES.index(own)))
+        chains = [chain_of.get(example.mention(node, type), -1) for node, type in enumerate(types)]
+        return cls(torch.tensor(types), torch.tensor(chains))
+
+    def to(self, device: torch.device) -> "Gold":
+        return Gold(self.types.to(device), self.chains.to(device))
+
+
+@dataclass
+class Vocabulary:
+    """The symbols that have an embedding, by table. Row 0 of each table is for the rest."""
+
+    tables: dict[str, list[str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._rows = {name: {s: row for row, s in enumerate(table, 1)} for name, table in self.tables.items()}
+
+    def extended(self, examples: Sequence[Example]) -> "Vocabulary":
+        """With the symbols of these examples after its own. In a large corpus they must be in several documents."""
+        counts: dict[str, Counter[str]] = {}
+        for example in examples:
+            for name, symbols in example.symbols().items():
+                counts.setdefault(name, Counter()).update(symbols)
+        least = 1 if len(examples) < 4 else 2 if len(examples) < 100 else 3
+        return Vocabulary(
+            {
+                name: list(dict.fromkeys(self.tables.get(name, []) + sorted(s for s in n if n[s] >= least)))
+                for name, n in counts.items()
+            }
+        )
+
+    def size(self, table: str) -> int:
+        return len(self.tables[table]) + 1
+
+    def rows(self, table: str, symbols: Iterable[str]) -> list[int]:
+        rows = self._rows[table]
+        return [rows.get(symbol, UNKNOWN) for symbol in symbols]
+
+    def tensors(self, example: Example, encoder: FrozenEncoder | None = None) -> Tensors:
+        def tensor(values: object) -> Tensor:
+            return torch.from_numpy(np.array(values, np.int64))
+
+        profiles, pairs = example.profiles, example.pairs
+        distinct: dict[str, int] = {}
+        spelled = [distinct.setdefault(profile.concept, len(distinct)) for profile in profiles]
+        return Tensors(
+            concepts=tensor(self.rows("concepts", (profile.concept for profile in profiles))),
+            spellings=tensor(
+                [self.rows("characters", _spelling(c).ljust(2 * SPELLED + 2)) for c in distinct]
+            ),
+            spelled=tensor(spelled),
+            traits=tensor([self.rows("traits", _traits(profile)) for profile in profiles]),
+            states=torch.from_numpy(example.word_states(encoder)) if encoder else None,
+            edges=tensor([[edge[end] for edge in example.edges] for end in (0, 2)]),
+            roles=tensor(self.rows("roles", (role for _, role, _ in example.edges))),
+            kinds=tensor([KINDS.index(profile.kind) for profile in profiles]),
+            open_types=torch.from_numpy(example.open_types()),
+            pairs=tensor(pairs[:3] if pairs else [[], [], []]),
+            features=torch.from_numpy(pairs.features) if pairs else torch.empty(0, 0),
+        )

@@ -1,0 +1,71 @@
+"""VG-AMRCoref: inputs, autoencoder and scorer together, with the joint loss."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from evocoref_amr.network.autoencoder import VGAE, Latent, edge_loss, kl_loss, negative_edges
+from evocoref_amr.network.encoders import ENCODERS
+from evocoref_amr.network.examples import Example, Gold, Tensors, Vocabulary
+from evocoref_amr.network.inputs import NodeInputs
+from evocoref_amr.network.scorer import IMPOSSIBLE, Scorer, Scores, antecedent_loss, type_loss
+from evocoref_amr.pairs import feature_labels
+from evocoref_amr.settings import Design
+from evocoref_amr.transformer import FrozenEncoder
+
+__all__ = ["Network", "frozen_encoder"]
+
+
+def frozen_encoder(design: Design, device: torch.device) -> FrozenEncoder | None:
+    return FrozenEncoder(design.bert, design.bert_layers, device=str(device)) if design.bert else None
+
+
+class Network(nn.Module):
+    def __init__(
+        self, design: Design, vocabulary: Vocabulary, bert_width: int = 0, dropout: float = 0.0
+    ) -> None:
+        super().__init__()
+        self.design, self.vocabulary, self.bert_width, self.dropout = design, vocabulary, bert_width, dropout
+        self.inputs = NodeInputs(design, vocabulary, bert_width, dropout)
+        encoder = ENCODERS[design.encoder](design.width, vocabulary.size("roles"), design.layers)
+        self.autoencoder = VGAE(encoder, design.width, design.width, design.variational)
+        self.scorer = Scorer(design, feature_labels())
+
+    @property
+    def device(self) -> torch.device:
+        return self.inputs.concepts.device
+
+    def tensors(self, example: Example) -> Tensors:
+        return self.vocabulary.tensors(example, frozen_encoder(self.design, self.device))
+
+    def start_from(self, other: "Network") -> None:
+        """Take the weights of a network whose vocabulary ours extends. New symbols keep their own rows."""
+        theirs = other.state_dict()
+        for name, ours in self.state_dict().items():
+            ours[: len(theirs[name])] = theirs[name]
+
+    def encode(self, graph: Tensors) -> Latent:
+        return self.autoencoder(self.inputs(graph), graph.edges, graph.roles)
+
+    def forward(self, graph: Tensors) -> tuple[Latent, Scores]:
+        latent = self.encode(graph)
+        return latent, self.scorer(functional.dropout(latent.z, self.dropout / 2, self.training), graph)
+
+    def losses(self, graph: Tensors, gold: Gold | None = None) -> dict[str, Tensor]:
+        """The terms of equation 15 or, without labels, of equation 16."""
+        losses = {}
+        if gold is None:
+            latent = self.encode(graph)
+        else:
+            latent, scores = self(graph)
+            right = (gold.chains[scores.candidates] == gold.chains[:, None]) & (gold.chains[:, None] >= 0)
+            losses["type"] = type_loss(scores.types, gold.types)
+            losses["antecedent"] = antecedent_loss(scores.links, right & (scores.links > IMPOSSIBLE))
+            if self.design.shortlist:
+                first = scores.first_look
+                losses["shortlist"] = antecedent_loss(first, right & (first > IMPOSSIBLE))
+        if self.design.edge_loss:
+            losses["edge"] = edge_loss(latent.z, graph.edges, negative_edges(graph.edges, len(latent.z)))
+        if self.design.variational:
+            losses["kl"] = kl_loss(latent.mean, latent.log_deviation)
+        return losses

@@ -1,0 +1,107 @@
+"""A trained network as a resolver: what the entry point `vgae` gives."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import torch
+
+from evocoref.document import Document, Mention
+from evocoref.errors import InputError
+from evocoref.resolution import Decision, Link, Option, Resolution, Vote
+from evocoref_amr.chains import with_links
+from evocoref_amr.network.devices import choose_device, one_thread
+from evocoref_amr.network.examples import Example, Tensors
+from evocoref_amr.network.model import Network
+from evocoref_amr.network.scorer import IMPOSSIBLE, Scores
+from evocoref_amr.network.storage import Stored, network_path
+from evocoref_amr.pairs import feature_labels
+from evocoref_amr.rewriting import REWRITER
+
+__all__ = ["ALONE", "NetworkResolver", "Prediction", "load_trained"]
+
+# What "no antecedent" scores when choosing. Training has it at 0, which links too little for CoNLL F1.
+ALONE = -1.0
+RUNNERS_UP = 3
+
+
+def load_trained(path: Path) -> Stored:
+    stored = Stored.load(path, choose_device())
+    if not stored.seen:
+        cause = "this network is only pretrained. Give its folder to `evocoref amr train` as --init"
+        raise InputError(path, None, cause)
+    return stored
+
+
+class NetworkResolver:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    @classmethod
+    def load(cls, folder: Path) -> "NetworkResolver":
+        return cls(load_trained(network_path(folder)).network)
+
+    def pipe(self, documents: Iterable[Document]) -> list[Resolution]:
+        return [self._resolve(replace(document, chains=[])) for document in documents]
+
+    def _resolve(self, document: Document) -> Resolution:
+        example = Example.of(document)
+        if not example.profiles:
+            return Resolution(document)
+        return Prediction(self.network, example, self.network.tensors(example)).resolution()
+
+
+class Prediction:
+    """One document's scores, the links that they make, and the parts that each score is the sum of."""
+
+    def __init__(self, network: Network, example: Example, graph: Tensors) -> None:
+        self.scorer, self.document, self.graph = network.scorer, example.document, graph.to(network.device)
+        with one_thread(), torch.no_grad():
+            self.scores = Scores(*(part.cpu() for part in network(self.graph)[1]))
+        types = self.scores.types.argmax(1).tolist()
+        self.mentions = [example.mention(node, type) for node, type in enumerate(types)]
+
+    def resolution(self) -> Resolution:
+        best, columns = self.scores.links.max(1)
+        antecedents = self.scores.candidates.gather(1, columns[:, None]).flatten().tolist()
+        links = {
+            mention: Link(self.mentions[antecedent], round(score, 3))
+            for mention, antecedent, score in zip(self.mentions, antecedents, best.tolist(), strict=True)
+            if score > ALONE
+        }
+        document = with_links(self.document, ((mention, link.antecedent) for mention, link in links.items()))
+        return Resolution(document, self.mentions, links, self.decide, REWRITER.rewrite)
+
+    @cached_property
+    def _nodes(self) -> dict[Mention, int]:
+        return {mention: node for node, mention in enumerate(self.mentions)}
+
+    def decide(self, mention: Mention) -> Decision:
+        node = self._nodes[mention]
+        scores = self.scores.links[node].tolist()
+        ranked = [
+            (-ALONE, -1),
+            *((-score, column) for column, score in enumerate(scores) if score > IMPOSSIBLE),
+        ]
+        chosen, *others = (self._option(node, column) for _, column in sorted(ranked)[: 1 + RUNNERS_UP])
+        return Decision(mention, chosen, others)
+
+    def _option(self, node: int, column: int) -> Option:
+        if column < 0:
+            return Option(None, ALONE, [Vote("threshold", ALONE)])
+        scores, labels = self.scores, feature_labels()
+        candidate, score = int(scores.candidates[node, column]), round(float(scores.links[node, column]), 3)
+        pair = int(torch.searchsorted(self.graph.pairs[0], node)) + column
+        with torch.no_grad():
+            worth = self.scorer.feature_scores(self.graph, slice(pair, pair + 1))[0].tolist()
+        codes = dict(zip(labels, self.graph.features[pair].tolist(), strict=True))
+        parts = {
+            f"{name}[{labels[name][codes[name]]}]": w
+            for name, w in zip(self.scorer.features, worth, strict=True)
+        }
+        parts["mention_score[anaphor]"] = float(scores.mentions[node, 0])
+        parts["mention_score[candidate]"] = float(scores.mentions[candidate, 1])
+        votes = [Vote(name, rounded) for name, value in parts.items() if (rounded := round(value, 3))]
+        votes.append(Vote("antecedent_score", round(score - sum(vote.score for vote in votes), 3)))
+        return Option(self.mentions[candidate], score, votes)

@@ -1,0 +1,128 @@
+"""Node types and antecedents (equations 3 to 7).
+
+Scores are a matrix with a row for each node and a column for each of its candidates, whose number is bounded.
+"No antecedent" scores 0.
+"""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from evocoref_amr.network.examples import TYPES, Tensors
+from evocoref_amr.nodes import KINDS
+from evocoref_amr.pairs import PAPER_FEATURES
+from evocoref_amr.settings import Design
+
+__all__ = ["IMPOSSIBLE", "Scorer", "Scores", "antecedent_loss", "type_loss"]
+
+IMPOSSIBLE = -1e4
+TYPE_WIDTH = 32
+UNLIKELY = -6.0  # a candidate this far below its node's best option, by the first look, gets no second
+FEATURE_SCALE = 4.0  # Adam moves every weight alike, and these must travel farthest
+
+
+def type_loss(logits: Tensor, types: Tensor) -> Tensor:
+    """Equation 4."""
+    return functional.cross_entropy(logits, types)
+
+
+def antecedent_loss(scores: Tensor, right: Tensor) -> Tensor:
+    """Equations 6 and 7. A node with no right candidate should take "no antecedent"."""
+    options = functional.pad(scores, (1, 0))
+    right = torch.cat([~right.any(1, keepdim=True), right], 1)
+    return (_log_total(options) - _log_total(options.masked_fill(~right, IMPOSSIBLE))).sum()
+
+
+def _log_total(scores: Tensor) -> Tensor:
+    """As `logsumexp` over each row, whose exponential is many times slower on IMPOSSIBLE."""
+    best = scores.detach().argmax(1, keepdim=True)
+    return (scores.gather(1, best) - scores.log_softmax(1).gather(1, best)).squeeze(1)
+
+
+def _feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+class Scores(NamedTuple):
+    types: Tensor  # (nodes, types), logits
+    mentions: Tensor  # (nodes, 2): as an anaphor, and as a candidate
+    first_look: Tensor  # (nodes, candidates): mention scores and pair features
+    candidates: Tensor  # (nodes, candidates): which node each column is
+    shortlist: Tensor  # the pairs that got a second look
+    links: Tensor  # (nodes, candidates): equation 5 on the shortlist, IMPOSSIBLE elsewhere
+
+
+class Scorer(nn.Module):
+    """A cheap first look at every candidate picks a shortlist, and FFNNᵃⁿᵗ adds its score to those."""
+
+    columns: Tensor
+    starts: Tensor
+
+    def __init__(self, design: Design, labels: dict[str, list[str]]) -> None:
+        super().__init__()
+        width, hidden, self.shortlist = design.width, design.scorer_width, design.shortlist
+        self.features = [name for name in labels if design.features or name in PAPER_FEATURES]
+        *starts, self.codes = accumulate((len(labels[name]) for name in self.features), initial=0)
+        columns = [list(labels).index(name) for name in self.features]
+        self.register_buffer("columns", torch.tensor(columns), persistent=False)
+        self.register_buffer("starts", torch.tensor(starts, dtype=torch.int32), persistent=False)
+        self.node_type = _feed_forward(width, TYPE_WIDTH, len(TYPES))
+        self.mention = _feed_forward(width + len(TYPES), hidden, 2)
+        # A weight for each label, plus a correction for each kind of anaphor.
+        self.weights = nn.Parameter(torch.zeros(self.codes))
+        self.weights_by_kind = nn.Parameter(torch.zeros(len(KINDS) if design.features else 1, self.codes))
+        self.ends = nn.Linear(width, 2 * hidden)
+        self.pair = nn.Linear(width + self.codes, hidden, bias=False)
+        self.antecedent = nn.Sequential(nn.ReLU(), _feed_forward(hidden, hidden // 2, 1))
+
+    def feature_scores(self, graph: Tensors, pairs: Tensor | slice = slice(None)) -> Tensor:
+        """(pairs, features): what each pair feature adds to the score."""
+        table = (self.weights + self.weights_by_kind) * FEATURE_SCALE
+        rows = graph.kinds.clamp(max=len(table) - 1).int().index_select(0, graph.pairs[0, pairs])
+        codes = self._codes(graph.features[pairs]) + (rows * self.codes).unsqueeze(1)
+        return table.flatten().index_select(0, codes.flatten()).view(codes.shape)
+
+    def _codes(self, features: Tensor) -> Tensor:
+        return (
+            features if len(self.columns) == features.shape[1] else features[:, self.columns]
+        ) + self.starts
+
+    def forward(self, z: Tensor, graph: Tensors) -> Scores:
+        anaphors, antecedents, slots = graph.pairs
+        width = int(slots.max()) + 1 if len(slots) else 1
+        cells = anaphors * width + slots
+
+        def spread(values: Tensor, cells: Tensor, rest: float) -> Tensor:
+            return values.new_full((len(z) * width,), rest).index_copy(0, cells, values).view(-1, width)
+
+        types = self.node_type(z).masked_fill(~graph.open_types, IMPOSSIBLE)
+        mentions = self.mention(torch.cat([z, types.softmax(1)], 1))
+        rough = mentions[:, 0].index_select(0, anaphors) + mentions[:, 1].index_select(0, antecedents)
+        rough = rough + self.feature_scores(graph).sum(1)
+        first_look = spread(rough, cells, IMPOSSIBLE)
+        shortlist = self._shortlist(first_look.detach(), cells)
+        later, earlier = anaphors[shortlist], antecedents[shortlist]
+        as_anaphor, as_candidate = self.ends(z).chunk(2, 1)
+        labels = z.new_zeros(len(later), self.codes).scatter_(
+            1, self._codes(graph.features[shortlist]).long(), 1
+        )
+        hidden = self.pair(torch.cat([z.index_select(0, later) * z.index_select(0, earlier), labels], 1))
+        hidden = hidden + as_anaphor.index_select(0, later) + as_candidate.index_select(0, earlier)
+        fine = rough.index_select(0, shortlist) + self.antecedent(hidden).squeeze(1)
+        links = spread(fine, cells[shortlist], IMPOSSIBLE)
+        return Scores(types, mentions, first_look, spread(antecedents, cells, 0), shortlist, links)
+
+    def _shortlist(self, scores: Tensor, cells: Tensor) -> Tensor:
+        if not self.shortlist:
+            return torch.arange(len(cells), device=cells.device)
+        best, columns = scores.topk(min(self.shortlist, scores.shape[1]))
+        likely = best > best[:, :1].clamp(min=0) + UNLIKELY
+        return (
+            torch.zeros_like(scores, dtype=torch.bool)
+            .scatter_(1, columns, likely)
+            .flatten()[cells]
+            .nonzero()[:, 0]
+        )

@@ -1,0 +1,175 @@
+"""Pretraining (equation 16) and training (equation 15), from documents to a folder."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from evocoref.document import Document
+from evocoref.errors import EvocorefError
+from evocoref.files import atomic_write
+from evocoref.scoring import score
+from evocoref_amr.network.autoencoder import edge_logits, negative_edges
+from evocoref_amr.network.curves import write_curves
+from evocoref_amr.network.devices import choose_device
+from evocoref_amr.network.examples import Example, Gold, Tensors, Vocabulary
+from evocoref_amr.network.fitting import Checkpoint, History, best_epoch, fit
+from evocoref_amr.network.model import Network, frozen_encoder
+from evocoref_amr.network.resolver import Prediction
+from evocoref_amr.network.storage import (
+    FORMAT_VERSION,
+    Stored,
+    fingerprint,
+    fold_path,
+    fold_paths,
+    network_path,
+)
+from evocoref_amr.settings import Design, Schedule
+
+__all__ = ["Trainer", "held_out_edges"]
+
+HIDDEN_EDGES = 0.15
+EDGE_METRIC, CHAIN_METRIC = "held-out edges, AUC", "CoNLL F1"
+
+Data = Sequence[tuple[Tensors, Gold | None]]
+
+
+def held_out_edges(network: Network, graphs: Sequence[Tensors]) -> float:
+    """How often, from 0 to 100, an edge that the encoder never saw outscores a random non-edge of its graph."""
+    wins = []
+    with torch.no_grad(), torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(0)
+        for graph in graphs:
+            hidden = torch.rand(len(graph.roles)) < HIDDEN_EDGES
+            negatives = negative_edges(graph.edges, len(graph.concepts))[:, :200]
+            rest = graph._replace(edges=graph.edges[:, ~hidden], roles=graph.roles[~hidden])
+            z = network.encode(rest.to(network.device)).mean.cpu()
+            wins.append(
+                (edge_logits(z, graph.edges[:, hidden])[:, None] > edge_logits(z, negatives)).flatten()
+            )
+    return 100 * torch.cat(wins).float().mean().nan_to_num(0.5).item()
+
+
+@dataclass
+class Trainer:
+    """One run. With `out`, its checkpoints, curves and networks are written there."""
+
+    design: Design = field(default_factory=Design)
+    schedule: Schedule = field(default_factory=Schedule)
+    init: Stored | None = None  # a network of the same design to start from
+    out: Path | None = None
+    resume: bool = False
+    device: str = "auto"
+    on_step: Callable[[str, int, int, History], None] = lambda *_: None  # the stage, then as `fitting.Step`
+    history: History = field(default_factory=list, init=False)
+
+    def pretrain(self, examples: Sequence[Example], dev: Sequence[Example] = ()) -> Stored:
+        if not self.design.edge_loss:
+            raise EvocorefError("pretraining learns from the edge loss: leave out --no-edge-loss")
+        network = self._network(self._vocabulary(examples))
+        data = [(graph, None) for graph in self._tensors(network, examples)]
+        on_dev = partial(held_out_edges, graphs=self._tensors(network, dev)) if dev else None
+        self.history = self._fit("network", network, data, self.schedule, on_dev, self._key(examples, dev))
+        stored = Stored(network, self.init.seen if self.init else frozenset())
+        self._write([stored], examples, EDGE_METRIC)
+        return stored
+
+    def train(self, examples: Sequence[Example], dev: Sequence[Example] = (), folds: int = 0) -> list[Stored]:
+        """The network, then one for each fold: from the same start, but without that fold's documents."""
+        vocabulary, key = self._vocabulary(examples), self._key(examples, dev)
+        network = self._network(vocabulary)
+        data = list(zip(self._tensors(network, examples), map(Gold.of, examples), strict=True))
+        on_dev = partial(_conll, dev, self._tensors(network, dev)) if dev else None
+        self.history = self._fit("network", network, data, self.schedule, on_dev, key)
+        prints = [fingerprint(example.document) for example in examples]
+        inherited = self.init.seen if self.init else frozenset()
+        stored = [Stored(network, inherited.union(prints))]
+        distinct = sorted(set(prints))  # copies of a document share a fold
+        folds = min(folds, len(distinct)) if len(distinct) > 1 else 0
+        schedule = replace(self.schedule, epochs=self.schedule.epochs_for(len(data)))
+        for fold in range(folds):
+            kept = set(distinct).difference(distinct[fold::folds])
+            own = [item for item, mark in zip(data, prints, strict=True) if mark in kept]
+            network = self._network(vocabulary)
+            self._fit(f"fold-{fold + 1}", network, own, schedule, None, f"{key} {folds}")
+            stored.append(Stored(network, inherited.union(kept)))
+        self._write(stored, examples, CHAIN_METRIC)
+        return stored
+
+    def _vocabulary(self, examples: Sequence[Example]) -> Vocabulary:
+        return (self.init.network.vocabulary if self.init else Vocabulary()).extended(examples)
+
+    def _network(self, vocabulary: Vocabulary) -> Network:
+        device = choose_device(self.device)
+        encoder = frozen_encoder(self.design, device)
+        bert_width = encoder.width if encoder else 0
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(self.schedule.seed)
+            network = Network(self.design, vocabulary, bert_width, self.schedule.dropout)
+        if self.init:
+            network.start_from(self.init.network)
+        return network.to(device)
+
+    def _tensors(self, network: Network, examples: Sequence[Example]) -> list[Tensors]:
+        graphs = []
+        for example in examples:
+            graphs.append(network.tensors(example))
+            self.on_step("inputs", len(graphs), len(examples), [])
+        return graphs
+
+    def _key(self, examples: Sequence[Example], dev: Sequence[Example]) -> str:
+        """All that a resumed run must share. It may ask for more epochs."""
+        settings = asdict(self.design), asdict(replace(self.schedule, epochs=None, patience=None))
+        data = [[(fingerprint(e.document), _labels(e.document)) for e in own] for own in (examples, dev)]
+        return hashlib.sha256(json.dumps([settings, data, bool(self.init)]).encode()).hexdigest()
+
+    def _fit(
+        self,
+        stage: str,
+        network: Network,
+        data: Data,
+        schedule: Schedule,
+        on_dev: Callable[[Network], float] | None,
+        key: str,
+    ) -> History:
+        path = self.out and self.out / "checkpoints" / f"{stage}.safetensors"
+        checkpoint = Checkpoint(path, key, self.resume) if path else None
+        if path and stage == "network" and not self.resume:
+            for stale in path.parent.glob("fold-*.safetensors"):
+                stale.unlink()
+        return fit(network, data, schedule, on_dev, checkpoint, partial(self.on_step, stage))
+
+    def _write(self, stored: Sequence[Stored], examples: Sequence[Example], metric: str) -> None:
+        if not self.out:
+            return
+        paths = [network_path(self.out), *(fold_path(self.out, n) for n in range(1, len(stored)))]
+        for own, path in zip(stored, paths, strict=True):
+            own.save(path)
+        for stale in set(fold_paths(self.out)).difference(paths):
+            stale.unlink()
+        record = {
+            "format_version": FORMAT_VERSION,
+            "resolver": "vgae",
+            "lang": "amr",
+            "design": asdict(self.design),
+            "schedule": asdict(replace(self.schedule, epochs=self.schedule.epochs_for(len(examples)))),
+            "folds": len(stored) - 1,
+            "trained_on": {"documents": len(examples), "nodes": sum(len(e.profiles) for e in examples)},
+            "kept": best_epoch(self.history),
+        }
+        with atomic_write(self.out / "model.json") as file:
+            file.write(json.dumps(record, indent=1) + "\n")
+        write_curves(self.history, self.out, metric)
+
+
+def _labels(document: Document) -> list[list[tuple[int, int, str]]]:
+    return [[(m.sentence, m.head, m.role) for m in chain.mentions] for chain in document.chains]
+
+
+def _conll(examples: Sequence[Example], graphs: Sequence[Tensors], network: Network) -> float:
+    predictions = (Prediction(network, *both) for both in zip(examples, graphs, strict=True))
+    return score((own.document, own.resolution().document) for own in predictions).conll
