@@ -10,6 +10,10 @@ from evocoref.errors import EvocorefError
 from evocoref.files import cache_dir
 from evocoref.frontends.settings import SpacyModel
 
+__all__ = ["CHANNEL", "cached_folder", "download_model", "find_model", "installed_folder"]
+
+CHANNEL = "conda-forge"
+
 
 def cached_folder(model: SpacyModel) -> Path:
     return cache_dir() / "spacy" / f"{model.name}-{model.version}"
@@ -28,7 +32,7 @@ def find_model(model: SpacyModel) -> Path | None:
     return installed_folder(model.name) or (cached if (cached / "config.cfg").is_file() else None)
 
 
-def download_model(model: SpacyModel, channel: str = "conda-forge") -> Path:
+def download_model(model: SpacyModel, channel: str = CHANNEL) -> Path:
     """Fetch the model into the cache. The folder appears whole or not at all."""
     target = cached_folder(model)
     try:
@@ -39,20 +43,22 @@ def download_model(model: SpacyModel, channel: str = "conda-forge") -> Path:
     except OSError as error:
         raise EvocorefError(
             f"Cannot fetch the spaCy model {model.name} into {target.parent}: {error}\n"
-            f"Check the connection and the folder (EVOCOREF_CACHE moves it), then run: evocoref models download\n"
-            f"To work offline, install {model.name} with pip, or copy {target.name} there from another machine."
+            "Check the connection and the folder (EVOCOREF_CACHE moves it), "
+            "then run: evocoref models download\n"
+            f"To work offline, install {model.name} with pip, "
+            f"or copy the folder {target.name} there from another machine."
         ) from error
     return target
 
 
 def _fetch(model: SpacyModel, channel: str, folder: Path) -> None:
     from rich.console import Console
-    from rich.progress import BarColumn, FileSizeColumn, Progress, TimeElapsedColumn
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
 
     package = f"noarch/spacy-model-{model.name}-{model.version}-{model.build}.conda"
     script = Path(__file__).with_name("fetch_package.py")
     command = [sys.executable, "-P", str(script), channel, package, model.sha256, str(folder)]
-    columns = "{task.description}", BarColumn(), FileSizeColumn(), TimeElapsedColumn()
+    columns = "{task.description}", BarColumn(), DownloadColumn(), TimeElapsedColumn()
     complaint = []
     with (
         Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress,
@@ -60,17 +66,14 @@ def _fetch(model: SpacyModel, channel: str, folder: Path) -> None:
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         ) as child,
     ):
-        task = progress.add_task(f"Fetching {model.name}", total=None)
-        size = 0
+        task = progress.add_task(f"Fetching {model.name}", total=model.size)
         for line in child.stdout or ():
             if line.strip().isdigit():
-                size = int(line)
-                progress.update(task, completed=size)
+                progress.update(task, completed=int(line))
             else:
                 complaint.append(line.strip())
         if child.wait():
             raise OSError(complaint[-1] if complaint else "the download was stopped")
-        progress.update(task, total=size)
 
 
 def _install(scratch: Path, model: SpacyModel, target: Path) -> None:

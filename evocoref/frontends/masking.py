@@ -21,7 +21,7 @@ class Kind(Enum):
     WORD = auto()  # slang, shouting, or a word without its accent
     HANDLE = auto()
     HASHTAG = auto()
-    SYMBOL = auto()  # a link, an e-mail address or an emoji
+    SYMBOL = auto()  # a link, an e-mail address, an emoji or a long run of punctuation
 
 
 @dataclass(slots=True)
@@ -46,11 +46,12 @@ _SOCIAL = regex.compile(
         |(?<![\w/])/?u/[\w-]{{2,}})
     |(?P<hashtag>(?<![\p{{L}}\p{{N}}&])[#＃](?=[\d_]*\p{{L}})[\p{{L}}\p{{N}}\p{{M}}_]+)
     |(?P<emoji>\p{{Regional_Indicator}}{{1,2}}|[0-9#*]\uFE0F?\u20E3|{_PICTURE}(?:\u200D{_PICTURE})*
-        |(?<!\S)(?:[:;]-?(?:\)+|\(+|[DPp/])|<3|[xX]D+)(?!\S))""",
+        |(?<!\S)(?:[:;]-?(?:\)+|\(+|[DPp/])|<3|[xX]D+)(?!\S))
+    |[^\w\s]{{20,}}  # spaCy peels such a run mark by mark, in quadratic time""",
     regex.VERBOSE,
 )
 # Only a stretch between spaces that holds one of these can match above, and most hold none.
-_SOCIAL_SIGN = re.compile(r"[@#/<©®\u203c-\U0010ffff]|[:;]\S|[wW]\.|[xX]D")
+_SOCIAL_SIGN = re.compile(r"[@#/<©®\u203c-\U0010ffff]|[:;]\S|[wW]\.|[xX]D|[^\w\s]{20}")
 _STRETCH_END = re.compile(r"\S*")
 _ODD_SPELLING = re.compile(
     r"[^\W\d_][\u0300-\u036f]+|[‘’ʼ´]|[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ud800-\udfff]"
@@ -110,19 +111,20 @@ class Masker:
             start = max(done, text.rfind(" ", done, sign.start()))
             done = _STRETCH_END.match(text, sign.end()).end()  # type: ignore[union-attr]
             for match in _SOCIAL.finditer(text, start, done):
+                first, last = match.span()
                 if match.lastgroup == "handle":
-                    yield Edit(*match.span(), Kind.HANDLE, self.parsing.stand_in)
+                    yield Edit(first, last, Kind.HANDLE, self.parsing.stand_in)
                 elif match.lastgroup == "hashtag":
                     words = hashtag_words(match[0][1:], self.vocabulary)
                     plain = "".join(map(str.title, words)) if len(words) > 1 else match[0][1:]
                     yield Edit(
-                        *match.span(), Kind.HASHTAG, unicodedata.normalize("NFC", plain), " ".join(words)
+                        first, last, Kind.HASHTAG, unicodedata.normalize("NFC", plain), " ".join(words)
                     )
                 else:
-                    yield Edit(*match.span(), Kind.SYMBOL, deprel="discourse" if match["emoji"] else "dep")
+                    yield Edit(first, last, Kind.SYMBOL, deprel="discourse" if match["emoji"] else "dep")
 
     def _set_aside(self, text: str, social: list[Edit]) -> None:
-        """Take opening handles, closing hashtags and all but the first of a row of handles out of the parse."""
+        """Keep opening handles, closing hashtags and the rest of a row of handles out of the parse."""
         if not social:
             return
         position = 0

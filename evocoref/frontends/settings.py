@@ -18,6 +18,7 @@ class SpacyModel(NamedTuple):
     version: str
     sha256: str
     build: str = "pyhd8ed1ab_0"
+    size: int | None = None  # of the package in bytes, for the progress bar
 
 
 class Split(NamedTuple):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-_COLUMNS = ["IDX", "LENGTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
+_COLUMNS: list[int | str] = [*"IDX LENGTH LEMMA POS TAG MORPH HEAD DEP ENT_IOB ENT_TYPE".split()]
 _SHORT_TEXT_TOKENS = 60
 _STOPS = frozenset(".!?…")
 _BEGINS = 3  # spaCy's code for B in ENT_IOB
@@ -116,8 +116,6 @@ def _surface(sentence: Sentence, parsing: Parsing) -> tuple[list[str], dict[int,
 
 def _tokenized(nlp: "Language", text: str) -> "Doc":
     """In a short text, no sentence may begin in lower case without a stop: parsers cut posts too finely."""
-    import numpy as np
-
     doc = nlp.make_doc(text)
     if len(doc) > _SHORT_TEXT_TOKENS:
         return doc
@@ -125,16 +123,21 @@ def _tokenized(nlp: "Language", text: str) -> "Doc":
         -1 if text[at].islower() and _STOPS.isdisjoint(text[max(at - 3, 0) : at]) else 0
         for at in doc.to_array("IDX").tolist()
     ]
-    return doc.from_array("SENT_START", np.array([1, *starts[1:]]).astype(np.uint64))
+    return _with_starts(doc, [1, *starts[1:]])
 
 
 def _doc(nlp: "Language", forms: list[str]) -> "Doc":
-    import numpy as np
     from spacy.tokens import Doc
 
-    starts = np.full(len(forms), -1)
-    starts[0] = 1
-    return Doc(nlp.vocab, words=forms).from_array("SENT_START", starts.astype(np.uint64))
+    return _with_starts(Doc(nlp.vocab, words=forms), [1] + [-1] * (len(forms) - 1))
+
+
+def _with_starts(doc: "Doc", starts: list[int]) -> "Doc":
+    """1 begins a sentence, -1 does not, and 0 leaves it to the parser."""
+    import numpy as np
+
+    column: Any = np.array(starts).astype(np.uint64)
+    return doc.from_array("SENT_START", column)
 
 
 def _words(doc: "Doc", text: str) -> list[Word]:
@@ -160,21 +163,8 @@ def _words(doc: "Doc", text: str) -> list[Word]:
         upos, xpos, feats, deprel, entity = _labels[key]
         form = text[start : start + length]
         head = (index + head) % 2**64 if head else ROOT  # an unsigned offset
-        words.append(
-            Word(
-                form,
-                start,
-                start + length,
-                strings[lemma] or form,
-                upos,
-                feats,
-                head,
-                deprel,
-                entity,
-                "",
-                xpos,
-            )
-        )
+        lemma = strings[lemma] or form
+        words.append(Word(form, start, start + length, lemma, upos, feats, head, deprel, entity, "", xpos))
     return words
 
 

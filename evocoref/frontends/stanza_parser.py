@@ -12,6 +12,7 @@ from evocoref.frontends.parser import Parser
 from evocoref.frontends.trees import entity_tag, features, keep_one_root
 
 _PROCESSORS = "tokenize", "mwt", "pos", "lemma", "depparse", "ner"
+_TOO_LONG = "<UNK>"  # what Stanza puts in place of a very long token
 
 
 class StanzaParser(Parser):
@@ -24,7 +25,11 @@ class StanzaParser(Parser):
 
     def _parse_texts(self, texts: list[str]) -> Iterator[list[Sentence]]:
         for doc in _pipeline(self.parsing.lang, self.model, False).bulk_process(texts):
-            yield [_sentence(sentence) for sentence in doc.sentences]
+            sentences = [_sentence(sentence) for sentence in doc.sentences]
+            for word in (word for sentence in sentences for word in sentence.words):
+                if word.form == _TOO_LONG:
+                    word.form = word.lemma = doc.text[word.start : word.end]
+            yield sentences
 
     def _parse_words(self, sentences: list[Sentence]) -> Iterator[list[Word]]:
         doc = _pipeline(self.parsing.lang, self.model, True)([[w.form for w in s.words] for s in sentences])
@@ -59,13 +64,10 @@ def _pipeline(lang: str, model: str, pretokenized: bool) -> Any:
     try:
         return stanza.Pipeline(lang, tokenize_pretokenized=pretokenized, logging_level="ERROR", **options)
     except Exception as error:  # Stanza and torch raise many kinds
-        fix = (
-            "Check its files, and that resources.json holds {}."
-            if files
-            else (
-                f"Fetch it with: python -c \"import stanza; stanza.download('{lang}', package='{model or 'default'}')\""
-            )
-        )
+        download = f"import stanza; stanza.download('{lang}', package='{model or 'default'}')"
+        fix = f'Fetch it with: python -c "{download}"'
+        if files:
+            fix = "Check its files, and that resources.json holds {}."
         raise EvocorefError(f"Stanza cannot load its {model or lang} model: {error}\n{fix}") from error
 
 

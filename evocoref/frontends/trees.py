@@ -31,7 +31,12 @@ def root_of(words: list[Word]) -> int:
 
 
 def keep_one_root(words: list[Word]) -> None:
-    roots = [index for index, word in enumerate(words) if word.head == ROOT]
+    roots = []
+    for index, word in enumerate(words):
+        if word.head == ROOT:
+            roots.append(index)
+        elif word.deprel == "root":
+            word.deprel = "dep"
     main = next((index for index in roots if words[index].upos != "PUNCT"), roots[0])
     for index in roots:
         words[index].head = main

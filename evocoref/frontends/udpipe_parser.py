@@ -30,13 +30,10 @@ class UDPipeParser(Parser):
 
     def _parse_texts(self, texts: list[str]) -> Iterator[list[Sentence]]:
         udpipe, model = import_extra("ufal.udpipe", "udpipe"), _model(self._path)
-        tokenizer = model.newTokenizer("ranges")
-        if not tokenizer:
-            raise EvocorefError(
-                f"The UDPipe model {self._path} has no tokenizer, so it cannot read raw text."
-            )
         for text in texts:
-            tokenizer.newDocument()
+            tokenizer = model.newTokenizer("ranges")  # a used one counts on from the end of its last text
+            if not tokenizer:
+                raise EvocorefError(f"The UDPipe model {self._path} has no tokenizer for raw text.")
             tokenizer.setText(text)
             sentences = []
             while tokenizer.nextSentence(parsed := udpipe.Sentence()):
@@ -56,9 +53,14 @@ class UDPipeParser(Parser):
             raise EvocorefError(f"The UDPipe model {self._path} lacks a tagger or a parser.")
         sentence = Sentence(0, [])
         for word in list(parsed.words)[1:]:
-            analysis = word.lemma or word.form, word.upostag or "X", features(word.feats)
-            link = word.head - 1, word.deprel or "dep"
-            sentence.words.append(Word(word.form, *_span(word), *analysis, *link, xpos=word.xpostag))
+            analysis: tuple[str, str, dict[str, str]] = (
+                word.lemma or word.form,
+                word.upostag or "X",
+                features(word.feats),
+            )
+            link: tuple[int, str] = word.head - 1, word.deprel or "dep"
+            start, end = _span(word)
+            sentence.words.append(Word(word.form, start, end, *analysis, *link, xpos=word.xpostag))
         for token in parsed.multiwordTokens:
             sentence.tokens.append(Token(token.idFirst - 1, token.idLast - 1, token.form))
             for word in sentence.words[token.idFirst - 1 : token.idLast]:

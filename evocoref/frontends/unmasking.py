@@ -27,7 +27,8 @@ class Masked:
             self._tidy_spaces()
 
     def _apply_edits(self) -> None:
-        parts, starts, ends, position = [], [], [], 0
+        parts: list[str] = []
+        starts, ends, position = [], [], 0
         for edit in self.edits:
             text = edit.text
             if edit.kind not in (Kind.SPELLING, Kind.WORD):
@@ -125,8 +126,11 @@ class Masked:
         starts = [sentence.words[0].start for sentence in sentences[1:]]
         for number, edits in groupby(aside, key=lambda edit: bisect_left(starts, edit.start)):
             sentence = sentences[number]
+            # A trained tokenizer may make one word of what is on both sides of a gap.
+            taken = {at for word in sentence.words for at in range(word.start, word.end)}
+            free = (edit for edit in edits if edit.start not in taken)
             add_leaves(
-                sentence.words, [(Word(self.source[e.start : e.end], e.start, e.end), e) for e in edits]
+                sentence.words, [(Word(self.source[e.start : e.end], e.start, e.end), e) for e in free]
             )
             reorder(sentence, sorted(range(len(sentence.words)), key=lambda i: sentence.words[i].start))
         return sentences

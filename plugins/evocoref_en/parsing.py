@@ -22,7 +22,12 @@ def _convert(words: list[Word], vocabulary: Vocabulary) -> None:
 
 PARSING = Parsing(
     "en",
-    SpacyModel("en_core_web_md", "3.8.0", "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c"),
+    SpacyModel(
+        "en_core_web_md",
+        "3.8.0",
+        "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
+        size=30_413_130,
+    ),
     convert=_convert,
     slang=Path(__file__).with_name("slang.tsv"),
     linking_words=frozenset(_LINKING.split()),

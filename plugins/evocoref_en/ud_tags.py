@@ -99,9 +99,8 @@ def retag(words: list[Word]) -> None:
                 word.feats = features("VerbForm=Ger" if gerund else "Tense=Pres|VerbForm=Part")
             elif tag == "VBN" and (index in passive or word.deprel in ("acl", "amod")):
                 word.feats = features("Tense=Past|VerbForm=Part|Voice=Pass")
-            elif tag == "VB" and (predicate := word.head if word.upos == "AUX" else index) not in governed:
-                if index not in helped and _gives_order(words, predicate):
-                    word.feats = features("Mood=Imp|Person=2|VerbForm=Fin")
+            elif tag == "VB" and index not in helped and _gives_order(words, index, governed):
+                word.feats = features("Mood=Imp|Person=2|VerbForm=Fin")
         elif tag in ("WDT", "WP", "WP$") or (
             form == "that"
             and word.deprel.startswith(("nsubj", "obj"))
@@ -127,7 +126,10 @@ def retag(words: list[Word]) -> None:
             words[word.head].upos = "VERB"
 
 
-def _gives_order(words: list[Word], predicate: int) -> bool:
+def _gives_order(words: list[Word], verb: int, governed: set[int]) -> bool:
+    predicate = words[verb].head if words[verb].upos == "AUX" else verb
+    if predicate in governed:
+        return False
     clause = words[predicate]
     if clause.deprel == "conj":
         return words[clause.head].feats.get("Mood") == "Imp"

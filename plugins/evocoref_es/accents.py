@@ -20,8 +20,8 @@ _DETERMINERS = frozenset(
 )
 _PREPOSITIONS = frozenset("a de en con por para sin sobre desde hasta entre contra hacia".split())
 _ADVERBS = frozenset(
-    """muy bien mal re tan más mas ahí ahi aquí aqui acá aca allá alla super súper todo así asi cerca lejos casi
-    bastante demasiado medio peor mejor igual como ahora siempre""".split()
+    """muy bien mal re tan más mas ahí ahi aquí aqui acá aca allá alla super súper todo así asi cerca
+    lejos casi bastante demasiado medio peor mejor igual como ahora siempre""".split()
 )
 _QUESTIONS = frozenset("si que qué como cómo donde dónde cuando cuándo quien quién cual cuál nada".split())
 _SUBJUNCTIVE_CUES = frozenset("que cuando ojalá ojala aunque quien donde como quizá quizás".split())
@@ -67,7 +67,7 @@ def _spellings(word: str, forms: WordForms) -> tuple[str, str, str]:
         return "", "", ""
     readings, is_verb = forms.verb_ignoring_accents(word), bool(forms.verb(word))
     past = next((r.form for r in readings if r.feats.get("Tense") == "Past" and r.form[-1] in "óé"), "")
-    verb = "" if is_verb else min((reading.form for reading in readings), key=forms.rank, default="")
+    verb = "" if is_verb else min(sorted(reading.form for reading in readings), key=forms.rank, default="")
     variants = [word[:i] + _ACCENTED[c] + word[i + 1 :] for i, c in enumerate(word) if c in _ACCENTED]
     if is_verb:  # "publico" is a word, but seldom the one that is meant
         variants = [v for v in variants if v != past and (forms.is_nominal(v) or v.endswith(("ía", "ían")))]

@@ -64,7 +64,7 @@ def finite(mood: str, person: int, tense: str = "") -> str:
 
 
 def conjugate(lemma: str, rank: Callable[[str], int]) -> Iterator[tuple[str, str]]:
-    """(form, features). Whether the stem's vowel changes is read from which spelling `rank` finds commoner."""
+    """(form, features). The stem's vowel changes if `rank` finds that spelling commoner."""
     stem, vowel = lemma[:-2], lemma[-2].replace("í", "i")
     ar = vowel == "a"
     family = _FAMILY.fullmatch(lemma)

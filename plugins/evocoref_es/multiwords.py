@@ -20,6 +20,7 @@ _CLITIC_ENDINGS = "me", "te", "se", "os", "lo", "la", "le", "las", "les"
 _ENCLITICS = re.compile(r"(se)?(te|os)?(me|nos)?(l[aeo]s?)?")
 _NON_FINITE = re.compile(r"(.{2,}[aei])(r|ndo)")
 _MUCH_COMMONER = 4  # a ratio of frequency ranks
+_COMMON_RANK = 2000
 _LONGEST_ENCLITICS = len("senoslos")
 
 
@@ -118,8 +119,11 @@ def _has_enclitics(words: list[Word], index: int, reading: Reading, forms: WordF
         return (verbal and "Mood" not in word.feats) or reading.lemma.endswith("ear")
     if "Mood" not in reading.feats:
         return verbal or form.endswith("se") or not forms.is_nominal(form)
-    if forms.is_nominal(form) or (word.upos in ("DET", "ADP", "SCONJ", "CCONJ") and forms.rank(form) < 2000):
+    function_word = word.upos in ("DET", "ADP", "SCONJ", "CCONJ") and forms.rank(form) < _COMMON_RANK
+    if forms.is_nominal(form) or function_word:
         return False
+    if before is None:
+        return True
     if verbal or unaccented(form) != form:
-        return before is None or before.upos != "DET"
-    return before is None or (before.upos not in ("DET", "ADP", "NUM", "NOUN", "AUX") and word.deprel != "amod")
+        return before.upos != "DET"
+    return before.upos not in ("DET", "ADP", "NUM", "NOUN", "AUX") and word.deprel != "amod"

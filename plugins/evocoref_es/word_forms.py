@@ -12,10 +12,10 @@ __all__ = ["Reading", "WordForms", "unaccented", "word_forms"]
 
 _PLAIN = str.maketrans("áéíóú", "aeiou")
 # Everyday verbs that a model trained on news may lack.
-_SPOKEN_VERBS = """agendar almorzar arrendar bancar barrer bloquear cachar cenar chambear charlar chatear checar
-    chequear cocinar coger currar desayunar descargar disculpar enojar estacionar extrañar flipar fregar googlear
-    joder laburar lavar manejar merendar molar parchar parquear pasear perdonar planchar platicar postear regar
-    reenviar reportar retuitear tuitear""".split()
+_SPOKEN_VERBS = """agendar almorzar arrendar bancar barrer bloquear cachar cenar chambear charlar
+    chatear checar chequear cocinar coger currar desayunar descargar disculpar enojar estacionar
+    extrañar flipar fregar googlear joder laburar lavar manejar merendar molar parchar parquear
+    pasear perdonar planchar platicar postear regar reenviar reportar retuitear tuitear""".split()
 _UNCHANGING_START = re.compile(r"(.*?)(?:[aeiou][^aeiou]*|[aeiou][^aeiou]*[gq]u)?[aeií]r")
 _SINGULARS = [
     ("", ""),

@@ -12,8 +12,10 @@ from evocoref.frontends import load_parser
 from evocoref_en.parsing import PARSING as ENGLISH
 
 PIECES = [
-    *"@ana @bo_1 @a@b.example u/kim RT #ReformaPrevisional #covid19 #elpuente https://example.org/a?b=(c)".split(),
-    *"a@example.org 😂 👩‍👩‍👧 🇨🇱 ❤️ 1️⃣ :) <3 del al Dámelo decírselo pal xq q osea idk dont u wanna it's".split(),
+    *"@ana @bo_1 @a@b.example u/kim RT #ReformaPrevisional #covid19 #elpuente".split(),
+    "https://example.org/a?b=(c)",
+    *"a@example.org 😂 👩‍👩‍👧 🇨🇱 ❤️ 1️⃣ :) <3".split(),
+    *"del al Dámelo decírselo pal xq q osea idk dont u wanna it's".split(),
     *'She saw the man no esta publico llego se la . , ! ? ¿ ( ) " ’ - is be in and that İ ß'.split(),
     *["cafe\u0301", "\u200b", "\xad", "\x00", "\x1b[31m", "\ud83d", "\n", "\r\n", "\n\n", "\t", "\xa0"],
 ]
