@@ -70,7 +70,8 @@ class Plan:
             return self.baseline()
         log.info("Fitting %s genes by gradient", f"{len(self.train.ballots.genes):,}")
         start = self.baseline() if self.init else None
-        return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **GRADIENT)
+        options = {**GRADIENT, **self.voter.votes.gradient}
+        return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **options)
 
 
 # Missing a link costs CoNLL F1 more than a wrong one does, so the fit is made to fear it more.
@@ -97,7 +98,7 @@ def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOpti
         raise InputError(init_path, None, "this is a network without weights. Add --heuristics hybrid")
     start = settings.start or ("init" if init else votes.start)
     settings = replace(settings, lang=lang, heuristics=name, start=start)
-    search = SearchSettings(**{"pull": ADAPTING_PULL if start == "init" else 0.0, **given})
+    search = SearchSettings(**{"pull": ADAPTING_PULL if start == "init" else 0.0, **votes.search, **given})
 
     if settings.dev:
         train, held_out = documents, read_gold(settings.dev, lang, options)

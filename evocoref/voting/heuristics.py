@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from types import ModuleType
 from typing import Any, overload
@@ -89,5 +89,7 @@ class VoteSet:
     semantic: bool = True  # needs word vectors and named entities, and so the spaCy model
     guarded: bool = True  # keeps mentions with clashing traits out of one chain
     start: str = "gradient"  # where evolution starts unless told
+    gradient: Mapping[str, Any] = field(default_factory=dict)  # options of `fit_gradient` that suit the set
+    search: Mapping[str, Any] = field(default_factory=dict)  # search settings, unless the user gives others
     network: Networks | None = None  # for votes that read a trained network
     version: int = 1  # raise it when genes change their meaning, so that older models are refused

@@ -11,19 +11,29 @@ from evocoref_amr.rewriting import REWRITER
 
 __all__ = ["GRAPHS"]
 
+# Link F1 is best with far fewer links than CoNLL F1 is, and after the gradient fit little is left to find.
+_SEARCH = {"fitness": "conll", "generations": 100}
+
 GRAPHS = Language(
     code=LANG,
     name="AMR and UMR graphs",
     grammar=GraphGrammar(),
     sets={
         "full": VoteSet(
-            "Symbolic votes on graph nodes.", heuristics_in(votes), semantic=False, guarded=False
+            "Symbolic votes on graph nodes.",
+            heuristics_in(votes),
+            semantic=False,
+            guarded=False,
+            gradient={"false_new": 2.0, "iterations": 40},
+            search=_SEARCH,
         ),
         "hybrid": VoteSet(
             "The symbolic votes, and those of a network that `amr train` wrote.",
             heuristics_in(hybrid, votes),
             semantic=False,
             guarded=False,
+            gradient={"l2": 700.0, "false_new": 2.25},
+            search=_SEARCH,
             network=hybrid.TrainedNetworks(),
         ),
     },
