@@ -53,9 +53,9 @@ _SOCIAL = regex.compile(
 # Only a stretch between spaces that holds one of these can match above, and most hold none.
 _SOCIAL_SIGN = re.compile(r"[@#/<©®\u203c-\U0010ffff]|[:;]\S|[wW]\.|[xX]D|[^\w\s]{20}")
 _STRETCH_END = re.compile(r"\S*")
-_ODD_SPELLING = re.compile(
-    r"[^\W\d_][\u0300-\u036f]+|[‘’ʼ´]|[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ud800-\udfff]"
-)
+_INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ud800-\udfff"
+_ODD_SPELLING = re.compile(rf"[^\W\d_][\u0300-\u036f]+|[‘’ʼ´{_INVISIBLE}]")
+_ODD_CHARACTER = re.compile(rf"[\u0300-\u036f‘’ʼ´{_INVISIBLE}]")  # far quicker to search for
 _TOKEN = re.compile(r"[@#]?\w[\w\u0300-\u036f\xad]*(?:[-'’./&@][\w\u0300-\u036f]+)*|\S")
 # A blank line, a bullet, or a capital after a line too short to have been wrapped.
 _BREAK = re.compile(
@@ -218,7 +218,7 @@ class Masker:
 
 
 def _spellings(text: str) -> Iterator[Edit]:
-    for match in _ODD_SPELLING.finditer(text):
+    for match in _ODD_SPELLING.finditer(text) if _ODD_CHARACTER.search(text) else ():
         odd = match[0]
         plain = "'" if odd in "‘’ʼ´" else unicodedata.normalize("NFC", odd) if len(odd) > 1 else ""
         yield Edit(*match.span(), Kind.SPELLING, plain)

@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import groupby
 
 from evocoref.document import ROOT, Sentence, Token, Word
 from evocoref.frontends.masking import Edit, Kind
 from evocoref.frontends.trees import mend_entities, merge_words, reorder, root_of
 
-_ODD_SPACE = re.compile(r"\s{2,}|[^\S ]|^\s|\s$")
 _SINGULAR = {"Number": "Sing"}
 
 
@@ -19,16 +19,18 @@ class Masked:
         self.source, self.edits, self.offset = source, edits, offset
         self.text = source
         # For each character of the copy, the span of the source that it stands for.
-        self._starts: list[int] = list(range(len(source)))
-        self._ends: list[int] = list(range(1, len(source) + 1))
+        self._starts: Sequence[int] = range(len(source))
+        self._ends: Sequence[int] = range(1, len(source) + 1)
         if edits:
             self._apply_edits()
-        if _ODD_SPACE.search(self.text):
+        if self.text != " ".join(self.text.split()):
             self._tidy_spaces()
 
     def _apply_edits(self) -> None:
         parts: list[str] = []
-        starts, ends, position = [], [], 0
+        starts: list[int] = []
+        ends: list[int] = []
+        position = 0
         for edit in self.edits:
             text = edit.text
             if edit.kind not in (Kind.SPELLING, Kind.WORD):
@@ -36,14 +38,15 @@ class Masked:
                 closed = self.source[edit.end : edit.end + 1] in ".,;:!?)'’"
                 text = f" {text}" if closed else f" {text} "
             parts += self.source[position : edit.start], text
-            starts += self._starts[position : edit.start] + [edit.start] * len(text)
-            ends += self._ends[position : edit.start] + [edit.end] * len(text)
+            starts += *self._starts[position : edit.start], *[edit.start] * len(text)
+            ends += *self._ends[position : edit.start], *[edit.end] * len(text)
             position = edit.end
         self.text = "".join(parts) + self.source[position:]
-        self._starts, self._ends = starts + self._starts[position:], ends + self._ends[position:]
+        self._starts, self._ends = [*starts, *self._starts[position:]], [*ends, *self._ends[position:]]
 
     def _tidy_spaces(self) -> None:
-        starts, ends = [], []
+        starts: list[int] = []
+        ends: list[int] = []
         for match in re.finditer(r"\S+(?: \S+)*\s?", self.text):
             starts += self._starts[match.start() : match.end()]
             ends += self._ends[match.start() : match.end()]

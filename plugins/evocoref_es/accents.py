@@ -44,6 +44,8 @@ def restore_accents(words: Sequence[str], vocabulary: Vocabulary) -> dict[int, s
         if word != plain and not (word.istitle() and lowered[at - 1] in ".!?¿¡"):
             continue  # a name or an acronym
         sure, verb, past = _spellings(plain, forms)
+        if not (sure or verb or past or plain in _HOMOGRAPHS):
+            continue
         new = sure
         if plain in _HOMOGRAPHS:
             new = _homograph(lowered, at, forms, careless)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 
-__all__ = ["GERUND", "INFINITIVE", "PARTICIPLE", "SUPPLETIVE", "conjugate", "finite"]
+__all__ = ["GERUND", "INFINITIVE", "SUPPLETIVE", "beginnings", "conjugate", "finite"]
 
 INFINITIVE, GERUND, PARTICIPLE = "VerbForm=Inf", "VerbForm=Ger", "VerbForm=Part"
 _PERSONS = [f"Number={number}|Person={person}" for number in ("Sing", "Plur") for person in "123"]
@@ -58,9 +59,23 @@ _SOFT = {"c": "qu", "g": "gu", "z": "c", "gu": "gü"}
 _HARD = {"gu": "g", "qu": "c", "g": "j", "c": "z"}
 
 
+@cache
 def finite(mood: str, person: int, tense: str = "") -> str:
     """Features, with persons counted from 0 ("yo") to 5 ("ellos")."""
     return f"Mood={mood}|{_PERSONS[person]}|{f'Tense={tense}|' if tense else ''}VerbForm=Fin"
+
+
+def beginnings(lemma: str) -> list[str]:
+    """Accents aside, every form of the verb begins with one of these."""
+    match = _LAST_VOWEL.fullmatch(lemma[:-2])
+    if not match or lemma in (*SUPPLETIVE, "caber"):
+        return [""]
+    before, vowel, after = match.groups()
+    if _FAMILY.fullmatch(lemma):
+        return [before]
+    consonant = after[:1].strip("cgqz")  # these change their spelling
+    vowels = vowel, *_CHANGES.get(vowel, ()), *("u" if vowel == "o" else "")
+    return [before + new + consonant for new in vowels]
 
 
 def conjugate(lemma: str, rank: Callable[[str], int]) -> Iterator[tuple[str, str]]:

@@ -1,12 +1,11 @@
 """What a Spanish word can be out of context, from the spaCy model's lemmas and our conjugation."""
 
-import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from evocoref.frontends import Vocabulary
 from evocoref.frontends.trees import features
-from evocoref_es.conjugation import SUPPLETIVE, conjugate
+from evocoref_es.conjugation import SUPPLETIVE, beginnings, conjugate
 
 __all__ = ["Reading", "WordForms", "unaccented", "word_forms"]
 
@@ -16,7 +15,7 @@ _SPOKEN_VERBS = """agendar almorzar arrendar bancar barrer bloquear cachar cenar
     chatear checar chequear cocinar coger currar desayunar descargar disculpar enojar estacionar
     extrañar flipar fregar googlear joder laburar lavar manejar merendar molar parchar parquear
     pasear perdonar planchar platicar postear regar reenviar reportar retuitear tuitear""".split()
-_UNCHANGING_START = re.compile(r"(.*?)(?:[aeiou][^aeiou]*|[aeiou][^aeiou]*[gq]u)?[aeií]r")
+_LONGEST_BEGINNING = 24
 _SINGULARS = [
     ("", ""),
     ("s", ""),
@@ -48,10 +47,14 @@ class WordForms:
         self._nouns, self._adjectives = frozenset(lemmas["noun"]), frozenset(lemmas["adj"])
         self._readings: dict[str, list[Reading]] = {}
         self._waiting: dict[str, list[str]] = {}
-        for verb in sorted({*lemmas["verb"], *_SPOKEN_VERBS, *SUPPLETIVE}):
-            if start := _UNCHANGING_START.fullmatch(verb):
-                key = "" if verb in (*SUPPLETIVE, "caber") else unaccented(start[1])
-                self._waiting.setdefault(key, []).append(verb)
+        self._unconjugated = {
+            verb
+            for verb in (*lemmas["verb"], *_SPOKEN_VERBS, *SUPPLETIVE)
+            if verb.endswith(("ar", "er", "ir", "ír"))
+        }
+        for verb in sorted(self._unconjugated):
+            for start in beginnings(verb):
+                self._waiting.setdefault(unaccented(start), []).append(verb)
         self.verb = lru_cache(1 << 15)(self._verb)
         self.is_noun = lru_cache(1 << 15)(lambda word: _inflects(word, self._nouns))
         self.is_adjective = lru_cache(1 << 15)(lambda word: _inflects(word, self._adjectives))
@@ -61,13 +64,16 @@ class WordForms:
 
     def verb_ignoring_accents(self, word: str) -> list[Reading]:
         plain = unaccented(word)
-        for end in range(min(len(plain), 16)):
+        for end in range(min(len(plain), _LONGEST_BEGINNING) + 1):
             for lemma in self._waiting.pop(plain[:end], ()):
-                for form, feats in conjugate(lemma, self.rank):
-                    self._readings.setdefault(unaccented(form), []).append(
-                        Reading(form, lemma, features(feats))
-                    )
+                self._conjugate(lemma)
         return self._readings.get(plain, [])
+
+    def _conjugate(self, lemma: str) -> None:
+        if lemma in self._unconjugated:
+            self._unconjugated.remove(lemma)
+            for form, feats in conjugate(lemma, self.rank):
+                self._readings.setdefault(unaccented(form), []).append(Reading(form, lemma, features(feats)))
 
     def _verb(self, word: str) -> list[Reading]:
         """The verb forms that are spelled exactly so, the commonest verb's first."""

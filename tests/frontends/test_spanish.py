@@ -7,8 +7,9 @@ from frontends.parse_checks import arcs, check, check_tree, given_words, parse, 
 from evocoref.document import Document
 from evocoref.formats import read_documents
 from evocoref.frontends.vocabulary import vocabulary_of
+from evocoref_es.conjugation import beginnings, conjugate
 from evocoref_es.parsing import PARSING
-from evocoref_es.word_forms import word_forms
+from evocoref_es.word_forms import unaccented, word_forms
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -43,6 +44,18 @@ REPOSITORY = Path(__file__).parents[2]
 def test_conjugation(lemma, forms):
     known = word_forms(vocabulary_of(PARSING.spacy))
     assert [form for form in forms.split() if lemma not in {r.lemma for r in known.verb(form)}] == []
+
+
+def test_every_form_is_found_from_its_verb_s_beginnings():
+    vocabulary = vocabulary_of(PARSING.spacy)
+    verbs = [
+        verb for verb in vocabulary.table("lemma_index")["verb"] if verb.endswith(("ar", "er", "ir", "ír"))
+    ]
+    for verb in verbs:
+        starts = tuple(map(unaccented, beginnings(verb)))
+        assert [
+            form for form, _ in conjugate(verb, vocabulary.rank) if not unaccented(form).startswith(starts)
+        ] == []
 
 
 @pytest.mark.parametrize(
