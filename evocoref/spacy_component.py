@@ -25,7 +25,7 @@ RESOLVED = "coref_resolved"
     assigns=["doc.spans", f"doc._.{RESOLVED}"],
 )
 def make_component(nlp: Language, name: str, model: str | None, prefix: str, reparse: bool) -> "Coreference":
-    return Coreference(nlp.lang, model, prefix, reparse)
+    return Coreference(nlp.lang or "xx", model, prefix, reparse)
 
 
 class Coreference:

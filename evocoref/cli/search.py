@@ -35,7 +35,8 @@ def search(
     with reading.options() as options, resolving.resolver() as resolver, output_file(output) as file:
         documents = read_documents(inputs or ["-"], options=options) if text is None else documents_from(text)
         # Most threads of an export never name the thing, and need no parse.
-        stream = resolver.pipe(filter(wanted.may_match, documents), **resolving.workers)
+        likely = (document for document in documents if wanted.may_match(document))
+        stream = resolver.pipe(likely, **resolving.workers)
         matches = write_hits(find(wanted, _with_progress(stream)), to, file)
     posts = "post" if matches.total() == 1 else "posts"
     err.print(f"Found {matches.total():,} {posts}, {matches['chain']:,} of them only through a chain.")

@@ -11,6 +11,7 @@ from evocoref.linguistics.chain_names import Name, Rank
 
 __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
+LONGEST_UNCUT = 6  # words in a description
 LONGEST_STAND_IN = 10  # words; a longer list would bury the sentence that it enters
 
 
@@ -144,6 +145,8 @@ class Rewriter:
     `revise` to do more, and `phrase` to put a name in the form that a second mention takes.
     """
 
+    genitive = ""  # the preposition whose phrase is part of a name: "the mayor of Leeds"
+
     def __init__(self) -> None:
         self._authors = chain_names.Authors()
 
@@ -182,9 +185,21 @@ class Rewriter:
             return None  # "no student lost their place"
         if len(name.words) > LONGEST_STAND_IN:
             return None
-        common = first.upos != "PROPN" and not first.entity.endswith("place")
+        if len(name.words) > LONGEST_UNCUT:
+            text = self.shortened(name, text)
+        common = first.upos != "PROPN" and (name.head.form.islower() or not first.entity.endswith("place"))
         if common and first.form[1:] == first.form[1:].lower() and self._capital_is_positional(name):
             return text[0].lower() + text[1:]
+        return text
+
+    def shortened(self, name: Name, text: str) -> str:
+        """A description's text without the phrases that trail it."""
+        if name.rank != Rank.DESCRIPTION or name.coordinated or not self.genitive:
+            return text
+        for word in name.words:
+            opens = word.upos == "ADP" or word.deprel in ("case", "advmod")  # "frente a", "right outside"
+            if opens and word.start > name.head.start and word.form.lower() != self.genitive:
+                return text.partition(f" {word.form} ")[0]
         return text
 
     def revise(self, draft: Draft) -> None:

@@ -102,7 +102,7 @@ def _figure(histories: Mapping[str, History], title: str, fitness: str) -> "Figu
         xlabel="Generation", ylabel=_literal(f"Fitness: {FITNESS_NAMES.get(fitness, fitness)}".rstrip(": "))
     )
     axes.set_title(_literal(title), loc="left")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", color="#e4e7ed")
     axes.set_axisbelow(True)

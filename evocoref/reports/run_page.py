@@ -29,6 +29,7 @@ HEADLINE = (
     "genes",
 )
 ERROR_GROUPS = 12
+GENES_SHOWN = 25  # of each heuristic
 
 
 class Gene(NamedTuple):
@@ -65,6 +66,7 @@ def write_run_page(
         scores=scores,
         families=_families(weights, baseline, descriptions),
         scale=max(map(abs, [*weights.values(), *baseline.values()]), default=0) or 1,
+        genes_shown=GENES_SHOWN,
         kinds=breakdown.kinds,
         errors=list(breakdown.errors.items())[:ERROR_GROUPS],
         error_names=ERRORS,

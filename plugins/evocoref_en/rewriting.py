@@ -21,6 +21,8 @@ CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"
 
 
 class EnglishRewriter(Rewriter):
+    genitive = "of"
+
     def is_name(self, name: Name) -> bool:
         form = name.head.form.lower()
         if form in ("one", "ones") and name.last - name.first < 2:
@@ -48,7 +50,7 @@ class EnglishRewriter(Rewriter):
             if not mention.words or pronoun not in SINGULAR | PLURAL or _must_stay(draft, index, referent):
                 continue
             if _is_possessive(draft, index):
-                owner = _owner(referent)
+                owner = self.shortened(referent.name, referent.text)  # not "the man at gate 4's"
                 draft.replace(index, owner + ("'" if referent.name.plural and owner.endswith("s") else "'s"))
             elif (pronoun in PLURAL) == referent.name.plural or not _verb_shows_number(draft, index):
                 partitive = draft.lower(index - 1) == "of" and _is_bare_plural(referent.name)
@@ -60,16 +62,6 @@ class EnglishRewriter(Rewriter):
 def _is_possessive(draft: Draft, index: int) -> bool:
     word = draft.words[index]
     return word.form.lower() in POSSESSIVE or word.deprel == "nmod:poss" or word.feats.get("Poss") == "Yes"
-
-
-def _owner(referent: Referent) -> str:
-    """A description less its trailing phrases, which "'s" would seem to belong to: "the man at gate 4's"."""
-    name = referent.name
-    if name.rank == Rank.DESCRIPTION and not name.coordinated:
-        after = name.words[[word is name.head for word in name.words].index(True) + 1 :]
-        if cut := next((word.form for word in after if word.upos == "ADP" and word.form != "of"), None):
-            return referent.text.partition(f" {cut} ")[0]
-    return referent.text
 
 
 def _lacks_article(name: Name) -> bool:

@@ -1,6 +1,7 @@
 """Resolved Spanish: pronouns, possessives and dropped subjects. Clitics are in `clitic_rewriting`."""
 
 import re
+from itertools import takewhile
 
 from evocoref.document import Mention, Word
 from evocoref.keywords import fold
@@ -26,6 +27,9 @@ INTERROGATIVES = frozenset(
 FRONTED = frozenset(
     "quien quienes cual cuanto cuanta cuantos cuantas donde como aquí aqui ahí ahi allí".split()
 )
+# They take no object, so a noun phrase straight after them is their subject.
+PRESENTING = frozenset("existir llegar venir salir aparecer quedar faltar sobrar ocurrir estar".split())
+WEATHER_AND_WHILES = frozenset("rato frío frio calor sol viento".split())  # "hace frío" has no subject
 # "a su vez", "por su parte": the possessive is part of the idiom.
 IDIOMS = frozenset(
     "vez culpa causa nombre parte día momento caso juicio contra favor lugar entender parecer alrededor "
@@ -42,6 +46,8 @@ VERB_AND_CLITICS = re.compile(r"(\w*[áéíóú]\w*|\w{5,}[aenr])(me|te|se|nos|l
 
 
 class SpanishRewriter(Rewriter):
+    genitive = "de"
+
     def is_name(self, name: Name) -> bool:
         form, lexicon = name.head.form.lower(), GRAMMAR.lexicon
         if name.first < name.last or fold(form) in lexicon.first_names:
@@ -73,6 +79,8 @@ class SpanishRewriter(Rewriter):
         mentions = [
             (m, referent) for m, referent in draft.open_mentions() if not _is_addressed(draft, referent)
         ]
+        clashing = _clashing(draft)
+        mentions = [(m, referent) for m, referent in mentions if m not in clashing]
         for mention, referent in mentions:
             if mention.zero:
                 _restore_subject(draft, mention, referent)
@@ -89,6 +97,32 @@ def _is_addressed(draft: Draft, referent: Referent) -> bool:
         return True
     formal = ("usted", "ustedes", "ud", "ud.", "uds", "uds.")
     return any((word.norm or word.form).lower() in formal for word in referent.heads[:50])
+
+
+def _clashing(draft: Draft) -> set[Mention]:
+    """A verb's dropped subject and object clitic, where they share a chain. One of the links is wrong."""
+    found = set()
+    for zero, referent in draft.referents.items():
+        if zero.zero:
+            before = takewhile(lambda i: draft.lower(i) in CLITICS, range(zero.zero.after - 1, -1, -1))
+            clitics = {i for i in before if draft.lower(i).startswith("l") and draft.at.get(i) is referent}
+            if clitics:
+                found |= {zero, *(m for m in draft.referents if m.words and m.head in clitics)}
+    return found
+
+
+def _has_late_subject(draft: Draft, verb: int) -> bool:
+    """Whether the subject only seems dropped: "acá está el estudio", "hace meses"."""
+    lemma, following = draft.words[verb].lemma, verb + 1
+    if lemma == "hacer":
+        nouns = (word.lemma for word in draft.words[following : following + 2])
+        return any(
+            noun in WEATHER_AND_WHILES or GRAMMAR.lexicon.categories.get(noun) == "time" for noun in nouns
+        )
+    if lemma not in PRESENTING or (draft.upos(following), draft.upos(following + 1)) != ("DET", "NOUN"):
+        return False
+    noun = draft.words[following + 1]
+    return noun.deprel != "obl" and GRAMMAR.lexicon.categories.get(noun.lemma) != "time"  # "llega el lunes"
 
 
 def _article(noun: Word, plural: bool, following: Word) -> str | None:
@@ -153,7 +187,7 @@ def _adjectives_end(draft: Draft, noun: int) -> int:
 
 def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> None:
     verb = draft.finite_verb(mention.head)
-    if verb is None or not _takes_subject(draft, verb, referent.name):
+    if verb is None or not _takes_subject(draft, verb, referent.name) or _has_late_subject(draft, verb):
         return
     start = verb
     while draft.lower(start - 1) in PREVERBAL and not (

@@ -16,10 +16,17 @@ const readOption = ([text, mention, score, cited]) => ({
   text, mention, score, votes: cited.map((n) => votes[n]).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1])),
 });
 
+// "gender[clitic,same]" is shown as its heuristic, with the case in a lighter type.
+function geneName(gene) {
+  const [, heuristic, detail] = gene.match(/^([^[]*)(.*)$/s);
+  const parts = detail.split(/(?<=,)/).flatMap((part) => [element("wbr"), part]);
+  return element("span", {}, heuristic, element("span", { className: "detail" }, ...parts));
+}
+
 function voteTable(option, all) {
   const cut = all || option.votes.length <= topVotes + 1 ? option.votes.length : topVotes;
   const rest = option.votes.slice(cut);
-  const rows = option.votes.slice(0, cut).map(([gene, score]) => [genes[gene], score]);
+  const rows = option.votes.slice(0, cut).map(([gene, score]) => [geneName(genes[gene]), score]);
   if (rest.length) {
     const more = element("button", { onclick: unfold }, `${rest.length} other votes`);
     rows.push([more, rest.reduce((sum, [, score]) => sum + score, 0)]);
@@ -85,6 +92,7 @@ document.addEventListener("click", ({ target }) => {
   if (!mention) return;
   select(mention);
   mention.focus();
+  mention.scrollIntoView({ block: "nearest" });
 });
 
 document.addEventListener("keydown", (event) => {

@@ -1,0 +1,57 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+POSTS = [
+    {"id": "1", "author": "kim", "text": "The new phone is here.", "lang": "en"},
+    {"id": "2", "parent": "1", "author": "raj", "text": "It is heavy.", "lang": "en"},
+    {"id": "3", "author": "lee", "text": "My laptop died. It was old.", "lang": "en"},
+    {"id": "4", "author": "uwe", "text": "Mein #NewPhone ist da", "lang": "de"},
+    {"id": "5", "author": "uwe", "text": "Guten Tag", "lang": "de"},
+]
+EXPORT = "".join(json.dumps(post) + "\n" for post in POSTS)
+
+
+def run(*arguments, stdin=EXPORT):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+
+
+def search(*arguments, **options):
+    return run("-m", "evocoref", "search", *arguments, **options)
+
+
+def test_posts_are_found_by_name_and_through_chains():
+    done = search("new phone", "-", "--to", "csv")
+    rows = list(csv.DictReader(io.StringIO(done.stdout)))
+    assert [(row["id"], row["match"]) for row in rows] == [("1", "name"), ("2", "chain"), ("4", "hashtag")]
+    assert rows[1]["resolved"] == "The new phone is heavy."
+    assert "Found 3 posts, 1 of them only through a chain" in done.stderr
+    assert "1 in de" in done.stderr  # the other German thread never reached the resolver
+
+
+def test_hits_before_a_fault_are_kept(tmp_path):
+    done = search("tag", "--to", "json", "-o", tmp_path / "hits.jsonl", stdin=EXPORT + '{"id": "6", "te')
+    assert done.returncode == 2 and "line 6" in done.stderr
+    assert json.loads((tmp_path / "hits.jsonl").read_text())["id"] == "5"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"), [(["?"], "holds no word"), (["phone", "--to", "html"], "text, json or csv")]
+)
+def test_bad_usage_exits_2(arguments, message):
+    done = search(*arguments)
+    assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
+
+
+def test_the_experiment_shows_chains_raising_recall(shared):
+    corpus = shared / "corpora/en_gum/dev.conllu.gz"
+    done = run(ROOT / "experiments/search_gain.py", corpus, "--lang", "en", "--step", 30)
+    keywords, predicted, gold = (float(row.split("|")[3]) for row in done.stdout.splitlines()[-3:])
+    assert keywords < predicted <= gold
