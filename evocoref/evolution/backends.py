@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
-from evocoref.evolution.conll import Key
 from evocoref.evolution.fitness import Shard, count, make_shard
+from evocoref.evolution.key import Key
 from evocoref.evolution.packing import Packed, split
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from evocoref.ballots import POINTS
 from evocoref.errors import EvocorefError
-from evocoref.evolution.conll import Key, conll_f1, count_chains, make_key
+from evocoref.evolution.conll import conll_f1, count_chains
 from evocoref.evolution.kernel import choose, count_links
+from evocoref.evolution.key import Key, make_key
 from evocoref.evolution.lanes import LANES
 from evocoref.evolution.packing import Packed, pack
 from evocoref.evolution.records import Labelled
@@ -34,7 +35,7 @@ def count(shard: Shard, chromosomes: NDArray, fitness: str) -> NDArray:
     for first in range(0, len(chromosomes), LANES):
         batch = np.require(chromosomes[first : first + LANES], requirements=["C", "W"])
         chosen = choose(shard.packed, batch)
-        counts = count_chains(shard.key, chosen, len(batch)) if fitness == "conll" else count_links(chosen)
+        counts = count_chains(shard.key, chosen) if fitness == "conll" else count_links(*chosen)
         parts.append(counts[:, : len(batch)])
     return np.concatenate(parts, axis=1, dtype=np.int64)
 

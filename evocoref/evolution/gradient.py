@@ -64,10 +64,9 @@ def fit_gradient(
     anchor = np.zeros(len(lower)) if space.start is None else space.start / POINTS
 
     packed = pack(train, range(len(ballots.documents) - 1))
-    votes = csr_array(
-        (temperature * packed.values, packed.genes, packed.votes), (len(packed.votes) - 1, len(lower))
-    )
-    rows = packed.offsets, packed.links, packed.link_tags, packed.alone, importance
+    values, genes = packed.values[packed.sub_row_terms], packed.genes[packed.sub_row_terms]
+    votes = csr_array((temperature * values, genes, packed.sub_rows), (len(packed.sub_rows) - 1, len(lower)))
+    rows = packed.offsets, packed.links, packed.tags, packed.alone, importance[packed.order]
     costs = np.array([false_new, false_link, wrong_link], float)
     threshold = temperature * ballots.threshold
     cuts = np.searchsorted(packed.offsets, np.linspace(0, packed.offsets[-1], CHUNKS + 1)).tolist()

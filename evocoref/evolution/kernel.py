@@ -1,37 +1,38 @@
 """The choice of `Ballots.choose`, made for a whole population in one pass over packed ballots."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from evocoref.evolution.lanes import LANES, add, if_above, load, repeat, scale, store
-from evocoref.evolution.packing import Packed
+from evocoref.evolution.lanes import LANES, add, if_above, load, prefetch, repeat, store
+from evocoref.evolution.packing import RUN, Packed
+from evocoref.evolution.shortlist import shortlist
 
 SHORT = np.iinfo(np.int16).max
 CACHE_LINE = 64
+AHEAD = 8  # rows; their terms lie far apart, so they are fetched early
 
 
-def choose(packed: Packed, chromosomes: NDArray) -> NDArray:
-    """The tag of each mention's winning row, as (mentions, LANES), for at most LANES chromosomes."""
-    weights = _table(chromosomes.shape[1], chromosomes.dtype.type)
-    _transpose(chromosomes, weights)
-    threshold, link_blocks = int(packed.threshold[0]), packed.links.shape[1]
-    highest, lowest = (np.empty((len(packed.blocks) - 1, LANES), np.int32) for _ in range(2))
-    for kind in (np.int16, np.int32):  # 16 bits are twice as fast, if no row can overflow them
-        points = _table(len(packed.votes) - 1, kind)
-        _sum_votes(packed.blocks, packed.votes, packed.genes, packed.values, weights, points, highest, lowest)
-        high = np.maximum(highest[:link_blocks].sum(axis=0), threshold + highest[link_blocks:].sum(axis=0))
-        low = np.minimum(lowest[:link_blocks].sum(axis=0), threshold + lowest[link_blocks:].sum(axis=0))
-        if (high - low).max() <= 2 * SHORT and packed.farthest[0] <= SHORT:
-            break
-    # Adding one number to every row changes no choice, so each chromosome's range is centred on 0.
-    centre = -((high + low) // 2)
-    bases = np.stack([centre, centre + threshold]).astype(kind)
-    chosen = _table(len(packed.alone), kind)
-    _elect(
-        packed.offsets, packed.links, packed.link_tags, packed.alone, packed.alone_tags, points, bases, chosen
-    )
-    return chosen
+class Choices(NamedTuple):
+    """The tags of the winning rows. Lanes past the last chromosome repeat the first."""
+
+    tags: NDArray  # of each mention, for all the chromosomes; or ~c, if it has to be read in contests[c]
+    contests: NDArray  # (contests, LANES)
+
+
+def choose(packed: Packed, chromosomes: NDArray) -> Choices:
+    """For at most LANES chromosomes."""
+    tags, contests, rows, lowest, highest = shortlist(packed, chromosomes)
+    # 16 bits are twice as fast, if the rows fit. Adding one number to them all changes no choice.
+    kind = np.int16 if highest - lowest <= 2 * SHORT and packed.farthest[0] <= SHORT else np.int32
+    centre = -((highest + lowest) // 2)
+    points, winners = _table(len(packed.genes), kind), _table(len(contests), kind)
+    _weigh(chromosomes, packed.genes, packed.values, points)
+    threshold = packed.threshold[0]
+    _elect(contests, rows, packed.rows, packed.row_terms, packed.tags, points, centre, threshold, winners)
+    return Choices(tags, winners)
 
 
 def _table(rows: int, kind: type) -> NDArray:
@@ -43,69 +44,66 @@ def _table(rows: int, kind: type) -> NDArray:
 
 
 @njit(cache=True, nogil=True)
-def _transpose(chromosomes: NDArray, weights: NDArray) -> None:
-    for gene in range(len(weights)):
-        store(weights, gene, repeat(weights, 0))
-        for lane in range(len(chromosomes)):
-            weights[gene, lane] = chromosomes[lane, gene]
-
-
-@njit(cache=True, nogil=True)
-def _sum_votes(
-    blocks: NDArray,
-    votes: NDArray,
-    genes: NDArray,
-    values: NDArray,
-    weights: NDArray,
-    points: NDArray,
-    highest: NDArray,
-    lowest: NDArray,
-) -> None:
-    """Fill in the points of each sub-row, and the extremes of each block."""
-    for block in range(len(blocks) - 1):
-        high = low = repeat(highest, 0)
-        for sub_row in range(blocks[block], blocks[block + 1]):
-            total = repeat(highest, 0)
-            for vote in range(votes[sub_row], votes[sub_row + 1]):
-                weight, value = load(weights, genes[vote]), values[vote]
-                total = add(total, weight) if value == 1 else add(total, scale(weight, value))
-            store(points, sub_row, total)
-            high, low = if_above(total, high, total, high), if_above(low, total, total, low)
-        store(highest, block, high)
-        store(lowest, block, low)
+def _weigh(chromosomes: NDArray, genes: NDArray, values: NDArray, points: NDArray) -> None:
+    """Fill in the points of each term. In 16 bits they may wrap around, and still sum rightly."""
+    for term in range(len(genes)):
+        gene, value = genes[term], values[term]
+        if value == 1:
+            store(points, term, repeat(points, chromosomes[0, gene]))
+            for lane in range(len(chromosomes)):
+                points[term, lane] = chromosomes[lane, gene]
+        elif value:
+            store(points, term, repeat(points, np.int64(np.rint(chromosomes[0, gene] * value))))
+            for lane in range(len(chromosomes)):
+                points[term, lane] = np.int64(np.rint(chromosomes[lane, gene] * value))
+        else:
+            store(points, term, repeat(points, 0))
 
 
 @njit(cache=True, nogil=True)
 def _elect(
-    offsets: NDArray,
-    links: NDArray,
-    link_tags: NDArray,
-    alone: NDArray,
-    alone_tags: NDArray,
+    contests: NDArray,
+    rows: NDArray,
+    starts: NDArray,
+    terms: NDArray,
+    tags: NDArray,
     points: NDArray,
-    bases: NDArray,
-    chosen: NDArray,
+    centre: int,
+    threshold: int,
+    winners: NDArray,
 ) -> None:
-    for mention in range(len(alone)):
-        best, winner = load(bases, 1), repeat(points, alone_tags[mention])
-        for block in range(alone.shape[1]):
-            best = add(best, load(points, alone[mention, block]))
-        for row in range(np.uint64(offsets[mention]), np.uint64(offsets[mention + 1])):
-            total = load(bases, 0)
-            for block in range(links.shape[1]):
-                total = add(total, load(points, links[row, block]))
-            winner = if_above(total, best, repeat(points, link_tags[row]), winner)
+    found = np.zeros((len(rows) + AHEAD, 3), np.int64)
+    for entry, row in enumerate(rows):
+        found[entry, 0], found[entry, 1], found[entry, 2] = starts[row], starts[row + 1], tags[row]
+    least = np.iinfo(points.dtype).min
+    for contest in range(len(winners)):
+        best = winner = repeat(points, least)
+        for entry in range(contests[contest, 0], contests[contest, 1]):
+            prefetch(terms, RUN * found[entry + AHEAD, 0])
+            prefetch(terms, RUN * found[entry + AHEAD, 1] - 1)
+            tag = found[entry, 2]
+            total = repeat(points, centre + threshold * (tag < 2))
+            for run in range(np.uint64(found[entry, 0]), np.uint64(found[entry, 1])):
+                for place in range(RUN):
+                    total = add(total, load(points, terms[run, place]))
+            winner = if_above(total, best, repeat(points, tag), winner)
             best = if_above(total, best, total, best)
-        store(chosen, mention, winner)
+        store(winners, contest, winner)
 
 
 @njit(cache=True, nogil=True)
-def count_links(chosen: NDArray) -> NDArray:
+def count_links(tags: NDArray, contests: NDArray) -> NDArray:
     """For each lane: the links made, the right links, and the right choices, "no antecedent" included."""
-    counts = np.zeros((3, LANES), np.int32)
-    for mention in range(len(chosen)):
+    links = right_links = right_choices = 0
+    for tag in tags:
+        links += tag > 1
+        right_links += (tag > 1) & tag
+        right_choices += (tag >= 0) & tag
+    counts = np.empty((3, LANES), np.int32)
+    counts[0], counts[1], counts[2] = links, right_links, right_choices
+    for contest in range(len(contests)):
         for lane in range(LANES):
-            tag = chosen[mention, lane]
+            tag = contests[contest, lane]
             linked, right = np.int32(tag > 1), np.int32(tag & 1)
             counts[0, lane] += linked
             counts[1, lane] += linked & right

@@ -55,11 +55,8 @@ def load(typing: Any, table: Any, row: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, table: Any, row: Any, lanes: Any) -> Any:
-    """Lanes that are wider than the table lose their high bits."""
-
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        narrowed = builder.trunc(args[2], _vector(table.dtype.bitwidth))
-        builder.store(narrowed, _address(context, builder, signature, args), align=2)
+        builder.store(args[2], _address(context, builder, signature, args), align=2)
         return context.get_dummy_value()
 
     return types.none(table, row, lanes), build
@@ -77,27 +74,12 @@ def repeat(typing: Any, table: Any, number: Any) -> Any:
 
 @intrinsic
 def add(typing: Any, left: Any, right: Any) -> Any:
-    """The sum, which wraps around. The right side may be the narrower."""
+    """The sum, which wraps around."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.add(args[0], builder.sext(args[1], args[0].type))
+        return builder.add(*args)
 
     return left(left, right), build
-
-
-@intrinsic
-def scale(typing: Any, lanes: Any, factor: Any) -> Any:
-    """`rint(lanes * factor)`, in 32 bits."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        reals = ir.VectorType(ir.DoubleType(), LANES)
-        rint = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(reals, [reals]), f"llvm.rint.v{LANES}f64"
-        )
-        product = builder.fmul(builder.sitofp(args[0], reals), _repeat(builder, args[1]))
-        return builder.fptosi(builder.call(rint, [product]), _vector(32))
-
-    return Lanes(32)(lanes, types.float64), build
 
 
 @intrinsic
@@ -108,3 +90,38 @@ def if_above(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> A
         return builder.select(builder.icmp_signed(">", args[0], args[1]), args[2], args[3])
 
     return then(left, right, then, otherwise), build
+
+
+@intrinsic
+def equal(typing: Any, left: Any, right: Any) -> Any:
+    """A bit for each lane, set where the two are equal."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(builder.icmp_signed("==", *args), ir.IntType(LANES))
+
+    return types.uint64(left, right), build
+
+
+@intrinsic
+def first_lane(typing: Any, bits: Any) -> Any:
+    """The lowest lane whose bit is set."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.true_bit)
+
+    return types.uint64(types.uint64), build
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring an element into the cache. An index outside the array does no harm."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), build

@@ -1,9 +1,8 @@
 """What the engines maximise: fitness, less the pull toward the start."""
 
-import hashlib
-
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_128_digest
 
 from evocoref.ballots import POINTS
 from evocoref.evolution.backends import Counter
@@ -26,7 +25,7 @@ class Objective:
 
     def __call__(self, chromosomes: NDArray) -> NDArray:
         chromosomes = np.ascontiguousarray(chromosomes, np.int16)
-        keys = [hashlib.sha256(row).digest() for row in chromosomes]
+        keys = [xxh3_128_digest(row.data) for row in chromosomes]
         if len(self.known) > REMEMBERED:
             self.known = dict(list(self.known.items())[REMEMBERED // 2 :])
         new = {key: row for row, key in enumerate(keys) if key not in self.known}

@@ -157,7 +157,9 @@ def _trials(
                 pool = pools[tuple(only(point, RECASTING).values())]
                 start = point.get("start", pool.plan.settings.start)
                 search = SearchSettings(seed=seed, pull=ADAPTING_PULL if start == "init" else 0.0)
-                search = replace(search, **only({**settings, **point}, SEARCHING))
+                search = replace(
+                    search, **only({**pool.plan.voter.votes.search, **settings, **point}, SEARCHING)
+                )
                 train, held_out = pool.split(seed, fold, folds, point.get("share", 1))
                 without = None if point.get("without") == NOTHING else point.get("without")
                 yield Trial(point, fold, pool.digest, train, held_out, without, start, search)

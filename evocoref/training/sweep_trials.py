@@ -42,13 +42,13 @@ class Pool:
             parts = (
                 [data, labelled(plan.held_out_documents, plan.voter)] if plan.held_out_documents else [data]
             )
-            ballots, answers = zip(*parts, strict=True)
-            data, dev = Labelled(concatenate(ballots), join_answers(answers)), None
+            data = Labelled(concatenate([p.ballots for p in parts]), join_answers([p.answers for p in parts]))
+            dev = None
         voter = replace(plan.voter, votes=replace(plan.voter.votes, network=None), network=None)
         plan = replace(plan, voter=voter, train=data, held_out=dev, train_documents=[], held_out_documents=[])
         weights = [list(own) for own in (*plan.bounds, plan.baseline())], plan.init and plan.init.weights
-        about = [(fingerprint(own), own.ballots.genes) for own in (data, dev) if own], weights, dict(GRADIENT)
-        return cls(plan, _digest(about))
+        ballots = [(fingerprint(own), own.ballots.genes) for own in (data, dev) if own]
+        return cls(plan, _digest([ballots, weights, {**GRADIENT, **voter.votes.gradient}]))
 
     @property
     def documents(self) -> int:

@@ -41,27 +41,53 @@ def population(data, size=8):
     return snap(weights)
 
 
+def relatives(data, size=8):
+    """Chromosomes as evolution leaves them: each differs from one ancestor in a few genes."""
+    rng, ancestor = np.random.default_rng(2), population(data)[len(data.ballots.genes) % 2]
+    moves = rng.normal(0, 0.2, (size, len(ancestor))) * (rng.random((size, len(ancestor))) < 1 / size)
+    return snap(np.clip(ancestor + moves, *bounds_for(data)))
+
+
+populations = st.sampled_from([population, relatives])
+
+
 def in_points(weights):
     return np.rint(weights * POINTS).astype(np.int16)
 
 
 def assert_same_choices(data, weights, bounds=None):
-    tags = choose(pack(data, range(len(data.ballots.documents) - 1), bounds), in_points(weights))
+    tags, contests = choose(pack(data, range(len(data.ballots.documents) - 1), bounds), in_points(weights))
     for lane, row in enumerate(weights):
-        distances = tags[:, lane] >> 1
+        distances = tags >> 1
+        distances[tags < 0] = contests[~tags[tags < 0], lane] >> 1
         antecedents = np.where(distances > 0, np.arange(len(tags)) - distances, NONE)
         np.testing.assert_array_equal(antecedents, chosen_antecedents(data.ballots, row))
-    return tags
+    return contests
 
 
-@given(datasets, st.booleans())
-def test_the_kernel_chooses_as_ballots_do_ties_included(data, pruned):
-    assert_same_choices(data, population(data), bounds_for(data) if pruned else None)
+@given(datasets, populations, st.sampled_from([1, 2, 8, 64]), st.booleans())
+def test_the_kernel_chooses_as_ballots_do_ties_included(data, make, size, pruned):
+    assert_same_choices(data, make(data, size), bounds_for(data) if pruned else None)
 
 
-@given(datasets)
-def test_link_f1_and_accuracy_follow_their_definitions(data):
-    weights = population(data)
+@pytest.mark.parametrize("blocks", range(1, 19))
+def test_the_kernel_sums_any_number_of_blocks(blocks):
+    data = random_data(links=blocks, codes=40, genes=200)
+    assert pack(data, range(6)).links.shape[1] == blocks
+    assert_same_choices(data, relatives(data))
+
+
+def test_a_close_population_leaves_few_mentions_to_the_vectors():
+    data = random_data(documents=20, codes=40, genes=200)
+    ancestor = population(data)[1]
+    close = snap(ancestor + np.random.default_rng(0).normal(0, 0.002, (64, 200)))
+    few, many = (len(assert_same_choices(data, weights)) for weights in (close, population(data, 64)))
+    assert 0 < few < many / 5
+
+
+@given(datasets, populations)
+def test_link_f1_and_accuracy_follow_their_definitions(data, make):
+    weights = make(data)
     scores = np.stack([evaluate(data, weights, "f1"), evaluate(data, weights, "accuracy")], axis=1)
     np.testing.assert_allclose(scores, [plain_link_fitness(data, row) for row in weights])
 
@@ -87,9 +113,9 @@ def as_documents(data, weights):
     return document(gold), document(roots)
 
 
-@given(datasets)
-def test_conll_fitness_is_the_scorers_figure(data):
-    weights = population(data, 4)
+@given(datasets, populations)
+def test_conll_fitness_is_the_scorers_figure(data, make):
+    weights = make(data, 4)
     expected = [scoring.score([as_documents(data, row)]).conll for row in weights]
     np.testing.assert_allclose(evaluate(data, weights, "conll"), expected, atol=1e-5)
 
@@ -140,7 +166,8 @@ def test_a_range_that_is_lopsided_still_fits_short_sums():
     links = [replace(column, values=np.array([0, 0.7])) for column in data.ballots.links]
     data = Labelled(replace(data.ballots, links=links, threshold=44.1), data.answers)
     assert data.ballots.points(np.ones(1))[0].max() > np.iinfo(np.int16).max
-    assert assert_same_choices(data, np.ones((1, 1))).dtype == np.int16
+    contests = assert_same_choices(data, np.array([[1], [0.9]]))
+    assert contests.dtype == np.int16 and len(contests)
 
 
 def test_a_far_antecedent_and_a_column_of_very_many_codes():
@@ -152,6 +179,13 @@ def test_a_far_antecedent_and_a_column_of_very_many_codes():
     genes = rng.integers(0, len(ballots.genes), edges).astype(np.int32)
     ballots.links.append(Column("dense", np.arange(edges, dtype=np.uint32), genes, rng.random(edges)))
     assert assert_same_choices(data, population(data), bounds_for(data)).dtype == np.int32
+
+
+@pytest.mark.parametrize("make", [population, relatives])
+def test_a_chromosomes_conll_fitness_does_not_depend_on_its_company(make):
+    data = random_data()
+    weights = make(data, 70)
+    assert evaluate(data, weights, "conll").tolist() == [evaluate(data, row, "conll")[0] for row in weights]
 
 
 def test_a_population_may_be_wider_than_a_vector():

@@ -1,12 +1,11 @@
 """The paper's genetic algorithm on DEAP, with the fittest chromosome always kept."""
 
 import random
-from array import array
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
-import numpy as np
-from deap import base, tools
+from deap import tools
 from numpy.random import Generator
 from numpy.typing import NDArray
 
@@ -14,58 +13,54 @@ from evocoref.evolution.engines import State
 from evocoref.evolution.engines.genetic import TOURNAMENT, Genetic
 
 
-class Fitness(base.Fitness):
-    weights = (1.0,)
+class Fitness(NamedTuple):
+    """All that DEAP's selection reads of a fitness. As a tuple, it compares without a call to Python."""
+
+    values: tuple[float]
 
 
-class Individual(array):
-    """An `array`, because DEAP swaps slices, and NumPy's are views."""
-
+class Individual(NamedTuple):
+    row: int
     fitness: Fitness
+
+
+class Genes:
+    """A chromosome whose slices are copies: DEAP swaps slices, and NumPy's are views."""
+
+    def __init__(self, chromosome: NDArray) -> None:
+        self.chromosome = chromosome
+
+    def __len__(self) -> int:
+        return len(self.chromosome)
+
+    def __getitem__(self, genes: slice) -> NDArray:
+        return self.chromosome[genes].copy()
+
+    def __setitem__(self, genes: slice, weights: NDArray) -> None:
+        self.chromosome[genes] = weights
 
 
 class DeapEngine(Genetic):
     def propose(self, state: State, generator: Generator) -> tuple[NDArray, State]:
-        toolbox = self._toolbox(generator)
-        population = list(map(_individual, state["chromosomes"], state["scores"].tolist()))
-        children = list(map(toolbox.clone, toolbox.select(population, len(population) - 1)))
+        population = [
+            Individual(row, Fitness((score,))) for row, score in enumerate(state["scores"].tolist())
+        ]
+        parents = SELECTIONS[self.settings.selection](population, len(population) - 1)
+        chromosomes = state["chromosomes"][[state["scores"].argmax(), *(parent.row for parent in parents)]]
+        children = chromosomes[1:]
         for first, second in zip(children[::2], children[1::2], strict=False):
             if random.random() < self.settings.pc and len(first) > 1:
-                toolbox.mate(first, second)
-        elite = population[state["scores"].argmax()]
-        chromosomes = np.frombuffer(bytearray().join([elite, *children]), np.int16).reshape(
-            len(population), -1
-        )
-        toolbox.mutate(chromosomes[1:])
+                self._mate(first, second, generator)
+        self.mutate(children, self.settings.pm, generator)
         return chromosomes, state
 
-    def _toolbox(self, generator: Generator) -> base.Toolbox:
-        def on_arrays(cross: Callable[[NDArray, NDArray, Generator], None]) -> Callable[[array, array], None]:
-            return lambda first, second: cross(np.asarray(first), np.asarray(second), generator)
-
-        selections: dict[str, Callable] = {
-            "tournament": partial(tools.selTournament, tournsize=TOURNAMENT),
-            "roulette": _select_by_share,
-            "rank": _select_by_rank,
-        }
-        crossovers = {
-            "one-point": tools.cxOnePoint,
-            "two-point": tools.cxTwoPoint,
-            "uniform": on_arrays(self.cross_uniform),
-            "blend": on_arrays(self.cross_blend),
-        }
-        toolbox = base.Toolbox()
-        toolbox.register("clone", array, "h")  # the default, deepcopy, would take most of the time
-        toolbox.register("select", selections[self.settings.selection])
-        toolbox.register("mate", crossovers[self.settings.crossover])
-        toolbox.register("mutate", self.mutate, chance=self.settings.pm, generator=generator)
-        return toolbox
-
-
-def _individual(chromosome: NDArray, score: float) -> Individual:
-    individual = Individual("h", chromosome.tobytes())
-    individual.fitness = Fitness((score,))
-    return individual
+    def _mate(self, first: NDArray, second: NDArray, generator: Generator) -> None:
+        if cut := CUTS.get(self.settings.crossover):
+            cut(Genes(first), Genes(second))
+        elif self.settings.crossover == "uniform":
+            self.cross_uniform(first, second, generator)
+        else:
+            self.cross_blend(first, second, generator)
 
 
 def _select_by_share(population: Sequence[Individual], count: int) -> list[Individual]:
@@ -77,4 +72,10 @@ def _select_by_rank(population: Sequence[Individual], count: int) -> list[Indivi
     return random.choices(tools.selBest(population, len(population)), range(len(population), 0, -1), k=count)
 
 
+SELECTIONS: dict[str, Callable[..., list[Individual]]] = {
+    "tournament": partial(tools.selTournament, tournsize=TOURNAMENT),
+    "roulette": _select_by_share,
+    "rank": _select_by_rank,
+}
+CUTS = {"one-point": tools.cxOnePoint, "two-point": tools.cxTwoPoint}
 ENGINE = DeapEngine

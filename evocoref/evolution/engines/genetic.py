@@ -43,15 +43,15 @@ class Genetic:
     def mutate(self, chromosomes: NDArray, chance: float, generator: Generator) -> None:
         """Move each gene with this chance, in place."""
         count = generator.binomial(chromosomes.size, chance)
-        rows, genes = np.divmod(
-            generator.choice(chromosomes.size, count, False, shuffle=False), chromosomes.shape[1]
-        )
+        places = generator.choice(chromosomes.size, count, False, shuffle=False)
         if self.settings.mutation == "gaussian":
             moves = generator.normal(0, self.step, count)
         else:
             moves = generator.uniform(-self.step, self.step, count) * np.sqrt(3)  # the same deviation
-        moved = np.rint(chromosomes[rows, genes] + moves)
-        chromosomes[rows, genes] = np.clip(moved, self.space.lower[genes], self.space.upper[genes])
+        genes, moved = places % chromosomes.shape[1], np.rint(chromosomes.take(places) + moves)
+        chromosomes.put(
+            places, np.minimum(np.maximum(moved, self.space.lower[genes]), self.space.upper[genes])
+        )
 
     def cross_uniform(self, first: NDArray, second: NDArray, generator: Generator) -> None:
         swapped = generator.integers(0, 2, len(first), np.bool_)
