@@ -54,12 +54,11 @@ def overhead(parser: Parser, threads: list[list[Post]]) -> None:
         patch.object(nlp, "pipe", timed_pipe),
         patch.object(nlp, "make_doc", lambda t: timed(lambda: make_doc(t))),
     ):
-        for name in ("first pass", "second pass"):
+        # A small input is repeated, or one garbage collection would decide the figure.
+        for name, repeats in [("first pass", 1), ("warm", max(30_000 // words, 1))]:
             inside = 0.0
-            ours = seconds_to_parse(parser, threads) - inside
-            print(
-                f"{name}: {words} words, spaCy {inside:.2f} s, ours {ours:.2f} s, {100 * ours / inside:.1f}%"
-            )
+            ours = seconds_to_parse(parser, threads * repeats) - inside
+            print(f"{name}: {words * repeats} words, spaCy {inside:.2f} s, ours +{ours / inside:.1%}")
 
 
 def length(parser: Parser, threads: list[list[Post]]) -> None:

@@ -1,6 +1,7 @@
 """Loading spaCy pipelines once a process, and what they know about words."""
 
 import gc
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -77,22 +78,22 @@ class Vocabulary:
         self.model = model
 
     @cached_property
-    def _ranks(self) -> "tuple[NDArray[np.uint64], NDArray[np.intp]]":
+    def _ranks(self) -> tuple[Callable[[str], int], Sequence[int], Sequence[int]]:
+        """The hash function, the known words' hashes in order, and their ranks."""
         import numpy as np
+        from spacy.strings import get_string_id
 
         # The vectors' keys are stored with the commonest word first.
         keys = np.fromiter(load_pipeline(self.model).vocab.vectors.keys(), dtype=np.uint64)
         order = keys.argsort()
-        return keys[order], order
+        return get_string_id, keys[order].data, order.data
 
     def rank(self, word: str) -> int:
         """0 for the commonest word, and UNKNOWN_RANK for one that the model has not seen."""
-        from spacy.strings import get_string_id
-
-        keys, ranks = self._ranks
-        key = keys.dtype.type(get_string_id(word))
-        place = keys.searchsorted(key)
-        return int(ranks[place]) if place < len(keys) and keys[place] == key else UNKNOWN_RANK
+        hash_of, keys, ranks = self._ranks
+        key = hash_of(word)
+        place = bisect_left(keys, key)
+        return ranks[place] if place < len(keys) and keys[place] == key else UNKNOWN_RANK
 
     def table(self, name: str) -> Any:
         """One of the lemmatizer's tables, such as "lemma_index"."""

@@ -9,7 +9,6 @@ from evocoref_es.conjugation import SUPPLETIVE, beginnings, conjugate
 
 __all__ = ["Reading", "WordForms", "unaccented", "word_forms"]
 
-_PLAIN = str.maketrans("áéíóú", "aeiou")
 # Everyday verbs that a model trained on news may lack.
 _SPOKEN_VERBS = """agendar almorzar arrendar bancar barrer bloquear cachar cenar chambear charlar
     chatear checar chequear cocinar coger currar desayunar descargar disculpar enojar estacionar
@@ -17,7 +16,6 @@ _SPOKEN_VERBS = """agendar almorzar arrendar bancar barrer bloquear cachar cenar
     pasear perdonar planchar platicar postear regar reenviar reportar retuitear tuitear""".split()
 _LONGEST_BEGINNING = 24
 _SINGULARS = [
-    ("", ""),
     ("s", ""),
     ("es", ""),
     ("ces", "z"),
@@ -35,7 +33,9 @@ class Reading(NamedTuple):
 
 
 def unaccented(word: str) -> str:
-    return word if word.isascii() else word.translate(_PLAIN)
+    if word.isascii():
+        return word
+    return word.replace("á", "a").replace("é", "e").replace("í", "i").replace("ó", "o").replace("ú", "u")
 
 
 class WordForms:
@@ -45,7 +45,7 @@ class WordForms:
         self.rank = vocabulary.rank
         lemmas = vocabulary.table("lemma_index")
         self._nouns, self._adjectives = frozenset(lemmas["noun"]), frozenset(lemmas["adj"])
-        self._readings: dict[str, list[Reading]] = {}
+        self._readings: dict[str, tuple[tuple[str, str, str], ...]] = {}  # plain tuples cost least
         self._waiting: dict[str, list[str]] = {}
         self._unconjugated = {
             verb
@@ -67,13 +67,14 @@ class WordForms:
         for end in range(min(len(plain), _LONGEST_BEGINNING) + 1):
             for lemma in self._waiting.pop(plain[:end], ()):
                 self._conjugate(lemma)
-        return self._readings.get(plain, [])
+        return [Reading(form, lemma, features(feats)) for form, lemma, feats in self._readings.get(plain, ())]
 
     def _conjugate(self, lemma: str) -> None:
         if lemma in self._unconjugated:
             self._unconjugated.remove(lemma)
             for form, feats in conjugate(lemma, self.rank):
-                self._readings.setdefault(unaccented(form), []).append(Reading(form, lemma, features(feats)))
+                plain = unaccented(form)
+                self._readings[plain] = (*self._readings.get(plain, ()), (form, lemma, feats))
 
     def _verb(self, word: str) -> list[Reading]:
         """The verb forms that are spelled exactly so, the commonest verb's first."""
@@ -82,7 +83,11 @@ class WordForms:
 
 
 def _inflects(word: str, lemmas: frozenset[str]) -> bool:
-    return any(word.removesuffix(end) + new in lemmas for end, new in _SINGULARS if word.endswith(end))
+    if word in lemmas:
+        return True
+    return word.endswith(("s", "a")) and any(
+        word.removesuffix(end) + new in lemmas for end, new in _SINGULARS if word.endswith(end)
+    )
 
 
 @cache
