@@ -1,11 +1,13 @@
 """One model at work on documents of its own language."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Protocol
 
 from evocoref.document import Document, Mention, Sentence
+from evocoref.formats.own_graphs import OwnGraphs
 from evocoref.frontends import Parser
 from evocoref.model import Model
 from evocoref.resolution import Decision, Resolution
@@ -19,21 +21,24 @@ class Linker(Protocol):
     def pipe(self, documents: Sequence[Document]) -> Sequence[Resolution]: ...
 
 
+@dataclass(frozen=True)
 class VoteLinker:
-    def __init__(
-        self, model: Model, voter: Voter, parser: Parser | None = None, reparse: bool = False
-    ) -> None:
-        self.model, self.voter, self.parser, self.reparse = model, voter, parser, reparse
+    model: Model
+    voter: Voter
+    parser: Parser | None = None
+    reparse: bool = False
+    graphs: OwnGraphs | None = None
 
     def pipe(self, documents: Sequence[Document]) -> list[Resolution]:
         """Resolve a batch. The documents given are left as they are."""
         documents = [without_labels(document) for document in documents]
         if self.parser:
-            if self.reparse or not all(s.parsed for document in documents for s in document.sentences):
-                documents = [replace(d, sentences=list(map(_copied, d.sentences))) for d in documents]
+            documents = [replace(d, sentences=list(map(_copied, d.sentences))) for d in documents]
             self.parser.parse(documents, self.reparse)
             if self.voter.votes.semantic:
                 self.parser.add_entities(documents)
+        if self.graphs:
+            self.graphs.attach(documents)
         batch = _Batch(self, documents)
         resolutions = [Resolution(document) for document in documents]
         if tally := batch.tally:
@@ -46,7 +51,7 @@ class VoteLinker:
         return self._explained(resolutions, batch)
 
     def adopt(self, resolutions: list[Resolution]) -> list[Resolution]:
-        """Take over a batch that another process resolved. Its votes are cast again if anyone asks for them."""
+        """Take over a batch that another process resolved. Its votes are cast again on request."""
         return self._explained(resolutions, _Batch(self, [resolution.document for resolution in resolutions]))
 
     def _explained(self, resolutions: list[Resolution], batch: "_Batch") -> list[Resolution]:
@@ -86,4 +91,4 @@ def _has_ellipsis(sentence: Sentence) -> bool:
 
 
 def _copied(sentence: Sentence) -> Sentence:
-    return replace(sentence, words=list(sentence.words))
+    return replace(sentence, words=list(map(copy, sentence.words)))

@@ -36,7 +36,7 @@ class Model:
         path = find_model(name)
         record = read_record(path)
         if record.get("format_version") != FORMAT_VERSION:
-            cause = f"its format_version is {record.get('format_version')!r}, and this evocoref reads {FORMAT_VERSION}"
+            cause = f"its format_version is {record.get('format_version')!r}, not {FORMAT_VERSION}"
             raise InputError(path, None, f"{cause}. If it is a model, upgrade evocoref")
         expected = {"lang": str, "heuristics": str, "weights": dict, "votes": list, "set_version": int}
         for key, kind in (expected | {"trained_on": dict}).items():
@@ -95,9 +95,9 @@ class Model:
 
 def find_model(name: str | PathLike[str]) -> Path:
     """The `model.json` that a name stands for. A shipped name wins: write `./es` for a folder called so."""
-    if isinstance(name, str) and (code := name.partition("-")[0]) in registry.installed(registry.LANGUAGES):
-        if shipped := registry.language(code).models.get(name):
-            return shipped
+    code = name.partition("-")[0] if isinstance(name, str) else ""
+    if code in registry.installed(registry.LANGUAGES) and name in registry.language(code).models:
+        return registry.language(code).models[str(name)]
     path = Path(name)
     if path.is_dir() and not (path / "model.json").is_file():
         raise InputError(path, None, "no model.json here. Name a folder that `evolve` or `amr train` wrote")

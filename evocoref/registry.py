@@ -75,7 +75,7 @@ def language(code: str) -> "Language":
 
 
 def vote_sets(lang: str) -> dict[str, "VoteSet"]:
-    """A language's own sets with the heuristics that packages add, and the sets that packages build on them."""
+    """A language's sets, with the heuristics and the sets that other packages add."""
     from evocoref.voting import heuristics_in
 
     own = language(lang)

@@ -41,6 +41,7 @@ class Recipe:
     slang: Path | None = None
     add: tuple[Path, ...] = ()
     off: tuple[str, ...] = ()
+    graphs: tuple[Path, ...] = ()
 
 
 class Resolver:
@@ -162,16 +163,24 @@ def load(
     slang: str | PathLike[str] | None = None,
     add: Sequence[str | PathLike[str]] = (),
     off: Sequence[str] = (),
+    graphs: Sequence[str | PathLike[str]] = (),
 ) -> Resolver:
     """A resolver with a shipped model such as "es", a run folder or a `model.json`.
 
     The other arguments are the flags of `evocoref resolve`.
     """
-    path = None if model is None else find_model(model)
-    files = tuple(map(Path, add))
-    return Resolver(
-        Recipe(path, lang, force_lang, parser, reparse, (slang and Path(slang)) or None, files, tuple(off))
+    recipe = Recipe(
+        model=None if model is None else find_model(model),
+        lang=lang,
+        force_lang=force_lang,
+        parser=parser,
+        reparse=reparse,
+        slang=Path(slang) if slang else None,
+        add=tuple(map(Path, add)),
+        off=tuple(off),
+        graphs=tuple(map(Path, graphs)),
     )
+    return Resolver(recipe)
 
 
 def _open(path: Path, recipe: Recipe) -> tuple[str, Linker]:
@@ -184,7 +193,7 @@ def _open(path: Path, recipe: Recipe) -> tuple[str, Linker]:
     language, votes = registry.language(model.lang), model.vote_set(recipe.add, recipe.off)
     voter = Voter(language, votes, votes.network.load(path.parent) if votes.network else None)
     parser = load_parser(language.parsing, recipe.parser, recipe.slang) if language.parsing else None
-    return model.lang, VoteLinker(model, voter, parser, recipe.reparse)
+    return model.lang, VoteLinker(model, voter, parser, recipe.reparse, voter.own_graphs(recipe.graphs))
 
 
 def _by_language(items: Iterable[Any], documents: Sequence[Document]) -> dict[str, list[Any]]:

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
 
 from evocoref.ballots import Ballots
 from evocoref.document import Document
+from evocoref.errors import EvocorefError
+from evocoref.formats.own_graphs import OwnGraphs
 from evocoref.frontends import word_vectors
 from evocoref.language import Language
 from evocoref.voting import VoteSet
@@ -23,9 +27,12 @@ class Voter:
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
         profiles = [self.language.grammar.profiles(document, vectors) for document in documents]
-        graph = MentionGraph(documents, profiles, vectors, self.network)
-        if narrow := getattr(self.network, "narrow", None):  # a network may rule candidates out
-            narrow(graph)
+        if self.votes.least_window:
+            for profile in chain.from_iterable(profiles):
+                profile.window = max(profile.window, self.votes.least_window)
+        graph = MentionGraph(documents, profiles, vectors)
+        if self.network:
+            self.network.narrow(graph)
         return graph
 
     def ballots(self, graph: MentionGraph) -> Ballots:
@@ -33,3 +40,9 @@ class Voter:
             return cast(graph, self.votes)
         finally:
             graph.remembered.clear()
+
+    def own_graphs(self, paths: Sequence[Path]) -> OwnGraphs | None:
+        """The user's graphs for `--graphs`, which only a network over text would read."""
+        if paths and not (self.votes.network and self.language.parsing):
+            raise EvocorefError("--graphs is read only by hybrid models of text, such as en-hybrid")
+        return OwnGraphs(paths) if paths else None

@@ -12,16 +12,19 @@ from evocoref.cli.corpora import corpora
 from evocoref.cli.evaluate import evaluate
 from evocoref.cli.evolve import evolve
 from evocoref.cli.explain import explain
+from evocoref.cli.models import models
 from evocoref.cli.plot import plot
 from evocoref.cli.plugins import plugins
 from evocoref.cli.resolve import resolve
 from evocoref.cli.score import score
+from evocoref.cli.search import search
+from evocoref.cli.sweep import sweep
 from evocoref.errors import EvocorefError
 from evocoref.reports.terminal import printable
 
 __all__ = ["main"]
 
-COMMANDS = (resolve, explain, evolve, evaluate, score, plot, plugins, corpora)
+COMMANDS = (resolve, search, explain, evolve, evaluate, score, sweep, plot, plugins, models, corpora)
 
 
 class _ToConsole(logging.Handler):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from evocoref.cli.flags import with_flag_groups
-from evocoref.cli.resolving import Add, Jobs, Off, ParserName, Reading, Reparse, Scheduler, Slang
+from evocoref.cli.resolving import Add, Graphs, Jobs, Off, ParserName, Reading, Reparse, Scheduler, Slang
 
 
 def _model(help: str, *names: str) -> Any:
@@ -56,6 +56,7 @@ def evolve(
     parser: ParserName = "spacy",
     reparse: Reparse = False,
     slang: Slang = None,
+    graphs: Graphs = None,
     jobs: Jobs = 1,
     backend: Annotated[
         str, typer.Option(help="threads, processes or dask.", rich_help_panel="Workers")

@@ -1,7 +1,7 @@
 """The flags and the loop that `resolve`, `explain`, `search` and `evaluate` share."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from evocoref.errors import EvocorefError
 from evocoref.reports.terminal import printable
 
 if TYPE_CHECKING:
+    from evocoref.document import Document
     from evocoref.formats import ReadOptions
     from evocoref.resolution import Resolution
     from evocoref.resolver import Resolver
@@ -33,6 +34,7 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here,
 ParserName = Annotated[str, _flag("Parsing", "spacy, stanza or udpipe, each with an optional :MODEL.")]
 Reparse = Annotated[bool, _flag("Parsing", "Replace the input's trees, and keep its words.", "--reparse")]
 Slang = Annotated[Path | None, _flag("Parsing", "More slang: a TSV of slang and standard forms.")]
+Graphs = Annotated[list[Path] | None, _flag("Parsing", "Aligned AMRs of the text, for a hybrid model.")]
 Add = Annotated[list[Path] | None, _flag("Model", "A Python file of your own heuristics.", metavar="FILE")]
 Off = Annotated[list[str] | None, _flag("Model", "A heuristic to switch off.", metavar="NAME")]
 Jobs = Annotated[int, _flag("Workers", "How many workers.", min=1)]
@@ -67,6 +69,7 @@ class Resolving:
     parser: ParserName = "spacy"
     reparse: Reparse = False
     slang: Slang = None
+    graphs: Graphs = None
     jobs: Jobs = 1
     backend: Annotated[str, _flag("Workers", "processes or dask.")] = "processes"
     scheduler: Scheduler = None
@@ -89,6 +92,7 @@ class Resolving:
             slang=self.slang,
             add=self.add or (),
             off=self.off or (),
+            graphs=self.graphs or (),
         )
         yield resolver
         if passed := resolver.passed_through:
@@ -101,7 +105,11 @@ class Resolving:
 
 @contextmanager
 def resolutions(
-    paths: list[Path] | None, text: str | None, resolving: Resolving, reading: Reading
+    paths: list[Path] | None,
+    text: str | None,
+    resolving: Resolving,
+    reading: Reading,
+    wanted: "Callable[[Document], bool] | None" = None,
 ) -> Iterator[Iterator["Resolution"]]:
     """The resolutions of a text, of files, or of standard input, as they come."""
     from evocoref.formats import documents_from, read_documents
@@ -112,7 +120,7 @@ def resolutions(
         raise EvocorefError("there is no input. Name files, give --text, or pipe some in")
     with reading.options() as options, resolving.resolver() as resolver:
         documents = read_documents(paths or ["-"], options=options) if text is None else documents_from(text)
-        yield _with_progress(resolver.pipe(documents, **resolving.workers))
+        yield _with_progress(resolver.pipe(filter(wanted, documents), **resolving.workers))
 
 
 def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:
@@ -121,14 +129,12 @@ def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:
 
     began = said = monotonic()
     posts = 0
-    for threads, resolution in enumerate(stream, 1):
+    for resolution in stream:
         yield resolution
         posts += len(resolution.document.posts)
         if (now := monotonic()) - said >= max(10, (now - began) / 10):
             said = now
-            err.print(
-                f"Resolved {posts:,} posts in {threads:,} threads, {posts / (now - began):,.0f} a second"
-            )
+            err.print(f"Posts resolved after {now - began:,.0f} s: {posts:,}")
 
 
 @contextmanager

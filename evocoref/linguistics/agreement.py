@@ -34,6 +34,8 @@ def describe_agreement(
             _describe_phrase(profile, tree, semantics, grammatical_gender)
         elif profile.broad == "participant" or (profile.type == "he" and not grammatical_gender):
             profile.category = "person"
+        elif profile.type == "relative":
+            _describe_relative(profile, tree)
         elif profile.type == "zero":
             predicate = tree.words[profile.mention.head]
             if predicate.upos == "ADJ" or tree.lemma(profile.mention.head) in semantics.lexicon.sexes:
@@ -42,6 +44,17 @@ def describe_agreement(
             profile.animacy = "inanimate"
         elif profile.category not in _EITHER:
             profile.animacy = "animate" if profile.category in _ANIMATE else "inanimate"
+
+
+def _describe_relative(profile: TextProfile, tree: Tree) -> None:
+    """A relative shows its antecedent's number and gender on its article or, as a subject, on its verb."""
+    head = profile.mention.head
+    verb = tree.finite(tree.clauses[head]) if profile.function == "subject" else None
+    if head and "Definite" in tree.words[head - 1].feats:
+        feats = tree.words[head - 1].feats
+        profile.number, profile.gender = feats.get("Number", ""), feats.get("Gender", "")
+    elif verb is not None:
+        profile.number = tree.words[verb].feats.get("Number", "")
 
 
 def _describe_phrase(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from numpy.typing import NDArray
 
-from evocoref.document import ROOT, Document, EmptyNode, Mention
+from evocoref.document import Document, EmptyNode, Mention
 from evocoref.linguistics.agreement import Semantics, describe_agreement
 from evocoref.linguistics.groups import describe_groups
 from evocoref.linguistics.lexicon import Lexicon, Pronoun
@@ -18,8 +18,8 @@ from evocoref.linguistics.wording import describe_wording
 _PARTS_OF_A_WORD = frozenset({"flat", "fixed", "goeswith", "punct", "case", "mark", "cc"})
 _ARGUMENTS = frozenset({"nsubj", "obj", "iobj", "obl", "nmod", "appos"})
 _OUTSIDE_PHRASE = frozenset(
-    "case mark cc punct cop aux nsubj csubj advcl parataxis discourse vocative conj dep list expl obl obj iobj "
-    "ccomp xcomp advmod orphan reparandum dislocated".split()
+    "case mark cc punct cop aux nsubj csubj advcl parataxis discourse vocative conj dep list expl obl obj "
+    "iobj ccomp xcomp advmod orphan reparandum dislocated".split()
 )
 
 
@@ -38,7 +38,7 @@ class Grammar:
     def profiles(
         self, document: Document, vectors: Callable[[Sequence[str]], NDArray] | None = None
     ) -> list[TextProfile]:
-        """The document's mentions, in order. With word vectors, unlisted nouns and names get a category too."""
+        """The document's mentions, in order. With word vectors, unlisted nouns get a category too."""
         if bool(vectors) not in self._semantics:
             self._semantics[bool(vectors)] = Semantics(self.lexicon, vectors)
         trees, offset = [], 0
@@ -66,6 +66,8 @@ class Grammar:
         """The mentions of one sentence, each with its type, in any order."""
         for i, word in enumerate(tree.words):
             if tree.relations[i] in _PARTS_OF_A_WORD:
+                if tree.is_inner_name(i):
+                    yield _profile(tree, i, tree.name_run(i), "name", "name")
                 continue
             if pronoun := self.pronoun(tree, i):
                 yield self._pronoun_profile(tree, i, pronoun)
@@ -185,7 +187,6 @@ class Grammar:
             and child > i
             and tree.words[child].upos in ("NOUN", "PROPN", "PRON")
             and tree.clauses[child] != child
-            and tree.words[i].head != ROOT
         ]
 
 

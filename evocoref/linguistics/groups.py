@@ -1,6 +1,6 @@
 """Sure groups: mentions that a repeated name, an apposition or a participant ties together before any vote.
 
-They let a vote on one link see something of a whole chain: "Vidal" takes its sex from "Rosa Vidal, the mayor".
+They let a vote on one link see something of a whole chain: "Vidal" takes its sex from "Rosa Vidal".
 A group is evidence only. The chains themselves come from the votes.
 """
 
@@ -43,8 +43,8 @@ def describe_groups(profiles: Sequence[TextProfile]) -> None:
         lemmas[profile.lemma] += 1
         groups.append(group)
     for profile, group in zip(profiles, groups, strict=True):
-        profile.group_gender, profile.group_category = group.gender, group.category
-        profile.lemma_count = lemmas[profile.lemma]
+        profile.group_gender, profile.group_category = profile.gender or group.gender, group.category
+        profile.lemma_count, profile.group_size = lemmas[profile.lemma], group.size
         if profile.type == "relative":
             profile.number = profile.number or profiles[group.number].number
 
@@ -58,6 +58,6 @@ def _keys(profile: TextProfile) -> list[str | int]:
         keys.append(f"name {profile.core}")
     elif profile.type in ("definite", "demonstrative"):
         keys.append(f"phrase {profile.text}")
-    if profile.tie in ("apposition", "relative") and profile.tied_to != NOWHERE:
+    if profile.tie in ("apposition", "parenthesis", "relative") and profile.tied_to != NOWHERE:
         keys.append(profile.tied_to)
     return keys

@@ -116,7 +116,7 @@ def _quotations(trees: Sequence[Tree]) -> list[_Quotation]:
 
 
 def _attribute(quotations: Sequence[_Quotation], profiles: Sequence[TextProfile]) -> None:
-    """Give each quotation the nearest subject of a verb of saying, in the sentences where it starts or ends."""
+    """Give each quotation the nearest subject of a verb of saying, in its first or last sentence."""
     reporters: dict[int, list[TextProfile]] = {}
     for profile in profiles:
         if profile.reports:

@@ -1,4 +1,4 @@
-"""A mention's place in its sentence: function, role, clause, and constructions that equate it with another."""
+"""A mention's place in its sentence: function, role, clause, and what equates it with another."""
 
 from evocoref.document import ROOT
 from evocoref.linguistics.lexicon import Lexicon
@@ -48,7 +48,11 @@ def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
         else:
             profile.function = _FUNCTIONS.get(tree.relations[acts], "other")
         _describe_preposition(profile, tree)
-        _describe_tie(profile, tree)
+        _describe_tie(profile, tree, lexicon)
+        if profile.type != "list":
+            profile.conjunct = (
+                "later" if acts != head else "" if tree.child(head, "conj") is None else "first"
+            )
     if governor != ROOT:
         profile.governor = offset + governor
         copular = profile.function == "subject" and tree.child(governor, "cop") is not None
@@ -70,22 +74,28 @@ def _describe_preposition(profile: TextProfile, tree: Tree) -> None:
         word = ROOT if tree.clauses[word] == word else tree.words[word].head
 
 
-def _describe_tie(profile: TextProfile, tree: Tree) -> None:
+def _describe_tie(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
     head, words = profile.mention.head, tree.words
     parent, relation = words[head].head, tree.relations[head]
     tie, other = "", None
     if profile.type == "relative":
         clause = tree.clauses[head]
         tie, other = "relative", words[clause].head if tree.relations[clause] in ("acl", "advcl") else None
+    elif parent != ROOT and parent < head and profile.before == "(":
+        tie, other = "parenthesis", parent
     elif relation == "appos":
         tie, other = "apposition", parent
     elif profile.function == "predicate" and not profile.preposition:
         negated = any(words[c].feats.get("Polarity") == "Neg" for c in tree.children[head])
         tie, other = "denial" if negated else "predicate", tree.subject(head)
         other = head if other is None else other  # a dropped subject stands at its predicate
-    elif relation == "xcomp" and parent != ROOT:
-        tie, other = "complement", tree.child(parent, "obj")
+    elif parent != ROOT and (
+        relation == "xcomp" or profile.preposition in lexicon.words("role_prepositions")
+    ):
+        tie, other = "complement" if relation == "xcomp" else "role", tree.child(parent, "obj")
         other = tree.subject(parent) if other is None else other
+        if other is None:  # a figure of speech called understatement
+            other = words[parent].head if tree.relations[parent] == "acl" else parent
     elif profile.kind == "clitic" and parent != ROOT:
         objects = (
             c for c in tree.children[parent] if c != head and words[c].deprel in ("obj", "iobj", "obl:arg")

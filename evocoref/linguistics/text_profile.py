@@ -61,6 +61,7 @@ class TextProfile(Profile):
     owner: str = ""  # its possessor's pronoun class or lemma
     complement: str = ""  # the lemma of its first prepositional modifier
     extension: str = ""  # what follows the head: "clause", "phrase", "apposition" or nothing
+    contrasting: bool = False  # "other", "next" and the like set it apart from an earlier one
     length: int = 0
     before: str = ""  # the word before it if that is a function word, or else its part of speech
     after: str = ""
@@ -82,6 +83,7 @@ class TextProfile(Profile):
     preposition: str = ""
     prepositional: bool = False  # somewhere inside a prepositional phrase
     verb: str = ""  # the lemma of the word that governs it
+    conjunct: str = ""  # "first" or "later", if it is an item of a list
     depth: int = 0
     position: int = 0  # of its head
     start: int = 0
@@ -106,6 +108,7 @@ class TextProfile(Profile):
     # Its sure group: the mentions that exact names, appositions and participants already tie it to
     group: int = 0
     group_seen: int = 0  # the group's mentions so far
+    group_size: int = 0  # and those in the whole document
     group_gender: str = ""
     group_category: str = ""
     group_words: frozenset[str] = NO_WORDS  # the heads and names of the group so far

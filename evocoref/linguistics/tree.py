@@ -64,6 +64,19 @@ class Tree:
     def lemma(self, i: int) -> str:
         return self.words[i].lemma.lower() or self.forms[i]
 
+    def is_inner_name(self, i: int) -> bool:
+        """Whether a name that the parser made part of another stands apart, as in "Banco de Chile (BCH)"."""
+        if self.relations[i] != "flat" or self.words[i].upos != "PROPN" or i == 0:
+            return False
+        return self.forms[i - 1] == "(" or self.words[i - 1].upos in ("ADP", "DET")
+
+    def name_run(self, i: int) -> tuple[int, ...]:
+        """A part of a name with the parts that directly follow it."""
+        end = i + 1
+        while end < len(self.words) and self.relations[end] == "flat" and self.words[end].upos == "PROPN":
+            end += 1
+        return tuple(range(i, end))
+
     def finite(self, i: int) -> int | None:
         """The finite verb of a predicate: its auxiliary or copula, or itself."""
         for verb in (*(c for c in self.children[i] if self.relations[c] in ("aux", "cop")), i):

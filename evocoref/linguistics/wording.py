@@ -43,6 +43,7 @@ def describe_wording(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None
     profile.core = " ".join(fold(tree.forms[i]) for i in core)
     if profile.kind == "name":
         _describe_name(profile, tree, core, lexicon)
+    profile.contrasting = any(tree.lemma(i) in lexicon.words("contrasting") for i in tree.children[head])
     profile.lemma = fold(profile.spelling)
     profile.own_words = profile.names or frozenset((profile.lemma,))
 
@@ -57,12 +58,16 @@ def _describe_modifiers(profile: TextProfile, tree: Tree, first: int, last: int)
     """Sort the head's dependents, and return the words of the phrase's core."""
     head, words = profile.mention.head, tree.words
     core, others = [head], []
+    if tree.relations[head] == "flat":  # its other parts hang from the outer name
+        return list(profile.mention.words)
     for parent in core:
         for child in tree.children[parent]:
             relation = tree.relations[child]
             if not first <= child <= last:
                 continue
-            if relation in _CORE or words[child].deprel == "nmod:desc":
+            if relation == "flat" and "(" in tree.forms[parent:child]:
+                others.append(child)
+            elif relation in _CORE or words[child].deprel == "nmod:desc":
                 core.append(child)
             elif parent != head:
                 others.append(child)
@@ -103,7 +108,9 @@ def _describe_name(profile: TextProfile, tree: Tree, core: list[int], lexicon: L
         named = [i for i in named if tree.forms[i].rstrip(".") not in titles] or named
         parts = [fold(tree.forms[i]).replace(".", "") for i in named]
         capitals = [
-            tree.words[i].form[:1] for i in profile.mention.words if tree.words[i].upos in ("PROPN", "ADJ")
+            tree.words[i].form[:1]
+            for i in profile.mention.words
+            if tree.words[i].upos in ("PROPN", "ADJ") and "(" not in tree.forms[profile.mention.head : i]
         ]
         if head.form.isupper() and len(parts) == 1:
             profile.initials = parts[0]

@@ -75,7 +75,7 @@ class Plan:
 
 
 # Missing a link costs CoNLL F1 more than a wrong one does, so the fit is made to fear it more.
-GRADIENT: Mapping[str, Any] = {"l2": 50.0, "false_new": 0.75}
+GRADIENT: Mapping[str, Any] = {"l2": 50.0, "false_new": 1.5, "iterations": 60}
 
 
 def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOptions | None = None) -> Plan:
@@ -115,13 +115,15 @@ def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOpti
         scheduler=search.scheduler,
     )
     voter = Voter(registry.language(lang), votes)
+    if graphs := voter.own_graphs(list(map(Path, settings.graphs))):
+        log.info("%s sentences have a graph of yours", f"{graphs.attach([*train, *held_out]):,}")
     if votes.network:
         network = votes.network.prepare(train, voter, init_path and init_path.parent, search.seed)
         voter = replace(voter, network=network)
     log.info("Casting votes on %s documents", f"{len(train) + len(held_out):,}")
     data = with_useful_genes(labelled(train, voter), votes, init.weights if init else ())
     if not data.answers.anaphoric.any():
-        cause = "none of the labelled links in the training documents joins mentions that were detected"
+        cause = "no labelled link in the training documents joins mentions that were detected"
         raise InputError(train[0].source, None, f"{cause}. Check --lang, or label more")
     other = labelled(held_out, voter) if any(d.chains for d in held_out) else None
     return Plan(settings, search, voter, init, train, held_out, data, other)

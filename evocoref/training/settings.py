@@ -10,8 +10,8 @@ from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings
 
 STARTS = ("random", "hand", "gradient", "init")
-_LISTS = ("corpus", "dev", "add", "off")
-_PATHS = ("corpus", "dev", "add", "slang")
+_LISTS = ("corpus", "dev", "add", "off", "graphs")
+_PATHS = ("corpus", "dev", "add", "slang", "graphs")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class RunSettings:
     parser: str = "spacy"
     reparse: bool = False
     slang: str | None = None
+    graphs: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.start not in (None, *STARTS):

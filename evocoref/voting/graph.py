@@ -31,16 +31,15 @@ _BRANCH_MENTIONS, _BRANCH_SENTENCES = 15, 4  # how much farther away another bra
 
 
 class MentionGraph:
-    """The graph of a batch of documents, so that short threads share the fixed cost of each array operation."""
+    """The graph of a batch of documents, so that short threads share the fixed cost of each vote."""
 
     def __init__(
         self,
         documents: Sequence[Document],
         profiles: Sequence[Sequence[Profile]],
         vectors: Vectors | None = None,
-        network: Any = None,
     ) -> None:
-        self.documents, self.vectors, self.network = documents, vectors, network
+        self.documents, self.vectors = documents, vectors
         self.profiles = list(chain.from_iterable(profiles))
         self.starts = offsets_of([len(own) for own in profiles])
         candidates: list[list[int]] = []

@@ -55,15 +55,15 @@ def heuristic(
     hand: Hand = 0.0,
     pairwise: bool = False,
 ) -> Heuristic | Callable[[Callable[..., Any]], Heuristic]:
-    """Make a heuristic of a function. Its name is the function's, and its description the docstring's first line.
+    """Make a heuristic of a function, named after it and described by its docstring's first line.
 
-    `f(anaphor, candidate)` votes on links, and `f(anaphor)` for "no antecedent". It sees all the edges at once and
-    returns booleans, numbers, `by(...)`, or a dict of those. With `pairwise` it is called on one pair at a time,
-    and returns a boolean, a number, or a string that names a gene of its family.
+    `f(anaphor, candidate)` votes on links, and `f(anaphor)` for "no antecedent". It sees all the edges at
+    once and returns booleans, numbers, `by(...)`, or a dict of those. With `pairwise` it is called on one
+    pair at a time, and returns a boolean, a number, or a string that names a gene of its family.
     """
 
     def make(function: Callable[..., Any]) -> Heuristic:
-        description = (inspect.getdoc(function) or "").partition("\n")[0]
+        description = (inspect.getdoc(function) or "").partition("\n")[0].strip()
         bounds = sign if isinstance(sign, Sign) else Sign[sign.upper()]
         return Heuristic(function.__name__, description, function, bounds, hand, pairwise)
 
@@ -91,5 +91,6 @@ class VoteSet:
     start: str = "gradient"  # where evolution starts unless told
     gradient: Mapping[str, Any] = field(default_factory=dict)  # options of `fit_gradient` that suit the set
     search: Mapping[str, Any] = field(default_factory=dict)  # search settings, unless the user gives others
+    least_window: int = 0  # widens each mention's window of candidates, for a network to narrow again
     network: Networks | None = None  # for votes that read a trained network
     version: int = 1  # raise it when genes change their meaning, so that older models are refused

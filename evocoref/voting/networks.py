@@ -1,4 +1,4 @@
-"""What the core knows of a trained network. Heuristics reach it as `anaphor.graph.network`."""
+"""What the core knows of a trained network."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,12 +8,16 @@ from evocoref.document import Document
 
 if TYPE_CHECKING:
     from evocoref.voter import Voter
+    from evocoref.voting.graph import MentionGraph
 
 
 class Network(Protocol):
     @property
     def key(self) -> str:
         """Changes whenever its scores might."""
+
+    def narrow(self, graph: "MentionGraph") -> None:
+        """Remove the unlikely edges, and leave in `graph.remembered` what its heuristics will read."""
 
     def save(self, folder: Path) -> None:
         """Write it beside the `model.json` of a run folder."""

@@ -25,7 +25,7 @@ def not_prepositional(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @heuristic(sign=Sign.HEURISTIC, hand=0.1)
 def pleonasm(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    """The mentions repeat each other: the same head or speaker, an apposition, a relative or a doubled clitic."""
+    """They repeat each other: the same head or speaker, an apposition, a relative or a doubled clitic."""
     same_head = same(anaphor.lemma, candidate.lemma) & ~differ(anaphor.number, candidate.number)
     adds_nothing = ~anaphor.modifiers.known | anaphor.modifiers.within(candidate.modifiers)
     given = anaphor.type.isin("name", "definite", "demonstrative", "possessed")

@@ -7,7 +7,7 @@ from evocoref.document import Mention
 
 @dataclass(kw_only=True, eq=False)
 class Profile:
-    """A mention's attributes. Heuristics read those that a subclass adds: strings, numbers or sets of words."""
+    """Heuristics read the attributes that a subclass adds: strings, numbers or sets of words."""
 
     mention: Mention
     window: int = 30  # how many of the mentions just before it are candidates

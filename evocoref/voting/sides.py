@@ -28,7 +28,7 @@ class Mentions:
         return value
 
     def each(self, attribute: str | Callable[[Any], Any]) -> Any:
-        """An attribute of your own: a function that takes a profile and gives a string, number or word set."""
+        """An attribute by name, or your own: a function from a profile to a string, number or word set."""
         return self.graph.column(attribute).take(self.rows)
 
 

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from evocoref.document import ROOT
-from evocoref.linguistics import Grammar, Lexicon, TextProfile, Tree
-from evocoref.linguistics.lexicon import Pronoun
+from evocoref.linguistics import Grammar, Lexicon, Pronoun, TextProfile, Tree
 
 
 class EnglishGrammar(Grammar):

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from evocoref.document import ROOT
-from evocoref.linguistics import Grammar, Lexicon, TextProfile, Tree
-from evocoref.linguistics.lexicon import Pronoun
+from evocoref.linguistics import Grammar, Lexicon, Pronoun, TextProfile, Tree
 
 _ACCUSATIVES = ("lo", "la", "los", "las")
 _REFLEXIVE_PERSONS = {"me": ("1", "Sing"), "nos": ("1", "Plur"), "te": ("2", "Sing"), "os": ("2", "Plur")}
@@ -56,7 +55,14 @@ def _subjectless_pattern(tree: Tree, predicate: int) -> str:
             return "relative"
     if tree.relations[predicate] == "conj":
         return "shared" if tree.subject(predicate) is not None else "conjoined"
-    return "object" if tree.child(predicate, "obj") is not None else ""
+    if (thing := tree.child(predicate, "obj")) is None:
+        return "dative" if tree.child(predicate, "iobj") is not None else ""
+    verb = tree.finite(predicate)
+    agrees = verb is not None and tree.words[verb].feats.get("Number") == tree.words[thing].feats.get(
+        "Number"
+    )
+    # Parsers often take a subject that follows its verb for an object.
+    return "late subject" if agrees and thing > predicate and tree.child(thing, "case") is None else "object"
 
 
 GRAMMAR = SpanishGrammar(Lexicon(Path(__file__).with_name("lexicon.toml")))

@@ -30,6 +30,8 @@ def new_by_shape(anaphor: Mentions) -> dict[str, Family]:
     return {
         "extension": by(anaphor.type, anaphor.extension, anaphor.adjectives.known, when=nouns(anaphor)),
         "length": by(anaphor.broad, band(anaphor.length, 1, 2, 3, 4, 6, 9, 14), when=nouns(anaphor)),
+        "contrasting": by(anaphor.type, when=anaphor.contrasting),
+        "tie": by(anaphor.tie, anaphor.broad, when=anaphor.tie.known),
         "determiner": by(anaphor.determiner, when=anaphor.determiner.known),
     }
 

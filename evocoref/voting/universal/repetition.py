@@ -3,7 +3,7 @@
 from numpy.typing import NDArray
 
 from evocoref.voting import Candidates, Family, Mentions, agreement, band, by, cases, differ, heuristic, same
-from evocoref.voting.universal.pairs import agrees, both_nouns, match, nouns, same_head, similarity
+from evocoref.voting.universal.pairs import agrees, both_nouns, match, nearness, nouns, same_head, similarity
 
 
 @heuristic(hand={"whole": 0.8, "core": 0.6, "head": 0.4, "lemma": 0.2, "part": 0.3})
@@ -33,6 +33,7 @@ def repetition_of_what(anaphor: Mentions, candidate: Candidates) -> dict[str, Fa
         "length": by(anaphor.type, band(anaphor.length, 1, 2, 3, 4, 6), when=whole),
         "frequency": by(whole, anaphor.broad, band(anaphor.lemma_count, 2, 3, 5, 9, 17), when=head),
         "number": by(anaphor.broad, anaphor.number, candidate.number, when=head),
+        "extension": by(anaphor.broad, anaphor.extension, candidate.extension, when=head),
     }
 
 
@@ -127,6 +128,7 @@ def description(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
         & ~differ(anaphor.number, candidate.number)
     )
     given = alike & anaphor.type.isin("name", "definite", "demonstrative")
+    described = unmatched & anaphor.type.isin("definite", "demonstrative") & ~anaphor.extension.known
     name = given & (candidate.type == "name")
     return {
         "category": by(anaphor.type, candidate.broad, anaphor.category, when=given),
@@ -134,6 +136,8 @@ def description(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
             anaphor.type, band(candidate.nearer(name), 0, 1, 2), anaphor.extension.known, when=name
         ),
         "word": by(anaphor.lemma, when=name & (anaphor.type != "name")),
+        "named": by(anaphor.category, candidate.group_category, when=described & (candidate.type == "name")),
+        "place": by(anaphor.type, nearness(anaphor, candidate), candidate.function, when=given),
         "agreeing": by(anaphor.type, candidate.broad, when=unmatched & agrees(anaphor, candidate)),
     }
 

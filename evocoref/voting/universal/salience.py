@@ -49,7 +49,7 @@ def parallelism(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
     )
     return {
         "function": by(anaphor.broad, anaphor.function, candidate.function),
-        "verb": by(anaphor.broad, anaphor.function == candidate.function, when=same_verb),
+        "verb": by(anaphor.type, anaphor.function == candidate.function, when=same_verb),
     }
 
 
@@ -65,7 +65,9 @@ def topic(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
     unmatched = nouns(candidate) & ~match(anaphor, candidate).known
     return {
         "so_far": by(anaphor.type, band(candidate.group_seen, 1, 2, 3, 6), when=unmatched),
-        "in_all": by(anaphor.broad, band(candidate.lemma_count, 1, 2, 3, 5, 9), when=unmatched),
+        "in_all": by(
+            anaphor.type, candidate.broad, band(candidate.group_size, 1, 2, 3, 5, 9), when=unmatched
+        ),
     }
 
 
@@ -76,6 +78,7 @@ def candidate_shape(anaphor: Mentions, candidate: Candidates) -> dict[str, Famil
     return {
         "length": by(anaphor.broad, band(candidate.length, 1, 2, 3, 5, 9), candidate.extension, when=phrase),
         "determiner": by(candidate.determiner, when=candidate.determiner.known),
+        "conjunct": by(anaphor.broad, candidate.conjunct, when=candidate.conjunct.known),
         "pattern": by(candidate.type, candidate.pattern, when=candidate.pattern.known),
     }
 

@@ -1,7 +1,7 @@
 """Speakers, addressees and quotations."""
 
 from evocoref.voting import Candidates, Family, Mentions, agreement, band, by, heuristic
-from evocoref.voting.universal.pairs import nouns
+from evocoref.voting.universal.pairs import nearness, nouns
 
 
 @heuristic(hand={"same": 1.0, "differ": -1.0})
@@ -50,3 +50,11 @@ def reporter(anaphor: Mentions, candidate: Candidates) -> Family:
 def new_participant(anaphor: Mentions) -> Family:
     """In a dialogue "you" is a person; elsewhere it is often anybody."""
     return by(anaphor.type, anaphor.dialogue, anaphor.quoted, when=~nouns(anaphor))
+
+
+@heuristic
+def vocative(anaphor: Mentions, candidate: Candidates) -> Family:
+    """Whoever is called by name is "you"."""
+    called = (anaphor.function == "vocative") & (candidate.type == "second")
+    called |= (anaphor.type == "second") & (candidate.function == "vocative")
+    return by(anaphor.type == "second", nearness(anaphor, candidate), when=called)

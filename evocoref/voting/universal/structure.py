@@ -1,10 +1,10 @@
 """What the tree says: apposition, predication, nesting and binding."""
 
-from evocoref.voting import Candidates, Family, Mentions, by, cases, heuristic
+from evocoref.voting import Candidates, Family, Mentions, band, by, cases, heuristic
 from evocoref.voting.universal.pairs import agrees, match, nested, nouns, tied
 
 
-@heuristic(hand={"apposition": 1.0, "relative": 1.0, "predicate": 0.8, "doubling": 0.6})
+@heuristic(hand={"apposition": 1.0, "parenthesis": 0.8, "relative": 1.0, "predicate": 0.8, "doubling": 0.6})
 def equated(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
     """An apposition, a copula, a relative clause or a doubled clitic equates the two."""
     back, forward = anaphor.tied_to == candidate.position, candidate.tied_to == anaphor.position
@@ -29,6 +29,7 @@ def binding(anaphor: Mentions, candidate: Candidates) -> Family:
     subject = candidate.function == "subject"
     how = cases(
         "",
+        governor=anaphor.governor == candidate.position,
         fellow=anaphor.governor == candidate.governor,
         own_subject=subject & (anaphor.clause == candidate.clause),
         outer_subject=subject & (anaphor.outer_clause == candidate.clause),
@@ -58,4 +59,24 @@ def clause_subject(anaphor: Mentions, candidate: Candidates) -> dict[str, Family
     return {
         "outer": by(anaphor.type, anaphor.clause_relation, candidate.reports, when=outer),
         "previous": by(anaphor.clause_relation == "root", candidate.clause_relation, when=previous),
+    }
+
+
+@heuristic
+def cataphora(anaphor: Mentions, candidate: Candidates) -> Family:
+    """A pronoun may come before the subject that it stands for: "In her view, the mayor..."."""
+    ahead = (anaphor.function == "subject") & nouns(anaphor) & (candidate.broad == "pronoun")
+    ahead &= (candidate.clause == anaphor.clause) | (candidate.outer_clause == anaphor.clause)
+    return by(candidate.kind, candidate.clause == anaphor.clause, agrees(anaphor, candidate), when=ahead)
+
+
+@heuristic
+def relative_attachment(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """Parsers often attach a relative clause wrongly, so nearness and agreement have a say too."""
+    relative = (anaphor.type == "relative") & nouns(candidate) & (candidate.sentences_back == 0)
+    fits = relative & agrees(anaphor, candidate)
+    words = band(anaphor.position - candidate.position, 1, 2, 3, 4, 6, 9, 14)
+    return {
+        "words": by(words, anaphor.before == ",", when=relative),
+        "rank": by(band(candidate.nearer(fits), 0, 1, 2, 3), nested(anaphor, candidate), when=fits),
     }
