@@ -196,8 +196,8 @@ def _design(flags: dict[str, Any], inherited: Design | None) -> Design:
         if inherited and getattr(inherited, name) != value:
             cause = f"its {name} is {getattr(inherited, name)}, not {value}"
             raise InputError(flags["init"], None, f"{cause}. Leave that flag out, or pretrain with it too")
-    losses = {"variational": not flags["no_variational"], "edge_loss": not flags.get("no_edge_loss")}
-    return replace(inherited or Design(), **asked, **losses)
+    asked |= {"variational": not flags["no_variational"], "edge_loss": not flags.get("no_edge_loss")}
+    return replace(inherited or Design(), **asked)
 
 
 @contextmanager

@@ -68,9 +68,9 @@ def _tree(
         boxes.append(_Box(_short(label), printable(title), own.get(place, {})))
     parents = parents_in(graph)
     for place, box in enumerate(boxes[1:], 1):
-        parent, role, _ = parents.get(place, (0, "", 0))
-        box.role, box.depth = _short(role), boxes[parent].depth + 1
-        boxes[parent].children.append(box)
+        above, role, _ = parents.get(place, (0, "", 0))
+        box.role, box.depth = _short(role), boxes[above].depth + 1
+        boxes[above].children.append(box)
     used = {number for _, _, number in parents.values()}
     for mention, marks in attributes.items():
         if mention.role:
@@ -122,7 +122,8 @@ def _reentrancy(source: _Box, target: _Box, role: str) -> str:
     x, y = (x1 + x2) / 2 + BEND, (y1 + y2) / 2 + 8
     return (
         f'<path d="M{x1:.0f} {y1:.0f}Q{x:.0f} {y:.0f} {x2:.0f} {y2:.0f}" fill="none" stroke="#b0703c" '
-        f'stroke-dasharray="5 3"/><text x="{(x1 + 2 * x + x2) / 4 + 2:.0f}" y="{(y1 + 2 * y + y2) / 4:.0f}" '
+        'stroke-dasharray="5 3"/>'
+        f'<text x="{(x1 + 2 * x + x2) / 4 + 2:.0f}" y="{(y1 + 2 * y + y2) / 4:.0f}" '
         f'font-size="10" fill="#b0703c">{escape(role)}</text>'
     )
 
@@ -132,7 +133,7 @@ def _node(box: _Box) -> str:
     dashes = ' stroke-dasharray="3 3"' * box.implicit
     return (
         f"<g{attributes}><title>{escape(box.title)}</title>"
-        f'<rect x="{box.x:.0f}" y="{box.y - HEIGHT / 2:.0f}" width="{box.width:.0f}" height="{HEIGHT}" rx="6" '
-        f'fill="#fff" stroke="#b9c0cd"{dashes}/>'
+        f'<rect x="{box.x:.0f}" y="{box.y - HEIGHT / 2:.0f}" width="{box.width:.0f}" height="{HEIGHT}" '
+        f'rx="6" fill="#fff" stroke="#b9c0cd"{dashes}/>'
         f'<text x="{box.x + 6:.0f}" y="{box.y + 4:.0f}" fill="#1c2330">{escape(box.label)}</text></g>'
     )

@@ -1,4 +1,4 @@
-"""The entry point `vgae`. It imports torch only when called, so a missing extra is not taken for a broken plugin."""
+"""The entry point `vgae`. It imports torch when called, so a missing extra is not a broken plugin."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

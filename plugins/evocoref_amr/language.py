@@ -1,7 +1,5 @@
 """The language "amr": documents of semantic graphs, whatever the language of their text."""
 
-from pathlib import Path
-
 from evocoref.language import Language
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref_amr import hybrid, votes
@@ -38,5 +36,4 @@ GRAPHS = Language(
         ),
     },
     rewriter=REWRITER,
-    models_folder=Path(__file__).parent / "models",
 )

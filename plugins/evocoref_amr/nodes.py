@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
 
 from numpy.typing import NDArray
 
@@ -196,6 +195,11 @@ def _is_constant(role: str) -> bool:
     return not role.startswith(("ref", "aspect", "polarity", "mod", "wiki", "polite", "degree"))
 
 
+def _common_start(first: str, second: str) -> int:
+    letters = zip(first, second, strict=False)
+    return next((place for place, (a, b) in enumerate(letters) if a != b), min(len(first), len(second)))
+
+
 def _describe_words(own: list[NodeProfile], graph: Graph, sentence: Sentence) -> None:
     forms = [word.form.lower() for word in sentence.words]
     inside, quoted = False, []
@@ -204,7 +208,7 @@ def _describe_words(own: list[NodeProfile], graph: Graph, sentence: Sentence) ->
     for profile, node in zip(own, graph.nodes, strict=True):
         parent = own[profile.parent - own[0].index] if profile.parent != NONE else None
         if node.words:
-            main = max(node.words, key=lambda w: (len(commonprefix([_plain(forms[w]), profile.lemma])), w))
+            main = max(node.words, key=lambda w: (_common_start(_plain(forms[w]), profile.lemma), w))
             profile.position, profile.form = main, forms[main]
             profile.marker = next((forms[word] for word in node.words if word != main), "")
         elif parent:

@@ -93,7 +93,7 @@ def number(a: Mentions, c: Candidates) -> dict[str, Family]:
 
 @heuristic(hand={"differ": -0.3})
 def speaker(a: Mentions, c: Candidates) -> dict[str, Family]:
-    """A first or second person meets a node of the same speaker, or of another, in or out of quotation marks."""
+    """A first or second person meets a node of its own speaker or another, quoted or not."""
     involved = a.kind.isin("first", "second")
     return {
         "turn": by(a.kind, c.person, pair_features(a, c)["speaker"], when=involved & a.speaker.known),

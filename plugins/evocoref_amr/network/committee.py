@@ -50,8 +50,8 @@ class Committee:
                 raise InputError(
                     self.folder,
                     None,
-                    f"every network here was trained on {document.id}, so evolution would trust them too much. "
-                    "Run `evocoref amr train` with --folds 3 and without a trained --init, or evolve on other documents",
+                    f"every network here learned {document.id}, so evolution would trust them too much. "
+                    "Evolve on other documents, or train again with --folds 3 and no trained --init",
                 )
         return replace(self, blind=True)
 
@@ -88,7 +88,8 @@ class Committee:
         anaphors, antecedents, slots = graph.pairs
         with one_thread(), torch.no_grad():
             latents, scores = zip(*(member.network(graph) for member in members), strict=True)
-            chances = sum(torch.nn.functional.pad(own.links, (1, 0)).double().softmax(1) for own in scores)
+            links = torch.stack([own.links for own in scores])
+            chances = torch.nn.functional.pad(links, (1, 0)).double().softmax(2).sum(0)
             log_odds = (chances / chances[:, :1].clamp(min=1e-12)).log().clamp(max=2 * SUREST)
             best = log_odds[:, 1:].amax(1).clamp(min=0)
             log_odds = log_odds[anaphors, slots + 1]
@@ -101,7 +102,7 @@ class Committee:
                 (later * earlier).mean(0),
                 torch.cosine_similarity(later, earlier, 2).mean(0),
             )
-            types = sum(own.types.softmax(1) for own in scores).argmax(1).tolist()
+            types = torch.stack([own.types for own in scores]).softmax(2).sum(0).argmax(1).tolist()
         for node, type in enumerate(types):
             example.profiles[node].mention = example.mention(node, type)
         chains = _chains(

@@ -1,4 +1,4 @@
-"""A document as arrays: its joined graph, each node's symbols, its candidates, and apart from those its labels."""
+"""A document as arrays: its joined graph, its nodes' symbols, its candidates and, apart, its labels."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -113,9 +113,9 @@ class Example:
         )
 
     def word_states(self, encoder: FrozenEncoder) -> NDArray:
-        """Each node's frozen state: its word's, else its parent's. Without alignments, the concepts are read."""
+        """Each node's frozen state: its word's, else its parent's. Unaligned graphs are read as concepts."""
         words: list[str] = []
-        places = []
+        places: list[int] = []
         for sentence in self.document.sentences:
             nodes = sentence.graph.nodes if sentence.graph else []
             own = self.profiles[len(places) : len(places) + len(nodes)]
@@ -195,7 +195,7 @@ class Vocabulary:
         self._rows = {name: {s: row for row, s in enumerate(table, 1)} for name, table in self.tables.items()}
 
     def extended(self, examples: Sequence[Example]) -> "Vocabulary":
-        """With the symbols of these examples after its own. In a large corpus they must be in several documents."""
+        """With these examples' symbols after its own, less those that a large corpus has only seldom."""
         counts: dict[str, Counter[str]] = {}
         for example in examples:
             for name, symbols in example.symbols().items():

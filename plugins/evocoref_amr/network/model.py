@@ -13,7 +13,9 @@ from evocoref_amr.pairs import feature_labels
 from evocoref_amr.settings import Design
 from evocoref_amr.transformer import FrozenEncoder
 
-__all__ = ["Network", "frozen_encoder"]
+__all__ = ["HIDDEN_EDGES", "Network", "frozen_encoder"]
+
+HIDDEN_EDGES = 0.2  # from the encoder, in pretraining
 
 
 def frozen_encoder(design: Design, device: torch.device) -> FrozenEncoder | None:
@@ -55,7 +57,9 @@ class Network(nn.Module):
         """The terms of equation 15 or, without labels, of equation 16."""
         losses = {}
         if gold is None:
-            latent = self.encode(graph)
+            # An encoder that sees every edge learns only to copy them, and is at chance on any other.
+            seen = torch.rand(len(graph.roles), device=graph.roles.device) >= HIDDEN_EDGES
+            latent = self.encode(graph._replace(edges=graph.edges[:, seen], roles=graph.roles[seen]))
         else:
             latent, scores = self(graph)
             right = (gold.chains[scores.candidates] == gold.chains[:, None]) & (gold.chains[:, None] >= 0)

@@ -47,7 +47,7 @@ def fold_paths(folder: Path) -> list[Path]:
 
 
 def fingerprint(document: Document) -> str:
-    """A digest of the graphs' concepts and edges: the same under another file name, format or set of labels."""
+    """A digest of the graphs' concepts and edges: the same under another name, format or labels."""
     graphs = (sentence.graph for sentence in document.sentences if sentence.graph)
     content = [([node.concept for node in graph.nodes], graph.edges) for graph in graphs]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]

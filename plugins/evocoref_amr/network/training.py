@@ -18,7 +18,7 @@ from evocoref_amr.network.curves import write_curves
 from evocoref_amr.network.devices import choose_device
 from evocoref_amr.network.examples import Example, Gold, Tensors, Vocabulary
 from evocoref_amr.network.fitting import Checkpoint, History, best_epoch, fit
-from evocoref_amr.network.model import Network, frozen_encoder
+from evocoref_amr.network.model import HIDDEN_EDGES, Network, frozen_encoder
 from evocoref_amr.network.resolver import Prediction
 from evocoref_amr.network.storage import (
     FORMAT_VERSION,
@@ -32,14 +32,13 @@ from evocoref_amr.settings import Design, Schedule
 
 __all__ = ["Trainer", "held_out_edges"]
 
-HIDDEN_EDGES = 0.15
 EDGE_METRIC, CHAIN_METRIC = "held-out edges, AUC", "CoNLL F1"
 
 Data = Sequence[tuple[Tensors, Gold | None]]
 
 
 def held_out_edges(network: Network, graphs: Sequence[Tensors]) -> float:
-    """How often, from 0 to 100, an edge that the encoder never saw outscores a random non-edge of its graph."""
+    """How often, from 0 to 100, an edge hidden from the encoder outscores a non-edge of its graph."""
     wins = []
     with torch.no_grad(), torch.random.fork_rng([]):
         torch.default_generator.manual_seed(0)

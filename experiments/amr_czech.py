@@ -1,0 +1,64 @@
+"""The paper's experiments on Czech UMR: baselines, encoders, loss terms, layers, pretraining and BERT.
+
+Every run has three epochs and is scored on dev after the last, so dev chooses nothing.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+from amr_runs import Figures, Runs, documents, examples, figures
+
+from evocoref.scoring import score
+from evocoref_amr.baselines import string_match
+from evocoref_amr.network.resolver import NetworkResolver
+from evocoref_amr.network.training import Trainer, held_out_edges
+from evocoref_amr.settings import Design, Schedule
+
+EPOCHS, PRETRAINING_EPOCHS = 3, 2
+PLAIN = Design(variational=False, edge_loss=False)
+PAPER = Design(features=False, shortlist=0)
+
+
+def network(design: Design, seed: int, pretraining: int = 0) -> Figures:
+    init, more = None, {}
+    if pretraining:
+        trainer = Trainer(design, Schedule(PRETRAINING_EPOCHS, seed=seed))
+        init = trainer.pretrain(examples("cs_umr/pretrain")[:pretraining])
+        graphs = list(map(init.network.tensors, examples("cs_umr/dev")))
+        more["Edge AUC"] = held_out_edges(init.network, graphs)
+    [trained] = Trainer(design, Schedule(EPOCHS, seed=seed), init).train(examples("cs_umr/train"))
+    dev = documents("cs_umr/dev")
+    responses = (resolution.document for resolution in NetworkResolver(trained.network).pipe(dev))
+    return figures(score(zip(dev, responses, strict=True))) | more
+
+
+def equal_strings(seed: int) -> Figures:
+    dev = documents("cs_umr/dev")
+    return figures(score(zip(dev, string_match(dev), strict=True)))
+
+
+def main() -> None:
+    runs = Runs(__doc__)
+    runs.table("Czech baseline", {"String match": equal_strings}, seeds=[0])
+    designs = {
+        "VG-AMRCoref (GAT, 3 layers)": Design(),
+        "AMRCoref (GRN, no VGAE)": replace(PLAIN, encoder="grn"),
+        "GRN": Design(encoder="grn"),
+        "GCN": Design(encoder="gcn"),
+        "GAT without KL and edge loss": PLAIN,
+        "GAT with KL alone": Design(edge_loss=False),
+        **{f"Layers: {layers}": Design(layers=layers) for layers in (1, 2, 4, 5)},
+    }
+    rows = {name: partial(network, design) for name, design in designs.items()}
+    for size in (100, 300, 900):
+        rows[f"Pretrained on {size} documents"] = partial(network, Design(), pretraining=size)
+    rows["BERT"] = partial(network, Design(bert="google-bert/bert-base-multilingual-cased", bert_layers=4))
+    rows["Paper's inputs, VG-AMRCoref"] = partial(network, PAPER)
+    rows["Paper's inputs, AMRCoref"] = partial(
+        network, replace(PAPER, encoder="grn", variational=False, edge_loss=False)
+    )
+    runs.table("Czech", rows)
+
+
+if __name__ == "__main__":
+    main()
