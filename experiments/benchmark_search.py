@@ -31,8 +31,9 @@ from evocoref import registry
 from evocoref.ballots import NONE, snap
 from evocoref.evolution import Labelled, SearchSettings, evaluate, fit_gradient, search
 from evocoref.training.corpus import load_labelled
-from evocoref.training.genes import bounds
+from evocoref.training.genes import bounds, hand_weights
 from evocoref.training.plan import GRADIENT
+from evocoref.voting import VoteSet
 
 DEFAULT_CORPUS = Path(os.environ.get("EVOCOREF_DATA", "../shared"), "corpora/en_gum/train.conllu.gz")
 BASELINE_GENERATIONS = 4
@@ -131,14 +132,15 @@ def plain_pygad(fitness: ScipyFitness, first: NDArray, settings: SearchSettings)
         return len(scored) / (time.perf_counter() - began)
 
 
-def compare(data: Labelled, lower: NDArray, upper: NDArray, jobs: int, rounds: int) -> None:
+def compare(data: Labelled, votes: VoteSet, jobs: int, rounds: int) -> None:
     ballots = data.ballots
+    lower, upper = bounds(ballots.genes, votes)
     print(
         f"{ballots.mention_count:,} mentions, {len(ballots.antecedents):,} candidates, "
         f"{ballots.nonzeros:,} votes, {len(ballots.genes):,} genes; {jobs} jobs, median of {rounds} rounds\n"
     )
     settings = SearchSettings(generations=GENERATIONS, jobs=jobs)
-    fitted = fit_gradient(data, lower, upper, jobs=jobs, **GRADIENT)
+    fitted = fit_gradient(data, lower, upper, start=hand_weights(ballots.genes, votes), jobs=jobs, **GRADIENT)
     drawn = snap(np.random.default_rng(0).uniform(lower, upper, (settings.population, len(lower))))
     scipy_fitness, probes = ScipyFitness(data), np.stack([fitted, drawn[0]])
     for scores in (list(map(scipy_fitness.one, probes)), scipy_fitness.batch(probes)):
@@ -182,7 +184,7 @@ def main() -> None:
     options = parser.parse_args()
     data = load_labelled([options.corpus], options.lang, options.heuristics)
     votes = registry.vote_set(options.lang, options.heuristics)
-    compare(data, *bounds(data.ballots.genes, votes), options.jobs, options.rounds)
+    compare(data, votes, options.jobs, options.rounds)
 
 
 if __name__ == "__main__":

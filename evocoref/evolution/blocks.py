@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from evocoref.ballots import Column
+from evocoref.ballots import Ballots, Column, offsets_of
 
 MOST_SUB_ROWS = 8192  # in a block of several columns
 ROWS_A_SUB_ROW = 16  # with fewer, summing a block's sub-rows would cost more than it saves
@@ -19,9 +19,11 @@ MOST_PAIRS = 1 << 24  # of a sub-row and a code, in the table that merges them
 OPEN_BLOCKS = 12  # the latest, which a column may join; the bound keeps merging linear
 
 
-class Block(NamedTuple):
-    ids: NDArray  # the sub-row of each row
-    codes: NDArray  # (sub-rows, columns), numbered through all the columns
+class Blocks(NamedTuple):
+    links: NDArray  # (edges, blocks): ids of sub-rows
+    alone: NDArray  # (mentions, blocks)
+    codes: NDArray  # of each sub-row, numbered through all the columns and filled up with one more code
+    widths: NDArray  # how many columns each block has
 
 
 class _Group(NamedTuple):
@@ -30,8 +32,34 @@ class _Group(NamedTuple):
     examples: NDArray  # a row for each sub-row
 
 
-def merge_columns(columns: Sequence[Column], rows: slice, firsts: NDArray) -> list[Block]:
-    """Put each column in the block where it makes the fewest new sub-rows. `firsts` numbers the codes."""
+def merge_columns(ballots: Ballots, mentions: slice, edges: slice) -> Blocks:
+    firsts = offsets_of([len(column.genes) for column in ballots.links + ballots.alone])
+    sides = [
+        (_group(columns, rows), columns, rows, own_firsts)
+        for columns, rows, own_firsts in (
+            (ballots.links, edges, firsts),
+            (ballots.alone, mentions, firsts[len(ballots.links) :]),
+        )
+    ]
+    every = [group for groups, *_ in sides for group in groups]
+    total = sum(len(group.examples) for group in every)
+    widths = np.array([len(group.members) for group in every], np.int64)
+    codes = np.full((total, widths.max(initial=0)), firsts[-1], np.int32)
+    tables, start = [], 0
+    for groups, columns, rows, own_firsts in sides:
+        table = np.empty((rows.stop - rows.start, len(groups)), np.uint16 if total <= 1 << 16 else np.uint32)
+        for block, (members, ids, examples) in enumerate(groups):
+            table[:, block] = ids + start
+            for place, member in enumerate(members):
+                own = columns[member].codes[rows][examples] + own_firsts[member]
+                codes[start : start + len(examples), place] = own
+            start += len(examples)
+        tables.append(table)
+    return Blocks(tables[0], tables[1], codes, widths)
+
+
+def _group(columns: Sequence[Column], rows: slice) -> list[_Group]:
+    """Put each column in the block where it makes the fewest new sub-rows."""
     count = rows.stop - rows.start
     limit = min(MOST_SUB_ROWS, max(count // ROWS_A_SUB_ROW, 16))
     groups: list[_Group] = []
@@ -43,18 +71,13 @@ def merge_columns(columns: Sequence[Column], rows: slice, firsts: NDArray) -> li
                 most = max(min(limit, len(examples) + growth), len(examples))
                 refined, found = _refine(ids, len(examples), codes, width, most)
                 if len(found):
-                    best, growth = (
-                        (place, _Group([*members, index], refined, found)),
-                        len(found) - len(examples),
-                    )
+                    best = place, _Group([*members, index], refined, found)
+                    growth = len(found) - len(examples)
         if best:
             groups[best[0]] = best[1]
         else:
             groups.append(_Group([index], *_refine(np.zeros(count, np.uint32), 1, codes, width, width)))
-    return [
-        Block(ids, np.stack([columns[m].codes[rows][examples] + firsts[m] for m in members], axis=1))
-        for members, ids, examples in groups
-    ]
+    return groups
 
 
 @njit(cache=True, nogil=True)
@@ -72,11 +95,3 @@ def _refine(ids: NDArray, distinct: int, codes: NDArray, width: int, most: int) 
             seen[pair] = count
         refined[row] = seen[pair] - 1
     return refined, examples[:count]
-
-
-def stack(blocks: Sequence[Block], starts: NDArray, rows: int, kind: type) -> NDArray:
-    ids = np.empty((rows, len(blocks)), kind)
-    for place, block in enumerate(blocks):
-        ids[:, place] = block.ids
-    ids += starts.astype(ids.dtype)
-    return ids

@@ -132,7 +132,9 @@ def _join(
 
 
 @njit(inline="always")
-def _credit(own: NDArray, lanes: int, first: bool, usual: NDArray, everyone: NDArray, extra: NDArray) -> None:
+def _credit(
+    own: NDArray, lanes: np.uint64, first: bool, usual: NDArray, everyone: NDArray, extra: NDArray
+) -> None:
     """An island's first party counts for every lane, and each other one adds its difference from that."""
     if first:
         for row in range(6):

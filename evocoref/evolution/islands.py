@@ -63,14 +63,15 @@ def _group(keys: NDArray, wanted: NDArray) -> tuple[NDArray, NDArray]:
     for index, key in enumerate(keys):
         counts[key] += wanted[index]
     starts, groups, total = np.empty(len(keys) + 1, np.uint32), 0, 0
-    for key, count in enumerate(counts):
+    for key in range(len(counts)):
+        count = int(counts[key])
         starts[groups] = counts[key] = total
         groups, total = groups + (count > 0), total + count
     starts[groups] = total
     indices = np.empty(total, np.uint32)
-    for index in np.flatnonzero(wanted):
-        indices[counts[keys[index]]] = index
-        counts[keys[index]] += 1
+    for kept in np.flatnonzero(wanted):
+        indices[counts[keys[kept]]] = kept
+        counts[keys[kept]] += 1
     return starts[: groups + 1], indices
 
 

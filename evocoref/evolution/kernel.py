@@ -12,7 +12,7 @@ from evocoref.evolution.shortlist import shortlist
 
 SHORT = np.iinfo(np.int16).max
 CACHE_LINE = 64
-AHEAD = 8  # rows; their terms lie far apart, so they are fetched early
+AHEAD = 16  # rows; their terms lie far apart, so they are fetched early
 
 
 class Choices(NamedTuple):
@@ -72,7 +72,7 @@ def _elect(
     threshold: int,
     winners: NDArray,
 ) -> None:
-    found = np.zeros((len(rows) + AHEAD, 3), np.int64)
+    found = np.empty((len(rows) + AHEAD, 3), np.uint32)
     for entry, row in enumerate(rows):
         found[entry, 0], found[entry, 1], found[entry, 2] = starts[row], starts[row + 1], tags[row]
     least = np.iinfo(points.dtype).min
@@ -83,7 +83,7 @@ def _elect(
             prefetch(terms, RUN * found[entry + AHEAD, 1] - 1)
             tag = found[entry, 2]
             total = repeat(points, centre + threshold * (tag < 2))
-            for run in range(np.uint64(found[entry, 0]), np.uint64(found[entry, 1])):
+            for run in range(found[entry, 0], found[entry, 1]):
                 for place in range(RUN):
                     total = add(total, load(points, terms[run, place]))
             winner = if_above(total, best, repeat(points, tag), winner)
@@ -100,7 +100,8 @@ def count_links(tags: NDArray, contests: NDArray) -> NDArray:
         right_links += (tag > 1) & tag
         right_choices += (tag >= 0) & tag
     counts = np.empty((3, LANES), np.int32)
-    counts[0], counts[1], counts[2] = links, right_links, right_choices
+    for row, total in enumerate((links, right_links, right_choices)):
+        store(counts, row, repeat(counts, total))
     for contest in range(len(contests)):
         for lane in range(LANES):
             tag = contests[contest, lane]

@@ -4,14 +4,17 @@ An array would be summed through memory; these stay in the processor's vector re
 the width that the machine has. Tables are C-contiguous, with LANES columns, and rows are not checked.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 64
+
+intrinsic: Callable[[Callable], Any] = extending.intrinsic  # callers leave out the first parameter
 
 
 class Lanes(types.Type):

@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from evocoref.ballots import NONE, POINTS, offsets_of, ranges
-from evocoref.evolution.blocks import merge_columns, stack
+from evocoref.evolution.blocks import merge_columns
 from evocoref.evolution.dominance import contenders
 from evocoref.evolution.records import Labelled
 
@@ -49,30 +49,15 @@ def split(data: Labelled, parts: int) -> list[range]:
 def pack(data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | None = None) -> Packed:
     """Pack some documents. Given the bounds of the weights, leave out the rows that cannot win."""
     ballots, answers = data
-    first, end = ballots.documents[[documents.start, documents.stop]].tolist()
-    edges = slice(int(ballots.offsets[first]), int(ballots.offsets[end]))
-    offsets = ballots.offsets[first : end + 1].astype(np.int64) - edges.start
-    anaphors = np.repeat(np.arange(first, end, dtype=np.int32), np.diff(offsets))
-    antecedents = ballots.antecedents[edges]
-    chains = answers.chains[anaphors]
-    right = (chains != NONE) & (chains == answers.chains[antecedents])
-    tags = (2 * (anaphors - antecedents) + right).astype(np.int32)
-
+    mentions = slice(*ballots.documents[[documents.start, documents.stop]].tolist())
+    offsets = ballots.offsets[mentions.start : mentions.stop + 1].astype(np.int64)
+    edges = slice(int(offsets[0]), int(offsets[-1]))
+    offsets -= edges.start
+    tags = _link_tags(data, mentions, edges)
+    links, alone, codes, widths = merge_columns(ballots, mentions, edges)
     columns = ballots.links + ballots.alone
-    firsts = offsets_of([len(column.genes) for column in columns])
     genes = np.concatenate([*(column.genes for column in columns), [0]]).astype(np.int32)
-    values = np.concatenate([*(column.values for column in columns), [0.0]])  # the spare code is padding
-    link_blocks = list(merge_columns(ballots.links, edges, firsts))
-    alone_blocks = list(merge_columns(ballots.alone, slice(first, end), firsts[len(ballots.links) :]))
-    blocks = link_blocks + alone_blocks
-    starts = offsets_of([len(block.codes) for block in blocks])
-    kind = np.uint16 if starts[-1] <= 1 << 16 else np.uint32
-    links = stack(link_blocks, starts[: len(link_blocks)], len(tags), kind)
-    alone = stack(alone_blocks, starts[len(link_blocks) : -1], end - first, kind)
-    widths = np.array([block.codes.shape[1] for block in blocks], np.int64)
-    codes = np.full((starts[-1], widths.max(initial=0)), len(values) - 1, np.int32)
-    for block, start, width in zip(blocks, starts, widths, strict=False):
-        codes[start : start + len(block.codes), :width] = block.codes
+    values = np.concatenate([*(column.values for column in columns), [0.0]])  # the spare code is silence
 
     if bounds is not None:
         lower, upper = (np.asarray(bound, np.float64)[genes] for bound in bounds)
@@ -81,18 +66,23 @@ def pack(data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | Non
     order = np.lexsort([*alone.T[:1], np.diff(offsets)])
     moved = ranges(offsets[order], offsets[order + 1])
     links, alone = links[moved], alone[order]
+    tags = np.concatenate([tags[moved], ~answers.anaphoric[mentions][order]], dtype=np.int32)
 
-    terms, numbers = np.unique(genes + 1j * values, return_inverse=True)
+    terms, numbers = np.unique(genes + 1j * values, return_inverse=True)  # a complex number sorts as a pair
     voting = (values != 0)[codes]
     sub_rows = offsets_of(voting.sum(axis=1))
     sub_row_terms = numbers[codes[voting]].astype(np.uint16 if len(terms) <= 1 << 16 else np.uint32)
-    rows, row_terms = _spell_out(links, alone, sub_rows, sub_row_terms, numbers[-1])
+    runs = np.concatenate([_count_runs(links, sub_rows), _count_runs(alone, sub_rows)])
+    rows = offsets_of(runs).astype(np.uint32)
+    row_terms = np.full((rows[-1], RUN), numbers[-1], sub_row_terms.dtype)  # filled up with silence
+    for ids, own_rows in ((links, rows), (alone, rows[len(links) :])):
+        _spell_out(ids, sub_rows, sub_row_terms, own_rows, row_terms.ravel())
     return Packed(
         order=order.astype(np.uint32),
         offsets=offsets_of(np.diff(offsets)[order]),
         links=links,
         alone=alone,
-        tags=np.concatenate([tags[moved], ~answers.anaphoric[first:end][order]], dtype=np.int32),
+        tags=tags,
         sub_rows=sub_rows,
         sub_row_terms=sub_row_terms,
         rows=rows,
@@ -104,24 +94,31 @@ def pack(data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | Non
     )
 
 
+def _link_tags(data: Labelled, mentions: slice, edges: slice) -> NDArray:
+    ballots, answers = data
+    counts = np.diff(ballots.offsets[mentions.start : mentions.stop + 1])
+    anaphors = np.repeat(np.arange(mentions.start, mentions.stop, dtype=np.int32), counts)
+    antecedents, chains = ballots.antecedents[edges], answers.chains[anaphors]
+    right = (chains != NONE) & (chains == answers.chains[antecedents])
+    return (2 * (anaphors - antecedents) + right).astype(np.int32)
+
+
 @njit(cache=True, nogil=True)
-def _spell_out(
-    links: NDArray, alone: NDArray, sub_rows: NDArray, terms: NDArray, silence: int
-) -> tuple[NDArray, NDArray]:
-    """The terms of each row, filled up with silence to whole runs."""
-    rows, row = np.zeros(len(links) + len(alone) + 1, np.int64), 0
-    for ids in (links, alone):
-        for own in ids:
-            count = 0
-            for sub_row in own:
-                count += sub_rows[sub_row + 1] - sub_rows[sub_row]
-            rows[row + 1], row = rows[row] + (count + RUN - 1) // RUN, row + 1
-    spelled, row = np.full(rows[-1] * RUN, silence, terms.dtype), 0
-    for ids in (links, alone):
-        for own in ids:
-            end, row = rows[row] * RUN, row + 1
-            for sub_row in own:
-                for place in range(sub_rows[sub_row], sub_rows[sub_row + 1]):
-                    spelled[end] = terms[place]
-                    end += 1
-    return rows, spelled.reshape(len(spelled) // RUN, RUN)
+def _count_runs(ids: NDArray, sub_rows: NDArray) -> NDArray:
+    runs = np.empty(len(ids), np.int64)
+    for row in range(len(ids)):
+        terms = 0
+        for block in range(ids.shape[1]):
+            terms += sub_rows[ids[row, block] + 1] - sub_rows[ids[row, block]]
+        runs[row] = (terms + RUN - 1) // RUN
+    return runs
+
+
+@njit(cache=True, nogil=True)
+def _spell_out(ids: NDArray, sub_rows: NDArray, terms: NDArray, rows: NDArray, spelled: NDArray) -> None:
+    for row in range(len(ids)):
+        end = rows[row] * RUN
+        for block in range(ids.shape[1]):
+            for place in range(sub_rows[ids[row, block]], sub_rows[ids[row, block] + 1]):
+                spelled[end] = terms[place]
+                end += 1

@@ -61,7 +61,7 @@ def _sub_row_ranges(term_ranges: NDArray, sub_rows: NDArray, terms: NDArray) -> 
 
 
 @njit(inline="always")
-def _range_of(ids: NDArray, row: int, ranges: NDArray) -> int:
+def _range_of(ids: NDArray, row: np.uint64, ranges: NDArray) -> int:
     """In runs of fixed lengths, since one loop over so few blocks takes nearly twice as long."""
     blocks, total = ids.shape[1], 0
     if blocks & 1:

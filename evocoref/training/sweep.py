@@ -155,7 +155,7 @@ def _trials(
         for fold in range(1, folds + 1) if folds else [None]:
             for point in points(grid):
                 pool = pools[tuple(only(point, RECASTING).values())]
-                start = point.get("start", pool.plan.settings.start)
+                start = str(point.get("start", pool.plan.settings.start))
                 search = SearchSettings(seed=seed, pull=ADAPTING_PULL if start == "init" else 0.0)
                 search = replace(
                     search, **only({**pool.plan.voter.votes.search, **settings, **point}, SEARCHING)

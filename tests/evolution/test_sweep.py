@@ -9,8 +9,10 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from evocoref import registry
 from evocoref.cli.sweep import sweep as command
 from evocoref.errors import EvocorefError
+from evocoref.model import Model
 from evocoref.training import sweep_folder
 from evocoref.training.bundled import bundled_parses
 from evocoref.training.plan import make_plan
@@ -151,10 +153,14 @@ def test_resuming_reuses_only_runs_of_the_same_settings_and_data(run, corpora):
         run()
 
 
-def test_a_grid_may_vary_the_votes_and_the_start(run):
-    grid = {"heuristics": ["paper", "full"], "start": ["random", "gradient"]}
-    _, paper, random, fitted = run(grid=grid, seeds=1).runs
-    assert paper.genes == 11 < fitted.genes == random.genes and fitted.train > max(paper.train, random.train)
+def test_a_grid_may_vary_the_model_and_the_start(run, tmp_path):
+    names = [heuristic.name for heuristic in registry.vote_set("en", "paper").heuristics]
+    silent, eager = tmp_path / "silent.json", tmp_path / "eager.json"
+    Model("en", "paper", dict.fromkeys(names, 0.0), names).save(silent)
+    Model("en", "paper", dict.fromkeys(names, 0.0) | {"pleonasm": 1.0}, names).save(eager)
+    grid = {"init": [silent, eager], "start": ["init", "random"]}
+    unlinked, random, linked, random_again = run(grid=grid, seeds=1, generations=0).runs
+    assert unlinked.f1 == 0 < linked.f1 and random.curve == random_again.curve
 
 
 def test_each_heuristic_is_switched_off_in_turn(run):

@@ -46,7 +46,8 @@ class DeapEngine(Genetic):
             Individual(row, Fitness((score,))) for row, score in enumerate(state["scores"].tolist())
         ]
         parents = SELECTIONS[self.settings.selection](population, len(population) - 1)
-        chromosomes = state["chromosomes"][[state["scores"].argmax(), *(parent.row for parent in parents)]]
+        elite = int(state["scores"].argmax())
+        chromosomes = state["chromosomes"][[elite, *(parent.row for parent in parents)]]
         children = chromosomes[1:]
         for first, second in zip(children[::2], children[1::2], strict=False):
             if random.random() < self.settings.pc and len(first) > 1:
