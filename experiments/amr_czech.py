@@ -1,6 +1,6 @@
 """The paper's experiments on Czech UMR: baselines, encoders, loss terms, layers, pretraining and BERT.
 
-Every run has three epochs and is scored on dev after the last, so dev chooses nothing.
+Every run has the default schedule and is scored on dev after its last epoch, so dev chooses no epoch.
 """
 
 from dataclasses import replace
@@ -14,7 +14,7 @@ from evocoref_amr.network.resolver import NetworkResolver
 from evocoref_amr.network.training import Trainer, held_out_edges
 from evocoref_amr.settings import Design, Schedule
 
-EPOCHS, PRETRAINING_EPOCHS = 3, 2
+PRETRAINING_EPOCHS = 2
 PLAIN = Design(variational=False, edge_loss=False)
 PAPER = Design(features=False, shortlist=0)
 
@@ -26,7 +26,7 @@ def network(design: Design, seed: int, pretraining: int = 0) -> Figures:
         init = trainer.pretrain(examples("cs_umr/pretrain")[:pretraining])
         graphs = list(map(init.network.tensors, examples("cs_umr/dev")))
         more["Edge AUC"] = held_out_edges(init.network, graphs)
-    [trained] = Trainer(design, Schedule(EPOCHS, seed=seed), init).train(examples("cs_umr/train"))
+    [trained] = Trainer(design, Schedule(seed=seed), init).train(examples("cs_umr/train"))
     dev = documents("cs_umr/dev")
     responses = (resolution.document for resolution in NetworkResolver(trained.network).pipe(dev))
     return figures(score(zip(dev, responses, strict=True))) | more

@@ -22,7 +22,7 @@ from evocoref_amr.settings import Design, Schedule
 FOLDS = 3
 TRAIN, DEV = "cs_umr/train", "cs_umr/dev"
 SYMBOLIC = set(vars(symbolic))
-SCORES = {"antecedent_score", "mention_score", "chain_score"}
+SCORES = {"antecedent_score", "mention_score", "chain_score", "other_links"}
 FEATURES = SCORES | {"latent_similarity", "edge_probability"}
 
 

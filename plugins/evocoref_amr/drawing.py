@@ -12,7 +12,7 @@ __all__ = ["draw_sentence"]
 
 ROW, HEIGHT, MARGIN = 28, 20, 4
 LETTER, ROLE_LETTER, BEND = 7.3, 6.1, 22  # the widths of monospaced letters, and the room for an edge to turn
-LONGEST = 36  # letters of a label
+LONGEST, LONGEST_CAPTION = 36, 110  # letters
 GREY = "#6b7485"
 
 
@@ -34,12 +34,16 @@ class _Box:
 
 
 def draw_sentence(document: Document, index: int, attributes: dict[Mention, dict[str, str]]) -> str:
-    graph = document.sentences[index].graph
+    sentence = document.sentences[index]
+    graph = sentence.graph
     if not graph or not graph.nodes:
         return ""
     boxes, others = _tree(graph, attributes)
     width, height = _lay_out(boxes)
-    parts = [_edge(box, child) for box in boxes for child in box.children]
+    caption = _short(" ".join([f"{index + 1}.", *(word.form for word in sentence.words)]), LONGEST_CAPTION)
+    width = max(width, len(caption) * LETTER + 2 * MARGIN)
+    parts = [f'<text x="{MARGIN}" y="{0.8 * ROW:.0f}" fill="{GREY}">{escape(caption)}</text>']
+    parts += [_edge(box, child) for box in boxes for child in box.children]
     parts += [_reentrancy(*edge) for edge in others]
     parts += map(_node, boxes)
     return (
@@ -48,9 +52,9 @@ def draw_sentence(document: Document, index: int, attributes: dict[Mention, dict
     )
 
 
-def _short(text: str) -> str:
+def _short(text: str, longest: int = LONGEST) -> str:
     text = printable(text)
-    return text if len(text) <= LONGEST else f"{text[: LONGEST - 1]}…"
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def _tree(
@@ -93,7 +97,7 @@ def _lay_out(boxes: list[_Box]) -> tuple[float, float]:
     starts = list(
         accumulate((w + gap for w, gap in zip(widths, gaps[1:], strict=True)), initial=float(MARGIN))
     )
-    pending, rows = [boxes[0]], 0
+    pending, rows = [boxes[0]], 1  # the first row is the caption's
     while pending:  # a node is level with its first child, and each leaf ends a row
         box = pending.pop()
         box.x, box.y = starts[box.depth], (rows + 0.6) * ROW

@@ -20,18 +20,24 @@ SCORE_STRENGTH, GENE_STRENGTH = 0.5, 0.15
 
 
 class Opinion(NamedTuple):
-    """What the networks make of a mention graph. All but the first have a row for each of its edges."""
+    """What the networks make of a mention graph. Unless noted, a row is one of its edges."""
 
-    mentions: NDArray  # each mention's score as an anaphor, by FFNNᵐ
+    mentions: NDArray  # a row a mention: its score as an anaphor, by FFNNᵐ
     log_odds: NDArray  # of the link against "no antecedent"
     products: NDArray  # (edges, latent dimensions)
     similarity: NDArray
-    # The rest are of the candidate's chain so far, as the networks alone would build it.
+    # These are of the candidate's chain so far, as the networks alone would build it.
     chain_log_odds: NDArray
     chain_size: NDArray
     chain_has_lemma: NDArray
     chain_has_other_name: NDArray
     chain_sentences_back: NDArray
+    # And these are sums of the probabilities of other links.
+    referred_to: NDArray  # a row a mention: of those that point at it
+    candidate_referred_to: NDArray  # of those that point at the candidate
+    torn: NDArray  # of later nodes that may refer to either end
+    children: NDArray  # of those between the two nodes' children
+    parents: NDArray  # of the one between their parents
 
 
 def _opinion(side: Mentions) -> Opinion:
@@ -61,6 +67,20 @@ def chain_score(a: Mentions, c: Candidates) -> dict[str, NDArray | Family]:
         "holds": by(a.kind, holds, a.lemma == c.lemma),
         "last_seen": by(band(opinion.chain_sentences_back, 0, 1, 2, 4, 8)),
     }
+
+
+@heuristic
+def other_links(a: Mentions, c: Candidates) -> dict[str, Family]:
+    """The network also links the nodes' parents or children, or links later nodes to either."""
+    opinion, equal = _opinion(a), a.lemma == c.lemma
+    sums = {
+        "anaphor": opinion.referred_to[a.rows],
+        "candidate": opinion.candidate_referred_to,
+        "torn": opinion.torn,
+        "children": opinion.children,
+        "parents": opinion.parents,
+    }
+    return {name: by(equal, when=np.round(2 * np.minimum(total, 1.5), 1)) for name, total in sums.items()}
 
 
 @heuristic

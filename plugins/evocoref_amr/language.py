@@ -30,8 +30,8 @@ GRAPHS = Language(
             heuristics_in(hybrid, votes),
             semantic=False,
             guarded=False,
-            gradient={"l2": 700.0, "false_new": 2.25},
-            search=_SEARCH,
+            gradient={"l2": 500.0, "false_new": 2.5},
+            search=_SEARCH | {"step": 0.004},  # larger moves only fit the training documents
             network=hybrid.TrainedNetworks(),
         ),
     },

@@ -6,7 +6,7 @@ from evocoref.errors import EvocorefError
 
 __all__ = ["Design", "Schedule"]
 
-STEPS, FEWEST_EPOCHS, MOST_EPOCHS = 1100, 4, 40
+STEPS, FEWEST_EPOCHS, MOST_EPOCHS = 800, 3, 40
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from evocoref.voter import Voter
 from evocoref_amr.hybrid import Opinion
 from evocoref_amr.language import GRAPHS
 from evocoref_amr.network.committee import Committee
+from evocoref_amr.network.outlook import chains_so_far, other_links
 from evocoref_amr.network.storage import fingerprint
 from evocoref_amr.nodes import node_profiles
 
@@ -98,3 +99,17 @@ def test_the_hybrid_refuses_a_missing_network_or_one_that_knows_the_documents(tm
     assert "add --init DIR" in capsys.readouterr().err
     assert run(*evolve, "--init", DATA / "network-1") == 2
     assert "trust them too much" in capsys.readouterr().err
+
+
+def test_each_link_is_told_of_the_links_around_it():
+    profiles = node_profiles(read(DATA / "police.xml")[0])
+    # "leave" takes "search"; "they" is torn between "police" and "shop"; "shop" may be "police".
+    edges = profiles, [2, 5, 6, 6], [1, 0, 2, 1], np.log([1, 3, 1, 2]).tolist()
+    referred_to, candidate_referred_to, torn, children, parents = other_links(*edges)
+    assert referred_to[:3] == pytest.approx([0.75, 0.5 + 0.5, 0.25])
+    assert candidate_referred_to == pytest.approx([0.5, 0, 0, 0.5])
+    assert torn == pytest.approx([(0.25 * 0.5) ** 0.5, 0, 0, 0])
+    assert children == pytest.approx([0, 0.75, 0, 0])
+    assert parents == pytest.approx([0, 0, 0.75, 0.75])
+    pooled, sizes, *_ = chains_so_far(*edges)
+    assert (np.exp(pooled).tolist(), sizes.tolist()) == (pytest.approx([1, 3, 3, 3]), [1, 1, 2, 2])

@@ -16,9 +16,9 @@ from evocoref.voting.graph import MentionGraph
 from evocoref_amr.hybrid import Opinion
 from evocoref_amr.network.devices import one_thread
 from evocoref_amr.network.examples import Example, examples_in
-from evocoref_amr.network.resolver import ALONE, load_trained
+from evocoref_amr.network.outlook import chains_so_far, other_links
+from evocoref_amr.network.resolver import load_trained
 from evocoref_amr.network.storage import Stored, fingerprint, fold_path, fold_paths, network_path
-from evocoref_amr.nodes import NodeProfile
 
 __all__ = ["Committee"]
 
@@ -105,41 +105,7 @@ class Committee:
             types = torch.stack([own.types for own in scores]).softmax(2).sum(0).argmax(1).tolist()
         for node, type in enumerate(types):
             example.profiles[node].mention = example.mention(node, type)
-        chains = _chains(
-            example.profiles, anaphors[kept].tolist(), antecedents[kept].tolist(), parts[1].tolist()
+        edges = example.profiles, anaphors[kept].tolist(), antecedents[kept].tolist(), parts[1].tolist()
+        return kept.cpu().numpy(), Opinion(
+            *(part.cpu().numpy() for part in parts), *chains_so_far(*edges), *other_links(*edges)
         )
-        return kept.cpu().numpy(), Opinion(*(part.cpu().numpy() for part in parts), *chains)
-
-
-@dataclass
-class _Chain:
-    size: int = 0
-    lemmas: set[str] = field(default_factory=set)
-    names: set[str] = field(default_factory=set)  # their stems
-    sentence: int = 0  # of the latest mention
-
-
-def _chains(
-    profiles: Sequence[NodeProfile], anaphors: list[int], antecedents: list[int], log_odds: list[float]
-) -> list[NDArray]:
-    """Build chains from left to right, and note for each edge what its candidate's chain held by then."""
-    edges: list[list[int]] = [[] for _ in profiles]
-    for edge, anaphor in enumerate(anaphors):
-        edges[anaphor].append(edge)
-    odds = np.exp(log_odds).tolist()
-    chains: list[_Chain] = []
-    rows = []
-    for node, own in zip(profiles, edges, strict=True):
-        options = [chains[antecedents[edge]] for edge in own]
-        pooled = [sum(odds[e] for e, other in zip(own, options, strict=True) if other is c) for c in options]
-        for chain, total in zip(options, pooled, strict=True):
-            other_name = bool(node.name and chain.names) and chain.names.isdisjoint(node.words)
-            back = node.sentence - chain.sentence
-            rows.append((np.log(total), chain.size, node.lemma in chain.lemmas, other_name, back))
-        chain = options[np.argmax(pooled)] if own and np.log(max(pooled)) > ALONE else _Chain()
-        chain.size, chain.sentence = chain.size + 1, node.sentence
-        chain.lemmas.add(node.lemma)
-        chain.names |= node.words if node.name else set()
-        chains.append(chain)
-    types = (float, int, bool, bool, int)
-    return [column.astype(type) for column, type in zip(np.reshape(rows, (-1, 5)).T, types, strict=True)]

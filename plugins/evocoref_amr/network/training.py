@@ -72,7 +72,7 @@ class Trainer:
         network = self._network(self._vocabulary(examples))
         data = [(graph, None) for graph in self._tensors(network, examples)]
         on_dev = partial(held_out_edges, graphs=self._tensors(network, dev)) if dev else None
-        self.history = self._fit("network", network, data, self.schedule, on_dev, self._key(examples, dev))
+        self.history = self._fit("network", network, data, on_dev, self._key(examples, dev))
         stored = Stored(network, self.init.seen if self.init else frozenset())
         self._write([stored], examples, EDGE_METRIC)
         return stored
@@ -83,18 +83,17 @@ class Trainer:
         network = self._network(vocabulary)
         data = list(zip(self._tensors(network, examples), map(Gold.of, examples), strict=True))
         on_dev = partial(_conll, dev, self._tensors(network, dev)) if dev else None
-        self.history = self._fit("network", network, data, self.schedule, on_dev, key)
+        self.history = self._fit("network", network, data, on_dev, key)
         prints = [fingerprint(example.document) for example in examples]
         inherited = self.init.seen if self.init else frozenset()
         stored = [Stored(network, inherited.union(prints))]
         distinct = sorted(set(prints))  # copies of a document share a fold
         folds = min(folds, len(distinct)) if len(distinct) > 1 else 0
-        schedule = replace(self.schedule, epochs=self.schedule.epochs_for(len(data)))
         for fold in range(folds):
             kept = set(distinct).difference(distinct[fold::folds])
             own = [item for item, mark in zip(data, prints, strict=True) if mark in kept]
             network = self._network(vocabulary)
-            self._fit(f"fold-{fold + 1}", network, own, schedule, None, f"{key} {folds}")
+            self._fit(f"fold-{fold + 1}", network, own, None, f"{key} {folds}")
             stored.append(Stored(network, inherited.union(kept)))
         self._write(stored, examples, CHAIN_METRIC)
         return stored
@@ -131,7 +130,6 @@ class Trainer:
         stage: str,
         network: Network,
         data: Data,
-        schedule: Schedule,
         on_dev: Callable[[Network], float] | None,
         key: str,
     ) -> History:
@@ -140,7 +138,7 @@ class Trainer:
         if path and stage == "network" and not self.resume:
             for stale in path.parent.glob("fold-*.safetensors"):
                 stale.unlink()
-        return fit(network, data, schedule, on_dev, checkpoint, partial(self.on_step, stage))
+        return fit(network, data, self.schedule, on_dev, checkpoint, partial(self.on_step, stage))
 
     def _write(self, stored: Sequence[Stored], examples: Sequence[Example], metric: str) -> None:
         if not self.out:
