@@ -1,4 +1,4 @@
-"""What a document's other links say of each link. The network, which scores one pair at a time, cannot know."""
+"""What a document's other links say of each link, which a network that scores pairs cannot know."""
 
 from collections import defaultdict
 from collections.abc import Sequence
