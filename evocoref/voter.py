@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from evocoref.ballots import Ballots
@@ -27,9 +26,6 @@ class Voter:
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
         profiles = [self.language.grammar.profiles(document, vectors) for document in documents]
-        if self.votes.least_window:
-            for profile in chain.from_iterable(profiles):
-                profile.window = max(profile.window, self.votes.least_window)
         graph = MentionGraph(documents, profiles, vectors)
         if self.network:
             self.network.narrow(graph)

@@ -1,5 +1,8 @@
+import logging
 import os
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -14,4 +17,38 @@ def shared():
     folder = Path(os.environ.get("EVOCOREF_DATA", Path(__file__).parents[2] / "shared"))
     if not (folder / "corpora").is_dir():
         pytest.skip(f"no corpora in {folder}: set EVOCOREF_DATA to the folder that holds them")
+    return folder
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs the command line in this process, which has the models loaded already, in an empty folder."""
+    from evocoref.cli import main
+
+    log = logging.getLogger("evocoref")
+    for name in ("handlers", "propagate", "level"):
+        monkeypatch.setattr(log, name, getattr(log, name))
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["evocoref", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main()
+        captured = capsys.readouterr()
+        return SimpleNamespace(code=ended.value.code or 0, out=captured.out, err=captured.err)
+
+    return run
+
+
+@pytest.fixture
+def own_cache(monkeypatch, tmp_path):
+    """An empty cache, but for the spaCy models."""
+    from evocoref.files import cache_dir
+
+    models, folder = cache_dir() / "spacy", tmp_path / "cache"
+    models.mkdir(parents=True, exist_ok=True)
+    folder.mkdir()
+    (folder / "spacy").symlink_to(models)
+    monkeypatch.setenv("EVOCOREF_CACHE", str(folder))
     return folder

@@ -127,9 +127,9 @@ def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:
     """Say how far it has got every few seconds, in whole lines, which mix safely with results."""
     from time import monotonic
 
-    began = said = monotonic()
-    posts = 0
+    began, said, posts = monotonic(), None, 0
     for resolution in stream:
+        said = said or monotonic()  # the first result has waited for the models to load
         yield resolution
         posts += len(resolution.document.posts)
         if (now := monotonic()) - said >= max(10, (now - began) / 10):

@@ -10,7 +10,7 @@ from evocoref.linguistics.groups import describe_groups
 from evocoref.linguistics.lexicon import Lexicon, Pronoun
 from evocoref.linguistics.reach import describe_reach
 from evocoref.linguistics.speakers import describe_speakers
-from evocoref.linguistics.syntax import describe_syntax
+from evocoref.linguistics.syntax import describe_fellows, describe_syntax
 from evocoref.linguistics.text_profile import TYPES, TextProfile
 from evocoref.linguistics.tree import SUBJECTS, Tree
 from evocoref.linguistics.wording import describe_wording
@@ -54,6 +54,7 @@ class Grammar:
         describe_agreement(profiles, trees, self._semantics[bool(vectors)], self.grammatical_gender)
         for profile in profiles:
             self.refine(profile, trees[profile.mention.sentence])
+        describe_fellows(profiles)
         describe_speakers(profiles, trees, document)
         describe_groups(profiles)
         describe_reach(profiles)
@@ -65,7 +66,9 @@ class Grammar:
     def find(self, tree: Tree) -> Iterator[TextProfile]:
         """The mentions of one sentence, each with its type, in any order."""
         for i, word in enumerate(tree.words):
-            if tree.relations[i] in _PARTS_OF_A_WORD:
+            # A post's last word, with no stop after it, is sometimes attached as if it were the stop.
+            stray = tree.relations[i] == "punct" and word.upos in ("NOUN", "PROPN")
+            if tree.relations[i] in _PARTS_OF_A_WORD and not stray:
                 if tree.is_inner_name(i):
                     yield _profile(tree, i, tree.name_run(i), "name", "name")
                 continue

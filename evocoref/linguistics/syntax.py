@@ -1,5 +1,7 @@
 """A mention's place in its sentence: function, role, clause, and what equates it with another."""
 
+from collections.abc import Sequence
+
 from evocoref.document import ROOT
 from evocoref.linguistics.lexicon import Lexicon
 from evocoref.linguistics.text_profile import TextProfile
@@ -61,6 +63,12 @@ def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
     profile.clause, profile.clause_relation = offset + clause, tree.relations[clause]
     if words[clause].head != ROOT:
         profile.outer_clause = offset + tree.clauses[words[clause].head]
+
+
+def describe_fellows(profiles: Sequence[TextProfile]) -> None:
+    subjects = {(p.governor, p.number) for p in profiles if p.function == "subject" and p.broad == "pronoun"}
+    for profile in profiles:
+        profile.pronoun_subject = (profile.governor, profile.number) in subjects
 
 
 def _describe_preposition(profile: TextProfile, tree: Tree) -> None:

@@ -83,6 +83,7 @@ class TextProfile(Profile):
     preposition: str = ""
     prepositional: bool = False  # somewhere inside a prepositional phrase
     verb: str = ""  # the lemma of the word that governs it
+    pronoun_subject: bool = False  # its verb's subject is a pronoun, or dropped, and of its own number
     conjunct: str = ""  # "first" or "later", if it is an item of a list
     depth: int = 0
     position: int = 0  # of its head

@@ -69,7 +69,7 @@ class Plan:
         if self.settings.start == "init":
             return self.baseline()
         log.info("Fitting %s genes by gradient", f"{len(self.train.ballots.genes):,}")
-        start = self.baseline() if self.init else None
+        start = self.baseline()  # a gene that is seldom voted stays near it
         options = {**GRADIENT, **self.voter.votes.gradient}
         return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **options)
 
@@ -140,7 +140,7 @@ def _init_model(path: Path | None, settings: RunSettings) -> Model | None:
 
 def _refuse_other_set(init: Model, name: str) -> None:
     raise EvocorefError(
-        f"--init holds weights for the set {init.heuristics!r}, not {name!r}. Leave out --heuristics or --init"
+        f"--init holds weights for the set {init.heuristics!r}, not {name!r}. Leave out --heuristics"
     )
 
 

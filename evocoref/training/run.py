@@ -63,7 +63,8 @@ def evolve(
     if corpus:
         settings["corpus"] = corpus
     if resume and folder:
-        settings = settings_in(files.read_run(folder)) | settings
+        moved = {"scheduler": None} if "backend" in settings else {}
+        settings = settings_in(files.read_run(folder)) | moved | settings
     elif resume:
         raise EvocorefError("--resume needs --out, the folder of the run to resume")
     elif folder:

@@ -91,6 +91,5 @@ class VoteSet:
     start: str = "gradient"  # where evolution starts unless told
     gradient: Mapping[str, Any] = field(default_factory=dict)  # options of `fit_gradient` that suit the set
     search: Mapping[str, Any] = field(default_factory=dict)  # search settings, unless the user gives others
-    least_window: int = 0  # widens each mention's window of candidates, for a network to narrow again
     network: Networks | None = None  # for votes that read a trained network
     version: int = 1  # raise it when genes change their meaning, so that older models are refused

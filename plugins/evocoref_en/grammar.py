@@ -12,6 +12,8 @@ class EnglishGrammar(Grammar):
     def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
         if tree.words[i].upos == "ADV" and tree.forms[i] in self.lexicon.words("place_adverbs"):
             return Pronoun("there")
+        if tree.forms[i] == "it" and self._empty_it(tree, i) == "weather":
+            return None
         return super().pronoun(tree, i)
 
     def refine(self, profile: TextProfile, tree: Tree) -> None:
@@ -25,16 +27,18 @@ class EnglishGrammar(Grammar):
         predicate = tree.words[i].head
         if predicate == ROOT:
             return ""
-        if tree.relations[i] == "expl":
-            return "expletive"
-        if tree.relations[i] != "nsubj":
+        if tree.relations[i] not in ("nsubj", "expl"):
             return "anticipating" if tree.child(predicate, "xcomp") is not None else ""
         complement = tree.child(predicate, "xcomp")
         verbs = {tree.lemma(predicate), tree.lemma(predicate if complement is None else complement)}
-        if verbs & self.lexicon.words("weather"):
+        if verbs & self.lexicon.words("weather") or ("get" in verbs and verbs & {"late", "dark"}):
             return "weather"
+        if tree.relations[i] == "expl":
+            return "expletive"
         clause = tree.child(predicate, "ccomp", "csubj", "xcomp", "advcl", "acl") is not None
         if tree.lemma(predicate) in self.lexicon.words("raising_verbs"):
+            if tree.child(predicate, "ccomp", "csubj") is not None:
+                return "expletive"
             return "raising" if clause else "seeming"
         return "extraposed" if clause and tree.child(predicate, "cop") is not None else ""
 

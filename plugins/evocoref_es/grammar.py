@@ -29,6 +29,8 @@ class SpanishGrammar(Grammar):
             profile.pattern = _subjectless_pattern(tree, head)
         elif profile.kind == "clitic":
             profile.reflexive = False
+            if profile.word == "se":
+                profile.lemma = "le"
             if (
                 profile.word == "lo"
                 and tree.words[head].head != ROOT

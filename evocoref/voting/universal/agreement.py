@@ -22,7 +22,10 @@ def person(anaphor: Mentions, candidate: Candidates) -> Family:
     """A pronoun of the third person does not mean a speaker."""
     how = agreement(anaphor.person, candidate.person)
     return by(
-        anaphor.broad, how, when=(how == "differ") & ~(anaphor.referent.known & candidate.referent.known)
+        anaphor.broad,
+        how,
+        anaphor.quoted | candidate.quoted,
+        when=(how == "differ") & ~(anaphor.referent.known & candidate.referent.known),
     )
 
 

@@ -65,9 +65,9 @@ def new_by_verb(anaphor: Mentions) -> Family:
     )
 
 
-@heuristic(hand=dict.fromkeys(("weather", "expletive", "extraposed", "raising", "filler"), 1.0))
+@heuristic(hand=dict.fromkeys(("expletive", "filler"), 1.0))
 def empty_construction(anaphor: Mentions) -> Family:
-    """Constructions in which it refers to nothing, as in "it rains" or "se vende"."""
+    """Constructions in which it refers to nothing, as in "it seems that" or "se vende"."""
     return by(anaphor.type, anaphor.pattern, when=anaphor.pattern.known)
 
 

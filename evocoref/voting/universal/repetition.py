@@ -156,3 +156,22 @@ def same_pronoun(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
         "distance": by(anaphor.type, band(candidate.sentences_back, 0, 1, 2, 4, 8), when=both),
         "form": by(anaphor.type, anaphor.word == candidate.word, when=both),
     }
+
+
+@heuristic(hand=-0.7)
+def another_one(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """A singular indefinite with other adjectives brings in a second thing: "a red car... a blue car"."""
+    ours, theirs = anaphor.adjectives, candidate.adjectives
+    fresh = (anaphor.type == "indefinite") & (anaphor.number == "Sing") & ~anaphor.tie.known
+    return same_head(anaphor, candidate) & fresh & ours.known & theirs.known & ~ours.overlaps(theirs)
+
+
+@heuristic(hand={"0": 0.3})
+def paraphrase(anaphor: Mentions, candidate: Candidates) -> Family:
+    """A plain "the document", never named so before, means the nearest thing like it."""
+    plain = (
+        anaphor.type.isin("definite", "demonstrative") & ~anaphor.modifiers.known & (anaphor.lemma_seen == 0)
+    )
+    like = same(anaphor.category, candidate.group_category) & (anaphor.number == candidate.number)
+    like &= plain & (similarity(anaphor, candidate) >= 45) & (candidate.sentences_back < 4)
+    return by(anaphor.category, band(candidate.nearer(like), 0, 1), when=like)

@@ -80,3 +80,11 @@ def relative_attachment(anaphor: Mentions, candidate: Candidates) -> dict[str, F
         "words": by(words, anaphor.before == ",", when=relative),
         "rank": by(band(candidate.nearer(fits), 0, 1, 2, 3), nested(anaphor, candidate), when=fits),
     }
+
+
+@heuristic(hand={"subject": -0.3})
+def taken_by_subject(anaphor: Mentions, candidate: Candidates) -> Family:
+    """In "they kept them", the last subject is spoken for: the object must mean something else."""
+    crowded = anaphor.pronoun_subject & (anaphor.function == "object") & (anaphor.broad == "pronoun")
+    elsewhere = agrees(anaphor, candidate) & (anaphor.governor != candidate.governor) & ~anaphor.reflexive
+    return by(candidate.function, when=crowded & elsewhere)

@@ -57,10 +57,10 @@ def hybrid_set(language: Language) -> VoteSet | None:
     return replace(
         full,
         description="The full votes, and those of networks over frozen transformer states.",
-        heuristics=heuristics_in(hybrid, votes, full.heuristics),
+        # The network has read the same evidence, so the linguistic votes start from nothing.
+        heuristics=heuristics_in(hybrid, votes, [replace(own, hand=0.0) for own in full.heuristics]),
         network=TextNetworks(design),
-        least_window=24,
-        gradient={"l2": 700.0, "false_new": 1.0},
+        gradient={"l2": 500.0, "false_new": 1.25},
     )
 
 

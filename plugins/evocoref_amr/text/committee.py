@@ -12,10 +12,11 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
+from evocoref.linguistics import TextProfile
 from evocoref.voting.graph import MentionGraph
 from evocoref_amr.hybrid import Opinion
-from evocoref_amr.network.committee import _chains as chain_facts
 from evocoref_amr.network.devices import choose_device, one_thread
+from evocoref_amr.network.outlook import chains_so_far, other_links
 from evocoref_amr.network.storage import read_tensors, write_tensors
 from evocoref_amr.text import NETWORK
 from evocoref_amr.text.design import TextDesign
@@ -23,17 +24,18 @@ from evocoref_amr.text.inputs import Example, examples_in
 from evocoref_amr.text.modules import Reader, Scorer
 from evocoref_amr.transformer import FrozenEncoder
 
-LEAST_LOG_ODDS = -6.0  # against a mention's best option; weaker candidates leave the mention graph
+LEAST_LOG_ODDS = -5.0  # against a mention's best option; weaker candidates leave the mention graph
 SUREST = 10.0
 
 
 class _Member(NamedTuple):
-    """What `chain_facts` asks of a mention."""
+    """What `network.outlook` asks of a mention."""
 
     lemma: str
     name: bool
     words: frozenset[str]
     sentence: int
+    parent: int  # the mention that it modifies or owns, or -1
 
 
 def frozen_encoder(design: TextDesign) -> FrozenEncoder:
@@ -99,6 +101,15 @@ class TextCommittee:
         lengths = np.maximum(np.linalg.norm(latents, axis=1), 1e-6)
         products = latents[anaphors] * latents[antecedents]
         similarity = products.sum(1) / (lengths[anaphors] * lengths[antecedents])
-        members = [_Member(p.lemma, bool(p.names), p.names, p.mention.sentence) for p in example.profiles]
-        chains = chain_facts(members, anaphors.tolist(), antecedents.tolist(), log_odds.tolist())
-        return kept, Opinion(mentions, log_odds, products, similarity, *chains)
+        edges = _members(example.profiles), anaphors.tolist(), antecedents.tolist(), log_odds.tolist()
+        return kept, Opinion(
+            mentions, log_odds, products, similarity, *chains_so_far(*edges), *other_links(*edges)
+        )
+
+
+def _members(profiles: Sequence[TextProfile]) -> list[_Member]:
+    phrases = {profile.position: number for number, profile in enumerate(profiles) if profile.spelling}
+    return [
+        _Member(p.lemma, bool(p.names), p.names, p.mention.sentence, phrases.get(p.governor, -1))
+        for p in profiles
+    ]

@@ -11,7 +11,7 @@ class TextDesign:
     latent: int = 16  # 0 leaves the VGAE out
     width: int = 160  # of a mention
     pair_width: int = 96
-    dropout: float = 0.3
+    dropout: float = 0.45
     folds: int = 4  # one scorer for each, trained on the others
-    epochs: int = 5
+    epochs: int = 7
     learning_rate: float = 2e-3

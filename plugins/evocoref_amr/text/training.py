@@ -2,8 +2,10 @@
 
 import logging
 import random
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -66,15 +68,18 @@ def fit(data: Sequence[tuple[Example, NDArray]], design: TextDesign, seed: int) 
     with one_thread(), torch.random.fork_rng([]):
         torch.manual_seed(seed)
         reader = _pretrained_reader(examples, design, order)
-        readings = [(reader.read(example), reader.tensor(chains)) for example, chains in data]
+        # Documents with the same words, such as two parses of one text, take turns.
+        versions = defaultdict(list)
+        for example, chains in data:
+            versions[example.fingerprint].append((reader.read(example), reader.tensor(chains)))
         scorers = []
         for fold in range(design.folds):
             log.info("Training scorer %d of %d", fold + 1, design.folds)
-            own = [pair for pair, e in zip(readings, examples, strict=True) if folds[e.fingerprint] != fold]
+            own = [versions[mark] for mark in marks if folds[mark] != fold]
             scorer = Scorer(design, len(reader.centre)).to(reader.centre.device)
-            losses = lambda pair, scorer=scorer: antecedent_loss(scorer, *pair)  # noqa: E731
-            steps = _steps(own, [len(chains) for _, chains in own], design.epochs, order)
-            scorers.append(_descend(scorer, losses, steps, design.learning_rate))
+            steps = _steps(own, [len(pairs[0][1]) for pairs in own], design.epochs, order)
+            drawn = [[order.choice(pairs) for pairs in step] for step in steps]
+            scorers.append(_descend(scorer, partial(antecedent_loss, scorer), drawn, design.learning_rate))
     return TextCommittee(design, reader, scorers, folds)
 
 
@@ -94,8 +99,9 @@ def _pretrained_reader(examples: Sequence[Example], design: TextDesign, order: r
     return _descend(reader, loss, steps, design.learning_rate)
 
 
-def antecedent_loss(scorer: Scorer, reading: Reading, chains: Tensor) -> Tensor:
+def antecedent_loss(scorer: Scorer, labelled: tuple[Reading, Tensor]) -> Tensor:
     """Minus the log chance of a right antecedent or, where there is none, of "no antecedent", summed."""
+    reading, chains = labelled
     anaphors, count = reading.anaphors, len(chains)
     odds = scorer(reading)[1].clamp(-30, 30).exp()
     right = (chains[anaphors] == chains[reading.antecedents]) & (chains[anaphors] != NONE)

@@ -1,0 +1,59 @@
+"""What a few dozen threads do to a model, with and without the pull toward its weights.
+
+python experiments/adaptation.py [--lang es] [--seeds 3]
+
+The model is fitted on the real corpus alone and adapted on 40 bundled threads. The other threads are
+model-labelled: they show that it moves toward new data, and are no measure of accuracy.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+from real_corpora import NAMES, print_table, split, spread
+
+from evocoref.evolution import Labelled, evaluate, search
+from evocoref.training.bundled import bundled_parses
+from evocoref.training.corpus import labelled, load_gold
+from evocoref.training.plan import make_plan
+from evocoref.training.settings import split_settings
+
+THREADS = 40
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("--lang", default="es")
+    arguments.add_argument("--seeds", type=int, default=3)
+    arguments.add_argument("--pulls", type=float, nargs="+", default=[0, 0.5, 2])
+    options = arguments.parse_args()
+    corpus = {"corpus": split(options.lang, "train"), "dev": split(options.lang, "dev")}
+    plan = make_plan(*split_settings({**corpus, "lang": options.lang, "heuristics": "full"}))
+    genes, fitted = plan.train.ballots.genes, plan.first_weights()
+    assert plan.held_out and fitted is not None
+    threads = load_gold([bundled_parses(options.lang)])
+    own, others, dev = (
+        Labelled(data.ballots.with_genes(genes), data.answers)
+        for data in (
+            labelled(threads[:THREADS], plan.voter),
+            labelled(threads[THREADS:], plan.voter),
+            plan.held_out,
+        )
+    )
+    contenders = {"Not adapted": fitted[None]}
+    for pull in options.pulls:
+        seeded = (replace(plan.search, pull=pull, seed=seed) for seed in range(options.seeds))
+        contenders[f"`--pull {pull:g}`"] = np.array(
+            [search(own, *plan.bounds, s, start=fitted).weights for s in seeded]
+        )
+    rows = (
+        [name, *(spread(evaluate(data, weights, "conll").tolist()) for data in (own, others, dev))]
+        for name, weights in contenders.items()
+    )
+    print_table(
+        ["CoNLL fitness", f"The {THREADS} threads", "Other threads", f"{NAMES[options.lang]} dev"], rows
+    )
+
+
+if __name__ == "__main__":
+    main()

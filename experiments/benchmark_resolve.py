@@ -1,0 +1,154 @@
+"""The cost of `resolve`: beside spaCy's parse, as the input grows, and with a hybrid model.
+
+python experiments/benchmark_resolve.py parse|growth|hybrid|export [--lang en]
+
+Times are CPU seconds, and each ratio comes from one run.
+"""
+
+import argparse
+import io
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from itertools import cycle, islice
+from pathlib import Path
+
+from real_corpora import NAMES, print_table, split
+
+import evocoref
+from evocoref import Document, Post, registry
+from evocoref.formats.results import write_results
+from evocoref.frontends.vocabulary import load_pipeline
+from evocoref.training.bundled import bundled_threads
+
+ROUNDS = 3
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def resolving(lang: str, documents: list[Document]) -> Callable[[], None]:
+    resolver = evocoref.load(lang)
+    return lambda: write_results(resolver.pipe(documents), "json", io.StringIO())
+
+
+def dev_texts(lang: str) -> list[str]:
+    return [
+        "\n".join(p.text for p in document.posts)
+        for document in evocoref.read_documents([split(lang, "dev")])
+    ]
+
+
+def threads(lang: str) -> list[Document]:
+    return list(evocoref.read_documents(bundled_threads(lang), gold=True))
+
+
+def as_documents(texts: list[str]) -> list[Document]:
+    return [Document(str(number), [Post("1", text)]) for number, text in enumerate(texts)]
+
+
+def parse(lang: str) -> Iterator[list[str]]:
+    yield ["Raw text", "spaCy alone", "`resolve --to json`", "Ratio"]
+    parsing = registry.language(lang).parsing
+    assert parsing
+    for name, documents in (
+        (f"{NAMES[lang]} dev", as_documents(dev_texts(lang)[::2])),
+        ("Threads", threads(lang)),
+    ):
+        texts = [post.text for document in documents for post in document.posts]
+        pair = (
+            (lambda texts=texts: list(load_pipeline(parsing.spacy).pipe(texts))),
+            resolving(lang, documents),
+        )
+        theirs, ours = map(min, zip(*(map(seconds, pair) for _ in range(ROUNDS)), strict=True))
+        yield [name, f"{theirs:.2f}", f"{ours:.2f}", f"{ours / theirs:.2f}"]
+
+
+def growth(lang: str) -> Iterator[list[str]]:
+    yield ["Input", "Size", "Ten times", "Ratio"]
+    words = " ".join(dev_texts(lang)).split(" ")
+    texts = [post.text for document in threads(lang) for post in document.posts]
+
+    def thread(count: int, parent: Callable[[int], int]) -> list[Document]:
+        numbered = enumerate(islice(cycle(texts), count))
+        return [
+            Document(
+                "1", [Post(str(n), text, str(parent(n)) if n else None, f"u{n % 50}") for n, text in numbered]
+            )
+        ]
+
+    inputs: dict[str, Callable[[int], list[Document]]] = {
+        "100 threads": lambda times: list(islice(cycle(threads(lang)[:100]), 100 * times)),
+        "A text of 10,000 words": lambda times: as_documents(
+            [" ".join(islice(cycle(words), 10_000 * times))]
+        ),
+        "A wide thread of 500 posts": lambda times: thread(500 * times, lambda n: 0),
+        "A deep thread of 500 posts": lambda times: thread(500 * times, lambda n: n - 1),
+    }
+    resolving(lang, threads(lang))()
+    for name, make in inputs.items():
+        small, large = (seconds(resolving(lang, make(times))) for times in (1, 10))
+        yield [name, f"{small:.1f}", f"{large:.1f}", f"{large / small:.1f}"]
+
+
+def command_cost(*arguments: object, **variables: str) -> tuple[float, int]:
+    """The CPU seconds and peak megabytes of one `evocoref` command."""
+    command = [sys.executable, "-m", "evocoref", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | variables)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(command)}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
+
+
+def hybrid(lang: str) -> Iterator[list[str]]:
+    yield ["Model", "Start-up seconds", "Words a second", "Peak MB"]
+    with tempfile.TemporaryDirectory() as folder:
+        texts, path = dev_texts(lang)[: 5 if lang == "en" else 15], Path(folder, "texts.jsonl")
+        fresh = f"{time.time_ns()}. "  # so that the states are not in the cache
+        path.write_text("".join(json.dumps({"text": fresh + text}) + "\n" for text in texts))
+        for model in (lang, f"{lang}-hybrid"):
+            idle, _ = command_cost("resolve", "--model", model, "--text", f"{fresh}Ana Ana.")
+            busy, peak = command_cost("resolve", "--model", model, path)
+            yield [
+                f"`{model}`",
+                f"{idle:.0f}",
+                f"{len(' '.join(texts).split()) / (busy - idle):,.0f}",
+                f"{peak:,}",
+            ]
+
+
+def export(lang: str) -> Iterator[list[str]]:
+    yield ["Command", "Posts", "Seconds", "Peak MB"]
+    posts = [(document.id, post) for document in threads(lang) for post in document.posts]
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (10_000, 100_000):
+            with (path := Path(folder, "export.jsonl")).open("w") as file:
+                for number, (_, post) in enumerate(islice(cycle(posts), count)):
+                    copy = number // len(posts)
+                    ids = {"id": f"{copy}-{post.id}", "parent": post.parent and f"{copy}-{post.parent}"}
+                    file.write(json.dumps({**ids, "author": post.author, "text": post.text}) + "\n")
+            for command in (["resolve"], ["search", "bridge" if lang == "en" else "puente"]):
+                busy, peak = command_cost(*command, path, "--lang", lang, "--to", "json")
+                yield [f"`{' '.join(command)}`", f"{count:,}", f"{busy:.0f}", f"{peak:,}"]
+
+
+def main() -> None:
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (parse, growth, hybrid, export)}
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("name", choices=list(benchmarks))
+    arguments.add_argument("--lang", default="en")
+    options = arguments.parse_args()
+    rows = benchmarks[options.name](options.lang)
+    print_table(next(rows), rows)
+
+
+if __name__ == "__main__":
+    main()
