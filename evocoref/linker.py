@@ -34,9 +34,10 @@ class VoteLinker:
         documents = [without_labels(document) for document in documents]
         if self.parser:
             documents = [replace(d, sentences=list(map(_copied, d.sentences))) for d in documents]
+            given = [d for d in documents if d.sentences and all(s.parsed for s in d.sentences)]
             self.parser.parse(documents, self.reparse)
-            if self.voter.votes.semantic:
-                self.parser.add_entities(documents)
+            if self.voter.votes.semantic and not self.reparse:
+                self.parser.add_entities(given)
         if self.graphs:
             self.graphs.attach(documents)
         batch = _Batch(self, documents)

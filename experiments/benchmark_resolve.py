@@ -63,7 +63,7 @@ def parse(lang: str) -> Iterator[list[str]]:
         ("Threads", threads(lang)),
     ):
         texts = [post.text for document in documents for post in document.posts]
-        pair = (
+        pair: tuple[Callable[[], object], ...] = (
             (lambda texts=texts: list(load_pipeline(parsing.spacy).pipe(texts))),
             resolving(lang, documents),
         )

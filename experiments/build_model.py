@@ -10,6 +10,7 @@ import logging
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from real_corpora import FOLDERS, split
 
@@ -21,7 +22,7 @@ from evocoref.training.corpus import load_gold
 
 # The threads are a twentieth of the words, and the only posts with handles, branches and slang.
 THREAD_COPIES = {"full": 4, "hybrid": 2}
-SEARCH = {"fitness": "conll", "generations": 200, "pm": 0.002}
+SEARCH: dict[str, Any] = {"fitness": "conll", "generations": 200, "pm": 0.002}
 
 
 def with_parsed_trees(name: str, folder: Path) -> Path:

@@ -9,7 +9,8 @@ from typing import Any
 
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer the fields of each dataclass parameter as flags, and hand the command the dataclass."""
-    parameters, groups = [], {}
+    parameters: list[inspect.Parameter] = []
+    groups = {}
     for name, parameter in inspect.signature(command).parameters.items():
         if is_dataclass(parameter.annotation):
             groups[name] = parameter.annotation, inspect.signature(parameter.annotation).parameters  # type: ignore[arg-type]

@@ -120,7 +120,9 @@ def resolutions(
         raise EvocorefError("there is no input. Name files, give --text, or pipe some in")
     with reading.options() as options, resolving.resolver() as resolver:
         documents = read_documents(paths or ["-"], options=options) if text is None else documents_from(text)
-        yield _with_progress(resolver.pipe(filter(wanted, documents), **resolving.workers))
+        yield _with_progress(
+            resolver.pipe(filter(wanted, documents) if wanted else documents, **resolving.workers)
+        )
 
 
 def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:

@@ -27,7 +27,7 @@ class Tree:
         self.forms = [(word.norm or word.form).lower() for word in words]
         self.relations = [word.deprel.partition(":")[0] for word in words]
         self.children: list[list[int]] = [[] for _ in words]
-        downward = []
+        downward: list[int] = []
         for i, word in enumerate(words):
             (downward if word.head == ROOT else self.children[word.head]).append(i)
         for i in downward:

@@ -45,6 +45,8 @@ def _sources(voter: Voter) -> list[Path]:
         _CORE / "linguistics",
         Path(inspect.getfile(type(voter.language.grammar))).parent,
     }
+    if voter.network:
+        folders.add(Path(inspect.getfile(type(voter.network))).parents[1])
     if voter.language.models_folder:
         folders.add(voter.language.models_folder.parent)
     files.update(path for folder in folders for kind in ("py", "toml") for path in folder.rglob(f"*.{kind}"))

@@ -91,7 +91,10 @@ def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOpti
     add = list(map(Path, settings.add))
     votes = registry.vote_set(lang, name, add, settings.off)
     if init and init.heuristics != name:
-        init = None if votes.network else _refuse_other_set(init, name)
+        if not votes.network:
+            cause = f"--init holds weights for the set {init.heuristics!r}, not {name!r}"
+            raise EvocorefError(f"{cause}. Leave out --heuristics or --init")
+        init = None  # its weights are no start for votes beside a network
     elif init:
         init.vote_set(add, settings.off)
     if init_path and not (init or votes.network):
@@ -136,12 +139,6 @@ def _init_model(path: Path | None, settings: RunSettings) -> Model | None:
     if settings.lang not in (None, model.lang):
         raise InputError(path, None, f"this model is for {model.lang}, but --lang is {settings.lang}")
     return model
-
-
-def _refuse_other_set(init: Model, name: str) -> None:
-    raise EvocorefError(
-        f"--init holds weights for the set {init.heuristics!r}, not {name!r}. Leave out --heuristics"
-    )
 
 
 def _default_set(lang: str) -> str:

@@ -40,7 +40,8 @@ class RunSettings:
 
 def split_settings(given: Mapping[str, Any]) -> tuple[RunSettings, dict[str, Any]]:
     """The run's own settings, and those that are meant for the search."""
-    own, search = {}, {}
+    own: dict[str, Any] = {}
+    search = {}
     for name, value in given.items():
         if name in _LISTS:
             own[name] = tuple(map(str, [value] if isinstance(value, str | PathLike) else value or ()))

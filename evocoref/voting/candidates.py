@@ -45,7 +45,7 @@ def find_candidates(tree: PostTree, profiles: Sequence[Profile], by_post: Sequen
     found = _by_name(profiles)
     path: list[int] = []  # the mentions from the root down to here
     index: defaultdict[str, list[int]] = defaultdict(list)
-    heights = []
+    heights: list[int] = []
 
     def push(mention: int) -> None:
         path.append(mention)

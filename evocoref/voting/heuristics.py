@@ -72,7 +72,9 @@ def heuristic(
 
 def heuristics_in(*sources: ModuleType | Iterable[Heuristic]) -> tuple[Heuristic, ...]:
     """The heuristics of some modules or lists, in order. A later one replaces an earlier one of its name."""
-    found = (item for s in sources for item in (vars(s).values() if isinstance(s, ModuleType) else s))
+    found: list[object] = []
+    for source in sources:
+        found += vars(source).values() if isinstance(source, ModuleType) else source
     return tuple({item.name: item for item in found if isinstance(item, Heuristic)}.values())
 
 

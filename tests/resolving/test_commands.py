@@ -90,7 +90,7 @@ from evocoref.cli import main
 try:
     main()
 finally:
-    sys.stderr.write(" ".join({"numba", "matplotlib", "transformers"} & set(sys.modules)))
+    sys.stderr.write(" ".join({"numba", "deap", "transformers"} & set(sys.modules)))
 """
     command = [sys.executable, "-c", script, "resolve", "--to", "json"]
     with subprocess.Popen(command, stdin=-1, stdout=-1, stderr=-1) as process:

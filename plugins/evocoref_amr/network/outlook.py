@@ -3,18 +3,33 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evocoref_amr.network.resolver import ALONE
-from evocoref_amr.nodes import NodeProfile
 
 __all__ = ["chains_so_far", "other_links"]
 
 
+class Member(Protocol):
+    """What is asked here of a graph's node or a text's mention."""
+
+    @property
+    def lemma(self) -> str: ...
+    @property
+    def name(self) -> object: ...
+    @property
+    def words(self) -> frozenset[str]: ...
+    @property
+    def sentence(self) -> int: ...
+    @property
+    def parent(self) -> int: ...
+
+
 def other_links(
-    profiles: Sequence[NodeProfile], anaphors: list[int], antecedents: list[int], log_odds: list[float]
+    profiles: Sequence[Member], anaphors: list[int], antecedents: list[int], log_odds: list[float]
 ) -> list[NDArray]:
     """The last fields of `Opinion`: sums of the probabilities of the links around each node and each edge."""
     odds = np.exp(log_odds)
@@ -45,7 +60,7 @@ class _Chain:
 
 
 def chains_so_far(
-    profiles: Sequence[NodeProfile], anaphors: list[int], antecedents: list[int], log_odds: list[float]
+    profiles: Sequence[Member], anaphors: list[int], antecedents: list[int], log_odds: list[float]
 ) -> list[NDArray]:
     """Build chains from left to right, and note for each edge what its candidate's chain held by then."""
     edges: list[list[int]] = [[] for _ in profiles]

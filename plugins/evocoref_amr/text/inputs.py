@@ -77,7 +77,9 @@ def examples_in(graph: MentionGraph, encoder: FrozenEncoder) -> Iterator[Example
         )
 
 
-def _semantic_graph(document: Document, profiles: Sequence[TextProfile]) -> tuple[NDArray, ...]:
+def _semantic_graph(
+    document: Document, profiles: Sequence[TextProfile]
+) -> tuple[NDArray, NDArray, NDArray, NDArray]:
     """The sentences' graphs, joined at their tops, with a node for each mention."""
     offsets = offsets_of([len(sentence.words) for sentence in document.sentences]).tolist()
     node_words: list[int] = []
@@ -105,12 +107,12 @@ def _semantic_graph(document: Document, profiles: Sequence[TextProfile]) -> tupl
         tops.append(top)
     nodes = []
     for profile in profiles:
-        node = node_of.get(profile.position)
-        if node is None or profile.kind == "zero":
-            above = tops[profile.mention.sentence] if node is None else node
-            edges.append(_edge(above, ":ARG0" if profile.kind == "zero" else ":mod", node := len(node_words)))
+        own = node_of.get(profile.position)
+        if own is None or profile.kind == "zero":
+            above, own = tops[profile.mention.sentence] if own is None else own, len(node_words)
+            edges.append(_edge(above, ":ARG0" if profile.kind == "zero" else ":mod", own))
             node_words.append(profile.position)
-        nodes.append(node)
+        nodes.append(own)
     sources, roles, targets = np.array(edges, np.int64).reshape(-1, 3).T
     return np.array(node_words), np.stack([sources, targets]), roles, np.array(nodes)
 

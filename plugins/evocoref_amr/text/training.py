@@ -42,7 +42,8 @@ def labelled_examples(
     gold: Sequence[Document], voter: Voter, design: TextDesign
 ) -> list[tuple[Example, NDArray]]:
     """Each document's example, and the gold chain of each of its mentions."""
-    encoder, found = frozen_encoder(design), []
+    encoder = frozen_encoder(design)
+    found: list[tuple[Example, NDArray]] = []
     for batch in batches(gold):
         graph = replace(voter, network=None).graph(list(map(without_labels, batch)))
         if graph.profiles:

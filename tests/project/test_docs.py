@@ -1,0 +1,91 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = sorted(
+    [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("corpora/*.md"), *ROOT.glob("plugins/**/*.md")]
+)
+
+
+def blocks(page, kind):
+    return re.findall(rf"(?ms)^```{kind}\n(.*?)^```", page.read_text("utf-8"))
+
+
+@pytest.fixture
+def follow(cli):
+    """Runs a page's `sh` blocks beside a copy of the examples, and gives each command with its result."""
+    shutil.copytree(ROOT / "examples", "examples")
+
+    def run(page):
+        done = []
+        for line in "".join(blocks(page, "sh")).splitlines():
+            program, *arguments = shlex.split(line, comments=True)
+            if program == "cp":
+                done.append((line, Path(arguments[1]).read_text("utf-8")))
+                shutil.copy(*arguments)
+            else:
+                assert program in ("evocoref", "./run")
+                result = cli(*arguments)
+                assert result.code == 0, (line, result.err)
+                done.append((line, result.out))
+        return done
+
+    return run
+
+
+def test_the_tutorial_shows_what_happens_and_retraining_learns_the_corrections(follow, cli):
+    page = ROOT / "docs" / "tutorial.md"
+    done = follow(page)
+    assert blocks(page, "text")[0] in done[1][1]
+    draft = next(before for line, before in done if line.startswith("cp "))
+    corrected = Path("labels.jsonl").read_text("utf-8")
+    for line in blocks(page, "diff")[0].splitlines():
+        assert line[2:] in (draft if line.startswith("-") else corrected)
+    before, after = (
+        json.loads(cli("evaluate", "labels.jsonl", "--model", model, "--json").out)
+        for model in ("es", "runs/mine")
+    )
+    assert after["conll"] > before["conll"]
+
+
+def test_the_readme_shows_what_resolve_prints(follow):
+    [(_, printed)] = follow(ROOT / "README.md")
+    assert blocks(ROOT / "README.md", "text")[0] in printed
+
+
+def test_the_plugin_guide_adds_a_gene(follow):
+    follow(ROOT / "docs" / "plugins.md")
+    assert "same_verb" in json.loads(Path("runs/mine/model.json").read_text())["weights"]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_python_examples_run(page, follow):
+    from evocoref import registry
+    from evocoref.frontends.vocabulary import model_folder
+
+    # The page loads a spaCy model by name, which the tests have as a folder.
+    folder = model_folder(registry.language("es").parsing.spacy)
+    source = "\n".join(blocks(page, "python")).replace('"es_core_news_md"', repr(str(folder)))
+    exec(compile(source, str(page), "exec"), {"__name__": "example"})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8"))
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
