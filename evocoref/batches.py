@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from evocoref.document import Document
 
-BATCH_CHARACTERS = 40_000
+BATCH_CHARACTERS = 80_000
 _A_POST, _A_NODE = 20, 10  # what these count for, in characters
 
 

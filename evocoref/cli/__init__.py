@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import logging
 import os
 import sys
@@ -51,6 +52,7 @@ def main() -> None:
     log = logging.getLogger("evocoref")
     log.handlers, log.propagate = [_ToConsole()], False
     log.setLevel(logging.INFO)
+    gc.set_threshold(50_000)  # words and mentions come by the million, and hold no cycles
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         try:
