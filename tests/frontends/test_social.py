@@ -148,3 +148,11 @@ def test_a_short_line_ends_a_sentence_but_a_wrapped_one_does_not(english):
 @pytest.mark.parametrize("text", ["", " \n ", "\u200b"])
 def test_a_blank_post_has_no_sentences(english, text):
     assert parse(english, text).sentences == []
+
+
+def test_slang_as_a_spreadsheet_saves_it(tmp_path):
+    from evocoref.frontends.slang import read_slang
+
+    path = tmp_path / "slang.tsv"
+    path.write_bytes(b'"yinz"\t"you"\t"heard in Pittsburgh"\r\n\t\t\r\n"cuz"\t"because"\t""\r\n')
+    assert read_slang(path) == {"yinz": "you", "cuz": "because"}
