@@ -38,8 +38,8 @@ def evolve(
     pc: Annotated[float, _search("The chance that a pair of parents is crossed.")] = 0.7,
     pm: Annotated[float, _search("The chance that each gene of a child moves.")] = 0.01,
     population: Annotated[int, _search("Chromosomes in a generation.")] = 50,
-    generations: Annotated[int, _search("The most generations.")] = 1000,
-    fitness: Annotated[str, _search("f1, accuracy or conll.")] = "f1",
+    generations: Annotated[int, _search("The most generations; 100 on graphs.")] = 1000,
+    fitness: Annotated[str, _search("f1, accuracy or conll; conll on graphs.")] = "f1",
     engine: Annotated[str, _search("deap, pygad or cma.")] = "deap",
     start: Annotated[
         str | None, _search("random (for paper), gradient (for the rest), hand or init.")
@@ -75,8 +75,8 @@ def evolve(
     from evocoref.cli.run_display import print_run, progress
     from evocoref.training import run
 
-    with reading.options() as options, progress(None if resume else generations) as show:
-        finished = run.evolve(**given, on_generation=show, read_options=options)
+    with reading.options() as options, progress() as callbacks:
+        finished = run.evolve(**given, **callbacks, read_options=options)
     print_run(finished)
     if finished.record["interrupted"]:
         raise typer.Exit(130)

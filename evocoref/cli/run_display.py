@@ -1,8 +1,9 @@
 """What `evolve` shows: live progress, then the weights and the held-out scores."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -18,23 +19,25 @@ LOGGED_EVERY = 100  # generations, where stderr is no terminal
 
 
 @contextmanager
-def progress(generations: int | None) -> Iterator[Callable[[Generation], None]]:
+def progress() -> Iterator[dict[str, Any]]:
+    """The callbacks for `evolve`."""
     columns = TextColumn("Generation"), MofNCompleteColumn(), BarColumn(), TextColumn("{task.description}")
     bar = Progress(*columns, TimeRemainingColumn(), console=err, disable=not err.is_terminal)
+
+    def start(settings: Mapping[str, Any]) -> None:
+        bar.add_task("", total=settings["generations"])
+        bar.start()
 
     def show(generation: Generation) -> None:
         state = f"best {generation.best:.2f}, mean {generation.mean:.2f}"
         if generation.dev is not None:
             state += f", held out {generation.dev:.2f}"
-        if not bar.task_ids:
-            bar.add_task(state, total=generations)
-            bar.start()
         bar.update(bar.task_ids[0], completed=generation.generation, description=state)
         if bar.disable and generation.generation % LOGGED_EVERY == 0:
             err.print(f"Generation {generation.generation}: {state}")
 
     try:
-        yield show
+        yield {"on_start": start, "on_generation": show}
     finally:
         if not bar.disable:
             bar.stop()

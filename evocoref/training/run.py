@@ -48,6 +48,7 @@ def evolve(
     out: str | PathLike[str] | None = None,
     resume: bool = False,
     overwrite: bool = False,
+    on_start: Callable[[Mapping[str, Any]], None] | None = None,
     on_generation: Callable[[Generation], None] | None = None,
     read_options: ReadOptions | None = None,
     **settings: Any,
@@ -55,7 +56,7 @@ def evolve(
     """Evolve weights on labelled files, or on the bundled threads, and write a run folder.
 
     `settings` are the flags of `evocoref evolve`, such as `lang="en"`, `pc=0.7` or `dev="dev.conllu"`.
-    With `resume`, those left out are taken from the run in `out`.
+    With `resume`, those left out are taken from the run in `out`. `on_start` gets the final settings.
     """
     from evocoref.evolution import search
 
@@ -79,6 +80,8 @@ def evolve(
         checkpoint.unlink(missing_ok=True)
         files.write_run(folder, record)
     log.info("Evolving %s genes in %s", f"{len(plan.train.ballots.genes):,}", folder)
+    if on_start:
+        on_start(record)
     result = search(
         plan.train,
         *plan.bounds,
