@@ -6,21 +6,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from deap.tools import crossover, selection
 
-_GLOBAL_RANDOM = threading.Lock()  # searches on several threads take turns with the global generator
+DEAP_RANDOM = random.Random()
+_TURNS = threading.Lock()  # searches on several threads share DEAP_RANDOM
 
 
 @contextmanager
 def seeded(seed: int, generation: int) -> Iterator[np.random.Generator]:
     """Randomness that depends on the seed and the generation alone, so that a checkpoint need hold none.
 
-    DEAP draws from the global `random`: borrow it, and give it back.
+    DEAP draws from the global `random`, and so may any other thread, such as a Dask worker's own. Seeding
+    that is not enough, so DEAP's operators are lent a generator of ours.
     """
     generator = np.random.default_rng([seed, generation])
-    with _GLOBAL_RANDOM:
-        theirs = random.getstate()
-        random.seed(generator.bytes(16))
+    with _TURNS:
+        DEAP_RANDOM.seed(generator.bytes(16))
+        crossover.random = selection.random = DEAP_RANDOM
         try:
             yield generator
         finally:
-            random.setstate(theirs)
+            crossover.random = selection.random = random

@@ -1,6 +1,8 @@
 """One conformance suite for every engine, then what the genetic ones share."""
 
 import random
+import sys
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -47,6 +49,21 @@ def test_a_seed_repeats_and_the_global_generators_are_left_alone(settings):
     again = search(DATA, *BOUNDS, settings, on_generation=lambda _: (random.random(), np.random.rand()))
     assert first.history == again.history and first.weights.tolist() == again.weights.tolist()
     assert search(DATA, *BOUNDS, replace(settings, seed=1)).history != first.history
+
+
+def test_a_seed_repeats_while_another_thread_draws_random_numbers(settings):
+    def draw():
+        while not done.is_set():
+            random.random()
+
+    alone, done, interval = search(DATA, *BOUNDS, settings), threading.Event(), sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    threading.Thread(target=draw).start()
+    try:
+        assert search(DATA, *BOUNDS, settings).history == alone.history
+    finally:
+        done.set()
+        sys.setswitchinterval(interval)
 
 
 @given(

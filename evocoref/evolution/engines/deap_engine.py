@@ -1,6 +1,5 @@
 """The paper's genetic algorithm on DEAP, with the fittest chromosome always kept."""
 
-import random
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from evocoref.evolution.engines import State
 from evocoref.evolution.engines.genetic import TOURNAMENT, Genetic
+from evocoref.evolution.randomness import DEAP_RANDOM
 
 
 class Fitness(NamedTuple):
@@ -50,7 +50,7 @@ class DeapEngine(Genetic):
         chromosomes = state["chromosomes"][[elite, *(parent.row for parent in parents)]]
         children = chromosomes[1:]
         for first, second in zip(children[::2], children[1::2], strict=False):
-            if random.random() < self.settings.pc and len(first) > 1:
+            if DEAP_RANDOM.random() < self.settings.pc and len(first) > 1:
                 self._mate(first, second, generator)
         self.mutate(children, self.settings.pm, generator)
         return chromosomes, state
@@ -70,7 +70,8 @@ def _select_by_share(population: Sequence[Individual], count: int) -> list[Indiv
 
 
 def _select_by_rank(population: Sequence[Individual], count: int) -> list[Individual]:
-    return random.choices(tools.selBest(population, len(population)), range(len(population), 0, -1), k=count)
+    ranked = tools.selBest(population, len(population))
+    return DEAP_RANDOM.choices(ranked, range(len(population), 0, -1), k=count)
 
 
 SELECTIONS: dict[str, Callable[..., list[Individual]]] = {
