@@ -8,15 +8,17 @@ model-labelled: they show that it moves toward new data, and are no measure of a
 
 import argparse
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from real_corpora import NAMES, print_table, split, spread
 
 from evocoref.evolution import Labelled, evaluate, search
+from evocoref.model import Model
 from evocoref.training.bundled import bundled_parses
 from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.plan import make_plan
-from evocoref.training.settings import split_settings
+from evocoref.training.settings import FROM_INIT, split_settings
 
 THREADS = 40
 
@@ -25,7 +27,7 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--lang", default="es")
     arguments.add_argument("--seeds", type=int, default=3)
-    arguments.add_argument("--pulls", type=float, nargs="+", default=[0, 0.5, 2])
+    arguments.add_argument("--pulls", type=float, nargs="+", default=[0, 2])
     options = arguments.parse_args()
     corpus = {"corpus": split(options.lang, "train"), "dev": split(options.lang, "dev")}
     plan = make_plan(*split_settings({**corpus, "lang": options.lang, "heuristics": "full"}))
@@ -41,10 +43,14 @@ def main() -> None:
         )
     )
     contenders = {"Not adapted": fitted[None]}
-    for pull in options.pulls:
-        seeded = (replace(plan.search, pull=pull, seed=seed) for seed in range(options.seeds))
-        contenders[f"`--pull {pull:g}`"] = np.array(
-            [search(own, *plan.bounds, s, start=fitted).weights for s in seeded]
+    names = [heuristic.name for heuristic in plan.voter.votes.heuristics]
+    init = Model(options.lang, "full", dict(zip(genes, fitted, strict=True)), names)
+    for start, pull in product(FROM_INIT, options.pulls):
+        settings, pulled = replace(plan.settings, start=start), replace(plan.search, pull=pull)
+        first = replace(plan, settings=settings, search=pulled, init=init, train=own).first_weights()
+        seeded = (replace(pulled, seed=seed) for seed in range(options.seeds))
+        contenders[f"`--start {start} --pull {pull:g}`"] = np.array(
+            [search(own, *plan.bounds, s, start=first).weights for s in seeded]
         )
     rows = (
         [name, *(spread(evaluate(data, weights, "conll").tolist()) for data in (own, others, dev))]

@@ -42,7 +42,7 @@ def evolve(
     fitness: Annotated[str, _search("f1, accuracy or conll; conll on graphs.")] = "f1",
     engine: Annotated[str, _search("deap, pygad or cma.")] = "deap",
     start: Annotated[
-        str | None, _search("random (for paper), gradient (for the rest), hand or init.")
+        str | None, _search("random (for paper), gradient (for the rest), hand; with --init, refit or init.")
     ] = None,
     selection: Annotated[str, _search("tournament, roulette or rank.")] = "tournament",
     crossover: Annotated[str, _search("one-point, two-point, uniform or blend.")] = "one-point",

@@ -19,12 +19,13 @@ from evocoref.model import Model, find_model, read_record
 from evocoref.training.bundled import bundled_parses, bundled_threads
 from evocoref.training.corpus import labelled, parse_gold, read_gold
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
-from evocoref.training.settings import RunSettings
+from evocoref.training.settings import FROM_INIT, RunSettings
 from evocoref.voter import Voter
 
 DEFAULT_LANG, DEFAULT_SET = "es", "paper"
 HELD_OUT = 0.2
-ADAPTING_PULL = 2.0  # the default --pull of a run that starts from --init
+ADAPTING_PULL = 2.0
+REFIT_L2 = 0.25  # for each mention and unit of --pull: fitness is a mean, and the gradient's loss is a sum
 
 log = logging.getLogger("evocoref")
 
@@ -71,11 +72,18 @@ class Plan:
         log.info("Fitting %s genes by gradient", f"{len(self.train.ballots.genes):,}")
         start = self.baseline()  # a gene that is seldom voted stays near it
         options = {**GRADIENT, **self.voter.votes.gradient}
+        if self.settings.start == "refit":
+            pull = REFIT_L2 * self.search.pull * self.train.ballots.mention_count
+            options["l2"] = max(options["l2"], pull)
         return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **options)
 
 
 # Missing a link costs CoNLL F1 more than a wrong one does, so the fit is made to fear it more.
 GRADIENT: Mapping[str, Any] = {"l2": 50.0, "false_new": 1.5, "iterations": 60}
+
+
+def default_pull(start: str) -> float:
+    return ADAPTING_PULL if start in FROM_INIT else 0.0
 
 
 def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOptions | None = None) -> Plan:
@@ -99,9 +107,10 @@ def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOpti
         init.vote_set(add, settings.off)
     if init_path and not (init or votes.network):
         raise InputError(init_path, None, "this is a network without weights. Add --heuristics hybrid")
-    start = settings.start or ("init" if init else votes.start)
+    from_init = "refit" if votes.start == "gradient" else "init"
+    start = settings.start or (from_init if init else votes.start)
     settings = replace(settings, lang=lang, heuristics=name, start=start)
-    search = SearchSettings(**{"pull": ADAPTING_PULL if start == "init" else 0.0, **votes.search, **given})
+    search = SearchSettings(**{"pull": default_pull(start), **votes.search, **given})
 
     if settings.dev:
         train, held_out = documents, read_gold(settings.dev, lang, options)

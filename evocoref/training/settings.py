@@ -9,7 +9,8 @@ from typing import Any
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings
 
-STARTS = ("random", "hand", "gradient", "init")
+FROM_INIT = ("init", "refit")
+STARTS = ("random", "hand", "gradient", *FROM_INIT)
 _LISTS = ("corpus", "dev", "add", "off", "graphs")
 _PATHS = ("corpus", "dev", "add", "slang", "graphs")
 
@@ -34,8 +35,8 @@ class RunSettings:
     def __post_init__(self) -> None:
         if self.start not in (None, *STARTS):
             raise EvocorefError(f"--start must be one of {', '.join(STARTS)}, not {self.start!r}")
-        if self.start == "init" and not self.init:
-            raise EvocorefError("--start init needs a model: add --init")
+        if self.start in FROM_INIT and not self.init:
+            raise EvocorefError(f"--start {self.start} needs a model: add --init")
 
 
 def split_settings(given: Mapping[str, Any]) -> tuple[RunSettings, dict[str, Any]]:

@@ -16,7 +16,7 @@ from evocoref.parallel import spread
 from evocoref.reports.sweep_tables import NOTHING, Run, summarise
 from evocoref.training import sweep_folder as files
 from evocoref.training.folder import check_free, new_folder
-from evocoref.training.plan import ADAPTING_PULL, make_plan
+from evocoref.training.plan import default_pull, make_plan
 from evocoref.training.settings import settings_record, split_settings
 from evocoref.training.sweep_grid import (
     EACH,
@@ -156,7 +156,7 @@ def _trials(
             for point in points(grid):
                 pool = pools[tuple(only(point, RECASTING).values())]
                 start = str(point.get("start", pool.plan.settings.start))
-                search = SearchSettings(seed=seed, pull=ADAPTING_PULL if start == "init" else 0.0)
+                search = SearchSettings(seed=seed, pull=default_pull(start))
                 search = replace(
                     search, **only({**pool.plan.voter.votes.search, **settings, **point}, SEARCHING)
                 )

@@ -98,7 +98,7 @@ class Runner:
     def __call__(self, trial: Trial) -> Run:
         plan = self._plan(trial)
         assert plan.held_out is not None
-        same_start = trial.pool, tuple(trial.train), trial.without, trial.start
+        same_start = trial.pool, tuple(trial.train), trial.without, trial.start, trial.search.pull
         if same_start not in self.starts:
             self.starts[same_start] = plan.first_weights()
         start = self.starts[same_start]
