@@ -114,6 +114,7 @@ def _head(file: io.BufferedIOBase) -> bytes:
     with suppress(*DAMAGED_GZIP):  # reported when the reading gets there, with its line
         while block := file.read1(HEAD_BYTES - len(head)):
             head += block
+        head += file.readline(PIECE_CHARACTERS)  # so as not to stop inside a letter
     file.seek(0)
     return bytes(head)
 
@@ -121,7 +122,9 @@ def _head(file: io.BufferedIOBase) -> bytes:
 def _encoding(head: bytes, source: str) -> str:
     import chardet
 
-    found = chardet.detect(head, max_bytes=HEAD_BYTES, include_encodings=ENCODINGS, no_match_encoding="utf-8")
+    found = chardet.detect(
+        head, max_bytes=len(head) + 1, include_encodings=ENCODINGS, no_match_encoding="utf-8"
+    )
     if found["encoding"] == "Windows-1252":
         log.warning("%s is not UTF-8: read as Windows-1252. If accents look wrong, save it as UTF-8", source)
     return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
