@@ -190,12 +190,12 @@ def _sentences(doc: "Doc", text: str, parsing: Parsing) -> list[Sentence]:
         if not sentence.words:
             continue
         keep_one_root(sentence.words)
-        mend_entities(sentence.words)
         if parsing.convert:
             parsing.convert(sentence.words, vocabulary)
         if parsing.split:
             splits = parsing.split(sentence.words, None, vocabulary)
             sentence.words, sentence.tokens = split_tokens(sentence.words, splits)
+        mend_entities(sentence.words)  # last, since a supposed name may have turned out to be a verb
         sentences.append(sentence)
     return sentences
 

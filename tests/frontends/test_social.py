@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 from frontends.parse_checks import arcs, check, check_tree, given_words, parse, word, words_of
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from evocoref.document import Document, Post
@@ -26,6 +26,7 @@ texts = st.lists(
 
 @settings(max_examples=150)
 @given(texts)
+@example("Dámelo is ")
 def test_any_text_gives_trees_with_offsets_into_it(english, spanish, text):
     for parser in (english, spanish):
         assert parse(parser, text).posts[0].text == text
