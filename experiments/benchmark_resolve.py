@@ -39,6 +39,13 @@ def resolving(lang: str, documents: list[Document]) -> Callable[[], None]:
     return lambda: write_results(resolver.pipe(documents), "json", io.StringIO())
 
 
+def parsing_alone(lang: str, documents: list[Document]) -> Callable[[], object]:
+    parsing = registry.language(lang).parsing
+    assert parsing
+    texts = [post.text for document in documents for post in document.posts]
+    return lambda: list(load_pipeline(parsing.spacy).pipe(texts))
+
+
 def dev_texts(lang: str) -> list[str]:
     return [
         "\n".join(p.text for p in document.posts)
@@ -56,17 +63,11 @@ def as_documents(texts: list[str]) -> list[Document]:
 
 def parse(lang: str) -> Iterator[list[str]]:
     yield ["Raw text", "spaCy alone", "`resolve --to json`", "Ratio"]
-    parsing = registry.language(lang).parsing
-    assert parsing
     for name, documents in (
         (f"{NAMES[lang]} dev", as_documents(dev_texts(lang)[::2])),
         ("Threads", threads(lang)),
     ):
-        texts = [post.text for document in documents for post in document.posts]
-        pair: tuple[Callable[[], object], ...] = (
-            (lambda texts=texts: list(load_pipeline(parsing.spacy).pipe(texts))),
-            resolving(lang, documents),
-        )
+        pair = parsing_alone(lang, documents), resolving(lang, documents)
         theirs, ours = map(min, zip(*(map(seconds, pair) for _ in range(ROUNDS)), strict=True))
         yield [name, f"{theirs:.2f}", f"{ours:.2f}", f"{ours / theirs:.2f}"]
 

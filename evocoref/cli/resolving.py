@@ -120,9 +120,8 @@ def resolutions(
         raise EvocorefError("there is no input. Name files, give --text, or pipe some in")
     with reading.options() as options, resolving.resolver() as resolver:
         documents = read_documents(paths or ["-"], options=options) if text is None else documents_from(text)
-        yield _with_progress(
-            resolver.pipe(filter(wanted, documents) if wanted else documents, **resolving.workers)
-        )
+        chosen = (document for document in documents if wanted is None or wanted(document))
+        yield _with_progress(resolver.pipe(chosen, **resolving.workers))
 
 
 def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:
