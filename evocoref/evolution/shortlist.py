@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from evocoref.evolution.packing import Packed
 
-# A range of points is one integer, its highest in the high half and its width in the low, so ranges add.
+# A range of points is one integer, its lowest in the high half and its width in the low, so ranges add.
 HALF = 32
 WIDTH = (1 << HALF) - 1
 
@@ -42,7 +42,7 @@ def _term_ranges(lowest: NDArray, highest: NDArray, genes: NDArray, values: NDAr
         if values[term]:
             one = np.int64(np.rint(lowest[genes[term]] * values[term]))
             other = np.int64(np.rint(highest[genes[term]] * values[term]))
-            ranges[term] = (max(one, other) << HALF) + abs(one - other)
+            ranges[term] = (min(one, other) << HALF) + abs(one - other)
     return ranges
 
 
@@ -93,14 +93,14 @@ def _sift(
         for link in range(count):
             own[link] = linked = _range_of(links, first + link, ranges)
             best, widths = max(best, linked), widths | linked
-        floor = (best >> HALF) - (best & WIDTH)
+        floor = best >> HALF
         rows[np.uint64(kept)] = len(links) + place
-        kept += unlinked >= floor << HALF
+        kept += (unlinked >> HALF) + (unlinked & WIDTH) >= floor
         for link in range(count):
             rows[np.uint64(kept)] = first + link
-            kept += own[link] >= floor << HALF
-        ends[place], lowest, highest = kept, min(lowest, floor), max(highest, best >> HALF)
-    return ends, rows[:kept], lowest - (widths & WIDTH), highest
+            kept += (own[link] >> HALF) + (own[link] & WIDTH) >= floor
+        ends[place], lowest, highest = kept, min(lowest, floor), max(highest, floor)
+    return ends, rows[:kept], lowest - (widths & WIDTH), highest + (widths & WIDTH)
 
 
 @njit(cache=True, nogil=True)
