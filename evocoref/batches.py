@@ -1,6 +1,8 @@
 """Grouping documents, so that short threads share the fixed cost of each step."""
 
+import gc
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from evocoref.document import Document
 
@@ -19,3 +21,14 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Words and mentions come by the million and hold no cycles, so looking for cycles is a tenth wasted."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 50_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

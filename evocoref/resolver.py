@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evocoref import registry
-from evocoref.batches import batches
+from evocoref.batches import batches, seldom_collecting
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import documents_from
@@ -143,6 +143,7 @@ class Resolver:
             self._linkers[lang] = _open(path, recipe)[1] if path else None
         return self._linkers[lang]
 
+    @seldom_collecting()
     def _resolve(self, documents: list[Document]) -> list[Resolution]:
         resolved: dict[int, Resolution] = {}
         for lang, numbers in _by_language(range(len(documents)), documents).items():
