@@ -112,4 +112,11 @@ def _load(name: str, layers: int | None, device: str) -> tuple[Any, Any]:
             f"the encoder {name!r} cannot be loaded: {str(error).splitlines()[0]} "
             "Give the name of a Hugging Face model, or a folder that holds one."
         ) from error
-    return tokenizer, model.float().eval().requires_grad_(False).to(device)
+    return tokenizer, model.eval().requires_grad_(False).to(device, _precision(device))
+
+
+def _precision(device: str) -> Any:
+    """A processor with bfloat16 instructions is several times faster in it, and any other far slower."""
+    torch = import_extra("torch", "amr")
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of torch cannot tell
+    return torch.bfloat16 if device == "cpu" and capabilities.get("avx512_bf16") else torch.float32
