@@ -95,12 +95,14 @@ def _sift(
             best, widths = max(best, linked), widths | linked
         floor = best >> HALF
         rows[np.uint64(kept)] = len(links) + place
-        kept += (unlinked >> HALF) + (unlinked & WIDTH) >= floor
+        high = (unlinked >> HALF) + (unlinked & WIDTH)
+        kept, highest = kept + (high >= floor), max(highest, high)
         for link in range(count):
             rows[np.uint64(kept)] = first + link
-            kept += (own[link] >> HALF) + (own[link] & WIDTH) >= floor
-        ends[place], lowest, highest = kept, min(lowest, floor), max(highest, floor)
-    return ends, rows[:kept], lowest - (widths & WIDTH), highest + (widths & WIDTH)
+            high = (own[link] >> HALF) + (own[link] & WIDTH)
+            kept, highest = kept + (high >= floor), max(highest, high)
+        ends[place], lowest = kept, min(lowest, floor)
+    return ends, rows[:kept], lowest - (widths & WIDTH), highest
 
 
 @njit(cache=True, nogil=True)
