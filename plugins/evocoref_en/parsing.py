@@ -5,6 +5,7 @@ from pathlib import Path
 from evocoref.document import Word
 from evocoref.frontends import Parsing, SpacyModel, Vocabulary
 from evocoref_en.lost_verbs import restore_verb
+from evocoref_en.ud_names import restore_names
 from evocoref_en.ud_tags import retag
 from evocoref_en.ud_trees import restructure
 
@@ -17,6 +18,7 @@ _OPENING = f"""{_ARTICLES} i you he she it we they this that these those there w
 
 
 def _convert(words: list[Word], vocabulary: Vocabulary) -> None:
+    restore_names(words)
     restructure(words)
     retag(words)
     restore_verb(words, vocabulary)
@@ -35,5 +37,5 @@ PARSING = Parsing(
     linking_words=frozenset(_LINKING.split()),
     opening_words=frozenset(_OPENING.split()),
     stand_in="Sam",
-    version=3,
+    version=4,
 )

@@ -1,14 +1,22 @@
 """People's names and titles, from ClearNLP to Universal Dependencies."""
 
+from evocoref.document import Word
 from evocoref_en.ud_editing import Tree
 
-__all__ = ["flatten_name"]
+__all__ = ["flatten_name", "restore_names"]
 
 _TITLES = frozenset(
     "mr mrs ms miss dr prof professor president senator sen governor gov mayor judge justice sir lord lady "
     "king queen prince princess pope captain general secretary minister councillor councilor coach chief "
     "officer father saint st rev".split()
 )
+
+
+def restore_names(words: list[Word]) -> None:
+    """A sentence's first word is capitalised anyway, so the tagger may take "Tomas" for a plural noun."""
+    first = words[0]
+    if first.xpos in ("NN", "NNS") and first.entity.endswith("person") and first.form.istitle():
+        first.upos, first.xpos, first.lemma, first.feats = "PROPN", "NNP", first.form, {"Number": "Sing"}
 
 
 def flatten_name(tree: Tree, index: int) -> None:

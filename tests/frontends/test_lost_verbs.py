@@ -18,6 +18,7 @@ def subjects(text):
     [
         ("The new console ships Monday", "console"),
         ("The ferry docks tomorrow", "ferry"),
+        ("The new tablet launches Monday", "tablet"),
         ("Omar Diaz bakes.", "Omar"),
     ],
 )
@@ -31,3 +32,10 @@ def test_a_plain_noun_phrase_gets_no_verb(text):
     load_parser(PARSING).parse(documents)
     assert documents[0].sentences[0].words[-1].upos != "VERB"
     assert "phone" not in subjects(text)
+
+
+def test_a_name_that_looks_like_a_plural_is_a_name():
+    documents = documents_from("Tomas forgot his umbrella.")
+    load_parser(PARSING).parse(documents)
+    name = documents[0].sentences[0].words[0]
+    assert (name.upos, name.feats["Number"]) == ("PROPN", "Sing")
