@@ -6,14 +6,14 @@ from evocoref.language import Language
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.paper import PAPER
 from evocoref.voting.universal import UNIVERSAL
-from evocoref_es import votes
+from evocoref_es import context_votes, votes
 from evocoref_es.grammar import GRAMMAR
 from evocoref_es.parsing import PARSING
 from evocoref_es.rewriting import REWRITER
 
 __all__ = ["SPANISH"]
 
-FULL = VoteSet("The universal votes and those for Spanish.", heuristics_in(UNIVERSAL, votes))
+FULL = VoteSet("The universal votes and those for Spanish.", heuristics_in(UNIVERSAL, votes, context_votes))
 
 SPANISH = Language(
     code="es",

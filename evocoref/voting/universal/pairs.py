@@ -35,6 +35,21 @@ def tied(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 
 @shared
+def bond(anaphor: Mentions, candidate: Candidates) -> Labels:
+    """The closest tie that the tree shows between the two; unknown if none."""
+    return cases(
+        "",
+        tied=tied(anaphor, candidate),
+        governs=anaphor.governor == candidate.position,
+        nested=nested(anaphor, candidate),
+        fellow=anaphor.governor == candidate.governor,
+        clause=anaphor.clause == candidate.clause,
+        outer=anaphor.outer_clause == candidate.clause,
+        inner=anaphor.clause == candidate.outer_clause,
+    )
+
+
+@shared
 def same_head(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return both_nouns(anaphor, candidate) & (
         same(anaphor.lemma, candidate.lemma) | same(anaphor.word, candidate.word)

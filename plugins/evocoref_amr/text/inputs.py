@@ -15,7 +15,7 @@ from evocoref.linguistics import TextProfile, Tree
 from evocoref.linguistics.text_profile import TYPES
 from evocoref.voting import Candidates, Labels, Mentions, agreement, band, cases
 from evocoref.voting.graph import MentionGraph
-from evocoref.voting.universal.pairs import match, nested, same_head, tied
+from evocoref.voting.universal.pairs import bond, match, same_head
 from evocoref_amr.text.ud_graphs import derive_graph
 from evocoref_amr.transformer import FrozenEncoder
 
@@ -172,15 +172,7 @@ def _pair_facts(a: Mentions, c: Candidates) -> NDArray:
         agreement(a.verb, c.verb),
         cases(speaker=a.speaker == c.speaker),
         cases(voice=(a.voice == c.position) | (c.voice == a.position)),
-        cases(
-            tied=tied(a, c),
-            governs=a.governor == c.position,
-            nested=nested(a, c),
-            fellow=a.governor == c.governor,
-            clause=a.clause == c.clause,
-            outer=a.outer_clause == c.clause,
-            inner=a.clause == c.outer_clause,
-        ),
+        bond(a, c),
         cases(
             unrelated=~head,
             none=~a.modifiers.known & ~c.modifiers.known,
