@@ -17,9 +17,12 @@ __all__ = ["Language"]
 
 class MentionFinder(Protocol):
     def profiles(
-        self, document: Document, vectors: Callable[[Sequence[str]], NDArray] | None = None
+        self,
+        document: Document,
+        vectors: Callable[[Sequence[str]], NDArray] | None = None,
+        events: bool = False,
     ) -> Sequence[Profile]:
-        """The mentions of a parsed document, in order."""
+        """The mentions of a parsed document, in order. With `events`, those that are verbs too."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Voter:
     def graph(self, documents: Sequence[Document]) -> MentionGraph:
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
-        profiles = [self.language.grammar.profiles(document, vectors) for document in documents]
+        profiles = [self.language.grammar.profiles(own, vectors, self.votes.events) for own in documents]
         graph = MentionGraph(documents, profiles, vectors)
         if self.network:
             self.network.narrow(graph)

@@ -46,8 +46,10 @@ def runs(lang: str, seeds: int, **sizes: int) -> Iterator[tuple[str, tuple[float
         Voter(registry.language(lang), registry.vote_set(lang, name)) for name in ("full", "hybrid")
     )
     votes = {heuristic.name for heuristic in plain.votes.heuristics}
-    data = [labelled(documents, plain) for documents in gold]
-    yield from (("Votes alone", scores(plain, data, votes, seed)) for seed in range(seeds))
+    with_events = replace(plain, votes=replace(plain.votes, events=True))
+    for name, voter in (("Votes alone", plain), ("Votes alone, with events", with_events)):
+        data = [labelled(documents, voter) for documents in gold]
+        yield from ((name, scores(voter, data, votes, seed)) for seed in range(seeds))
 
     assert isinstance(hybrid.votes.network, TextNetworks)
     design = replace(hybrid.votes.network.design, **sizes)  # type: ignore[arg-type]

@@ -17,6 +17,7 @@ from evocoref.linguistics.wording import describe_wording
 
 _PARTS_OF_A_WORD = frozenset({"flat", "fixed", "goeswith", "punct", "case", "mark", "cc"})
 _ARGUMENTS = frozenset({"nsubj", "obj", "iobj", "obl", "nmod", "appos"})
+_EVENTS = frozenset({"root", "csubj", "ccomp", "xcomp", "advcl", "conj", "parataxis", "appos"})
 _OUTSIDE_PHRASE = frozenset(
     "case mark cc punct cop aux nsubj csubj advcl parataxis discourse vocative conj dep list expl obl obj "
     "iobj ccomp xcomp advmod orphan reparandum dislocated".split()
@@ -36,7 +37,10 @@ class Grammar:
         self._semantics: dict[bool, Semantics] = {}
 
     def profiles(
-        self, document: Document, vectors: Callable[[Sequence[str]], NDArray] | None = None
+        self,
+        document: Document,
+        vectors: Callable[[Sequence[str]], NDArray] | None = None,
+        events: bool = False,
     ) -> list[TextProfile]:
         """The document's mentions, in order. With word vectors, unlisted nouns get a category too."""
         if bool(vectors) not in self._semantics:
@@ -47,7 +51,8 @@ class Grammar:
             offset += len(sentence.words)
         profiles = []
         for tree in trees:
-            for profile in sorted(self.find(tree), key=lambda found: found.mention.order):
+            found = [*self.find(tree), *(self.find_events(tree) if events else ())]
+            for profile in sorted(found, key=lambda own: own.mention.order):
                 describe_wording(profile, tree, self.lexicon)
                 describe_syntax(profile, tree, self.lexicon)
                 profiles.append(profile)
@@ -57,7 +62,7 @@ class Grammar:
         describe_fellows(profiles)
         describe_speakers(profiles, trees, document)
         describe_groups(profiles)
-        describe_reach(profiles)
+        describe_reach(profiles, events)
         return profiles
 
     def refine(self, profile: TextProfile, tree: Tree) -> None:
@@ -84,6 +89,13 @@ class Grammar:
                     yield _profile(tree, i, words, "noun", "list")
             if self.drops_subjects and (verb := self.subjectless_verb(tree, i)) is not None:
                 yield _zero_profile(tree, i, verb)
+
+    def find_events(self, tree: Tree) -> Iterator[TextProfile]:
+        """The predicates of one sentence's clauses, for the sets that link them."""
+        for i, word in enumerate(tree.words):
+            verbal = word.upos == "VERB" or (word.upos == "ADJ" and tree.child(i, "cop") is not None)
+            if verbal and tree.relations[i] in _EVENTS and not self.heads_phrase(tree, i):
+                yield _profile(tree, i, (i,), "event", "event")
 
     def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
         """What a word refers to, if it is a pronoun: from the lexicon, or else from its features."""

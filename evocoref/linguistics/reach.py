@@ -6,6 +6,7 @@ from evocoref.linguistics.text_profile import TextProfile
 
 _WINDOWS = {
     "relative": 8,
+    "event": 3,
     "modifier": 4,
     "number": 5,
     "other": 6,
@@ -20,10 +21,11 @@ _WINDOWS = {
     "we": 16,
 }
 _DEFAULT_WINDOW = 30
+_STEM = 4  # letters
 _ACTORS = ("person", "organization", "place")
 
 
-def describe_reach(profiles: Sequence[TextProfile]) -> None:
+def describe_reach(profiles: Sequence[TextProfile], events: bool = False) -> None:
     for profile in profiles:
         profile.window = _WINDOWS.get(profile.type, _DEFAULT_WINDOW)
         if profile.kind in ("name", "noun"):
@@ -35,6 +37,8 @@ def describe_reach(profiles: Sequence[TextProfile]) -> None:
             profile.filed_under = profile.looks_for = (f"{profile.type} {profile.gender}",)
             if profile.type in ("he", "zero", "possessive"):
                 profile.looks_for += ("name person",)
+        if events:
+            _reach_events(profile)
         if profile.function == "subject":
             profile.filed_under += ("subject",)
         if profile.tie:
@@ -46,6 +50,19 @@ def describe_reach(profiles: Sequence[TextProfile]) -> None:
         sure_participant = profile.referent and not profile.quoted and profile.type != "second"
         sex = profile.gender if profile.type == "he" else ""
         profile.traits = sex, profile.referent if sure_participant else ""
+
+
+def _reach_events(profile: TextProfile) -> None:
+    stem = f"stem {profile.lemma[:_STEM]}"  # "decided" and "the decision"
+    if profile.type == "event":
+        profile.in_windows = False
+        profile.filed_under = ("event", stem, *(("main event",) if profile.depth == 0 else ()))
+    elif profile.type in ("it", "this", "demonstrative"):
+        profile.looks_for += ("event", "main event", stem)
+    elif profile.type in ("clitic", "relative"):  # "lo sé", "lo que impide"
+        profile.looks_for += ("event",)
+    elif profile.type in ("definite", "possessed"):
+        profile.looks_for += (stem,)
 
 
 def _describe_phrase(profile: TextProfile) -> None:

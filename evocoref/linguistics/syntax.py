@@ -82,6 +82,19 @@ def _describe_preposition(profile: TextProfile, tree: Tree) -> None:
         word = ROOT if tree.clauses[word] == word else tree.words[word].head
 
 
+def _event_tie(head: int, tree: Tree) -> tuple[str, int | None]:
+    """ "It is hard to say", and "the plan is to wait"."""
+    parent = tree.words[head].head
+    for child in tree.children[head]:
+        if tree.words[child].deprel == "nsubj:outer":
+            return "predicate", child
+    if parent == ROOT or tree.relations[head] in ("conj", "parataxis"):
+        return "", None
+    if tree.relations[head] == "appos":
+        return "apposition", parent
+    return "extraposed", tree.child(parent, "expl")
+
+
 def _describe_tie(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
     head, words = profile.mention.head, tree.words
     parent, relation = words[head].head, tree.relations[head]
@@ -89,6 +102,8 @@ def _describe_tie(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
     if profile.type == "relative":
         clause = tree.clauses[head]
         tie, other = "relative", words[clause].head if tree.relations[clause] in ("acl", "advcl") else None
+    elif profile.type == "event":
+        tie, other = _event_tie(head, tree)
     elif parent != ROOT and parent < head and profile.before == "(":
         tie, other = "parenthesis", parent
     elif relation == "appos":

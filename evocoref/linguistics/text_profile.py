@@ -31,6 +31,7 @@ TYPES = {
     "clitic": "pronoun",
     "zero": "pronoun",
     "relative": "relative",
+    "event": "event",  # the verb of a clause, which "that" may stand for
 }
 
 
@@ -38,7 +39,7 @@ TYPES = {
 class TextProfile(Profile):
     """A string is empty where it is unknown. A position counts words from the start of the document."""
 
-    kind: str = ""  # as in the output: name, noun, pronoun, possessive, clitic, relative or zero
+    kind: str = ""  # as in the output: name, noun, pronoun, possessive, clitic, relative, zero or event
     type: str = ""  # a key of TYPES
     broad: str = ""  # a value of TYPES
 

@@ -28,7 +28,13 @@ _CORE = Path(__file__).parents[1]
 
 def cache_path(documents: Sequence[Document], voter: Voter) -> Path:
     votes = voter.votes
-    settings = [h.name for h in votes.heuristics], votes.threshold, votes.semantic, votes.guarded
+    settings = (
+        [h.name for h in votes.heuristics],
+        votes.threshold,
+        votes.semantic,
+        votes.events,
+        votes.guarded,
+    )
     digest = hashlib.sha256(repr((FORMAT_VERSION, settings, voter.network and voter.network.key)).encode())
     for path in _sources(voter):
         digest.update(path.read_bytes())

@@ -44,11 +44,14 @@ def find_candidates(tree: PostTree, profiles: Sequence[Profile], by_post: Sequen
     """For each mention, its candidates, nearest first. `by_post` gives each post's mentions."""
     found = _by_name(profiles)
     path: list[int] = []  # the mentions from the root down to here
+    near: list[int] = []  # those of them that windows take in
     index: defaultdict[str, list[int]] = defaultdict(list)
     heights: list[int] = []
 
     def push(mention: int) -> None:
         path.append(mention)
+        if profiles[mention].in_windows:
+            near.append(mention)
         for key in profiles[mention].filed_under:
             index[key].append(mention)
 
@@ -56,7 +59,10 @@ def find_candidates(tree: PostTree, profiles: Sequence[Profile], by_post: Sequen
         if not entering:
             height = heights.pop()
             while len(path) > height:
-                for key in profiles[path.pop()].filed_under:
+                left = profiles[path.pop()]
+                if left.in_windows:
+                    near.pop()
+                for key in left.filed_under:
                     index[key].pop()
             continue
         heights.append(len(path))
@@ -65,7 +71,7 @@ def find_candidates(tree: PostTree, profiles: Sequence[Profile], by_post: Sequen
                 push(mention)
         for mention in by_post[post]:
             profile, candidates = profiles[mention], found[mention]
-            candidates += path[max(len(path) - profile.window, 0) :]
+            candidates += near[max(len(near) - profile.window, 0) :]
             for key in profile.looks_for:
                 candidates += index[key][-PER_KEY:]
             found[mention] = sorted(set(candidates), reverse=True)

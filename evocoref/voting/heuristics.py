@@ -89,6 +89,7 @@ class VoteSet:
     heuristics: tuple[Heuristic, ...]
     threshold: float = 0.0  # a link must score above this, plus the votes for "no antecedent"
     semantic: bool = True  # needs word vectors and named entities, and so the spaCy model
+    events: bool = False  # the verbs of clauses are mentions too
     guarded: bool = True  # keeps mentions with clashing traits out of one chain
     start: str = "gradient"  # where evolution starts unless told
     gradient: Mapping[str, Any] = field(default_factory=dict)  # options of `fit_gradient` that suit the set

@@ -78,7 +78,10 @@ class GraphGrammar:
     """The grammar of the language "amr": every node is a mention."""
 
     def profiles(
-        self, document: Document, vectors: Callable[[Sequence[str]], NDArray] | None = None
+        self,
+        document: Document,
+        vectors: Callable[[Sequence[str]], NDArray] | None = None,
+        events: bool = False,
     ) -> list[NodeProfile]:
         return node_profiles(document)
 

@@ -152,6 +152,17 @@ def test_neural_and_linguistic_votes_add_up():
         assert sum(vote.score for vote in decision.chosen.votes) == pytest.approx(decision.chosen.score)
 
 
+def test_a_pronoun_may_stand_for_a_clause_and_is_then_left_as_written():
+    text = "The council closed the library. This angered many people."
+    result = evocoref.load("en-hybrid")(text)
+    [chain] = result.chains
+    assert [(result.document.text(m), m.kind) for m in chain.mentions] == [
+        ("closed", "event"),
+        ("This", "pronoun"),
+    ]
+    assert result.resolved == text
+
+
 @pytest.mark.parametrize("text", ["", "Yes.", "Rain", "Ana 🎉\n\nhttps://example.org"])
 def test_texts_with_nothing_to_link(text):
     assert evocoref.load("en-hybrid")(text).chains == []

@@ -46,6 +46,16 @@ def test_english_mentions():
     ]
 
 
+def test_verbs_are_candidates_only_for_the_sets_and_the_words_that_may_refer_to_them():
+    text = "Nadia decided to move. She knows that. The decision hurt."
+    plain, hybrid = (graph_of(text, heuristics=name)[1] for name in ("full", "hybrid"))
+    assert "decided" not in texts(plain)
+    assert candidates(hybrid, "She") == candidates(plain, "She")
+    assert {"decided", "move"} <= set(candidates(hybrid, "that"))
+    assert "decided" in candidates(hybrid, "The decision")
+    assert "move" not in candidates(hybrid, "The decision")
+
+
 def test_spanish_has_clitics_relatives_and_dropped_subjects():
     _, graph = graph_of("La ministra que llegó ayer presentó su plan. Quiere mejorarlo.", "es")
     kinds = dict(zip(texts(graph), (p.kind for p in graph.profiles), strict=True))

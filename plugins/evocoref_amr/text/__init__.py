@@ -60,6 +60,7 @@ def hybrid_set(language: Language) -> VoteSet | None:
         # The network has read the same evidence, so the linguistic votes start from nothing.
         heuristics=heuristics_in(hybrid, votes, [replace(own, hand=0.0) for own in full.heuristics]),
         network=TextNetworks(design),
+        events=True,
         gradient={"l2": 700.0, "false_new": 2.2},
     )
 
