@@ -46,7 +46,8 @@ def main() -> None:
     names = [heuristic.name for heuristic in plan.voter.votes.heuristics]
     init = Model(options.lang, "full", dict(zip(genes, fitted, strict=True)), names)
     for start, pull in product(FROM_INIT, options.pulls):
-        settings, pulled = replace(plan.settings, start=start), replace(plan.search, pull=pull)
+        settings = replace(plan.settings, init=options.lang, start=start)
+        pulled = replace(plan.search, pull=pull)
         first = replace(plan, settings=settings, search=pulled, init=init, train=own).first_weights()
         seeded = (replace(pulled, seed=seed) for seed in range(options.seeds))
         contenders[f"`--start {start} --pull {pull:g}`"] = np.array(

@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
 from real_corpora import NAMES, print_table, split
 
 import evocoref
@@ -25,7 +26,7 @@ from evocoref.formats.results import write_results
 from evocoref.frontends.vocabulary import load_pipeline
 from evocoref.training.bundled import bundled_threads
 
-ROUNDS = 3
+ROUNDS = 7
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -68,8 +69,8 @@ def parse(lang: str) -> Iterator[list[str]]:
         ("Threads", threads(lang)),
     ):
         pair = parsing_alone(lang, documents), resolving(lang, documents)
-        theirs, ours = map(min, zip(*(map(seconds, pair) for _ in range(ROUNDS)), strict=True))
-        yield [name, f"{theirs:.2f}", f"{ours:.2f}", f"{ours / theirs:.2f}"]
+        theirs, ours = np.array([list(map(seconds, pair)) for _ in range(ROUNDS)]).T
+        yield [name, *(f"{np.median(figures):.2f}" for figures in (theirs, ours, ours / theirs))]
 
 
 def growth(lang: str) -> Iterator[list[str]]:
