@@ -35,8 +35,8 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def resolving(lang: str, documents: list[Document]) -> Callable[[], None]:
-    resolver = evocoref.load(lang)
+def resolving(model: str, documents: list[Document]) -> Callable[[], None]:
+    resolver = evocoref.load(model)
     return lambda: write_results(resolver.pipe(documents), "json", io.StringIO())
 
 
@@ -100,10 +100,10 @@ def growth(lang: str) -> Iterator[list[str]]:
         yield [name, f"{small:.1f}", f"{large:.1f}", f"{large / small:.1f}"]
 
 
-def command_cost(*arguments: object, **variables: str) -> tuple[float, int]:
+def command_cost(*arguments: object) -> tuple[float, int]:
     """The CPU seconds and peak megabytes of one `evocoref` command."""
     command = [sys.executable, "-m", "evocoref", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | variables)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
@@ -112,19 +112,21 @@ def command_cost(*arguments: object, **variables: str) -> tuple[float, int]:
 
 def hybrid(lang: str) -> Iterator[list[str]]:
     yield ["Model", "Start-up seconds", "Words a second", "Peak MB"]
+    texts = dev_texts(lang)[: 8 if lang == "en" else 24]
+
+    def unseen() -> list[str]:
+        return [f"{time.time_ns()}. {text}" for text in texts]  # so that their states are not in the cache
+
     with tempfile.TemporaryDirectory() as folder:
-        texts, path = dev_texts(lang)[: 5 if lang == "en" else 15], Path(folder, "texts.jsonl")
-        fresh = f"{time.time_ns()}. "  # so that the states are not in the cache
-        path.write_text("".join(json.dumps({"text": fresh + text}) + "\n" for text in texts))
-        for model in (lang, f"{lang}-hybrid"):
-            idle, _ = command_cost("resolve", "--model", model, "--text", f"{fresh}Ana Ana.")
-            busy, peak = command_cost("resolve", "--model", model, path)
-            yield [
-                f"`{model}`",
-                f"{idle:.0f}",
-                f"{len(' '.join(texts).split()) / (busy - idle):,.0f}",
-                f"{peak:,}",
-            ]
+        path, costs = Path(folder, "texts.jsonl"), {}
+        for model in (lang, f"{lang}-hybrid"):  # first, as a child's peak is never below its parent's size
+            path.write_text("".join(json.dumps({"text": text}) + "\n" for text in unseen()))
+            idle, _ = command_cost("resolve", "--model", model, "--text", unseen()[0][:60])
+            costs[model] = idle, command_cost("resolve", "--model", model, path)[1]
+    for model, (idle, peak) in costs.items():
+        resolving(model, as_documents(unseen()[:1]))()
+        speed = len(" ".join(texts).split()) / seconds(resolving(model, as_documents(unseen())))
+        yield [f"`{model}`", f"{idle:.0f}", f"{speed:,.0f}", f"{peak:,}"]
 
 
 def export(lang: str) -> Iterator[list[str]]:

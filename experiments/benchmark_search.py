@@ -2,9 +2,10 @@
 
     python experiments/benchmark_search.py [CORPUS] [--lang en] [--heuristics full] [--jobs 2] [--rounds 3]
 
-Every contender gets the same votes, population, rates and cores, and is timed over its whole loop, after its
-data is laid out. The baselines use float32, threads (SciPy releases the interpreter lock), a vectorised
-arg-max and a cheap clone, and score only changed chromosomes. Their fitness is checked against ours first.
+Every contender gets the same votes, population and rates, and is timed over its whole loop, after its data
+is laid out. The baselines use float32, a vectorised arg-max and a cheap clone, and score only changed
+chromosomes. All but the first have our cores, as threads (SciPy releases the interpreter lock). Their fitness
+is checked against ours first.
 
 A baseline's speed does not depend on the weights. Ours does, since it skips the candidates that a population
 cannot choose, so it is timed from the gradient fit, as `evolve` starts, and from random weights.
@@ -155,8 +156,11 @@ def compare(data: Labelled, votes: VoteSet, jobs: int, rounds: int) -> None:
     for start in starts.values():  # compiles, for sums of both widths
         search(data, lower, upper, replace(settings, fitness="conll", generations=0), start=start)
     contenders: dict[str, Callable[[], float]] = {
-        "DEAP, one SciPy product a chromosome": lambda: plain_deap(scipy_fitness, drawn, settings),
-        "PyGAD, batched SciPy products": lambda: plain_pygad(scipy_fitness, drawn, settings),
+        "DEAP, one SciPy product a chromosome": lambda: plain_deap(
+            scipy_fitness, drawn, replace(settings, jobs=1)
+        ),
+        "DEAP, the same on threads": lambda: plain_deap(scipy_fitness, drawn, settings),
+        "PyGAD, batched SciPy products on threads": lambda: plain_pygad(scipy_fitness, drawn, settings),
     } | {
         f"evocoref, {fitness}, {name} start": partial(ours, fitness, start)
         for name, start in starts.items()
@@ -166,9 +170,9 @@ def compare(data: Labelled, votes: VoteSet, jobs: int, rounds: int) -> None:
     print("| Search | Chromosomes a second |\n|---|---|")
     for name, own in zip(contenders, rates, strict=True):
         print(f"| {name} | {statistics.median(own):,.0f} |")
-    print("\n| Start | Against DEAP | Against PyGAD | Cost of `conll` against `f1` |\n|---|---|---|---|")
-    for name, f1, conll in zip(starts, rates[2::2], rates[3::2], strict=True):
-        ratios = (statistics.median(f1 / other) for other in (rates[0], rates[1], conll))
+    print("\n| Start | Against DEAP | DEAP on threads | PyGAD | Cost of `conll` |\n|---|---|---|---|---|")
+    for name, f1, conll in zip(starts, rates[3::2], rates[4::2], strict=True):
+        ratios = (statistics.median(f1 / other) for other in (*rates[:3], conll))
         print(f"| {name} | {' | '.join(f'{ratio:.1f} times' for ratio in ratios)} |")
 
 

@@ -14,6 +14,6 @@ install_once() {
     echo "Installing into $venv" >&2
     make_venv
     for package in "$@"; do packages+=(--editable "$package"); done
-    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile "${packages[@]}"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "${packages[@]}"
     cp "$root/pyproject.toml" "$stamp"
 }

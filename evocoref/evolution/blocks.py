@@ -47,7 +47,9 @@ def merge_columns(ballots: Ballots, mentions: slice, edges: slice) -> Blocks:
     codes = np.full((total, widths.max(initial=0)), firsts[-1], np.int32)
     tables, start = [], 0
     for groups, columns, rows, own_firsts in sides:
-        table = np.empty((rows.stop - rows.start, len(groups)), np.uint16 if total <= 1 << 16 else np.uint32)
+        # Every generation reads the whole table of links. Their ids come first, and seldom need 32 bits.
+        end = start + sum(len(group.examples) for group in groups)
+        table = np.empty((rows.stop - rows.start, len(groups)), np.uint16 if end <= 1 << 16 else np.uint32)
         for block, (members, ids, examples) in enumerate(groups):
             table[:, block] = ids + start
             for place, member in enumerate(members):

@@ -46,6 +46,8 @@ def _table(rows: int, kind: type) -> NDArray:
 @njit(cache=True, nogil=True)
 def _weigh(chromosomes: NDArray, genes: NDArray, values: NDArray, points: NDArray) -> None:
     """Fill in the points of each term. In 16 bits they may wrap around, and still sum rightly."""
+    for place in range(0, chromosomes.size, CACHE_LINE // chromosomes.itemsize):
+        prefetch(chromosomes, place)  # they are read across, which the processor would not foresee
     for term in range(len(genes)):
         gene, value = genes[term], values[term]
         if value == 1:

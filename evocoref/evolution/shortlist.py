@@ -11,11 +11,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.lanes import prefetch
 from evocoref.evolution.packing import Packed
 
 # A range of points is one integer, its lowest in the high half and its width in the low, so ranges add.
 HALF = 32
 WIDTH = (1 << HALF) - 1
+AHEAD = 1024  # ids; the table of links outgrows the nearer caches, so it is fetched early
 
 
 class Shortlist(NamedTuple):
@@ -91,6 +93,7 @@ def _sift(
         best = unlinked = (threshold << HALF) + _range_of(alone, np.uint64(place), ranges)
         widths |= unlinked
         for link in range(count):
+            prefetch(links, np.int64(first + link) * links.shape[1] + AHEAD)
             own[link] = linked = _range_of(links, first + link, ranges)
             best, widths = max(best, linked), widths | linked
         floor = best >> HALF
