@@ -96,7 +96,10 @@ def growth(lang: str) -> Iterator[list[str]]:
     }
     resolving(lang, threads(lang))()
     for name, make in inputs.items():
-        small, large = (seconds(resolving(lang, make(times))) for times in (1, 10))
+        # The small input is timed on both sides of the large one, since a machine's speed drifts.
+        timed = [seconds(resolving(lang, make(times))) for times in (1, 1, 1, 10, 1, 1, 1)]
+        large = timed.pop(3)
+        small = sum(timed) / len(timed)
         yield [name, f"{small:.1f}", f"{large:.1f}", f"{large / small:.1f}"]
 
 

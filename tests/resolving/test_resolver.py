@@ -124,7 +124,7 @@ def test_the_resolver_and_the_kernel_choose_alike():
 
 @pytest.mark.parametrize(
     ("corpus", "model", "reparse", "least"),
-    [("en_gum", "en", False, 66), ("en_gum", "en", True, 61), ("es_ancora", "es", False, 63)],
+    [("en_gum", "en", False, 66), ("en_gum", "en", True, 61), ("es_ancora", "es", False, 64)],
 )
 def test_the_shipped_models_keep_their_scores_on_dev(shared, corpus, model, reparse, least):
     gold = evocoref.read_documents([shared / "corpora" / corpus / "dev.conllu.gz"], gold=True)
