@@ -118,5 +118,6 @@ def _load(name: str, layers: int | None, device: str) -> tuple[Any, Any]:
 def _precision(device: str) -> Any:
     """A processor with bfloat16 instructions is several times faster in it, and any other far slower."""
     torch = import_extra("torch", "amr")
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of torch cannot tell
+    # Older releases of torch cannot tell.
+    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return torch.bfloat16 if device == "cpu" and capabilities.get("avx512_bf16") else torch.float32
