@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -62,7 +63,10 @@ def test_a_run_folder_is_never_overwritten_unasked(cli):
 def test_a_stopped_run_resumes_to_the_same_weights(cli, tmp_path, how):
     settings = ["--lang", "en", "--seed", "3", "--pm", "0.2", "--generations", "4000"]
     command = [sys.executable, "-m", "evocoref", "evolve", *settings, "--out", "stopped"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore Ctrl-C
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as process:
         assert any(line.startswith("Generation 100:") for line in process.stderr)
         while how == signal.SIGKILL and not Path("stopped/checkpoint.npz").exists():
             time.sleep(0.01)
