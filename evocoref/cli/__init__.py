@@ -1,6 +1,5 @@
 """The command line."""
 
-import gc
 import logging
 import os
 import sys
@@ -8,6 +7,7 @@ import sys
 import typer
 
 from evocoref import registry
+from evocoref.batches import seldom_collecting
 from evocoref.cli.common import err
 from evocoref.cli.corpora import corpora
 from evocoref.cli.evaluate import evaluate
@@ -48,11 +48,11 @@ def build_app() -> typer.Typer:
     return app
 
 
+@seldom_collecting()
 def main() -> None:
     log = logging.getLogger("evocoref")
     log.handlers, log.propagate = [_ToConsole()], False
     log.setLevel(logging.INFO)
-    gc.set_threshold(50_000)  # words and mentions come by the million, and hold no cycles
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         try:
