@@ -98,7 +98,8 @@ class Runner:
     def __call__(self, trial: Trial) -> Run:
         plan = self._plan(trial)
         assert plan.held_out is not None
-        same_start = trial.pool, tuple(trial.train), trial.without, trial.start, trial.search.pull
+        pull = trial.search.pull if trial.start == "refit" else None  # no other start depends on it
+        same_start = trial.pool, tuple(trial.train), trial.without, trial.start, pull
         if same_start not in self.starts:
             self.starts[same_start] = plan.first_weights()
         start = self.starts[same_start]
