@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from evocoref.document import Chain, Document, Mention, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.resolution import Resolution
+from evocoref.runtime.old_paths import MOVED, keep_old_paths
 
 if TYPE_CHECKING:
     from evocoref.formats import read_documents
     from evocoref.language import Language
-    from evocoref.resolver import Resolver, load
+    from evocoref.resolving.resolver import Resolver, load
     from evocoref.training.run import Run, evolve
 
 __all__ = [
@@ -34,13 +35,15 @@ __all__ = [
     "read_documents",
 ]
 
+keep_old_paths(__name__, MOVED)
+
 # Imported on first use, so that `evocoref --help` answers at once.
 _HOMES = {
     "Language": "language",
-    "Resolver": "resolver",
+    "Resolver": "resolving.resolver",
     "Run": "training.run",
     "evolve": "training.run",
-    "load": "resolver",
+    "load": "resolving.resolver",
     "read_documents": "formats",
 }
 

@@ -12,8 +12,6 @@ from evocoref.frontends import Parsing
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.voting import Profile, VoteSet
 
-__all__ = ["Language"]
-
 
 class MentionFinder(Protocol):
     def profiles(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from evocoref import registry
 from evocoref.errors import EvocorefError, InputError
-from evocoref.files import atomic_write, read_lines
+from evocoref.runtime.files import atomic_write, read_lines
 
 if TYPE_CHECKING:
     from evocoref.voting import VoteSet
@@ -100,7 +100,7 @@ def find_model(name: str | PathLike[str]) -> Path:
         return registry.language(code).models[str(name)]
     path = Path(name)
     if path.is_dir() and not (path / "model.json").is_file():
-        raise InputError(path, None, "no model.json here. Name a folder that `evolve` or `amr train` wrote")
+        raise InputError(path, None, "no model.json here. Name a folder that training wrote")
     if not path.exists():
         names = [model for language in registry.languages().values() for model in language.models]
         raise EvocorefError(

@@ -16,7 +16,14 @@ if TYPE_CHECKING:
     from evocoref.language import Language
     from evocoref.voting import Heuristic, VoteSet
 
-LANGUAGES, SETS, HEURISTICS = "evocoref.languages", "evocoref.sets", "evocoref.heuristics"
+LANGUAGES = "evocoref.languages"
+SETS = "evocoref.sets"
+HEURISTICS = "evocoref.heuristics"
+FORMATS = "evocoref.formats"
+WRITERS = "evocoref.writers"
+COMMANDS = "evocoref.commands"
+RESOLVERS = "evocoref.resolvers"
+DRAWINGS = "evocoref.drawings"
 
 log = logging.getLogger("evocoref")
 
@@ -72,6 +79,14 @@ def language(code: str) -> "Language":
             f"the plugin {code!r} is broken: it names a {type(found).__name__}, not a Language"
         )
     return found
+
+
+def is_graph_language(code: str | None) -> bool:
+    """Whether a language's documents are semantic graphs, and not text to parse."""
+    try:
+        return code is not None and language(code).parsing is None
+    except EvocorefError:
+        return False
 
 
 def vote_sets(lang: str) -> dict[str, "VoteSet"]:

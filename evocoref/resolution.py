@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from evocoref.document import Chain, Document, Mention
 
+__all__ = ["Decision", "Link", "Option", "Resolution", "Vote"]
+
 
 class Vote(NamedTuple):
     gene: str

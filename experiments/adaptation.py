@@ -15,8 +15,8 @@ from real_corpora import NAMES, print_table, split, spread
 
 from evocoref.evolution import Labelled, evaluate, search
 from evocoref.model import Model
-from evocoref.training.bundled import bundled_parses
 from evocoref.training.corpus import labelled, load_gold
+from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.training.plan import make_plan
 from evocoref.training.settings import FROM_INIT, split_settings
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from amr_runs import Figures, Runs, documents, examples, figures
 
-from evocoref.resolver import load
+from evocoref.resolving.resolver import load
 from evocoref.scoring import score
 from evocoref_amr.baselines import pipeline, string_match
 from evocoref_amr.network.resolver import NetworkResolver

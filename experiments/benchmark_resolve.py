@@ -22,9 +22,9 @@ from real_corpora import NAMES, print_table, split
 
 import evocoref
 from evocoref import Document, Post, registry
-from evocoref.formats.results import write_results
+from evocoref.formats.writers.results import write_results
 from evocoref.frontends.vocabulary import load_pipeline
-from evocoref.training.bundled import bundled_threads
+from evocoref.training.datasets.bundled import bundled_threads
 
 ROUNDS = 7
 

@@ -29,12 +29,12 @@ from deap import algorithms, base, tools
 from numpy.typing import NDArray
 
 from evocoref import registry
-from evocoref.ballots import NONE, snap
 from evocoref.evolution import Labelled, SearchSettings, evaluate, fit_gradient, search
 from evocoref.training.corpus import load_labelled
 from evocoref.training.genes import bounds, hand_weights
 from evocoref.training.plan import GRADIENT
 from evocoref.voting import VoteSet
+from evocoref.voting.ballots import NONE, snap
 
 DEFAULT_CORPUS = Path(os.environ.get("EVOCOREF_DATA", "../shared"), "corpora/en_gum/train.conllu.gz")
 BASELINE_GENERATIONS = 4

@@ -16,9 +16,9 @@ from real_corpora import FOLDERS, split
 
 import evocoref
 from evocoref import registry
-from evocoref.formats.conllu import write_conllu
-from evocoref.training.bundled import bundled_parses
+from evocoref.formats.corpora.conllu_writer import write_conllu
 from evocoref.training.corpus import load_gold
+from evocoref.training.datasets.bundled import bundled_parses
 
 # The threads are a twentieth of the words, and the only posts with handles, branches and slang.
 THREAD_COPIES = {"full": 4, "hybrid": 2}

@@ -3,7 +3,7 @@
 python experiments/build_parses.py
 """
 
-from evocoref.training.bundled import write_parses
+from evocoref.training.datasets.bundled import write_parses
 
 if __name__ == "__main__":
     for lang in ("es", "en"):

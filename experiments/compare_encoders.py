@@ -14,8 +14,8 @@ from hybrid_ablation import SCORES, scores
 from real_corpora import NAMES, print_table, split
 
 from evocoref import Document, registry
+from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import labelled, load_gold
-from evocoref.voter import Voter
 from evocoref_amr.text.committee import frozen_encoder
 from evocoref_amr.text.design import TextDesign
 from evocoref_amr.text.training import train

@@ -10,11 +10,11 @@ from itertools import islice
 from pathlib import Path
 
 from evocoref.document import Document, Word
-from evocoref.files import read_lines
-from evocoref.formats.conllu import read_conllu
+from evocoref.formats.corpora.conllu import read_conllu
 from evocoref.frontends import Parsing, Vocabulary, load_parser
+from evocoref.runtime.files import read_lines
 from evocoref_en.parsing import PARSING
-from evocoref_en.ud_trees import RENAMED
+from evocoref_en.parsing.ud_trees import RENAMED
 
 NOMINAL = "NOUN", "PROPN", "PRON", "DET"
 FEATURES = {

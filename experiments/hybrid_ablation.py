@@ -15,10 +15,10 @@ from real_corpora import NAMES, print_table, split, spread
 
 from evocoref import registry
 from evocoref.evolution import Labelled, SearchSettings, evaluate, fit_gradient, search
+from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.genes import bounds, with_useful_genes
 from evocoref.training.plan import GRADIENT
-from evocoref.voter import Voter
 from evocoref.voting.heuristics import heuristic_of
 from evocoref_amr.text import TextNetworks
 from evocoref_amr.text.training import fit, labelled_examples

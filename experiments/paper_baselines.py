@@ -18,9 +18,9 @@ from real_corpora import NAMES, print_table, split, spread
 from evocoref import scoring
 from evocoref.evolution import search
 from evocoref.linguistics import Tree
-from evocoref.linker import VoteLinker
 from evocoref.model import Model
 from evocoref.reports.breakdown import by_kind
+from evocoref.resolving.linker import VoteLinker
 from evocoref.training.plan import Plan, make_plan
 from evocoref.training.settings import split_settings
 from evocoref.voting import Candidates, Heuristic, Mentions, VoteSet, heuristic

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from real_corpora import NAMES, ROOT, print_table, split
 
-from evocoref.training.sweep import sweep
+from evocoref.training.sweeps.running import sweep
 
 
 class Experiment(NamedTuple):

@@ -20,12 +20,12 @@ from evocoref import registry
 from evocoref.document import Document
 from evocoref.formats import read_documents
 from evocoref.frontends import load_parser
-from evocoref.keywords import fold, text_terms
 from evocoref.linguistics.chain_names import Rank, best_name
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolution import Resolution
 from evocoref.scoring import Metric
 from evocoref.search import search
+from evocoref.search.query import fold, text_terms
 
 METHODS = ("keywords", "with chains", "with gold chains")
 QUERIES = ("names", "nouns", "all")

@@ -44,7 +44,7 @@ def cli(monkeypatch, capsys, tmp_path):
 @pytest.fixture
 def own_cache(monkeypatch, tmp_path):
     """An empty cache, but for the spaCy models."""
-    from evocoref.files import cache_dir
+    from evocoref.runtime.files import cache_dir
 
     models, folder = cache_dir() / "spacy", tmp_path / "cache"
     models.mkdir(parents=True, exist_ok=True)

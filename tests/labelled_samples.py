@@ -2,7 +2,8 @@
 
 import io
 
-from evocoref.formats.conllu import read_conllu, write_conllu
+from evocoref.formats.corpora.conllu import read_conllu
+from evocoref.formats.corpora.conllu_writer import write_conllu
 
 
 def conllu(text):

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evocoref import files
 from evocoref.errors import EvocorefError, InputError
-from evocoref.files import atomic_write, read_lines
+from evocoref.runtime import files
+from evocoref.runtime.files import atomic_write, read_lines
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals, links and devices")
 
@@ -64,7 +64,7 @@ def earlier(tmp_path):
 def write_in_child(path, before, during):
     script = f"""
 import os, pathlib, resource, signal, sys
-from evocoref.files import atomic_write
+from evocoref.runtime.files import atomic_write
 {before}
 with atomic_write(pathlib.Path(sys.argv[1])) as file:
     file.write("later" * 10_000)

@@ -7,7 +7,6 @@ import sys
 import typer
 
 from evocoref import registry
-from evocoref.batches import seldom_collecting
 from evocoref.cli.common import err
 from evocoref.cli.corpora import corpora
 from evocoref.cli.evaluate import evaluate
@@ -21,7 +20,8 @@ from evocoref.cli.score import score
 from evocoref.cli.search import search
 from evocoref.cli.sweep import sweep
 from evocoref.errors import EvocorefError
-from evocoref.reports.terminal import printable
+from evocoref.runtime.garbage import less_collection
+from evocoref.runtime.terminal import printable
 
 __all__ = ["main"]
 
@@ -43,12 +43,12 @@ def build_app() -> typer.Typer:
     )
     for command in COMMANDS:
         app.command()(command)
-    for name, group in registry.plugins("evocoref.commands").items():
+    for name, group in registry.plugins(registry.COMMANDS).items():
         app.add_typer(group, name=name)
     return app
 
 
-@seldom_collecting()
+@less_collection()
 def main() -> None:
     log = logging.getLogger("evocoref")
     log.handlers, log.propagate = [_ToConsole()], False

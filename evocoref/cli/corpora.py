@@ -9,12 +9,11 @@ import typer
 
 from evocoref.cli.common import err, out
 from evocoref.errors import EvocorefError
-from evocoref.reports.terminal import printable
+from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
-    from evocoref.corpora.statistics import Statistics
+    from evocoref.training.datasets.statistics import Statistics
 
-__all__ = ["corpora"]
 
 _BUNDLED = ("es", "en")
 _EXAMPLES = 5
@@ -44,15 +43,15 @@ def corpora(
 
 
 def _statistics(paths: list[Path]) -> "Statistics":
-    from evocoref.corpora.statistics import statistics
     from evocoref.formats import read_documents
+    from evocoref.training.datasets.statistics import statistics
 
     return statistics(read_documents(paths, gold=True))
 
 
 def _list(as_json: bool) -> None:
-    from evocoref.corpora.download import RELEASE, TREEBANKS
-    from evocoref.training.bundled import bundled_folder
+    from evocoref.training.datasets.bundled import bundled_folder
+    from evocoref.training.datasets.download import RELEASE, TREEBANKS
 
     entries = []
     for lang in _BUNDLED:
@@ -74,7 +73,7 @@ def _list(as_json: bool) -> None:
 
 
 def _print_statistics(statistics: "Statistics", as_json: bool) -> None:
-    from evocoref.corpora.statistics import FAULTS
+    from evocoref.training.datasets.statistics import FAULTS
 
     if as_json:
         print(json.dumps(statistics.to_json()))
@@ -99,7 +98,7 @@ def _print_statistics(statistics: "Statistics", as_json: bool) -> None:
 def _download(name: str, folder: Path | None, base_url: str | None) -> None:
     from rich.progress import BarColumn, DownloadColumn, Progress
 
-    from evocoref.corpora.download import BASE_URL, RELEASE, TREEBANKS, download
+    from evocoref.training.datasets.download import BASE_URL, RELEASE, TREEBANKS, download
 
     if name not in TREEBANKS:
         raise EvocorefError(f"there is no corpus {name!r} to download: choose {' or '.join(TREEBANKS)}")

@@ -29,9 +29,9 @@ def evaluate(
 ) -> None:
     """Resolve labelled files without seeing their labels, and score the result."""
     from evocoref import scoring
-    from evocoref.evaluation import judged
     from evocoref.formats import read_documents
     from evocoref.reports.breakdown import by_kind
+    from evocoref.scoring.evaluation import judged
 
     with reading.options() as options, resolving.resolver() as resolver:
         documents = list(read_documents(gold, gold=True, options=options))

@@ -21,7 +21,7 @@ def explain(
     reading: Reading,
 ) -> None:
     """Show the votes that add up to each link's score, and the runners-up."""
-    from evocoref.formats.results import write_results
+    from evocoref.formats.writers.results import write_results
     from evocoref.reports.explanation import write_explanations
 
     with resolutions(inputs, text, resolving, reading) as stream, output_file(output) as file:

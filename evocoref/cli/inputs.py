@@ -13,22 +13,11 @@ import typer
 
 from evocoref.cli.common import err
 from evocoref.errors import InputError
-from evocoref.reports.terminal import printable
+from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from evocoref.formats import ReadOptions
 
-__all__ = [
-    "AuthorColumn",
-    "Format",
-    "IdColumn",
-    "LangColumn",
-    "ParentColumn",
-    "SkipBad",
-    "TextColumn",
-    "ThreadColumn",
-    "reading",
-]
 
 MAX_SKIPS_SHOWN = 20
 

@@ -12,8 +12,6 @@ from evocoref.errors import EvocorefError
 if TYPE_CHECKING:
     from evocoref.frontends import SpacyModel
 
-__all__ = ["models"]
-
 
 def models(
     arguments: Annotated[

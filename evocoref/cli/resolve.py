@@ -21,7 +21,7 @@ def resolve(
     reading: Reading,
 ) -> None:
     """Find the chains in texts, exports of threads, corpora or semantic graphs."""
-    from evocoref.formats.results import writer_for
+    from evocoref.formats.writers.results import writer_for
 
     write = writer_for(to)
     with resolutions(inputs, text, resolving, reading) as stream, output_file(output) as file:

@@ -12,13 +12,13 @@ import typer
 from evocoref.cli import inputs
 from evocoref.cli.common import err
 from evocoref.errors import EvocorefError
-from evocoref.reports.terminal import printable
+from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from evocoref.document import Document
     from evocoref.formats import ReadOptions
     from evocoref.resolution import Resolution
-    from evocoref.resolver import Resolver
+    from evocoref.resolving.resolver import Resolver
 
 
 def _flag(panel: str, help: str, *names: str, **more: Any) -> Any:
@@ -81,7 +81,7 @@ class Resolving:
     @contextmanager
     def resolver(self) -> Iterator["Resolver"]:
         """The resolver. What it passed through is counted at the end."""
-        from evocoref.resolver import load
+        from evocoref.resolving.resolver import load
 
         resolver = load(
             self.model,
@@ -144,7 +144,7 @@ def output_file(path: Path | None) -> Iterator[IO[str]]:
 
     After bad input the results so far are kept: in `path`, or beside it if that would replace a file.
     """
-    from evocoref.files import atomic_write
+    from evocoref.runtime.files import atomic_write
 
     if path is None or str(path) == "-":
         yield sys.stdout

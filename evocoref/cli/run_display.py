@@ -11,7 +11,7 @@ from rich.table import Column, Table
 
 from evocoref.cli.common import err, out
 from evocoref.evolution import Generation
-from evocoref.reports.terminal import printable
+from evocoref.runtime.terminal import printable
 from evocoref.training.run import Run
 
 GENES_SHOWN = 20

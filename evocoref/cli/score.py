@@ -14,8 +14,6 @@ from evocoref.errors import InputError
 if TYPE_CHECKING:
     from evocoref.scoring import Scores
 
-__all__ = ["Match", "print_scores", "score"]
-
 
 class Match(StrEnum):
     HEAD = "head"

@@ -12,11 +12,11 @@ from evocoref.cli.common import err, out
 from evocoref.cli.evolve import evolve
 from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.resolving import Reading
-from evocoref.reports.terminal import printable
+from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from evocoref.reports.sweep_tables import Run
-    from evocoref.training.sweep import Sweep
+    from evocoref.training.sweeps.running import Sweep
 
 GRID_HELP = (
     "A setting and its values, as in pc=0.5,0.7. Also share=0.25,0.5,1 of the training documents, and "
@@ -58,10 +58,10 @@ def sweep(
         for name in context.params
         if name in values and getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
     }
-    from evocoref.training.sweep_grid import parse_grid
+    from evocoref.training.sweeps.grid import parse_grid
 
     given["grid"] = parse_grid(grid or ())
-    from evocoref.training import sweep as sweeps
+    from evocoref.training import sweeps
 
     with reading.options() as options:
         finished = sweeps.sweep(**given, on_run=_print_run, read_options=options)

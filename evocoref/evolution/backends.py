@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
 from evocoref.evolution.fitness import Shard, count, make_shard
-from evocoref.evolution.key import Key
-from evocoref.evolution.packing import Packed, split
+from evocoref.evolution.kernel.gold import Key
+from evocoref.evolution.kernel.packing import Packed, split
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
-from evocoref.parallel import Parcel, await_worker, dask_client, process_pool, spread
+from evocoref.runtime.parallel import Parcel, await_worker, dask_client, process_pool, spread
 
 Counter = Callable[[NDArray], NDArray]  # chromosomes to their counts over all the shards
 

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.errors import InputError
-from evocoref.evolution.engines import State
+from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.records import Generation, Labelled
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
-from evocoref.files import atomic_write
+from evocoref.runtime.files import atomic_write
 
 FORMAT_VERSION = 1
 MAY_CHANGE = ("generations", "jobs", "backend", "scheduler")  # they change no generation's result

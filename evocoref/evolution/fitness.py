@@ -5,17 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.ballots import POINTS
 from evocoref.errors import EvocorefError
-from evocoref.evolution.conll import conll_f1, count_chains
-from evocoref.evolution.kernel import choose, count_links
-from evocoref.evolution.key import Key, make_key
-from evocoref.evolution.lanes import LANES
-from evocoref.evolution.packing import Packed, pack
+from evocoref.evolution.kernel.choice import choose, count_links
+from evocoref.evolution.kernel.conll import conll_f1, count_chains
+from evocoref.evolution.kernel.gold import Key, make_key
+from evocoref.evolution.kernel.lanes import LANES
+from evocoref.evolution.kernel.packing import Packed, pack
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
-
-__all__ = ["evaluate"]
+from evocoref.voting.ballots import POINTS
 
 
 class Shard(NamedTuple):

@@ -9,13 +9,11 @@ from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 
-from evocoref.ballots import POINTS, snap
 from evocoref.errors import EvocorefError
-from evocoref.evolution.packing import pack
+from evocoref.evolution.kernel.packing import pack
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.space import Space
-
-__all__ = ["fit_gradient"]
+from evocoref.voting.ballots import POINTS, snap
 
 CHUNKS = 8  # summed in order, however many threads share them
 NEGLIGIBLE = -20.0  # a logit this far below the best has no say

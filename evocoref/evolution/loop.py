@@ -8,20 +8,19 @@ from pathlib import Path
 
 from numpy.typing import NDArray
 
-from evocoref.ballots import POINTS
 from evocoref.errors import EvocorefError
 from evocoref.evolution.backends import open_counter
 from evocoref.evolution.checkpoint import Progress, identify, load, save
-from evocoref.evolution.engines import Engine, make_engine
+from evocoref.evolution.engines import make_engine
+from evocoref.evolution.engines.protocol import Engine
+from evocoref.evolution.engines.randomness import seeded
 from evocoref.evolution.fitness import count, make_shard, ratio
 from evocoref.evolution.interrupts import deferred_interrupt
 from evocoref.evolution.objective import Objective
-from evocoref.evolution.randomness import seeded
 from evocoref.evolution.records import Generation, Labelled, SearchResult
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
-
-__all__ = ["search"]
+from evocoref.voting.ballots import POINTS
 
 CHECKPOINT_SECONDS = 1.0
 

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
-from evocoref.ballots import POINTS
 from evocoref.evolution.backends import Counter
 from evocoref.evolution.fitness import ratio
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
+from evocoref.voting.ballots import POINTS
 
 REMEMBERED = 200_000  # chromosomes; about 30 MB
 

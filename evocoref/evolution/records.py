@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from numpy.typing import NDArray
 
-from evocoref.ballots import Answers, Ballots
+from evocoref.voting.ballots import Answers, Ballots
 
 
 class Labelled(NamedTuple):

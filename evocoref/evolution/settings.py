@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from evocoref.errors import EvocorefError
-from evocoref.parallel import BACKENDS
-
-__all__ = ["CHOICES", "SearchSettings"]
+from evocoref.runtime.parallel import BACKENDS
 
 CHOICES = {
     "engine": ("deap", "pygad", "cma"),

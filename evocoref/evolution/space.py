@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.ballots import POINTS
 from evocoref.errors import EvocorefError
+from evocoref.voting.ballots import POINTS
 
 WIDEST_BOUND = np.iinfo(np.int16).max // POINTS
 

@@ -1,21 +1,18 @@
 """Posts in JSON and JSON Lines: the platforms' objects, generic ones, and our own documents."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from types import ModuleType
-from typing import IO, Any
+from typing import Any
 
 from evocoref.document import Document, Post
 from evocoref.errors import InputError
-from evocoref.formats import bluesky, mastodon, reddit, twitter
-from evocoref.formats.columns import find_columns, missing_column, read_row
 from evocoref.formats.entries import BadPost, Entry, Record, language_of, name_of, records, text_of
-from evocoref.formats.json_values import TOO_DEEP
-from evocoref.formats.threads import build_document, linked_by_id
-
-__all__ = ["read_posts", "write_posts"]
+from evocoref.formats.generic.columns import find_columns, missing_column, read_row
+from evocoref.formats.generic.json_values import TOO_DEEP
+from evocoref.formats.platforms import bluesky, mastodon, reddit, twitter
+from evocoref.formats.threads.ordering import build_document, linked_by_id
 
 PLATFORMS = (bluesky, reddit, mastodon, twitter)
 REPLY_KEYS = ("replies", "children", "comments")
@@ -149,25 +146,3 @@ class _Reader:
                     return True
                 pending += value.values()
         return False
-
-
-def write_posts(
-    documents: Iterable[Document], file: IO[str], texts: Callable[[Document], list[str]] | None = None
-) -> None:
-    """Write JSON Lines that read back as the same documents. `texts` replaces the texts of their posts."""
-    for document in documents:
-        written = texts(document) if texts else [post.text for post in document.posts]
-        in_id_order = _is_in_id_order(document)
-        for position, (post, text) in enumerate(zip(document.posts, written, strict=True), 1):
-            row: dict[str, Any] = {"id": post.id, "parent": post.parent, "author": post.author, "text": text}
-            row |= {"thread": document.id, "lang": post.lang or document.lang}
-            extras = {"quoted": post.quoted, "author_name": post.author_name, "addressee": post.addressee}
-            row |= {key: value for key, value in extras.items() if value is not None}
-            if not in_id_order:
-                row["sibling_order"] = position
-            file.write(json.dumps(row, ensure_ascii=False) + "\n")
-
-
-def _is_in_id_order(document: Document) -> bool:
-    nodes = linked_by_id([Entry(replace(post)) for post in document.posts])
-    return [post.id for post in build_document(nodes).posts] == [post.id for post in document.posts]

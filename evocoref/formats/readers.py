@@ -3,19 +3,18 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
-from importlib.metadata import entry_points
 from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
+from evocoref import registry
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
-from evocoref.files import STDIN, join_lines, read_pieces, source_name
-from evocoref.formats import json_values, tables
 from evocoref.formats.entries import MAX_POST_CHARACTERS, Entry
+from evocoref.formats.generic import json_values, tables
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.posts import read_posts
+from evocoref.runtime.files import STDIN, join_lines, read_pieces, source_name
 
 HEAD_CHARACTERS = 8000
 BUILT_IN = ("conllu", "conll2012", "json", "csv", "text")
@@ -34,15 +33,8 @@ class Format(Protocol):
     def read(self, path: Path, lines: Iterable[str]) -> Iterator[Document]: ...
 
 
-@cache
 def plugin_formats() -> dict[str, Format]:
-    formats = {}
-    for point in sorted(entry_points(group="evocoref.formats"), key=lambda point: point.name):
-        try:
-            formats[point.name] = point.load()
-        except Exception as error:
-            log.warning("The format plugin %s (%s) cannot be loaded: %r", point.name, point.value, error)
-    return formats
+    return registry.plugins(registry.FORMATS)
 
 
 def format_named(name: str) -> str:
@@ -62,11 +54,11 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Entry | Document | I
     name = format_named(options.format) if options.format else _recognise(head, path, options)
     lines = join_lines(pieces, source)
     if name == "conllu":
-        from evocoref.formats.conllu import read_conllu
+        from evocoref.formats.corpora.conllu import read_conllu
 
         yield from read_conllu(lines, source, options)
     elif name == "conll2012":
-        from evocoref.formats.conll2012 import read_conll2012
+        from evocoref.formats.corpora.conll2012 import read_conll2012
 
         yield from read_conll2012(lines, source, options)
     elif name == "json":

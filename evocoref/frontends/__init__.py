@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from evocoref.errors import EvocorefError
+from evocoref.frontends.downloads import SpacyModel
 from evocoref.frontends.parser import Parser
-from evocoref.frontends.settings import Parsing, SpacyModel, Split
+from evocoref.frontends.settings import Parsing, Split
 from evocoref.frontends.spacy_parser import SpacyParser, sentences_from_doc
 from evocoref.frontends.stanza_parser import StanzaParser
 from evocoref.frontends.udpipe_parser import UDPipeParser
-from evocoref.frontends.vocabulary import Vocabulary, word_vectors
+from evocoref.frontends.vectors import word_vectors
+from evocoref.frontends.vocabulary import Vocabulary
 
 __all__ = [
     "Parser",

@@ -5,14 +5,22 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from evocoref.errors import EvocorefError
-from evocoref.files import cache_dir
-from evocoref.frontends.settings import SpacyModel
-
-__all__ = ["CHANNEL", "cached_folder", "download_model", "find_model", "installed_folder"]
+from evocoref.runtime.files import cache_dir
 
 CHANNEL = "conda-forge"
+
+
+class SpacyModel(NamedTuple):
+    """A spaCy pipeline on conda-forge, pinned by the SHA-256 of its package."""
+
+    name: str
+    version: str
+    sha256: str
+    build: str = "pyhd8ed1ab_0"
+    size: int | None = None  # of the package in bytes, for the progress bar
 
 
 def cached_folder(model: SpacyModel) -> Path:

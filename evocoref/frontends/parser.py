@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from evocoref.document import Document, Sentence, Word
 from evocoref.frontends.masking import Edit, Kind, Masker, passages
+from evocoref.frontends.named_entities import tag_entities
 from evocoref.frontends.settings import Parsing
 from evocoref.frontends.slang import read_slang
 from evocoref.frontends.trees import mend_entities, reorder
@@ -70,8 +71,6 @@ class Parser(ABC):
 
     def add_entities(self, documents: list[Document]) -> None:
         """Find the named entities of parsed documents that have none, with the language's spaCy model."""
-        from evocoref.frontends.spacy_parser import tag_entities
-
         bare = [d for d in documents if not any(word.entity for s in d.sentences for word in s.words)]
         for sentences in _batches(_text_sentences(bare), _length):
             tag_entities(sentences, self.parsing)

@@ -3,22 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from evocoref.document import Word
-
-if TYPE_CHECKING:
-    from evocoref.frontends.vocabulary import Vocabulary
-
-
-class SpacyModel(NamedTuple):
-    """A spaCy pipeline on conda-forge, pinned by the SHA-256 of its package."""
-
-    name: str
-    version: str
-    sha256: str
-    build: str = "pyhd8ed1ab_0"
-    size: int | None = None  # of the package in bytes, for the progress bar
+from evocoref.frontends.downloads import SpacyModel
+from evocoref.frontends.vocabulary import Vocabulary
 
 
 class Split(NamedTuple):

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from evocoref.errors import InputError
-from evocoref.files import read_lines
+from evocoref.runtime.files import read_lines
 
 _EXPECTED = "expected one word of letters or digits, a tab and its standard form"
 

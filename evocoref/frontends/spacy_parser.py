@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from evocoref.document import ROOT, Sentence, Word
 from evocoref.errors import EvocorefError
 from evocoref.frontends.downloads import find_model
 from evocoref.frontends.parser import Parser
 from evocoref.frontends.settings import Parsing
+from evocoref.frontends.spacy_docs import sentence_doc, surface_forms, with_sentence_starts
 from evocoref.frontends.trees import (
     entity_tag,
     features,
@@ -50,9 +51,9 @@ class SpacyParser(Parser):
 
     def _parse_words(self, sentences: list[Sentence]) -> Iterator[list[Word]]:
         parsing, vocabulary = self.parsing, vocabulary_of(self.parsing.spacy)
-        inputs = [_surface(sentence, parsing) for sentence in sentences]
+        inputs = [surface_forms(sentence, parsing) for sentence in sentences]
         nlp = renew_pipeline(self.model or parsing.spacy)
-        docs = nlp.pipe([_doc(nlp, forms) for forms, _ in inputs], batch_size=len(inputs))
+        docs = nlp.pipe([sentence_doc(nlp, forms) for forms, _ in inputs], batch_size=len(inputs))
         for (forms, given), doc in zip(inputs, docs, strict=True):
             words = _words(doc, " ".join(forms))
             keep_one_root(words)
@@ -73,47 +74,6 @@ def sentences_from_doc(doc: "Doc", parsing: Parsing) -> list[Sentence]:
     return sentences
 
 
-def tag_entities(sentences: list[Sentence], parsing: Parsing) -> None:
-    """Run only the entity recogniser, on given words."""
-    nlp = renew_pipeline(parsing.spacy)
-    if "ner" not in nlp.pipe_names:
-        return
-    inputs = [_surface(sentence, parsing) for sentence in sentences]
-    docs = nlp.pipe(
-        [_doc(nlp, forms) for forms, _ in inputs], batch_size=len(inputs), disable=_unused_by_ner(nlp)
-    )
-    for sentence, (_, given), doc in zip(sentences, inputs, docs, strict=True):
-        tags = [""] * len(doc)
-        for entity in doc.ents:
-            tags[entity.start : entity.end] = [entity_tag(i == 0, entity.label_) for i in range(len(entity))]
-        words = iter(sentence.words)
-        for index, tag in enumerate(tags):
-            for part in range(len(given.get(index, "_"))):
-                next(words).entity = f"I{tag[1:]}" if part and tag else tag
-
-
-def _unused_by_ner(nlp: "Language") -> list[str]:
-    def feeds_ner(pipe: Any) -> bool:
-        return "ner" in getattr(pipe, "listening_components", ())
-
-    return [name for name, pipe in nlp.pipeline if name != "ner" and not feeds_ner(pipe)]
-
-
-def _surface(sentence: Sentence, parsing: Parsing) -> tuple[list[str], dict[int, list[str]]]:
-    """The tokens as the model knows them, and the words of those that the plugin will split."""
-    forms = [word.form or "_" for word in sentence.words]
-    if not parsing.split:
-        return forms, {}
-    surface: list[str] = []
-    given, position = {}, 0
-    for token in sentence.tokens:
-        surface += forms[position : token.first]
-        position = token.last + 1
-        given[len(surface)] = forms[token.first : position]
-        surface.append(token.form)
-    return surface + forms[position:], given
-
-
 def _tokenized(nlp: "Language", text: str) -> "Doc":
     """In a short text, no sentence may begin in lower case without a stop: parsers cut posts too finely."""
     doc = nlp.make_doc(text)
@@ -123,21 +83,7 @@ def _tokenized(nlp: "Language", text: str) -> "Doc":
         -1 if text[at].islower() and _STOPS.isdisjoint(text[max(at - 3, 0) : at]) else 0
         for at in doc.to_array("IDX").tolist()
     ]
-    return _with_starts(doc, [1, *starts[1:]])
-
-
-def _doc(nlp: "Language", forms: list[str]) -> "Doc":
-    from spacy.tokens import Doc
-
-    return _with_starts(Doc(nlp.vocab, words=forms), [1] + [-1] * (len(forms) - 1))
-
-
-def _with_starts(doc: "Doc", starts: list[int]) -> "Doc":
-    """1 begins a sentence, -1 does not, and 0 leaves it to the parser."""
-    import numpy as np
-
-    column: Any = np.array(starts).astype(np.uint64)
-    return doc.from_array("SENT_START", column)
+    return with_sentence_starts(doc, [1, *starts[1:]])
 
 
 def _words(doc: "Doc", text: str) -> list[Word]:

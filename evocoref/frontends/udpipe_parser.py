@@ -7,9 +7,9 @@ from typing import Any
 
 from evocoref.document import Sentence, Token, Word
 from evocoref.errors import EvocorefError, import_extra
-from evocoref.files import cache_dir
 from evocoref.frontends.parser import Parser
 from evocoref.frontends.trees import features, keep_one_root
+from evocoref.runtime.files import cache_dir
 
 
 class UDPipeParser(Parser):

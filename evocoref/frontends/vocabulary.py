@@ -3,17 +3,14 @@
 import gc
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evocoref.errors import EvocorefError
-from evocoref.frontends.downloads import download_model, find_model, installed_folder
-from evocoref.frontends.settings import Parsing, SpacyModel
+from evocoref.frontends.downloads import SpacyModel, download_model, find_model, installed_folder
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
     from spacy.language import Language
 
 UNKNOWN_RANK = 10_000_000
@@ -104,22 +101,3 @@ class Vocabulary:
 @cache
 def vocabulary_of(model: SpacyModel) -> Vocabulary:
     return Vocabulary(model)
-
-
-def word_vectors(parsing: Parsing) -> "Callable[[Sequence[str]], NDArray[np.float32]]":
-    """A function from words to unit rows, zeros where a word is unknown. It shares the parser's model."""
-    return partial(_unit_vectors, parsing.spacy)
-
-
-def _unit_vectors(model: SpacyModel, words: Sequence[str]) -> "NDArray[np.float32]":
-    import numpy as np
-    from spacy.strings import get_string_id
-
-    vectors = load_pipeline(model).vocab.vectors
-    if not vectors.size:
-        return np.zeros((len(words), 1), dtype=np.float32)
-    row = vectors.key2row.get
-    rows = np.array([row(get_string_id(w), row(get_string_id(w.lower()), -1)) for w in words], dtype=np.intp)
-    found = np.asarray(vectors.data[rows], dtype=np.float32)
-    found[rows < 0] = 0
-    return found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), np.float32(1e-12))

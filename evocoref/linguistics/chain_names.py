@@ -6,8 +6,6 @@ from enum import IntEnum
 
 from evocoref.document import Chain, Document, Mention, Post, Sentence, Word
 
-__all__ = ["Authors", "Name", "Rank", "best_name", "label"]
-
 LONGEST = 8  # words in a name, before its trailing phrases are dropped
 _ASIDES = frozenset(
     "acl advcl aux ccomp cop csubj discourse dislocated mark nsubj orphan parataxis reparandum "

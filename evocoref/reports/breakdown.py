@@ -7,11 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from evocoref.document import Document, Mention
-from evocoref.formats.records import shown
+from evocoref.formats.writers.records import shown
 from evocoref.resolution import Resolution
 from evocoref.scoring import Metric, align
-
-__all__ = ["ERRORS", "Breakdown", "Errors", "Example", "by_kind"]
 
 ERRORS = {
     "wrong": "linked to the wrong thing",

@@ -6,11 +6,9 @@ from typing import IO, Any
 
 from evocoref.document import Document, Mention
 from evocoref.errors import EvocorefError
-from evocoref.formats.records import json_line, mention_record, shown
-from evocoref.reports.terminal import printable
+from evocoref.formats.writers.records import json_line, mention_record, shown
 from evocoref.resolution import Decision, Option, Resolution, Vote
-
-__all__ = ["TOP_VOTES", "WIDEST", "write_explanations"]
+from evocoref.runtime.terminal import printable
 
 TOP_VOTES = 8
 TOP_LOSSES = 3

@@ -4,9 +4,7 @@ from functools import cache
 
 import jinja2
 
-from evocoref.reports.terminal import printable
-
-__all__ = ["template"]
+from evocoref.runtime.terminal import printable
 
 
 def template(name: str) -> jinja2.Template:

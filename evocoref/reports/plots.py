@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evocoref.errors import EvocorefError, InputError
-from evocoref.files import atomic_write, read_lines
-from evocoref.reports.terminal import printable
+from evocoref.runtime.files import atomic_write, read_lines
+from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-__all__ = ["fitness_svg", "plot_fitness", "plot_runs"]
 
 # A row is a mapping or an object with generation, best, mean, worst and dev. Only dev may be missing.
 History = Iterable[Any]

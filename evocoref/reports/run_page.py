@@ -8,13 +8,11 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from evocoref.files import atomic_write
 from evocoref.reports.breakdown import ERRORS, Breakdown
 from evocoref.reports.pages import template
 from evocoref.reports.plots import History, fitness_svg
+from evocoref.runtime.files import atomic_write
 from evocoref.scoring import Scores
-
-__all__ = ["write_run_page"]
 
 HEADLINE = (
     "lang",

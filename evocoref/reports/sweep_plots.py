@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.files import atomic_write
 from evocoref.reports.plots import BLUE, FITNESS_NAMES, GREY
 from evocoref.reports.sweep_tables import NOTHING, Run, grouped, mean_and_deviation
+from evocoref.runtime.files import atomic_write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-__all__ = ["plot_curves", "plot_setting"]
 
 PANELS = {"train": "Training fitness", "f1": "Held-out link F1", "conll": "Held-out CoNLL F1"}
 AXIS_NAMES = {

@@ -2,20 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from importlib.metadata import entry_points
 from typing import IO, Any
 
 from markupsafe import Markup, escape
 
+from evocoref import registry
 from evocoref.document import Document, Mention
-from evocoref.formats.records import shown, tree_order
+from evocoref.formats.writers.records import shown, tree_order
 from evocoref.reports.explanation import TOP_VOTES, WIDEST
 from evocoref.reports.pages import template
-from evocoref.reports.terminal import printable
 from evocoref.resolution import Option, Resolution, Vote
-
-__all__ = ["Drawing", "write_thread_page"]
+from evocoref.runtime.terminal import printable
 
 Attributes = dict[Mention, dict[str, str]]
 # Gives a sentence's graph as SVG, with each mention's attributes on the element that stands for it.
@@ -110,9 +107,8 @@ def _posts(resolution: Resolution, attributes: Attributes) -> Iterator[dict[str,
         }
 
 
-@cache
 def _drawing() -> Drawing | None:
-    return next((entry.load() for entry in entry_points(group="evocoref.drawings")), None)
+    return next(iter(registry.plugins(registry.DRAWINGS).values()), None)
 
 
 def _marked(document: Document, text: str, attributes: Attributes) -> Iterator[str]:

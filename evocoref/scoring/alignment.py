@@ -6,8 +6,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from evocoref.document import ROOT, Mention
 from evocoref.errors import EvocorefError
 
-__all__ = ["align", "identity"]
-
 Position = tuple[int, int]  # a CoNLL-U id: (3, 0) is word 3, and (3, 1) the empty node 3.1
 
 

@@ -9,8 +9,6 @@ from typing import Any
 from evocoref.document import Document, Mention
 from evocoref.scoring.alignment import align, identity
 
-__all__ = ["Metric", "Scores", "score"]
-
 Chains = list[list[Mention]]
 
 

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from evocoref.document import Document, Sentence
 from evocoref.errors import EvocorefError
-from evocoref.formats.heads import assign_heads
+from evocoref.formats.corpora.heads import assign_heads
 
 __all__ = ["pair_documents"]
 

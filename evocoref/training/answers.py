@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evocoref.ballots import NONE, Answers, offsets_of
 from evocoref.document import Document
 from evocoref.scoring import align
+from evocoref.voting.ballots import NONE, Answers, offsets_of
 from evocoref.voting.graph import MentionGraph
 
 

@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from evocoref import registry
-from evocoref.ballots import concatenate
-from evocoref.batches import batches
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Labelled
 from evocoref.formats import ReadOptions, read_documents
-from evocoref.formats.anchoring import anchor_marks
-from evocoref.formats.heads import assign_heads
+from evocoref.formats.corpora.anchoring import anchor_marks
+from evocoref.formats.corpora.heads import assign_heads
 from evocoref.frontends import load_parser
-from evocoref.linker import without_labels
-from evocoref.training import ballot_cache
+from evocoref.resolving.batches import batches
+from evocoref.resolving.linker import without_labels
+from evocoref.resolving.voter import Voter
 from evocoref.training.answers import answers_for, join_answers
+from evocoref.training.caches import ballots as ballot_cache
+from evocoref.training.caches.parses import parse_all
 from evocoref.training.genes import with_useful_genes
-from evocoref.training.parse_cache import parse_all
-from evocoref.voter import Voter
+from evocoref.voting.ballots import concatenate
 
 __all__ = ["labelled", "load_gold", "load_labelled", "parse_gold", "read_gold"]
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from evocoref.errors import InputError
 from evocoref.evolution import Generation
-from evocoref.files import atomic_write
 from evocoref.model import read_record
+from evocoref.runtime.files import atomic_write
 
 FORMAT_VERSION = 1
 MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT = (

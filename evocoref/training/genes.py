@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.ballots import Ballots
 from evocoref.evolution import Labelled
 from evocoref.voting import VoteSet
+from evocoref.voting.ballots import Ballots
 from evocoref.voting.heuristics import heuristic_of
 
 __all__ = ["bounds", "hand_weights", "with_useful_genes"]

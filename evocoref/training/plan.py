@@ -16,11 +16,11 @@ from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Labelled, SearchSettings
 from evocoref.formats import ReadOptions
 from evocoref.model import Model, find_model, read_record
-from evocoref.training.bundled import bundled_parses, bundled_threads
+from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import labelled, parse_gold, read_gold
+from evocoref.training.datasets.bundled import bundled_parses, bundled_threads
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
 from evocoref.training.settings import FROM_INIT, RunSettings
-from evocoref.voter import Voter
 
 DEFAULT_LANG, DEFAULT_SET = "es", "paper"
 HELD_OUT = 0.2

@@ -10,20 +10,18 @@ from typing import Any
 from numpy.typing import NDArray
 
 from evocoref import scoring
-from evocoref.batches import batches
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.evolution import Generation, SearchResult
 from evocoref.formats import ReadOptions
-from evocoref.linker import VoteLinker
 from evocoref.model import Model
 from evocoref.resolution import Resolution
+from evocoref.resolving.batches import batches
+from evocoref.resolving.linker import VoteLinker
 from evocoref.training import folder as files
 from evocoref.training.plan import Plan, make_plan
 from evocoref.training.settings import settings_in, settings_record, split_settings
 from evocoref.voting.heuristics import heuristic_of
-
-__all__ = ["Run", "evolve"]
 
 log = logging.getLogger("evocoref")
 

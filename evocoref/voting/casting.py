@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.ballots import Ballots, Column, narrow
 from evocoref.errors import EvocorefError
+from evocoref.voting.ballots import Ballots, Column, narrow
 from evocoref.voting.columns import Family, Labels
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.heuristics import Heuristic, VoteSet

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.ballots import offsets_of
 from evocoref.document import Document
+from evocoref.voting.ballots import offsets_of
 from evocoref.voting.candidates import NOWHERE, PostTree, find_candidates
 from evocoref.voting.columns import Labels, cases, column_of
 from evocoref.voting.profile import Profile

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from evocoref.document import Document
+from evocoref.voting.graph import MentionGraph
 
-if TYPE_CHECKING:
-    from evocoref.voter import Voter
-    from evocoref.voting.graph import MentionGraph
+
+class GraphBuilder(Protocol):
+    def graph(self, documents: Sequence[Document]) -> MentionGraph:
+        """The mention graph of parsed documents."""
 
 
 class Network(Protocol):
@@ -16,7 +18,7 @@ class Network(Protocol):
     def key(self) -> str:
         """Changes whenever its scores might."""
 
-    def narrow(self, graph: "MentionGraph") -> None:
+    def narrow(self, graph: MentionGraph) -> None:
         """Remove the unlikely edges, and leave in `graph.remembered` what its heuristics will read."""
 
     def save(self, folder: Path) -> None:
@@ -29,7 +31,7 @@ class Networks(Protocol):
     def load(self, folder: Path) -> Network:
         """The network saved in a model's folder."""
 
-    def prepare(self, gold: Sequence[Document], voter: "Voter", init: Path | None, seed: int) -> Network:
+    def prepare(self, gold: Sequence[Document], voter: GraphBuilder, init: Path | None, seed: int) -> Network:
         """The network for a run on some parsed, labelled documents, given the folder of `--init`.
 
         It must score those documents as it would unseen ones, or evolution will trust it too much.

@@ -9,9 +9,7 @@ from evocoref_amr.chains import with_links
 from evocoref_amr.nodes import node_profiles
 
 if TYPE_CHECKING:
-    from evocoref.resolver import Resolver
-
-__all__ = ["pipeline", "string_match"]
+    from evocoref.resolving.resolver import Resolver
 
 
 def string_match(documents: Iterable[Document]) -> Iterator[Document]:

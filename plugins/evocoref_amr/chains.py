@@ -6,8 +6,6 @@ from dataclasses import replace
 from evocoref.document import Chain, Document, Mention
 from evocoref_amr.concepts import is_pronoun, names_in
 
-__all__ = ["best_mention", "components", "with_links"]
-
 
 def components(links: Iterable[tuple[Mention, Mention]]) -> list[list[Mention]]:
     """The groups of two or more mentions that the links join, each in document order."""

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from evocoref_amr.network.fitting import History
     from evocoref_amr.network.training import Trainer
 
-__all__ = ["app"]
 
 app = typer.Typer(help="Coreference over AMR and UMR graphs: VG-AMRCoref.", no_args_is_help=True)
 
@@ -157,7 +156,7 @@ def baseline(
 ) -> None:
     """Score a baseline that learns nothing from graphs."""
     from evocoref.cli.score import print_scores
-    from evocoref.resolver import load
+    from evocoref.resolving.resolver import load
     from evocoref.scoring import score
     from evocoref_amr.baselines import pipeline, string_match
 

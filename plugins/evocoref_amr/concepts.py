@@ -4,17 +4,6 @@ import re
 
 from evocoref.document import Graph, Node
 
-__all__ = [
-    "EMPTY",
-    "is_functional",
-    "is_predicate",
-    "is_pronoun",
-    "lemma",
-    "names_in",
-    "parents_in",
-    "person_and_number",
-]
-
 EMPTY = frozenset({"umr-empty", "amr-empty"})  # stand for a graph that is withheld
 
 _AMR_PRONOUNS = {

@@ -9,8 +9,6 @@ from evocoref.errors import InputError
 from evocoref.formats import read_documents
 from evocoref_amr.formats.assembly import LANG
 
-__all__ = ["read_graphs"]
-
 log = logging.getLogger("evocoref")
 
 

@@ -5,10 +5,8 @@ from html import escape
 from itertools import accumulate
 
 from evocoref.document import Document, Graph, Mention
-from evocoref.reports.terminal import printable
+from evocoref.runtime.terminal import printable
 from evocoref_amr.concepts import names_in, parents_in
-
-__all__ = ["draw_sentence"]
 
 ROW, HEIGHT, MARGIN = 28, 20, 4
 LETTER, ROLE_LETTER, BEND = 7.3, 6.1, 22  # the widths of monospaced letters, and the room for an edge to turn

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.voting import Candidates, Family, Mentions, band, by, cases, heuristic
+from evocoref.voting.networks import GraphBuilder
 
 if TYPE_CHECKING:
-    from evocoref.voter import Voter
     from evocoref_amr.network.committee import Committee
 
 # A strong vote needs only a small weight, which the pull toward 0 hardly touches.
@@ -111,7 +111,9 @@ class TrainedNetworks:
 
         return Committee.load(folder)
 
-    def prepare(self, gold: Sequence[Document], voter: "Voter", init: Path | None, seed: int) -> "Committee":
+    def prepare(
+        self, gold: Sequence[Document], voter: GraphBuilder, init: Path | None, seed: int
+    ) -> "Committee":
         if init is None:
             raise EvocorefError(
                 "--heuristics hybrid on graphs needs a network. Run `evocoref amr train CORPUS --out DIR`, "

@@ -7,8 +7,6 @@ from evocoref_amr.formats.assembly import LANG
 from evocoref_amr.nodes import GraphGrammar
 from evocoref_amr.rewriting import REWRITER
 
-__all__ = ["GRAPHS"]
-
 # Link F1 is best with far fewer links than CoNLL F1 is, and after the gradient fit little is left to find.
 _SEARCH = {"fitness": "conll", "generations": 100}
 

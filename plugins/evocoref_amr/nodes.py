@@ -23,8 +23,6 @@ from evocoref_amr.concepts import (
     person_and_number,
 )
 
-__all__ = ["KINDS", "GraphGrammar", "NodeProfile", "node_profiles"]
-
 KINDS = ("name", "noun", "modifier", "predicate", "function", "first", "second", "pronoun", "zero", "someone")
 NONE = -1
 WINDOW = 48  # nodes, or three to four sentences

@@ -10,8 +10,6 @@ from evocoref.voting import Candidates, Labels, Mentions, agreement, band, cases
 from evocoref.voting.graph import MentionGraph
 from evocoref_amr.nodes import NodeProfile, node_profiles
 
-__all__ = ["PAPER_FEATURES", "feature_labels", "pair_features"]
-
 PAPER_FEATURES = ("speaker", "nodes_back")
 
 

@@ -4,8 +4,6 @@ from evocoref.document import Chain, Document
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref_amr.chains import best_mention
 
-__all__ = ["REWRITER"]
-
 
 class GraphRewriter(Rewriter):
     """A node may have no word to replace, so each sentence is followed by what its nodes refer back to."""

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from evocoref.errors import EvocorefError
 
-__all__ = ["Design", "Schedule"]
-
 STEPS, FEWEST_EPOCHS, MOST_EPOCHS = 800, 3, 40
 
 

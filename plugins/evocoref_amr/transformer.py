@@ -12,9 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError, import_extra
-from evocoref.files import atomic_write, cache_dir
-
-__all__ = ["FrozenEncoder"]
+from evocoref.runtime.files import atomic_write, cache_dir
 
 FORMAT_VERSION = 1
 

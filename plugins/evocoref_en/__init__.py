@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from evocoref.language import Language
+from evocoref.runtime.old_paths import keep_old_paths
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.paper import PAPER
 from evocoref.voting.universal import UNIVERSAL
@@ -12,6 +13,10 @@ from evocoref_en.parsing import PARSING
 from evocoref_en.rewriting import REWRITER
 
 __all__ = ["ENGLISH"]
+
+keep_old_paths(
+    __name__, {"{lost_verbs,ud_clauses,ud_editing,ud_names,ud_punctuation,ud_tags,ud_trees}": "parsing"}
+)
 
 FULL = VoteSet("The universal votes and those for English.", heuristics_in(UNIVERSAL, votes))
 

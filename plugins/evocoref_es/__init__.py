@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from evocoref.language import Language
+from evocoref.runtime.old_paths import keep_old_paths
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.paper import PAPER
 from evocoref.voting.universal import UNIVERSAL
@@ -12,6 +13,15 @@ from evocoref_es.parsing import PARSING
 from evocoref_es.rewriting import REWRITER
 
 __all__ = ["SPANISH"]
+
+keep_old_paths(
+    __name__,
+    {
+        "{accents,conjugation,multiwords,pronouns,verbs,word_forms}": "parsing",
+        "clitic_rewriting": "rewriting.clitics",
+        "personal_a": "rewriting.personal_a",
+    },
+)
 
 FULL = VoteSet("The universal votes and those for Spanish.", heuristics_in(UNIVERSAL, votes, context_votes))
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evocoref.errors import InputError
-from evocoref.formats.results import write_results
+from evocoref.formats.writers.results import write_results
 from evocoref.resolution import Resolution
 from evocoref_amr.drawing import draw_sentence
 from evocoref_amr.formats import MSAMR, PENMAN, UMR

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from amr.samples import DATA, chains, read, run
 
-from evocoref.resolver import load
-from evocoref.voter import Voter
+from evocoref.resolving.resolver import load
+from evocoref.resolving.voter import Voter
 from evocoref_amr.hybrid import Opinion
 from evocoref_amr.language import GRAPHS
 from evocoref_amr.network.committee import Committee

@@ -9,7 +9,7 @@ import torch
 from amr.samples import DATA, PEOPLE, PLACES, THINGS, TINY, chains, read, run, write_stories
 
 from evocoref.errors import InputError
-from evocoref.resolver import load
+from evocoref.resolving.resolver import load
 from evocoref.scoring import score
 from evocoref_amr.baselines import pipeline, string_match
 from evocoref_amr.corpus import read_graphs

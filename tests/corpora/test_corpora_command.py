@@ -8,8 +8,8 @@ from labelled_samples import conllu
 from typer.testing import CliRunner
 
 from evocoref.cli.corpora import corpora
-from evocoref.corpora.download import RELEASE
 from evocoref.errors import EvocorefError
+from evocoref.training.datasets.download import RELEASE
 
 TREEBANK = conllu("# newdoc id = d\n1 Ann Entity=(e1--1)\n2 she Entity=(e1--1)").encode()
 TRAIN, DEV = (f"/UD_English-GUM/{RELEASE}/en_gum-ud-{split}.conllu" for split in ("train", "dev"))

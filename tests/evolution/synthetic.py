@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evocoref.ballots import NONE, Answers, Ballots, Column, narrow, offsets_of, ranges
 from evocoref.evolution import Labelled
+from evocoref.voting.ballots import NONE, Answers, Ballots, Column, narrow, offsets_of, ranges
 
 
 def random_data(seed=0, documents=6, mentions=40, window=8, links=6, alone=2, codes=5, genes=24, traits=2):

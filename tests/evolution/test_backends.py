@@ -16,10 +16,10 @@ from pathlib import Path
 import pytest
 from evolution.synthetic import bounds_for, random_data
 
-from evocoref import parallel
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings, objective, search
-from evocoref.parallel import spread
+from evocoref.runtime import parallel
+from evocoref.runtime.parallel import spread
 
 DATA = random_data(documents=20)
 SETTINGS = SearchSettings(fitness="conll", population=16, generations=12, pm=0.1)

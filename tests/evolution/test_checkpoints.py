@@ -13,10 +13,10 @@ import numpy as np
 import pytest
 from evolution.synthetic import bounds_for, random_data
 
-from evocoref.ballots import Answers, Ballots, Column
 from evocoref.errors import InputError
 from evocoref.evolution import Labelled, SearchSettings, loop, search
 from evocoref.evolution.settings import CHOICES
+from evocoref.voting.ballots import Answers, Ballots, Column
 
 TESTS = Path(__file__).parents[1]
 DATA, DEV = random_data(documents=12), random_data(seed=1)

@@ -11,12 +11,12 @@ from evolution.synthetic import bounds_for, random_data
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evocoref.ballots import snap
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings, evaluate, objective, search
 from evocoref.evolution.engines import make_engine
 from evocoref.evolution.settings import CHOICES
 from evocoref.evolution.space import Space
+from evocoref.voting.ballots import snap
 
 DATA = random_data(documents=20)
 BOUNDS = bounds_for(DATA)

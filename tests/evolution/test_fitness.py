@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from evocoref import scoring
-from evocoref.ballots import NONE, POINTS, Column, offsets_of, snap
 from evocoref.document import Chain, Document, Mention, Post, Sentence, Word
 from evocoref.errors import EvocorefError
 from evocoref.evolution import Labelled, evaluate
-from evocoref.evolution.assignment import SCRATCH_ROWS, best_assignment
 from evocoref.evolution.fitness import count, make_shard
-from evocoref.evolution.kernel import choose
-from evocoref.evolution.packing import pack, split
+from evocoref.evolution.kernel.assignment import SCRATCH_ROWS, best_assignment
+from evocoref.evolution.kernel.choice import choose
+from evocoref.evolution.kernel.packing import pack, split
+from evocoref.voting.ballots import NONE, POINTS, Column, offsets_of, snap
 
 datasets = st.builds(
     random_data,

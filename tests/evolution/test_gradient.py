@@ -4,9 +4,9 @@ from evolution.synthetic import bounds_for, chosen_antecedents, random_data
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from evocoref.ballots import NONE, snap
 from evocoref.errors import EvocorefError
 from evocoref.evolution import evaluate, fit_gradient
+from evocoref.voting.ballots import NONE, snap
 
 DATA = random_data(documents=30)
 BOUNDS = bounds_for(DATA)

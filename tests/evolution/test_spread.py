@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from evocoref import parallel
 from evocoref.errors import EvocorefError
-from evocoref.parallel import spread
+from evocoref.runtime import parallel
+from evocoref.runtime.parallel import spread
 
 
 @pytest.mark.parametrize(("backend", "jobs"), [("threads", 1), ("threads", 3), ("processes", 2)])

@@ -13,13 +13,13 @@ from evocoref import registry
 from evocoref.cli.sweep import sweep as command
 from evocoref.errors import EvocorefError
 from evocoref.model import Model
-from evocoref.training import sweep_folder
-from evocoref.training.bundled import bundled_parses
+from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.training.plan import make_plan
 from evocoref.training.run import evolve
 from evocoref.training.settings import RunSettings
-from evocoref.training.sweep import sweep
-from evocoref.training.sweep_trials import Pool
+from evocoref.training.sweeps import folder as sweep_folder
+from evocoref.training.sweeps.running import sweep
+from evocoref.training.sweeps.trials import Pool
 
 QUICK = {"lang": "en", "generations": 4, "population": 8}
 GRID = {"pc": [0.2, 0.9], "share": [0.5, 1]}

@@ -7,7 +7,8 @@ from labelled_samples import conllu, read, texts, written
 
 from evocoref.document import Chain, Document, EmptyNode, Mark, Mention, Post, Sentence, Word
 from evocoref.errors import InputError
-from evocoref.formats.brackets import anchor_marks, bracketed_posts, read_marks
+from evocoref.formats.corpora.anchoring import anchor_marks
+from evocoref.formats.corpora.brackets import bracketed_posts, read_marks
 
 BRIDGE = "1 Hablo VERB+ 0 root\n2-3 del\n2 de ADP 4 case\n3 el DET 4 det\n4 puente NOUN 1 obl"
 

@@ -5,8 +5,8 @@ from labelled_samples import read, texts, written
 
 from evocoref.document import ROOT
 from evocoref.errors import InputError
-from evocoref.files import read_lines
-from evocoref.formats.conll2012 import read_conll2012
+from evocoref.formats.corpora.conll2012 import read_conll2012
+from evocoref.runtime.files import read_lines
 
 PARTS = """#begin document (talk); part 000
 talk 0 0 My    PRP$ * - - - Ana  * (1|(2)

@@ -9,8 +9,8 @@ from labelled_samples import conllu, read, texts, written
 
 from evocoref.document import ROOT, Chain, Document, EmptyNode, Mention, Post, Sentence, Token, Word
 from evocoref.errors import EvocorefError, InputError
-from evocoref.files import read_lines
-from evocoref.formats.heads import assign_heads
+from evocoref.formats.corpora.heads import assign_heads
+from evocoref.runtime.files import read_lines
 
 DIALOGUE = conllu("""
     # newdoc id = chat

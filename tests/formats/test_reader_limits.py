@@ -12,9 +12,11 @@ import pytest
 from export_samples import json_lines, read, saved
 from labelled_samples import conllu
 
-from evocoref import files
 from evocoref.errors import InputError
-from evocoref.formats import json_values, spool, threads
+from evocoref.formats.generic import json_values
+from evocoref.formats.threads import ordering as threads
+from evocoref.formats.threads import spool
+from evocoref.runtime import files
 
 CAPPED_READER = """
 import json, resource, sys

@@ -14,7 +14,7 @@ from evocoref.cli import inputs
 from evocoref.document import Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import ReadOptions, documents_from, read_documents
-from evocoref.formats.posts import write_posts
+from evocoref.formats.writers.posts import write_posts
 
 
 def post(id, parent=None, **more):

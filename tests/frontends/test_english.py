@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from evocoref.document import ROOT, Word
 from evocoref.formats import read_documents
 from evocoref_en.parsing import PARSING
-from evocoref_en.ud_trees import RENAMED
+from evocoref_en.parsing.ud_trees import RENAMED
 
 
 @pytest.mark.parametrize(

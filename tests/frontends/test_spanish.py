@@ -7,9 +7,9 @@ from frontends.parse_checks import arcs, check, check_tree, given_words, parse, 
 from evocoref.document import Document
 from evocoref.formats import read_documents
 from evocoref.frontends.vocabulary import vocabulary_of
-from evocoref_es.conjugation import beginnings, conjugate
 from evocoref_es.parsing import PARSING
-from evocoref_es.word_forms import unaccented, word_forms
+from evocoref_es.parsing.conjugation import beginnings, conjugate
+from evocoref_es.parsing.word_forms import unaccented, word_forms
 
 REPOSITORY = Path(__file__).parents[2]
 

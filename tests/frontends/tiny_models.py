@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evocoref.document import Document, Post
 from evocoref.formats import read_documents
-from evocoref.formats.conllu import write_conllu
+from evocoref.formats.corpora.conllu_writer import write_conllu
 
 THREADS = Path(__file__).parents[2] / "corpora/es/threads-1.jsonl"
 

@@ -11,12 +11,12 @@ import torch
 import evocoref
 from evocoref import registry
 from evocoref.formats import documents_from
-from evocoref.formats.own_graphs import OwnGraphs
 from evocoref.frontends import load_parser
 from evocoref.linguistics import Tree
-from evocoref.training.bundled import bundled_parses
+from evocoref.resolving.own_graphs import OwnGraphs
+from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import load_gold
-from evocoref.voter import Voter
+from evocoref.training.datasets.bundled import bundled_parses
 from evocoref_amr.text import NETWORK
 from evocoref_amr.text.committee import TextCommittee
 from evocoref_amr.text.design import TextDesign

@@ -9,7 +9,8 @@ import evocoref_en.rewriting
 import evocoref_es.parsing
 import evocoref_es.rewriting
 from evocoref.document import Document, Post
-from evocoref.formats.brackets import anchor_marks, read_marks
+from evocoref.formats.corpora.anchoring import anchor_marks
+from evocoref.formats.corpora.brackets import read_marks
 from evocoref.frontends import load_parser
 from evocoref.resolution import Decision, Link, Option, Resolution, Vote
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from evocoref.document import Chain, Post
-from evocoref.formats.results import write_results
+from evocoref.formats.writers.results import write_results
 from evocoref.reports.breakdown import by_kind
 from evocoref.reports.run_page import write_run_page
 from evocoref.scoring import score

@@ -6,7 +6,7 @@ import pytest
 from evocoref.document import Post
 from evocoref.formats import read_documents
 from evocoref.linguistics.rewriting import Rewriter
-from evocoref_es.clitic_rewriting import mend_accent
+from evocoref_es.rewriting.clitics import mend_accent
 
 ROOT = Path(__file__).parents[2]
 CASES = [

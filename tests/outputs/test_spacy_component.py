@@ -70,4 +70,4 @@ def test_a_wrong_model_is_refused_when_it_is_added(lang, model, message):
 def test_other_pipelines_do_not_pay_for_the_resolver():
     code = "import spacy, sys; assert spacy.blank('en').has_factory('evocoref'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"evocoref.resolver", "evocoref.formats", "igraph", "numba"} & set(modules.split())
+    assert not {"evocoref.resolving.resolver", "evocoref.formats", "igraph", "numba"} & set(modules.split())

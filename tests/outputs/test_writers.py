@@ -8,8 +8,9 @@ import pytest
 
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError
-from evocoref.formats import graphml, read_documents
-from evocoref.formats.results import write_results
+from evocoref.formats import read_documents
+from evocoref.formats.writers import graphml
+from evocoref.formats.writers.results import write_results
 from evocoref.reports.explanation import write_explanations
 from evocoref.resolution import Resolution
 
@@ -137,7 +138,7 @@ def test_no_documents_give_an_empty_graph():
 
 
 def test_an_unknown_format_lists_the_choices():
-    with pytest.raises(EvocorefError, match="text, json, conllu, brackets, html, graphml"):
+    with pytest.raises(EvocorefError, match="text, json, conllu, brackets, graphml, html"):
         written("yaml")
 
 

@@ -76,9 +76,9 @@ def test_own_heuristics_come_from_one_file_that_only_the_user_can_name(cli):
 
 
 def test_a_function_of_one_pair_votes_as_one_of_arrays(tmp_path):
-    from evocoref.training.bundled import bundled_parses
+    from evocoref.resolving.voter import Voter
     from evocoref.training.corpus import labelled, load_gold
-    from evocoref.voter import Voter
+    from evocoref.training.datasets.bundled import bundled_parses
 
     (tmp_path / "mine.py").write_text(MINE)
     voter = Voter(registry.language("en"), registry.vote_set("en", "paper", [tmp_path / "mine.py"]))

@@ -1,12 +1,14 @@
 """What later releases must keep: public names, arguments, flags, entry points and extras."""
 
+import importlib
 import json
 from pathlib import Path
 
 import pytest
 from public_surface import commands, describe, packaging, still_accepts
 
-PROMISED = json.loads((Path(__file__).parents[1] / "data" / "public-surface.json").read_text())
+DATA = Path(__file__).parents[1] / "data"
+PROMISED = json.loads((DATA / "public-surface.json").read_text())
 
 
 @pytest.mark.parametrize("name", [name for name in PROMISED["names"] if "." not in name.partition(":")[2]])
@@ -40,3 +42,9 @@ def test_no_flag_entry_point_or_extra_has_gone(part, read):
     assert set(present) <= set(PROMISED[part]), "a new one goes into public-surface.json"
     for name, promised in PROMISED[part].items():
         assert set(promised) <= set(present.get(name, ())), name
+
+
+def test_every_module_of_the_first_release_imports_by_its_old_path():
+    for path in (DATA / "version-1" / "modules.txt").read_text().split():
+        module = importlib.import_module(path)
+        assert module is importlib.import_module(module.__name__)

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import evocoref
-from evocoref.evaluation import judged
 from evocoref.formats import documents_from
-from evocoref.formats.brackets import read_marks
+from evocoref.formats.corpora.brackets import read_marks
 from evocoref.scoring import align
+from evocoref.scoring.evaluation import judged
 
 THREADS = Path(__file__).parents[1] / "data" / "threads"
 CASES = [json.loads(line) for line in (THREADS / "cases.jsonl").read_text("utf-8").splitlines()]

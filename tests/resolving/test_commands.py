@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from evocoref.training.bundled import bundled_threads
+from evocoref.training.datasets.bundled import bundled_threads
 
 POSTS = Path(__file__).parents[1] / "data" / "threads" / "posts.jsonl"
 GOOD = json.dumps({"id": "1", "text": "Nadia locked her bike.", "lang": "en"}) + "\n"
@@ -27,7 +27,7 @@ def test_evaluate_is_resolve_then_score(cli, tmp_path):
     assert {"muc", "b3", "ceafe", "lea", "links", "conll"} < set(evaluated)
     assert {"zero", "clitic"} < set(evaluated.pop("kinds"))
 
-    from evocoref.formats.conllu import write_conllu
+    from evocoref.formats.corpora.conllu_writer import write_conllu
     from evocoref.training.corpus import load_gold
 
     with open("key.conllu", "w", encoding="utf-8") as file:

@@ -8,13 +8,13 @@ import pytest
 
 import evocoref
 from evocoref import registry, scoring
-from evocoref.evaluation import judged
 from evocoref.evolution import evaluate
 from evocoref.model import Model
 from evocoref.reports.breakdown import by_kind
-from evocoref.training.bundled import bundled_parses, bundled_threads
+from evocoref.resolving.voter import Voter
+from evocoref.scoring.evaluation import judged
 from evocoref.training.corpus import labelled, load_gold
-from evocoref.voter import Voter
+from evocoref.training.datasets.bundled import bundled_parses, bundled_threads
 
 
 def chains(result):
@@ -55,7 +55,7 @@ def test_a_thread_is_resolved_alike_alone_or_in_a_batch():
 
 @pytest.mark.parametrize("backend", ["processes", "dask"])
 def test_workers_give_the_same_chains_and_reasons(backend, monkeypatch):
-    monkeypatch.setattr("evocoref.batches.BATCH_CHARACTERS", 1500)
+    monkeypatch.setattr("evocoref.resolving.batches.BATCH_CHARACTERS", 1500)
     resolver, documents = evocoref.load("es"), threads(8)
     here, there = list(resolver.pipe(documents)), list(resolver.pipe(documents, jobs=2, backend=backend))
     assert [(r.chains, r.resolved, r.explain()) for r in there] == [
@@ -108,7 +108,7 @@ def test_gold_labels_never_reach_prediction(shared, tmp_path, corpus, lang):
 
 def test_the_resolver_and_the_kernel_choose_alike():
     """With the paper's votes no guard intervenes, so fitness is the link F1 of what `resolve` gives."""
-    from evocoref.linker import VoteLinker
+    from evocoref.resolving.linker import VoteLinker
 
     gold = load_gold([bundled_parses("en")])[:40]
     voter = Voter(registry.language("en"), registry.vote_set("en", "paper"))

@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from evocoref.files import read_lines
-from evocoref.formats.conllu import read_conllu
+from evocoref.formats.corpora.conllu import read_conllu
+from evocoref.runtime.files import read_lines
 from evocoref.scoring import score
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import evocoref
-from evocoref.training.bundled import bundled_threads
+from evocoref.training.datasets.bundled import bundled_threads
 
 
 @pytest.fixture

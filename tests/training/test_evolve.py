@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import evocoref
-from evocoref.training.bundled import bundled_parses, bundled_threads
 from evocoref.training.corpus import load_gold
+from evocoref.training.datasets.bundled import bundled_parses, bundled_threads
 
 FILES = {"model.json", "history.csv", "run.json", "fitness.png", "report.html", "checkpoint.npz"}
 COUNTS = ("genes", "mentions", "candidates", "nonzeros", "evaluations", "search_seconds")

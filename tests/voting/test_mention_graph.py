@@ -3,7 +3,7 @@ import pytest
 from evocoref import registry
 from evocoref.formats import documents_from
 from evocoref.frontends import load_parser
-from evocoref.voter import Voter
+from evocoref.resolving.voter import Voter
 from evocoref.voting import Candidates
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evocoref.ballots import POINTS
-from evocoref.evolution.engines import State
+from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
+from evocoref.voting.ballots import POINTS
 
 RANDOM_STEP = 0.3
 SEEDED_STEP = 0.02  # smaller than a mutation's, since every gene moves

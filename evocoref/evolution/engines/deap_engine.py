@@ -8,9 +8,9 @@ from deap import tools
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evocoref.evolution.engines import State
 from evocoref.evolution.engines.genetic import TOURNAMENT, Genetic
-from evocoref.evolution.randomness import DEAP_RANDOM
+from evocoref.evolution.engines.protocol import State
+from evocoref.evolution.engines.randomness import DEAP_RANDOM
 
 
 class Fitness(NamedTuple):

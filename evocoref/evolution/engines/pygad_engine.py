@@ -11,8 +11,8 @@ import pygad
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evocoref.evolution.engines import State
 from evocoref.evolution.engines.genetic import TOURNAMENT, Genetic
+from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
 

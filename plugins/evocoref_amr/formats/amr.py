@@ -11,8 +11,6 @@ from evocoref.errors import InputError
 from evocoref_amr.formats.assembly import Annotated, assemble, stem
 from evocoref_amr.formats.notation import open_brackets, parse_graph
 
-__all__ = ["Entry", "entries", "is_penman", "read_penman"]
-
 _FIELD = re.compile(r"(?:^|\s)::(\S+)")
 _SENTENCE = re.compile(r"\s*::(snt|tok)\s(.*)")  # the text runs to the end of the line, and may hold "::"
 

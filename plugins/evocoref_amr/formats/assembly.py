@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from evocoref.document import Document, Graph, Post, Sentence, Word
 
-__all__ = ["LANG", "Annotated", "assemble", "stem"]
-
 LANG = "amr"  # the language of a graph document, whatever the language of its text
 
 

@@ -12,8 +12,6 @@ from evocoref_amr.chains import best_mention
 from evocoref_amr.concepts import is_pronoun, names_in
 from evocoref_amr.formats.notation import STRING, penman
 
-__all__ = ["graphs_of", "write_penman"]
-
 Place = tuple[int, int]  # a sentence and one of its nodes
 
 

@@ -13,14 +13,12 @@ from xml.parsers import expat
 
 from evocoref.document import Chain, Document, Mention
 from evocoref.errors import InputError
-from evocoref.files import read_lines
 from evocoref.resolution import Resolution
+from evocoref.runtime.files import read_lines
 from evocoref_amr.chains import components
 from evocoref_amr.formats.amr import Entry, entries, is_penman
 from evocoref_amr.formats.assembly import assemble, stem
 from evocoref_amr.formats.merged import graphs_of
-
-__all__ = ["is_msamr", "read_msamr", "write_msamr"]
 
 MAX_DEPTH = 20  # the format needs six levels
 _AMR_SUFFIXES = (".txt", ".amr", ".amrs", ".penman")

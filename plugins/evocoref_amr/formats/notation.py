@@ -11,8 +11,6 @@ from types import ModuleType
 from evocoref.document import Graph, Node
 from evocoref.errors import InputError, import_extra
 
-__all__ = ["MAX_DEPTH", "STRING", "is_inverted", "open_brackets", "parse_graph", "penman"]
-
 MAX_DEPTH = 200  # penman recurses; real graphs nest about 20 deep
 
 STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'

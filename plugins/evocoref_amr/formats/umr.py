@@ -12,8 +12,6 @@ from evocoref_amr.chains import components
 from evocoref_amr.formats.assembly import Annotated, assemble, stem
 from evocoref_amr.formats.notation import open_brackets, parse_graph
 
-__all__ = ["read_umr"]
-
 log = logging.getLogger(__name__)
 
 _HEADING = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\b", re.IGNORECASE)

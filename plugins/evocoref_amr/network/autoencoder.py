@@ -6,8 +6,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-__all__ = ["VGAE", "Latent", "edge_logits", "edge_loss", "kl_loss", "negative_edges"]
-
 FIRST_LOG_DEVIATION = -2.0  # at 0, the noise would drown the untrained means
 MAX_LOG_DEVIATION = 4.0
 

@@ -20,8 +20,6 @@ from evocoref_amr.network.outlook import chains_so_far, other_links
 from evocoref_amr.network.resolver import load_trained
 from evocoref_amr.network.storage import Stored, fingerprint, fold_path, fold_paths, network_path
 
-__all__ = ["Committee"]
-
 LEAST_LOG_ODDS = -4.0  # against a node's best option; weaker candidates leave the mention graph
 SUREST = 10.0
 

@@ -3,10 +3,8 @@
 import csv
 from pathlib import Path
 
-from evocoref.files import atomic_write
+from evocoref.runtime.files import atomic_write
 from evocoref_amr.network.fitting import History
-
-__all__ = ["write_curves"]
 
 
 def write_curves(history: History, folder: Path, metric: str) -> None:

@@ -7,8 +7,6 @@ import torch
 
 from evocoref.errors import EvocorefError
 
-__all__ = ["choose_device", "one_thread"]
-
 
 def choose_device(name: str = "auto") -> torch.device:
     """The device named or, for "auto", a CUDA GPU where there is one."""

@@ -8,8 +8,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-__all__ = ["ENCODERS", "GAT", "GCN", "GRN"]
-
 HEADS = 4
 
 

@@ -19,8 +19,6 @@ from evocoref_amr.nodes import KINDS, NodeProfile, node_profiles
 from evocoref_amr.pairs import pair_features
 from evocoref_amr.transformer import FrozenEncoder
 
-__all__ = ["IMPLICIT_ROLES", "TYPES", "Example", "Gold", "Tensors", "Vocabulary", "examples_in"]
-
 TYPES = ("func", "ent", "ver", "ver0", "ver1", "ver2")
 IMPLICIT_ROLES = {3: "ARG0", 4: "ARG1", 5: "ARG2"}  # by type
 NEXT_ROOT = "next-sentence"

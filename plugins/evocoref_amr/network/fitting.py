@@ -15,8 +15,6 @@ from evocoref_amr.network.model import Network
 from evocoref_amr.network.storage import read_tensors, write_tensors
 from evocoref_amr.settings import Schedule
 
-__all__ = ["Checkpoint", "History", "Step", "best_epoch", "fit"]
-
 History = list[dict[str, float]]  # an epoch a row: its number, the mean of each loss term, and "dev"
 Step = Callable[[int, int, History], None]  # told the steps done, the steps planned, and the history so far
 

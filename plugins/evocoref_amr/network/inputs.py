@@ -7,8 +7,6 @@ from torch.nn import functional
 from evocoref_amr.network.examples import Tensors, Vocabulary
 from evocoref_amr.settings import Design
 
-__all__ = ["NodeInputs"]
-
 CHARACTER_WIDTH = 32
 TRAIT_WIDTH = 64
 

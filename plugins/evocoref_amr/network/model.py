@@ -13,8 +13,6 @@ from evocoref_amr.pairs import feature_labels
 from evocoref_amr.settings import Design
 from evocoref_amr.transformer import FrozenEncoder
 
-__all__ = ["HIDDEN_EDGES", "Network", "frozen_encoder"]
-
 HIDDEN_EDGES = 0.2  # from the encoder, in pretraining
 
 

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from evocoref_amr.network.resolver import ALONE
 
-__all__ = ["chains_so_far", "other_links"]
-
 
 class Member(Protocol):
     """What is asked here of a graph's node or a text's mention."""

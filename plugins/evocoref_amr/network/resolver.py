@@ -19,8 +19,6 @@ from evocoref_amr.network.storage import Stored, network_path
 from evocoref_amr.pairs import feature_labels
 from evocoref_amr.rewriting import REWRITER
 
-__all__ = ["ALONE", "NetworkResolver", "Prediction", "load_trained"]
-
 # What "no antecedent" scores when choosing. Training has it at 0, which links too little for CoNLL F1.
 ALONE = -1.0
 RUNNERS_UP = 3

@@ -16,8 +16,6 @@ from evocoref_amr.nodes import KINDS
 from evocoref_amr.pairs import PAPER_FEATURES
 from evocoref_amr.settings import Design
 
-__all__ = ["IMPOSSIBLE", "Scorer", "Scores", "antecedent_loss", "type_loss"]
-
 IMPOSSIBLE = -1e4
 TYPE_WIDTH = 32
 UNLIKELY = -6.0  # a candidate this far below its node's best option, by the first look, gets no second

@@ -15,21 +15,10 @@ from torch import Tensor
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
-from evocoref.files import atomic_write
+from evocoref.runtime.files import atomic_write
 from evocoref_amr.network.examples import Vocabulary
 from evocoref_amr.network.model import Network
 from evocoref_amr.settings import Design
-
-__all__ = [
-    "FORMAT_VERSION",
-    "Stored",
-    "fingerprint",
-    "fold_path",
-    "fold_paths",
-    "network_path",
-    "read_tensors",
-    "write_tensors",
-]
 
 FORMAT_VERSION = 1
 

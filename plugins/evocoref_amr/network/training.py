@@ -11,7 +11,7 @@ import torch
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
-from evocoref.files import atomic_write
+from evocoref.runtime.files import atomic_write
 from evocoref.scoring import score
 from evocoref_amr.network.autoencoder import edge_logits, negative_edges
 from evocoref_amr.network.curves import write_curves
@@ -29,8 +29,6 @@ from evocoref_amr.network.storage import (
     network_path,
 )
 from evocoref_amr.settings import Design, Schedule
-
-__all__ = ["Trainer", "held_out_edges"]
 
 EDGE_METRIC, CHAIN_METRIC = "held-out edges, AUC", "CoNLL F1"
 

@@ -12,12 +12,12 @@ from evocoref.document import Document
 from evocoref.errors import import_extra
 from evocoref.language import Language
 from evocoref.voting import VoteSet, heuristics_in
+from evocoref.voting.networks import GraphBuilder
 from evocoref_amr import hybrid
 from evocoref_amr.text import votes
 from evocoref_amr.text.design import TextDesign
 
 if TYPE_CHECKING:
-    from evocoref.voter import Voter
     from evocoref_amr.text.committee import TextCommittee
 
 __all__ = ["TextNetworks", "hybrid_set"]
@@ -37,7 +37,7 @@ class TextNetworks:
         return TextCommittee.load(folder / NETWORK)
 
     def prepare(
-        self, gold: Sequence[Document], voter: "Voter", init: Path | None, seed: int
+        self, gold: Sequence[Document], voter: GraphBuilder, init: Path | None, seed: int
     ) -> "TextCommittee":
         """The networks of `init` as they are, or else new ones."""
         if init and (init / NETWORK).exists():

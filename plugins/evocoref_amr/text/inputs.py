@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.ballots import offsets_of
 from evocoref.document import Document
 from evocoref.linguistics import TextProfile, Tree
 from evocoref.linguistics.text_profile import TYPES
 from evocoref.voting import Candidates, Labels, Mentions, agreement, band, cases
+from evocoref.voting.ballots import offsets_of
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.universal.pairs import bond, match, same_head
 from evocoref_amr.text.ud_graphs import derive_graph

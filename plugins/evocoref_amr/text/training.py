@@ -13,13 +13,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from evocoref.ballots import NONE
-from evocoref.batches import batches
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
-from evocoref.linker import without_labels
+from evocoref.resolving.batches import batches
+from evocoref.resolving.linker import without_labels
 from evocoref.training.answers import answers_for
-from evocoref.voter import Voter
+from evocoref.voting.ballots import NONE
+from evocoref.voting.networks import GraphBuilder
 from evocoref_amr.network.autoencoder import edge_loss, kl_loss, negative_edges
 from evocoref_amr.network.devices import choose_device, one_thread
 from evocoref_amr.text.committee import TextCommittee, frozen_encoder
@@ -33,19 +33,19 @@ PRETRAINING_DOCUMENTS = 600
 log = logging.getLogger("evocoref")
 
 
-def train(gold: Sequence[Document], voter: Voter, design: TextDesign, seed: int) -> TextCommittee:
+def train(gold: Sequence[Document], voter: GraphBuilder, design: TextDesign, seed: int) -> TextCommittee:
     log.info("Reading %s documents with %s", f"{len(gold):,}", design.encoder)
     return fit(labelled_examples(gold, voter, design), design, seed)
 
 
 def labelled_examples(
-    gold: Sequence[Document], voter: Voter, design: TextDesign
+    gold: Sequence[Document], voter: GraphBuilder, design: TextDesign
 ) -> list[tuple[Example, NDArray]]:
     """Each document's example, and the gold chain of each of its mentions."""
     encoder = frozen_encoder(design)
     found: list[tuple[Example, NDArray]] = []
     for batch in batches(gold):
-        graph = replace(voter, network=None).graph(list(map(without_labels, batch)))
+        graph = voter.graph(list(map(without_labels, batch)))
         if graph.profiles:
             chains = [
                 own for own in np.split(answers_for(graph, batch).chains, graph.starts[1:-1]) if len(own)

@@ -6,8 +6,6 @@ It is not AMR. It borrows AMR's role names so that a network trained on it can r
 from evocoref.document import ROOT, Graph, Node
 from evocoref.linguistics import Tree
 
-__all__ = ["derive_graph"]
-
 _NO_NODE = frozenset({"aux", "case", "cc", "cop", "det", "fixed", "flat", "goeswith", "mark", "punct"})
 _ROLES = {
     "nsubj": ":ARG0",

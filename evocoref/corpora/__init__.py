@@ -1,1 +1,0 @@
-"""Labelled corpora: what is in one, and where to get more."""

@@ -1,0 +1,19 @@
+"""What the search loop asks of an engine."""
+
+from typing import Protocol
+
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+State = dict[str, NDArray]  # all that an engine carries between generations; never changed in place
+
+
+class Engine(Protocol):
+    def begin(self, generator: Generator) -> tuple[NDArray, State]:
+        """The first chromosomes, the start among them if there is one."""
+
+    def propose(self, state: State, generator: Generator) -> tuple[NDArray, State]:
+        """The next chromosomes."""
+
+    def learn(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
+        """The state after these chromosomes got these scores."""

@@ -1,0 +1,1 @@
+"""Labelled corpora: CoNLL-U, CoNLL-2012 and brackets."""

@@ -1,0 +1,94 @@
+"""CoNLL-2012: a word a line, with coreference brackets in the last column.
+
+The first columns are the shared task's (document, part, number, word...) or the ten of CoNLL-U.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+from evocoref.document import Document, Sentence, Word
+from evocoref.errors import InputError
+from evocoref.formats.corpora.conllu_rows import Row, read_rows
+from evocoref.formats.corpora.entities import ChainReader
+from evocoref.formats.corpora.turns import Turn, build_posts
+from evocoref.formats.options import ReadOptions
+
+_BEGIN = re.compile(r"#\s*begin document\s*(.*)")
+_END = re.compile(r"#\s*end document")
+_NAME_AND_PART = re.compile(r"\((.*)\);?\s*(?:part 0*(\d*))?")
+_BLANKS = ("", "-", "_", "*")
+_SPEAKER_COLUMN = 9
+
+
+def read_conll2012(
+    lines: Iterable[str], source: str, options: ReadOptions | None = None
+) -> Iterator[Document]:
+    """A document for each `#begin document`. Parts after part 0 are named `NAME-PART`."""
+    source, options = str(source), options or ReadOptions()
+    for name, sentences in _parts(lines, source):
+        try:
+            document = _document(name, sentences, source)
+        except InputError as fault:
+            options.report(fault)
+        else:
+            yield document
+
+
+def _parts(lines: Iterable[str], source: str) -> Iterator[tuple[str, list[list[Row]]]]:
+    name = stem = PurePath(source).name.partition(".")[0]
+    sentences: list[list[Row]] = [[]]
+    for number, line in enumerate(lines, 1):
+        line = line.rstrip("\r\n").lstrip("\ufeff")
+        if (begin := _BEGIN.match(line)) or _END.match(line):
+            if any(sentences):
+                yield name, sentences
+            name, sentences = (_name(begin[1].strip()) if begin else "") or stem, [[]]
+        elif not line.strip():
+            sentences.append([])
+        elif not line.startswith("#"):
+            sentences[-1].append((number, line.split("\t") if "\t" in line else line.split()))
+    if any(sentences):
+        yield name, sentences
+
+
+def _name(header: str) -> str:
+    found = _NAME_AND_PART.fullmatch(header)
+    return "-".join(filter(None, found.groups())) if found else header
+
+
+def _document(name: str, sentences: list[list[Row]], source: str) -> Document:
+    chains, turns = ChainReader(source), []
+    for rows in filter(None, sentences):
+        word_rows = [row for row in rows if row[1][0].isdecimal()]
+        if word_rows and all(_has_ud_columns(number, row[1]) for number, row in enumerate(word_rows, 1)):
+            sentence, _ = read_rows(((line, columns[:10]) for line, columns in rows), source)
+            sentence.empties, speaker = [], None
+        else:
+            word_rows = rows
+            sentence, speaker = _shared_task_sentence(rows, source)
+        labels = [
+            (position, bracket, line)
+            for position, (line, columns) in enumerate(word_rows)
+            for bracket in columns[-1].strip().split("|")
+            if bracket not in _BLANKS
+        ]
+        chains.add(sentence, labels, ["eid"])
+        turns.append(Turn(sentence, rows[0][0], speaker))
+    posts = build_posts(turns, source)
+    return Document(name, posts, sentences=chains.sentences, chains=chains.chains(), source=source)
+
+
+def _has_ud_columns(number: int, columns: list[str]) -> bool:
+    return len(columns) > 10 and columns[0] == str(number) and columns[6].isdecimal()
+
+
+def _shared_task_sentence(rows: list[Row], source: str) -> tuple[Sentence, str | None]:
+    for line, columns in rows:
+        if len(columns) < 5:
+            cause = "CoNLL-2012 needs document, part, number, word and, last, the coreference column"
+            raise InputError(source, line, f"{cause}; this line has {len(columns)} columns")
+    first = rows[0][1]
+    speaker = first[_SPEAKER_COLUMN] if len(first) > _SPEAKER_COLUMN + 1 else ""
+    words = [Word(columns[3], 0, 0) for _, columns in rows]
+    return Sentence(0, words), None if speaker in _BLANKS else speaker

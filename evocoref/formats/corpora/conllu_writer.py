@@ -1,0 +1,172 @@
+"""Writing CorefUD CoNLL-U."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import IO
+
+from evocoref.document import ROOT, Document, EmptyNode, Mention, Post, Sentence, Word
+from evocoref.errors import EvocorefError
+from evocoref.formats.corpora.entities import FIELDS, entity_values, nodes_of
+from evocoref.formats.corpora.spacing import SPACING, escape, shares, surface_tokens, without
+from evocoref.formats.corpora.turns import post_comment
+
+Labelled = list[tuple[str, str, Mention]]  # (entity id, entity type, mention)
+Spacing = dict[int, list[str]]  # MISC items, by the id() of a word or a multiword token
+
+# Comments that we write afresh, or that name the entities of the file that was read.
+_REPLACED = {"newdoc", "newdoc id", "global.Entity", "meta::salientEntities"}
+_REPLACED_IN_POSTS = {*_REPLACED, "lang", "post", "sent_id", "speaker", "text"}
+_PLACEHOLDER = "1\t_\t_\t_\t_\t_\t0\t_\t_\tEmpty=Yes"  # udapi's spelling of a sentence without words
+_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+
+
+def comment_parts(comment: str) -> tuple[str, str]:
+    """The name and the value of `# name = value`."""
+    name, _, value = comment.lstrip("#").partition("=")
+    return name.strip(), value.strip()
+
+
+def write_conllu(documents: Iterable[Document], file: IO[str]) -> None:
+    """Write parsed documents with their chains. Entity ids are unique through the file."""
+    entities = count(1)
+    for number, document in enumerate(documents):
+        mentions: dict[int, Labelled] = defaultdict(list)
+        for chain, entity in zip(document.chains, entities, strict=False):
+            etype = re.sub(r"[-()|\s]", "_", chain.etype)
+            for mention in chain.mentions:
+                if mention.variable:
+                    raise EvocorefError(
+                        f"CoNLL-U cannot hold the graph nodes of {document.id}: use --to json"
+                    )
+                mentions[mention.sentence].append((f"e{entity}", etype, mention))
+        notes = [comment_parts(comment) for sentence in document.sentences for comment in sentence.comments]
+        if notes and not any(name == "post" and value.startswith("{") for name, value in notes):
+            blocks = _as_read(document, mentions, is_first=number == 0)
+        else:
+            blocks = _as_posts(document, mentions)
+        for lines in blocks:
+            file.write("\n".join(lines) + "\n\n")
+
+
+def _as_read(document: Document, mentions: dict[int, Labelled], is_first: bool) -> Iterator[list[str]]:
+    """A document that came from CoNLL-U keeps its own comments and spacing."""
+    for index, sentence in enumerate(document.sentences):
+        header = []
+        if index == 0:
+            named = [(comment_parts(comment)[0], comment) for comment in sentence.comments]
+            header = [comment for name, comment in named if name in ("newdoc", "newdoc id")]
+            if not header and not is_first:
+                header.append(f"# newdoc id = {_one_line(document.id)}")
+            header.append(f"# global.Entity = {FIELDS}")
+            if document.lang and not any(name in ("lang", "meta::lang") for name, _ in named):
+                header.append(f"# lang = {document.lang}")
+        yield [*header, *_comments(sentence, _REPLACED), *_rows(sentence, mentions[index], None)]
+
+
+def _as_posts(document: Document, mentions: dict[int, Labelled]) -> Iterator[list[str]]:
+    """Any other document records its posts, so that reading it back gives the same thread."""
+    name = _one_line(document.id)
+    header = [f"# newdoc id = {name}", f"# global.Entity = {FIELDS}"]
+    header += [f"# lang = {document.lang}"] if document.lang else []
+    prefix = re.sub(r"[\s/]", "_", name)  # a slash in a sent_id starts a zone's name
+    indexes: list[list[int]] = [[] for _ in document.posts]
+    for index, sentence in enumerate(document.sentences):
+        if sentence.words:
+            indexes[sentence.post].append(index)
+    for number, (post, own) in enumerate(zip(document.posts, indexes, strict=True), 1):
+        spacing, spelled_out = _spacing(post, [document.sentences[index] for index in own])
+        header.append(post_comment(post, with_text=not spelled_out))
+        if not own:
+            yield [*header, f"# sent_id = {prefix}-post{number}", "# text =", _PLACEHOLDER]
+            header = []
+        for index in own:
+            sentence = document.sentences[index]
+            text = " ".join(post.text[sentence.words[0].start : sentence.words[-1].end].split())
+            header.append(f"# sent_id = {_one_line(sentence.id) or f'{prefix}-{index + 1}'}")
+            header += [f"# speaker = {_one_line(post.author)}"] if post.author else []
+            header += [*_comments(sentence, _REPLACED_IN_POSTS), f"# text = {text}"]
+            yield [*header, *_rows(sentence, mentions[index], spacing)]
+            header = []
+
+
+def _comments(sentence: Sentence, replaced: set[str]) -> list[str]:
+    return [comment for comment in sentence.comments if comment_parts(comment)[0] not in replaced]
+
+
+def _spacing(post: Post, sentences: list[Sentence]) -> tuple[Spacing, bool]:
+    """The MISC items that place a post's words, and whether its tokens and spaces spell out its text."""
+    tokens = [pair for sentence in sentences for pair in surface_tokens(sentence)]
+    starts = [words[0].start for _, words in tokens] + [len(post.text)]
+    spelled_out = bool(tokens or not post.text) and all(
+        words[-1].end <= following and post.text[start : words[-1].end] == _one_line(token.form) != ""
+        for (token, words), start, following in zip(tokens, starts, starts[1:], strict=False)
+    )
+    spacing: Spacing = defaultdict(list)
+    for number, (token, words) in enumerate(tokens):
+        before = post.text[: starts[0]] if number == 0 else ""
+        after, is_last = post.text[words[-1].end : starts[number + 1]], number == len(tokens) - 1
+        if before:
+            spacing[id(token)].append(f"SpacesBefore={escape(before)}")
+        if after != ("" if is_last else " "):
+            spacing[id(token)].append(f"SpacesAfter={escape(after)}" if after else "SpaceAfter=No")
+        for word, share in zip(words, shares(token.form, words, starts[number]), strict=True):
+            if not spelled_out or share != (word.start, word.end):
+                spacing[id(word)].append(f"Offsets={word.start}:{word.end}")
+    return spacing, spelled_out
+
+
+def _rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> Iterator[str]:
+    def misc(kept: str, owner: object, *items: str) -> str:
+        placed = [kept] if spacing is None else [without(kept, SPACING), *spacing.get(id(owner), ())]
+        return "|".join(item for item in (*items, *placed) if item)
+
+    ranks = _ranks(sentence, mentions)
+    nodes = nodes_of(sentence, ranks)
+    nodes = sorted(
+        nodes, key=lambda node: (node + 1, 0) if isinstance(node, int) else (node.after, ranks[node])
+    )
+    brackets = entity_values(mentions, nodes)
+    tokens = {token.first: token for token in sentence.tokens}
+    for position, node in enumerate(nodes):
+        entity = f"Entity={brackets[position]}" if position in brackets else ""
+        if isinstance(node, EmptyNode):
+            deps = "|".join(f"{parent}:{relation}" for parent, relation in node.deps)
+            kept = node.columns[9] if node.columns and node.columns[9] != "_" else ""
+            columns = node.columns[1:9] or (*[""] * 7, deps)
+            yield _row(f"{node.after}.{ranks[node]}", *columns, "|".join(filter(None, (entity, kept))))
+            continue
+        if token := tokens.get(node):
+            yield _row(f"{token.first + 1}-{token.last + 1}", token.form, *[""] * 7, misc(token.misc, token))
+        word = sentence.words[node]
+        extras = word.entity and f"NE={word.entity}", word.norm and f"Norm={escape(word.norm)}"
+        yield _row(str(node + 1), *_word_columns(word), misc(word.misc, word, entity, *extras))
+
+
+def _ranks(sentence: Sentence, mentions: Labelled) -> dict[EmptyNode, int]:
+    """The rank that each empty node is written with: the sentence's own keep theirs, and new ones follow."""
+    ranks = {node: node.rank for node in sentence.empties}
+    highest: dict[int, int] = defaultdict(int)
+    for node in ranks:
+        highest[node.after] = max(highest[node.after], node.rank)
+    used = (node for _, _, mention in mentions for node in (mention.zero, *mention.empties) if node)
+    for node in sorted(used, key=lambda node: node.rank):
+        if node not in ranks:
+            highest[node.after] += 1
+            ranks[node] = highest[node.after]
+    return ranks
+
+
+def _word_columns(word: Word) -> tuple[str, ...]:
+    feats = "|".join(f"{name}={word.feats[name]}" for name in sorted(word.feats, key=str.lower))
+    head = str(word.head + 1) if word.deprel or word.head != ROOT else ""
+    return word.form, word.lemma, word.upos, word.xpos, feats, head, word.deprel, word.deps
+
+
+def _row(*columns: str) -> str:
+    return "\t".join(_one_line(column) or "_" for column in columns)
+
+
+def _one_line(text: str) -> str:
+    return text if text.isprintable() else _BREAKS.sub(" ", text)

@@ -1,0 +1,87 @@
+"""The posts of a corpus document: its speaker turns, or the posts that its `# post` comments record."""
+
+import json
+from dataclasses import asdict, dataclass
+from itertools import groupby
+
+from evocoref.document import Post, Sentence
+from evocoref.errors import InputError
+from evocoref.formats.corpora.spacing import SPACING, lay_out, misc_items, without
+from evocoref.formats.entries import BadPost, text_of
+
+
+@dataclass(slots=True)
+class Turn:
+    """What a file says about one sentence: who speaks to whom, or that it opens a recorded post."""
+
+    sentence: Sentence
+    line: int
+    speaker: str | None = None
+    addressee: str | None = None
+    post: Post | None = None
+
+
+def post_comment(post: Post, with_text: bool) -> str:
+    fields = {name: value for name, value in asdict(post).items() if value is not None}
+    if not with_text:
+        del fields["text"]
+    return f"# post = {json.dumps(fields, ensure_ascii=False)}"
+
+
+def read_post_comment(value: str, source: str, line: int) -> Post:
+    try:
+        fields = json.loads(value)
+        if not all(isinstance(field, str) for field in fields.values()):
+            raise ValueError("every value must be a string")
+        return Post(**{"text": "", **{name: text_of(field) for name, field in fields.items()}})
+    except (BadPost, ValueError, TypeError, RecursionError) as error:
+        cause = (
+            f'cannot read this post comment ({error}). It looks like: # post = {{"id": "2", "parent": "1"}}'
+        )
+        raise InputError(source, line, cause) from error
+
+
+def build_posts(turns: list[Turn], source: str) -> list[Post]:
+    """The posts, with their texts. Sets each sentence's post and each word's offsets."""
+    return _recorded_posts(turns, source) if turns and turns[0].post else _speaker_turns(turns)
+
+
+def _speaker_turns(turns: list[Turn]) -> list[Post]:
+    posts: list[Post] = []
+    spoken = (turn for turn in turns if turn.sentence.words)
+    for (speaker, addressee), group in groupby(spoken, lambda turn: (turn.speaker, turn.addressee)):
+        sentences = [turn.sentence for turn in group]
+        for sentence in sentences:
+            sentence.post = len(posts)
+        parent = posts[-1].id if posts else None
+        posts.append(Post(str(len(posts) + 1), lay_out(sentences), parent, speaker, addressee=addressee))
+    return posts or [Post("1", "")]
+
+
+def _recorded_posts(turns: list[Turn], source: str) -> list[Post]:
+    groups: list[tuple[Post, list[Turn]]] = []
+    for turn in turns:
+        if turn.post:
+            groups.append((turn.post, []))
+        turn.sentence.post = len(groups) - 1
+        if turn.sentence.words:
+            groups[-1][1].append(turn)
+    for post, group in groups:
+        text = lay_out([turn.sentence for turn in group])
+        post.text = post.text or text
+        for turn in group:
+            _settle_offsets(turn, len(post.text), source)
+    return [post for post, _ in groups]
+
+
+def _settle_offsets(turn: Turn, length: int, source: str) -> None:
+    """Apply `Offsets=start:end`, and drop the MISC items that the offsets now stand for."""
+    sentence = turn.sentence
+    sentence.tokens = [token._replace(misc=without(token.misc, SPACING)) for token in sentence.tokens]
+    for word in sentence.words:
+        if "Offsets=" in word.misc:
+            start, _, end = misc_items(word.misc).get("Offsets", "").partition(":")
+            if not (start.isdecimal() and end.isdecimal() and float(start) <= float(end) <= length):
+                raise InputError(source, turn.line, f"the Offsets of {word.form!r} are not inside its post")
+            word.start, word.end = int(float(start)), int(float(end))
+        word.misc = without(word.misc, SPACING)

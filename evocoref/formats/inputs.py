@@ -1,0 +1,125 @@
+"""Reading documents from files of any supported format, and from Python values."""
+
+import logging
+import os
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from evocoref.document import Document, Post
+from evocoref.errors import EvocorefError, InputError
+from evocoref.formats.entries import Entry
+from evocoref.formats.options import ReadOptions
+from evocoref.formats.posts import read_posts
+from evocoref.formats.readers import read_file, text_document
+from evocoref.formats.threads.ordering import natural_key
+from evocoref.formats.threads.spool import Spool
+from evocoref.runtime.files import STDIN, source_name
+
+NOT_DATA = re.compile(
+    r"\.|~\$|__(pycache|MACOSX)|(readme|licen[cs]e|copying|thumbs\.db|desktop\.ini)\b", re.I
+)
+
+Item = Entry | Document | InputError
+
+
+def read_documents(
+    paths: Sequence[str | Path], *, gold: bool = False, options: ReadOptions | None = None
+) -> Iterator[Document]:
+    """The documents in files and folders; "-" is standard input. `gold` reads bracket labels in posts.
+
+    Files of whole documents come first, in order. Threads of loose posts follow, since any file may add to
+    them. A fault is raised after the documents that were read before it.
+    """
+    options = options or ReadOptions()
+    for document in _assemble(_read_files(_list_files(paths), options), options):
+        if gold and not document.sentences:
+            from evocoref.formats.corpora.brackets import read_marks
+
+            try:
+                read_marks(document)
+            except InputError as fault:
+                options.report(fault)
+                continue
+        yield document
+
+
+def documents_from(posts: str | Iterable[Mapping[str, Any] | Post]) -> list[Document]:
+    """The threads among posts given as `Post` objects or as mappings, or one document for a string."""
+    if isinstance(posts, str):
+        document = text_document([posts], "the text", "1")
+        document.posts[0].text = posts
+        return [document]
+    values = [posts] if isinstance(posts, Mapping | Post) else posts
+    items = read_posts(enumerate(values, 1), "the posts", {})
+    return list(_assemble(_from_source(items, "the posts"), ReadOptions()))
+
+
+def _list_files(paths: Sequence[str | Path]) -> list[Path]:
+    files: list[Path] = []
+    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+        if path != STDIN and not os.path.exists(path):
+            raise InputError(path, None, "there is no such file or folder. Check the path")
+        if path == STDIN or not path.is_dir():
+            files.append(path)
+            continue
+        inside = []
+        for folder, folders, names in os.walk(path):
+            folders[:] = [name for name in folders if not NOT_DATA.match(name)]
+            inside += [Path(folder, name) for name in names if not NOT_DATA.match(name)]
+        if not inside:
+            raise InputError(path, None, "the folder holds no files to read")
+        files += sorted(inside, key=lambda file: [natural_key(part) for part in file.parts])
+    return list(dict.fromkeys(files))
+
+
+def _read_files(files: list[Path], options: ReadOptions) -> Iterator[Item]:
+    for path in files:
+        item = None
+        for item in _from_source(read_file(path, options), source_name(path)):
+            yield item
+        if item is None:
+            logging.getLogger("evocoref").warning("%s holds no posts", source_name(path))
+
+
+def _from_source(items: Iterator[Item], source: str) -> Iterator[Item]:
+    """Name the source of each item, and end with the fault that stops the reader, if one does."""
+    try:
+        for item in items:
+            if not isinstance(item, InputError):
+                item.source = item.source or source
+            yield item
+    except InputError as fault:
+        yield fault
+
+
+def _assemble(items: Iterable[Item], options: ReadOptions) -> Iterator[Document]:
+    fault = None
+    try:
+        with closing(Spool()) as spool:
+            for item in items:
+                if isinstance(item, Entry):
+                    spool.add(item)
+                elif isinstance(item, Document):
+                    yield item
+                elif options.skip_bad:
+                    options.report(item)
+                else:
+                    fault = item
+                    break
+            for thread in spool.documents():
+                if isinstance(thread, Document):
+                    yield thread
+                elif options.skip_bad:
+                    options.report(thread)
+                else:
+                    fault = fault or thread
+    except sqlite3.OperationalError as error:
+        raise EvocorefError(
+            f"The posts cannot be sorted on disk ({error}). Free some space, or set TMPDIR to another folder"
+        ) from error
+    if fault:
+        raise fault

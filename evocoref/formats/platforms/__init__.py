@@ -1,0 +1,1 @@
+"""Each platform's export, read by its own schema."""

@@ -1,0 +1,137 @@
+"""Twitter/X: API v2 (pages with `includes`, or flattened by twarc), API v1.1, and the account archive."""
+
+from collections.abc import Iterator, Mapping
+
+from evocoref.document import Post
+from evocoref.formats.entries import (
+    Copy,
+    Entry,
+    Record,
+    author_of,
+    dig,
+    id_of,
+    language_of,
+    name_of,
+    records,
+    repost_of,
+    text_of,
+    time_of,
+    unescape,
+)
+from evocoref.formats.generic.columns import find_columns
+
+PLATFORM = "twitter"
+# The API spells each of these with "tweet" or with "post".
+REFERENCES = ("referenced_tweets", "referenced_posts")
+VERSIONS = ("edit_history_tweet_ids", "edit_history_post_ids")
+LONG_TEXT = ("note_tweet", "note_post")
+V2_FIELDS = frozenset({*REFERENCES, *VERSIONS, *LONG_TEXT, "__twarc"})
+
+
+def recognises(record: Record) -> bool:
+    return _is_v1(_unwrapped(record)) or _is_v2(record) or _is_page(record)
+
+
+def read(record: Record) -> Iterator[Entry]:
+    if _is_page(record):
+        users = {name_of(user.get("id")): user for user in records(dig(record, "includes", "users"))}
+        for tweet in _data(record) + records(_either(record.get("includes"), ("tweets", "posts"))):
+            yield from _read_v2(tweet, users)
+    elif _is_v1(tweet := _unwrapped(record)):
+        yield from _read_v1(tweet)
+    else:
+        yield from _read_v2(record, {})
+
+
+def _either(record: object, names: tuple[str, str]) -> object:
+    return dig(record, names[0]) or dig(record, names[1])
+
+
+def _unwrapped(record: Record) -> Record:
+    """The archive's tweets.js puts each tweet under "tweet"."""
+    return record["tweet"] if isinstance(record.get("tweet"), Mapping) else record
+
+
+def _is_v1(record: Record) -> bool:
+    return "id_str" in record and ("full_text" in record or "text" in record)
+
+
+def _is_v2(record: Record) -> bool:
+    if "text" not in record or "id" not in record:
+        return False
+    # Other tools borrow the names conversation_id and author_id, but then link replies their own way.
+    linked = "parent" in find_columns(record, {})
+    usual = "conversation_id" in record and "author_id" in record
+    return not linked and (usual or not V2_FIELDS.isdisjoint(record))
+
+
+def _data(page: Record) -> list[Record]:
+    data = page.get("data")
+    return [data] if isinstance(data, Mapping) else records(data)
+
+
+def _is_page(record: Record) -> bool:
+    data = _data(record)
+    if not data:  # a search or a look-up that found nothing
+        return dig(record, "meta", "result_count") is not None or record.keys() - {"__twarc"} == {"errors"}
+    return "text" in data[0] and ("includes" in record or any(map(_is_v2, data)))
+
+
+def _read_v2(first: Record, users: Mapping[str | None, Record]) -> Iterator[Entry]:
+    pending = [(first, Copy.FULL)]
+    while pending:
+        tweet, copy = pending.pop()
+        references = records(_either(tweet, REFERENCES))
+        pending += [(flattened, Copy.EMBEDDED) for flattened in references if "text" in flattened]
+        links = {name_of(link.get("type")): name_of(link.get("id")) for link in references}
+        text = unescape(text_of(dig(_either(tweet, LONG_TEXT), "text") or tweet.get("text")))
+        lang = language_of(tweet.get("lang"))
+        if original := links.get("retweeted") or links.get("reposted"):
+            yield repost_of(original, text, lang, PLATFORM)
+            continue
+        user = tweet.get("author") or users.get(name_of(tweet.get("author_id")))
+        handle = user if isinstance(user, str) else dig(user, "username") or tweet.get("username")
+        post = Post(
+            id_of(tweet.get("id")),
+            text,
+            parent=links.get("replied_to"),
+            author=author_of(handle or tweet.get("author_id")),
+            quoted=links.get("quoted"),
+            lang=lang,
+            author_name=name_of(dig(user, "name")),
+        )
+        thread, time = name_of(tweet.get("conversation_id")), time_of(tweet.get("created_at"))
+        yield Entry(post, thread, time, PLATFORM, copy, replaces=_earlier(post, _either(tweet, VERSIONS)))
+
+
+def _read_v1(first: Record) -> Iterator[Entry]:
+    pending = [(first, Copy.FULL)]
+    while pending:
+        tweet, copy = pending.pop()
+        original, quoted = tweet.get("retweeted_status"), tweet.get("quoted_status")
+        pending += [(inner, Copy.EMBEDDED) for inner in records([original, quoted])]
+        if isinstance(original, Mapping):
+            continue
+        text = dig(tweet, "extended_tweet", "full_text") or tweet.get("full_text") or tweet.get("text")
+        post = Post(
+            id_of(_v1_id(tweet, "id")),
+            unescape(text_of(text)),
+            parent=_v1_id(tweet, "in_reply_to_status_id"),
+            author=author_of(dig(tweet, "user", "screen_name") or _v1_id(tweet.get("user"), "id")),
+            quoted=_v1_id(tweet, "quoted_status_id") or _v1_id(quoted, "id"),
+            lang=language_of(tweet.get("lang")),
+            author_name=name_of(dig(tweet, "user", "name")),
+        )
+        earlier = _earlier(post, dig(tweet, "edit_history", "edit_tweet_ids"))
+        yield Entry(post, None, time_of(tweet.get("created_at")), PLATFORM, copy, replaces=earlier)
+
+
+def _earlier(post: Post, versions: object) -> tuple[str, ...]:
+    """Each edit has an id of its own, and the history lists them oldest first."""
+    ids = [text_of(version) for version in versions] if isinstance(versions, list) else []
+    return tuple(ids[: ids.index(post.id)]) if post.id in ids else ()
+
+
+def _v1_id(record: object, field: str) -> str | None:
+    """The string form comes first: JavaScript rounds the number."""
+    return name_of(dig(record, f"{field}_str") or dig(record, field))

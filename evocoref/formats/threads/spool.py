@@ -1,0 +1,226 @@
+"""Grouping posts into conversations through a temporary database, so that memory holds one at a time."""
+
+import hashlib
+import json
+import sqlite3
+from array import array
+from collections.abc import Iterator
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from evocoref.document import Document, Post
+from evocoref.errors import InputError
+from evocoref.formats.entries import Copy, Entry
+from evocoref.formats.threads import ordering
+from evocoref.formats.threads.ordering import Node, build_document, natural_key, short_id
+
+NO_PARENT = ("0", "-1")  # unless a post has that id
+
+SCHEMA = """
+CREATE TABLE posts(n INTEGER PRIMARY KEY, id TEXT, scope INT, thread TEXT, parent TEXT, quoted TEXT,
+    print BLOB, file INT, platform TEXT, copy INT, time REAL);
+CREATE TABLE bodies(n INTEGER PRIMARY KEY, body TEXT);
+CREATE TABLE best(platform TEXT, id TEXT, n INT, merit TEXT, PRIMARY KEY(platform, id)) WITHOUT ROWID;
+CREATE TABLE edits(old TEXT PRIMARY KEY, new TEXT, version INT) WITHOUT ROWID;
+CREATE TABLE firsts(key TEXT PRIMARY KEY, n INT) WITHOUT ROWID;
+CREATE TABLE kept(n INTEGER PRIMARY KEY, parent INT, quoted INT, rank TEXT, root INT);
+"""
+# Where one id and thread stand for different posts in two files, each file counts its ids afresh.
+# The same moment of posting marks an edit instead.
+SEPARATE_FILES = """
+WITH clashes AS (
+    SELECT id, thread FROM posts WHERE scope = 0 AND platform = '' GROUP BY id, thread
+    HAVING min(file) < max(file) AND min(print) < max(print)
+        AND NOT (count(time) = count(*) AND min(time) = max(time) AND min(time) > 1e8))
+UPDATE posts SET scope = file WHERE scope = 0 AND platform = ''
+    AND (file, thread) IN (SELECT file, thread FROM clashes JOIN posts USING (id, thread))
+"""
+DROP_REPOSTS = f"""
+DELETE FROM posts WHERE copy = {Copy.REPOST:d}
+    AND EXISTS (SELECT 1 FROM posts other WHERE other.id = posts.id AND other.copy > {Copy.REPOST:d})
+"""
+NOTE_EDIT = """
+INSERT INTO edits VALUES (?, ?, ?)
+ON CONFLICT DO UPDATE SET new = excluded.new, version = excluded.version WHERE excluded.version > version
+"""
+APPLY_EDITS = """
+DELETE FROM posts WHERE platform != '' AND id IN (SELECT old FROM edits);
+UPDATE posts SET parent = new FROM edits WHERE platform != '' AND parent = old;
+UPDATE posts SET quoted = new FROM edits WHERE platform != '' AND quoted = old;
+"""
+IN_READING_ORDER = """
+SELECT root, n, parent, quoted, body
+FROM kept JOIN (SELECT root, min(rank) AS first FROM kept GROUP BY root) USING (root) JOIN bodies USING (n)
+ORDER BY first, root
+"""
+
+
+class Row(NamedTuple):
+    n: int
+    id: str
+    scope: int  # 0 where ids hold across files; else the file, negated for row numbers
+    thread: str
+    parent: str | None
+    quoted: str | None
+    print: bytes
+    file: int
+    platform: str
+    copy: int
+    time: float | None
+
+
+class Spool:
+    """Takes posts in any order, and gives documents in an order that depends only on the posts."""
+
+    def __init__(self) -> None:
+        self.database = sqlite3.connect("", check_same_thread=False)  # on disk, and deleted on closing
+        self.database.executescript(SCHEMA)
+        self.files: dict[str, int] = {}
+        self.count = 0
+
+    def close(self) -> None:
+        self.database.close()
+
+    def add(self, entry: Entry) -> None:
+        post, execute = entry.post, self.database.execute
+        n = self.count = self.count + 1
+        file = self.files.setdefault(entry.source, len(self.files) + 1)
+        fields = [getattr(post, name) for name in Post.__slots__]
+        content = json.dumps([post.text.strip(), post.author, post.parent])
+        fingerprint = hashlib.blake2b(content.encode(), digest_size=12).digest()
+        for old in entry.replaces:
+            execute(NOTE_EDIT, (old, post.id, len(entry.replaces)))
+        if entry.platform:  # keep the fullest copy
+            known = sum(value is not None for value in (*fields, entry.thread, entry.time))
+            merit = (
+                f"{entry.copy > Copy.REPOST:d}{len(post.text):08}{known:02}{entry.copy:d}{fingerprint.hex()}"
+            )
+            key = (entry.platform, post.id)
+            rival = execute("SELECT n, merit FROM best WHERE platform = ? AND id = ?", key).fetchone()
+            if rival and rival[1] >= merit:
+                return
+            if rival:
+                execute("DELETE FROM posts WHERE n = ?", rival[:1])
+            execute("REPLACE INTO best VALUES (?, ?, ?, ?)", (*key, n, merit))
+        links = (entry.thread or "", post.parent, post.quoted)
+        scope = -file if entry.numbered else 0
+        row = Row(n, post.id, scope, *links, fingerprint, file, entry.platform, int(entry.copy), entry.time)
+        execute("INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        body = [fields, entry.thread, entry.time, entry.platform, entry.copy, entry.numbered, entry.source]
+        execute("INSERT INTO bodies VALUES (?, ?)", (n, json.dumps([*body, entry.line])))
+
+    def documents(self) -> Iterator[Document | InputError]:
+        """Each conversation, or the fault that keeps it from being one."""
+        execute = self.database.execute
+        execute("CREATE INDEX by_id ON posts(id, scope, thread, n)")
+        self.database.executescript(APPLY_EDITS)
+        execute(DROP_REPOSTS)
+        execute(SEPARATE_FILES)
+        original = self._link()
+        for _, rows in groupby(execute(IN_READING_ORDER), key=lambda row: row[0]):
+            group = list(islice(rows, ordering.MAX_THREAD_POSTS + 1))
+            nodes = {n: Node(_entry(body)) for _, n, _, _, body in group}
+            for _, n, parent, quoted, _ in group:
+                nodes[n].parent, nodes[n].quoted = nodes.get(original[parent]), nodes.get(original[quoted])
+                post = nodes[n].entry.post
+                if not parent and post.parent in NO_PARENT:
+                    post.parent = None
+                if not quoted and post.quoted in NO_PARENT:
+                    post.quoted = None
+                if nodes[n].entry.numbered and len(self.files) > 1:
+                    post.id = f"{Path(nodes[n].entry.source).name}:{post.id}"
+            try:
+                document = build_document(list(nodes.values()))
+            except InputError as fault:
+                yield fault
+                continue
+            if not _is_blank(document):
+                document.id = self._unique(document.id)
+                yield document
+
+    def _link(self) -> "array[int]":
+        """Fill `kept` with each distinct post, its links and its group. Gives each copy's original."""
+        original = array("i", range(self.count + 1))
+        leaders = array("i", original)
+
+        def leader(n: int) -> int:
+            while leaders[n] != n:
+                leaders[n] = leaders[leaders[n]]
+                n = leaders[n]
+            return n
+
+        def join(one: int, other: int) -> None:
+            leaders[leader(one)] = leader(other)
+
+        for row in map(Row._make, self.database.execute("SELECT * FROM posts ORDER BY n")):
+            # Tables of Reddit comments give the id as "abc", but a parent as "t1_abc".
+            bare_parent = row.parent and short_id(row.parent, "reddit")
+            parent = self._find(row.parent, row)
+            if parent is None and bare_parent != row.parent:
+                parent = self._find(bare_parent, row)
+            quoted = self._find(row.quoted, row, any_thread=True)
+            place = (row.scope, row.thread)
+            original[row.n] = self._first(row.n, "post", *place, row.id, row.print, parent and parent.print)
+            join(row.n, original[row.n])
+            if original[row.n] != row.n:
+                continue
+            for linked in filter(None, (parent, quoted)):
+                join(row.n, linked.n)
+            if row.thread:
+                scope = row.scope if row.scope > 0 else 0
+                join(row.n, self._first(row.n, "thread", scope, row.thread))
+            if row.parent and not parent and row.parent not in NO_PARENT:
+                join(row.n, self._first(row.n, "missing", *place, row.parent))
+            links = (parent.n if parent else 0, quoted.n if quoted else 0)
+            self.database.execute("INSERT INTO kept VALUES (?, ?, ?, ?, 0)", (row.n, *links, self._rank(row)))
+        self.database.create_function("leader", 1, leader)
+        self.database.execute("UPDATE kept SET root = leader(n)")
+        return original
+
+    def _find(self, name: str | None, row: Row, any_thread: bool = False) -> Row | None:
+        """The post that a row means by an id: one in its own thread, and of several the nearest above."""
+        if name is None:
+            return None
+        select, place = "SELECT * FROM posts WHERE id = ? AND scope = ?", (name, row.scope, row.thread)
+        queries: list[tuple[str, tuple[object, ...]]] = [
+            (f"{select} AND thread = ? AND n <= ? ORDER BY n DESC LIMIT 1", (*place, row.n)),
+            (f"{select} AND thread = ? ORDER BY n LIMIT 1", place),
+        ]
+        for scope in dict.fromkeys((row.scope, max(row.scope, 0))):
+            if any_thread or row.platform or not row.thread:
+                queries.append((f"{select} LIMIT 2", (name, scope)))  # only if it is the one of its id
+            queries.append((f"{select} AND thread IN (?, '') LIMIT 1", (name, scope, row.thread)))
+        for query, values in queries:
+            found = [Row._make(each) for each in self.database.execute(query, values)]
+            if found and found[0].print == found[-1].print:
+                return found[0]
+        return None
+
+    def _first(self, n: int, *key: object) -> int:
+        """The first number that was given with this key."""
+        if self.database.execute("INSERT OR IGNORE INTO firsts VALUES (?, ?)", (repr(key), n)).rowcount:
+            return n
+        return int(self.database.execute("SELECT n FROM firsts WHERE key = ?", (repr(key),)).fetchone()[0])
+
+    def _rank(self, row: Row) -> str:
+        """Documents are sorted by thread or first id; files that count ids afresh keep their own together."""
+        name = natural_key(short_id(row.thread or row.id, row.platform))
+        return f"{abs(row.scope):09}\1{name}\1{row.print.hex()}"
+
+    def _unique(self, name: str) -> str:
+        query = "INSERT INTO firsts VALUES (?, 1) ON CONFLICT DO UPDATE SET n = n + 1 RETURNING n"
+        while (uses := self.database.execute(query, (repr(("document", name)),)).fetchone()[0]) > 1:
+            name = f"{name}~{uses}"
+        return name
+
+
+def _is_blank(document: Document) -> bool:
+    """Whether all that it holds is a row with no text or author, such as a spreadsheet's "Total"."""
+    first = document.posts[0]
+    return len(document.posts) == 1 and not first.text.strip() and not first.author
+
+
+def _entry(body: str) -> Entry:
+    fields, *rest = json.loads(body)
+    return Entry(Post(*fields), *rest)

@@ -1,0 +1,1 @@
+"""Resolutions, written in each output format."""

@@ -1,0 +1,89 @@
+"""Writing resolutions in the format that `--to` names."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import IO
+
+from evocoref import registry
+from evocoref.document import Document
+from evocoref.errors import EvocorefError
+from evocoref.formats.writers.records import json_line, resolution_record, safe_json, tree_order
+from evocoref.resolution import Resolution
+from evocoref.runtime.terminal import printable
+
+Writer = Callable[[Iterable[Resolution], IO[str]], None]
+DEEPEST_INDENT = 10
+
+
+def write_results(resolutions: Iterable[Resolution], to: str, file: IO[str]) -> None:
+    """Write each resolution as it comes. If they end in an error, what is written is still a valid file."""
+    writer_for(to)(resolutions, file)
+
+
+def writer_for(name: str) -> Writer:
+    """One of our writers, or one from the entry-point group `evocoref.writers`, such as the HTML page."""
+    if name in _WRITERS:
+        return _WRITERS[name]
+    registered = registry.installed(registry.WRITERS)
+    if name not in registered:
+        choices = ", ".join([*_WRITERS, *registered])
+        raise EvocorefError(f"there is no output format {name!r}: choose one of {choices}")
+    return registry.plugin(registry.WRITERS, name)
+
+
+def _write_text(resolutions: Iterable[Resolution], file: IO[str]) -> None:
+    for number, resolution in enumerate(resolutions):
+        posts = resolution.document.posts
+        lines = [""] if number else []
+        for index, depth in tree_order(resolution.document):
+            indent = "  " * min(depth, DEEPEST_INDENT)
+            text = resolution.resolved_posts[index].rstrip("\r\n")
+            if author := posts[index].author:
+                text = f"{author}: {text}".replace("\n", "\n  ")
+            lines.append(indent + printable(text).replace("\n", f"\n{indent}"))
+        file.write("\n".join(lines) + "\n")
+
+
+def _write_json(resolutions: Iterable[Resolution], file: IO[str]) -> None:
+    file.writelines(json_line(resolution_record(resolution)) for resolution in resolutions)
+
+
+def _write_conllu(resolutions: Iterable[Resolution], file: IO[str]) -> None:
+    from evocoref.formats.corpora.conllu_writer import write_conllu
+
+    write_conllu((resolution.document for resolution in resolutions), file)
+
+
+def _write_brackets(resolutions: Iterable[Resolution], file: IO[str]) -> None:
+    """JSON Lines of posts, or plain text if all there is is one text without an author."""
+    from evocoref.formats.corpora.brackets import bracketed_posts
+    from evocoref.formats.writers.posts import write_posts
+
+    documents: Iterator[Document] = (resolution.document for resolution in resolutions)
+    opening = list(islice(documents, 1))
+    if opening and len(opening[0].posts) == 1 and not opening[0].posts[0].author:
+        try:
+            opening += islice(documents, 1)
+        finally:
+            if len(opening) == 1:
+                file.write(printable(bracketed_posts(opening.pop())[0]).rstrip("\n") + "\n")
+    for document in chain(opening, documents):
+        lines = io.StringIO()
+        write_posts([document], lines, texts=bracketed_posts)
+        file.write(safe_json(lines.getvalue()))
+
+
+def _write_graphml(resolutions: Iterable[Resolution], file: IO[str]) -> None:
+    from evocoref.formats.writers.graphml import write_graphml
+
+    write_graphml(resolutions, file)
+
+
+_WRITERS: dict[str, Writer] = {
+    "text": _write_text,
+    "json": _write_json,
+    "conllu": _write_conllu,
+    "brackets": _write_brackets,
+    "graphml": _write_graphml,
+}

@@ -1,0 +1,39 @@
+"""Given words as spaCy's input."""
+
+from typing import TYPE_CHECKING, Any
+
+from evocoref.document import Sentence
+from evocoref.frontends.settings import Parsing
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+
+def surface_forms(sentence: Sentence, parsing: Parsing) -> tuple[list[str], dict[int, list[str]]]:
+    """The tokens as the model knows them, and the words of those that the plugin will split."""
+    forms = [word.form or "_" for word in sentence.words]
+    if not parsing.split:
+        return forms, {}
+    surface: list[str] = []
+    given, position = {}, 0
+    for token in sentence.tokens:
+        surface += forms[position : token.first]
+        position = token.last + 1
+        given[len(surface)] = forms[token.first : position]
+        surface.append(token.form)
+    return surface + forms[position:], given
+
+
+def sentence_doc(nlp: "Language", forms: list[str]) -> "Doc":
+    from spacy.tokens import Doc
+
+    return with_sentence_starts(Doc(nlp.vocab, words=forms), [1] + [-1] * (len(forms) - 1))
+
+
+def with_sentence_starts(doc: "Doc", starts: list[int]) -> "Doc":
+    """1 begins a sentence, -1 does not, and 0 leaves it to the parser."""
+    import numpy as np
+
+    column: Any = np.array(starts).astype(np.uint64)
+    return doc.from_array("SENT_START", column)

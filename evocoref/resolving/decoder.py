@@ -1,0 +1,81 @@
+"""Decoding ballots under a model's weights: the links, the chains, and the votes behind each choice."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from evocoref.document import Chain, Mention
+from evocoref.resolution import Decision, Link, Option, Vote
+from evocoref.voting.ballots import NONE, POINTS, Ballots, Column, snap
+from evocoref.voting.graph import MentionGraph
+
+RUNNERS_UP = 3
+
+
+class Decoder:
+    """The outcome for a batch of documents. Methods take a document's number in the batch."""
+
+    def __init__(self, graph: MentionGraph, ballots: Ballots, weights: Mapping[str, float]) -> None:
+        self._ballots = ballots
+        self._weights = snap(np.array([weights.get(gene, 0.0) for gene in ballots.genes]))
+        self._mentions = [profile.mention for profile in graph.profiles]
+        self._links, self._alone = ballots.points(self._weights)
+        self._best = ballots.choose(self._links, self._alone)
+        self._chosen = ballots.guard(self._best)
+        chosen = graph.to_igraph(self._chosen[self._chosen != NONE])
+        self._components: list[int] = chosen.connected_components("weak").membership
+        self._worth: dict[int, list[int]] = {}
+        self._numbers: dict[int, dict[Mention, int]] = {}
+
+    def _range(self, document: int) -> range:
+        return range(*self._ballots.documents[document : document + 2])
+
+    def mentions(self, document: int) -> list[Mention]:
+        return [self._mentions[number] for number in self._range(document)]
+
+    def links(self, document: int) -> dict[Mention, Link]:
+        own = self._range(document)
+        linked = np.flatnonzero(self._chosen[own.start : own.stop] != NONE) + own.start
+        edges = self._chosen[linked]
+        rows = (
+            linked.tolist(),
+            self._ballots.antecedents[edges].tolist(),
+            (self._links[edges] / POINTS).tolist(),
+        )
+        return {self._mentions[m]: Link(self._mentions[a], score) for m, a, score in zip(*rows, strict=True)}
+
+    def chains(self, document: int) -> list[Chain]:
+        members: dict[int, list[Mention]] = {}
+        for number in self._range(document):
+            members.setdefault(self._components[number], []).append(self._mentions[number])
+        return [Chain(mentions) for mentions in members.values() if len(mentions) > 1]
+
+    def decide(self, document: int, mention: Mention) -> Decision:
+        if document not in self._numbers:
+            self._numbers[document] = {self._mentions[number]: number for number in self._range(document)}
+        number = self._numbers[document][mention]
+        chosen, edges = self._chosen[number], range(*self._ballots.offsets[number : number + 2])
+        others = [edge for edge in (NONE, *edges) if edge != chosen]
+        others.sort(key=lambda edge: -(self._alone[number] if edge == NONE else self._links[edge]))
+        refused = self._best[number] != chosen
+        note = "its best candidate's chain holds another sex or another speaker" if refused else ""
+        runners_up = [self._option(number, edge) for edge in others[:RUNNERS_UP]]
+        return Decision(mention, self._option(number, chosen), runners_up, note)
+
+    def _option(self, number: int, edge: int) -> Option:
+        ballots = self._ballots
+        if edge != NONE:
+            antecedent = self._mentions[ballots.antecedents[edge]]
+            return Option(antecedent, int(self._links[edge]) / POINTS, self._votes(ballots.links, edge))
+        threshold = [Vote("threshold", ballots.threshold)] if ballots.threshold else []
+        return Option(None, int(self._alone[number]) / POINTS, threshold + self._votes(ballots.alone, number))
+
+    def _votes(self, columns: list[Column], row: int) -> list[Vote]:
+        votes = []
+        for column in columns:
+            if id(column) not in self._worth:
+                self._worth[id(column)] = column.points(self._weights).tolist()
+            code = column.codes.item(row)
+            if points := self._worth[id(column)][code]:
+                votes.append(Vote(self._ballots.genes[column.genes.item(code)], points / POINTS))
+        return votes

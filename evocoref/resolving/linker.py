@@ -1,0 +1,95 @@
+"""One model at work on documents of its own language."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Protocol
+
+from evocoref.document import Document, Mention, Sentence
+from evocoref.frontends import Parser
+from evocoref.model import Model
+from evocoref.resolution import Decision, Resolution
+from evocoref.resolving.decoder import Decoder
+from evocoref.resolving.own_graphs import OwnGraphs
+from evocoref.resolving.voter import Voter
+
+
+class Linker(Protocol):
+    """What the entry-point group `evocoref.resolvers` gives for a model of a plugin's own kind."""
+
+    def pipe(self, documents: Sequence[Document]) -> Sequence[Resolution]: ...
+
+
+@dataclass(frozen=True)
+class VoteLinker:
+    model: Model
+    voter: Voter
+    parser: Parser | None = None
+    reparse: bool = False
+    graphs: OwnGraphs | None = None
+
+    def pipe(self, documents: Sequence[Document]) -> list[Resolution]:
+        """Resolve a batch. The documents given are left as they are."""
+        documents = [without_labels(document) for document in documents]
+        if self.parser:
+            documents = [replace(d, sentences=list(map(_copied, d.sentences))) for d in documents]
+            given = [d for d in documents if d.sentences and all(s.parsed for s in d.sentences)]
+            self.parser.parse(documents, self.reparse)
+            if self.voter.votes.semantic and not self.reparse:
+                self.parser.add_entities(given)
+        if self.graphs:
+            self.graphs.attach(documents)
+        batch = _Batch(self, documents)
+        resolutions = [Resolution(document) for document in documents]
+        if decoder := batch.decoder:
+            for number, resolution in enumerate(resolutions):
+                document = resolution.document
+                resolution.mentions, resolution.links = decoder.mentions(number), decoder.links(number)
+                document.chains = decoder.chains(number)
+                for chain in document.chains:
+                    chain.label = self.voter.language.rewriter.label(document, chain)
+        return self._explained(resolutions, batch)
+
+    def adopt(self, resolutions: list[Resolution]) -> list[Resolution]:
+        """Take over a batch that another process resolved. Its votes are cast again on request."""
+        return self._explained(resolutions, _Batch(self, [resolution.document for resolution in resolutions]))
+
+    def _explained(self, resolutions: list[Resolution], batch: "_Batch") -> list[Resolution]:
+        for number, resolution in enumerate(resolutions):
+            resolution.decide = partial(batch.decide, number)
+            resolution.rewrite = self.voter.language.rewriter.rewrite
+        return resolutions
+
+
+class _Batch:
+    def __init__(self, linker: VoteLinker, documents: list[Document]) -> None:
+        self._linker, self._documents = linker, documents
+
+    @cached_property
+    def decoder(self) -> Decoder | None:
+        voter = self._linker.voter
+        graph = voter.graph(self._documents)
+        return Decoder(graph, voter.ballots(graph), self._linker.model.weights) if graph.profiles else None
+
+    def decide(self, document: int, mention: Mention) -> Decision:
+        assert self.decoder
+        return self.decoder.decide(document, mention)
+
+
+def without_labels(document: Document) -> Document:
+    """A copy with no gold chains, and none of the empty nodes that only the labels needed."""
+    sentences = [
+        replace(sentence, empties=[]) if sentence.empties and not _has_ellipsis(sentence) else sentence
+        for sentence in document.sentences
+    ]
+    return replace(document, sentences=sentences, chains=[], marks=[])
+
+
+def _has_ellipsis(sentence: Sentence) -> bool:
+    """Whether a word depends on an empty node."""
+    return any("." in arc.partition(":")[0] for word in sentence.words for arc in word.deps.split("|"))
+
+
+def _copied(sentence: Sentence) -> Sentence:
+    return replace(sentence, words=list(map(copy, sentence.words)))

@@ -1,0 +1,214 @@
+"""The resolver: it sends each document to the model of its language, a batch at a time."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from evocoref import registry
+from evocoref.document import Document, Post
+from evocoref.errors import EvocorefError, InputError
+from evocoref.formats import documents_from
+from evocoref.frontends import load_parser
+from evocoref.model import Model, find_model, read_record
+from evocoref.resolution import Resolution
+from evocoref.resolving.batches import batches
+from evocoref.resolving.linker import Linker, VoteLinker, without_labels
+from evocoref.resolving.voter import Voter
+from evocoref.runtime.garbage import less_collection
+from evocoref.runtime.parallel import spread
+
+Posts = str | Iterable[Mapping[str, Any] | Post]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a worker process needs to build the same resolver."""
+
+    model: Path | None = None
+    lang: str | None = None
+    force_lang: bool = False
+    parser: str = "spacy"
+    reparse: bool = False
+    slang: Path | None = None
+    add: tuple[Path, ...] = ()
+    off: tuple[str, ...] = ()
+    graphs: tuple[Path, ...] = ()
+
+
+class Resolver:
+    """Get one from `evocoref.load`.
+
+    A document in the model's language, or in none, goes to the model. One in another language goes to that
+    language's shipped model or, if it has none, is passed through and counted in `passed_through`.
+    """
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._linkers: dict[str, Linker | None] = {}
+        self.passed_through: Counter[str] = Counter()
+        self.lang = recipe.lang
+        if recipe.model:
+            lang, self._linkers[lang] = _open(recipe.model, recipe)
+            if recipe.lang not in (None, lang):
+                raise InputError(recipe.model, None, f"this model is for {lang}, but --lang is {recipe.lang}")
+            self.lang = lang
+        elif recipe.lang:
+            registry.language(recipe.lang)
+        elif recipe.force_lang:
+            raise EvocorefError("--force-lang needs --lang or --model")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Resolver, (self._recipe,)
+
+    def __call__(self, thread: Posts | Document) -> Resolution:
+        """Resolve a text, or the posts of one thread."""
+        documents = [thread] if isinstance(thread, Document) else documents_from(thread)
+        if len(documents) != 1:
+            raise EvocorefError(
+                f"these posts make {len(documents)} threads, not one. For several, use resolver.pipe([posts])"
+            )
+        return next(self.pipe(documents))
+
+    def pipe(
+        self,
+        inputs: Iterable[Posts | Document],
+        *,
+        jobs: int = 1,
+        backend: str = "processes",
+        scheduler: str | None = None,
+    ) -> Iterator[Resolution]:
+        """Resolve texts, lists of posts or documents as they come, in order: one result a thread."""
+        faults: list[EvocorefError] = []
+
+        def documents() -> Iterator[Document]:
+            try:
+                for item in [inputs] if isinstance(inputs, str) else inputs:
+                    for document in [item] if isinstance(item, Document) else documents_from(item):
+                        yield self._with_language(document)
+            except EvocorefError as fault:
+                faults.append(fault)  # what was read before it is still resolved
+
+        remote = backend == "dask" or (jobs > 1 and backend == "processes")
+        work = partial(_resolve_elsewhere, self._recipe) if remote else self._resolve
+        # spaCy's models are not safe to share between threads.
+        for batch in spread(work, batches(documents()), jobs if remote else min(jobs, 1), backend, scheduler):
+            for lang, own in _by_language(batch, [r.document for r in batch]).items():
+                linker = self._linker(lang)
+                if linker is None:
+                    self.passed_through[lang] += len(own)
+                elif remote and isinstance(linker, VoteLinker):
+                    linker.adopt(own)
+            yield from batch
+        if faults:
+            raise faults[0]
+
+    def _with_language(self, document: Document) -> Document:
+        is_graph = registry.is_graph_language(document.lang)
+        lang = self.lang if self._recipe.force_lang and not is_graph else document.lang or self.lang
+        place = document.source or "the input"
+        if lang is None:
+            raise InputError(
+                place, None, f"document {document.id} names no language. Add --lang, such as es or en"
+            )
+        if not is_graph and registry.is_graph_language(lang):
+            raise InputError(
+                place, None, "this is text, and the model is for semantic graphs. Choose another"
+            )
+        if self._linker(lang) is None and (is_graph or lang == self.lang):
+            raise InputError(
+                place, None, f"no model for {lang} is shipped. Train one, and give it as --model"
+            )
+        return document if lang == document.lang else replace(document, lang=lang)
+
+    def _linker(self, lang: str) -> Linker | None:
+        if lang not in self._linkers:
+            path = None
+            if lang in registry.installed(registry.LANGUAGES):
+                try:
+                    path = registry.language(lang).models.get(lang)
+                except EvocorefError as error:
+                    logging.getLogger("evocoref").warning("%s", error)
+            recipe = self._recipe
+            if self.lang not in (None, lang):  # these flags were meant for the other language
+                recipe = Recipe(parser=recipe.parser.partition(":")[0], reparse=recipe.reparse)
+            self._linkers[lang] = _open(path, recipe)[1] if path else None
+        return self._linkers[lang]
+
+    @less_collection()
+    def _resolve(self, documents: list[Document]) -> list[Resolution]:
+        resolved: dict[int, Resolution] = {}
+        for lang, numbers in _by_language(range(len(documents)), documents).items():
+            own = [documents[number] for number in numbers]
+            linker = self._linker(lang)
+            found = linker.pipe(own) if linker else [Resolution(without_labels(document)) for document in own]
+            resolved.update(zip(numbers, found, strict=True))
+        return [resolved[number] for number in range(len(documents))]
+
+
+def load(
+    model: str | PathLike[str] | None = None,
+    *,
+    lang: str | None = None,
+    force_lang: bool = False,
+    parser: str = "spacy",
+    reparse: bool = False,
+    slang: str | PathLike[str] | None = None,
+    add: Sequence[str | PathLike[str]] = (),
+    off: Sequence[str] = (),
+    graphs: Sequence[str | PathLike[str]] = (),
+) -> Resolver:
+    """A resolver with a shipped model such as "es", a run folder or a `model.json`.
+
+    The other arguments are the flags of `evocoref resolve`.
+    """
+    recipe = Recipe(
+        model=None if model is None else find_model(model),
+        lang=lang,
+        force_lang=force_lang,
+        parser=parser,
+        reparse=reparse,
+        slang=Path(slang) if slang else None,
+        add=tuple(map(Path, add)),
+        off=tuple(off),
+        graphs=tuple(map(Path, graphs)),
+    )
+    return Resolver(recipe)
+
+
+def _open(path: Path, recipe: Recipe) -> tuple[str, Linker]:
+    record = read_record(path)
+    if kind := record.get("resolver"):
+        if kind not in registry.installed(registry.RESOLVERS):
+            raise InputError(path, None, f"no installed plugin opens a model of the kind {kind!r}")
+        if not isinstance(record.get("lang"), str):
+            raise InputError(path, None, '"lang" is missing or is no str. Train the model again')
+        return record["lang"], registry.plugin(registry.RESOLVERS, kind)(path.parent)
+    model = Model.load(path)
+    language, votes = registry.language(model.lang), model.vote_set(recipe.add, recipe.off)
+    voter = Voter(language, votes, votes.network.load(path.parent) if votes.network else None)
+    parser = load_parser(language.parsing, recipe.parser, recipe.slang) if language.parsing else None
+    return model.lang, VoteLinker(model, voter, parser, recipe.reparse, voter.own_graphs(recipe.graphs))
+
+
+def _by_language(items: Iterable[Any], documents: Sequence[Document]) -> dict[str, list[Any]]:
+    groups: dict[str, list[Any]] = {}
+    for item, document in zip(items, documents, strict=True):
+        groups.setdefault(document.lang or "", []).append(item)
+    return groups
+
+
+_in_this_process = lru_cache(maxsize=2)(Resolver)
+
+
+def _resolve_elsewhere(recipe: Recipe, documents: list[Document]) -> list[Resolution]:
+    resolver = _in_this_process(recipe)
+    resolutions = resolver._resolve(documents)
+    for resolution in resolutions:
+        if isinstance(resolver._linker(resolution.document.lang or ""), VoteLinker):
+            resolution.decide = resolution.rewrite = None  # too heavy to send: see VoteLinker.adopt
+    return resolutions

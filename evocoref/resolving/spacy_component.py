@@ -1,0 +1,93 @@
+"""`nlp.add_pipe("evocoref")`: a span group for each chain.
+
+spaCy imports this module whenever it builds any pipeline, so the resolver is imported only on use.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.util import minibatch
+
+if TYPE_CHECKING:
+    from evocoref.document import Document, Mention
+    from evocoref.resolution import Resolution
+
+
+RESOLVED = "coref_resolved"
+
+
+@Language.factory(
+    "evocoref",
+    default_config={"model": None, "prefix": "coref_clusters", "reparse": False},
+    assigns=["doc.spans", f"doc._.{RESOLVED}"],
+)
+def make_component(nlp: Language, name: str, model: str | None, prefix: str, reparse: bool) -> "Coreference":
+    return Coreference(nlp.lang or "xx", model, prefix, reparse)
+
+
+class Coreference:
+    """Puts chain N in `doc.spans[f"{prefix}_{N}"]`, counting from 1, and the resolved text in `doc._`.
+
+    It uses the pipeline's own trees. Where there are none, or with `reparse`, evocoref parses the text.
+    """
+
+    def __init__(self, lang: str, model: str | None, prefix: str, reparse: bool) -> None:
+        from evocoref import registry
+        from evocoref.errors import EvocorefError
+        from evocoref.resolving.resolver import load
+
+        self.prefix, self.reparse = prefix, reparse
+        self.resolver = load(model or registry.language(lang).code)
+        if lang not in (self.resolver.lang, "xx"):
+            raise EvocorefError(
+                f"the model {model} is for {self.resolver.lang}, but the pipeline is for {lang}"
+            )
+        _declare_extension()
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
+        _declare_extension()  # a spawned process has none
+        for batch in minibatch(docs, batch_size):
+            for doc, resolution in zip(batch, self.resolver.pipe(map(self._document, batch)), strict=True):
+                self._annotate(doc, resolution)
+                yield doc
+
+    def _document(self, doc: Doc) -> "Document":
+        from evocoref import registry
+        from evocoref.document import Document, Post
+        from evocoref.frontends import sentences_from_doc
+
+        document = Document("1", [Post("1", doc.text)], self.resolver.lang)
+        parsing = registry.language(document.lang or "").parsing
+        if parsing and not self.reparse and doc.has_annotation("DEP") and doc.has_annotation("POS"):
+            document.sentences = sentences_from_doc(doc, parsing)
+        return document
+
+    def _annotate(self, doc: Doc, resolution: "Resolution") -> None:
+        for key in [key for key in doc.spans if key.rpartition("_")[0] == self.prefix]:
+            del doc.spans[key]
+        for number, chain in enumerate(resolution.chains, 1):
+            key = f"{self.prefix}_{number}"
+            spans = [_span(doc, resolution.document, mention) for mention in chain.mentions]
+            doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs={"label": chain.label})
+        doc._.set(RESOLVED, resolution.resolved)
+
+
+def _declare_extension() -> None:
+    if not Doc.has_extension(RESOLVED):
+        Doc.set_extension(RESOLVED, default=None)
+
+
+def _span(doc: Doc, document: "Document", mention: "Mention") -> Span:
+    """The tokens that hold a mention, labelled with its kind. A dropped subject takes its verb's."""
+    from evocoref.formats.writers.records import mention_record
+
+    record = mention_record(document, mention)
+    start, end = (record["start"], record["end"]) if mention.words else record["head"]
+    span = doc.char_span(start, end, label=mention.kind, alignment_mode="expand")
+    assert span is not None  # expanding always meets a token
+    return span

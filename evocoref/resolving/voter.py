@@ -1,0 +1,44 @@
+"""From parsed documents to their mention graph and ballots: the path that training and resolving share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evocoref.document import Document
+from evocoref.errors import EvocorefError
+from evocoref.frontends import word_vectors
+from evocoref.language import Language
+from evocoref.resolving.own_graphs import OwnGraphs
+from evocoref.voting import VoteSet
+from evocoref.voting.ballots import Ballots
+from evocoref.voting.casting import cast
+from evocoref.voting.graph import MentionGraph
+from evocoref.voting.networks import Network
+
+
+@dataclass(frozen=True)
+class Voter:
+    language: Language
+    votes: VoteSet
+    network: Network | None = None
+
+    def graph(self, documents: Sequence[Document]) -> MentionGraph:
+        parsing = self.language.parsing
+        vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
+        profiles = [self.language.grammar.profiles(own, vectors, self.votes.events) for own in documents]
+        graph = MentionGraph(documents, profiles, vectors)
+        if self.network:
+            self.network.narrow(graph)
+        return graph
+
+    def ballots(self, graph: MentionGraph) -> Ballots:
+        try:
+            return cast(graph, self.votes)
+        finally:
+            graph.remembered.clear()
+
+    def own_graphs(self, paths: Sequence[Path]) -> OwnGraphs | None:
+        """The user's graphs for `--graphs`, which only a network over text would read."""
+        if paths and not (self.votes.network and self.language.parsing):
+            raise EvocorefError("--graphs is read only by hybrid models of text, such as en-hybrid")
+        return OwnGraphs(paths) if paths else None

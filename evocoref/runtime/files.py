@@ -1,0 +1,160 @@
+"""Opening users' files, and writing ours so that a crash never leaves half of one."""
+
+import errno
+import gzip
+import io
+import logging
+import os
+import re
+import shutil
+import sys
+import tempfile
+import uuid
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import platformdirs
+
+from evocoref.errors import EvocorefError, InputError
+
+STDIN = Path("-")
+MAX_LINE_CHARACTERS = 20_000_000
+MAX_UNPACKED_BYTES = 20 * 10**9
+MAX_PACKING_RATIO = 200  # exports pack 5 to 20 times; checked only past SMALL_BYTES
+SMALL_BYTES = 20 * 10**6
+HEAD_BYTES = 8 * 10**6
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+PIECE_CHARACTERS = 1 << 16
+UNDECODED = re.compile("[\udc80-\udcff]")
+DAMAGED_GZIP = (EOFError, zlib.error, gzip.BadGzipFile)
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+log = logging.getLogger("evocoref")
+
+
+class WriteError(EvocorefError, OSError):
+    """A file cannot be written. Whatever was there before is untouched."""
+
+
+def cache_dir() -> Path:
+    return Path(os.environ.get("EVOCOREF_CACHE") or platformdirs.user_cache_dir("evocoref"))
+
+
+def source_name(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file, gzipped or not, with their ends. "-" is standard input."""
+    return join_lines(read_pieces(path), source_name(path))
+
+
+def read_pieces(path: Path) -> Iterator[str]:
+    """As `read_lines`, but a long line comes in several pieces."""
+    source, line = source_name(path), 1
+    try:
+        with ExitStack() as stack:
+            file, size_limit = _open_bytes(path, stack)
+            text = io.TextIOWrapper(file, _encoding(_head(file), source), errors="surrogateescape")
+            size = 0
+            while piece := text.readline(PIECE_CHARACTERS):
+                if UNDECODED.search(piece) or piece.count("\0") * 3 > len(piece):
+                    cause = "these bytes are not text, so the file is cut short, damaged or of another kind"
+                    fix = 'Unpack an archive, and save anything else as UTF-8 text (in Excel, "CSV UTF-8")'
+                    raise InputError(source, line, f"{cause}. {fix}")
+                yield piece.replace("\0", "")  # scrapers and databases leave stray ones
+                line += piece.endswith("\n")
+                if (size := size + len(piece)) > size_limit:
+                    cause = f"it holds more than the limit of {size_limit:,} characters"
+                    raise InputError(source, line, f"{cause}. Unpack it, or split it")
+    except (*DAMAGED_GZIP, UnicodeError) as error:
+        cause = f"the file is cut short or damaged ({error}). Copy or export it again"
+        raise InputError(source, line, cause) from error
+    except OSError as error:
+        raise InputError(source, None, f"cannot be read: {error.strerror or error}") from error
+
+
+def join_lines(pieces: Iterable[str], source: str) -> Iterator[str]:
+    line, number = "", 1
+    for piece in pieces:
+        line += piece
+        if line.endswith("\n"):
+            yield line
+            line, number = "", number + 1
+        elif len(line) > MAX_LINE_CHARACTERS:
+            cause = f"the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters. Split it"
+            raise InputError(source, number, cause)
+    if line:
+        yield line
+
+
+def _open_bytes(path: Path, stack: ExitStack) -> tuple[Any, int]:
+    """A seekable stream of the unpacked bytes, and how many it may hold."""
+    file: IO[bytes] = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+    if path == STDIN or not file.seekable():
+        pipe, file = file, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(pipe, file)
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    packed = file.read(2) == b"\x1f\x8b"
+    file.seek(0)
+    if not packed:
+        return file, MAX_UNPACKED_BYTES
+    limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, size * MAX_PACKING_RATIO))
+    return stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")), limit
+
+
+def _head(file: io.BufferedIOBase) -> bytes:
+    head = bytearray()
+    with suppress(*DAMAGED_GZIP):  # reported when the reading gets there, with its line
+        while block := file.read1(HEAD_BYTES - len(head)):
+            head += block
+        head += file.readline(PIECE_CHARACTERS)  # so as not to stop inside a letter
+    file.seek(0)
+    return bytes(head)
+
+
+def _encoding(head: bytes, source: str) -> str:
+    import chardet
+
+    found = chardet.detect(
+        head, max_bytes=len(head) + 1, include_encodings=ENCODINGS, no_match_encoding="utf-8"
+    )
+    if found["encoding"] == "Windows-1252":
+        log.warning("%s is not UTF-8: read as Windows-1252. If accents look wrong, save it as UTF-8", source)
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+
+
+@contextmanager
+def atomic_write(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
+    """Write beside `path`, and move into its place only when whole."""
+    text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
+    target = Path(os.path.realpath(path))  # a link stays a link
+    partial = target.parent / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
+    in_caller = False
+    try:
+        in_place = path.exists() and not path.is_file()  # a device or a pipe must not be replaced
+        if not in_place:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        with open(path if in_place else partial, mode, **text) as file:
+            in_caller = True
+            yield file
+            in_caller = False
+            if not (in_place or file.closed):
+                file.flush()
+                os.fsync(file.fileno())
+        if not in_place:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, partial)
+            os.replace(partial, target)
+    except OSError as error:
+        if in_caller and error.errno not in NO_ROOM:
+            raise
+        fix = "Free some space" if error.errno in NO_ROOM else "Check the path and its permissions"
+        raise WriteError(f"{path} cannot be written: {error.strerror}. {fix}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -1,0 +1,16 @@
+"""Tuning the garbage collector."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def less_collection() -> Iterator[None]:
+    """Collect less often. Our many small objects hold no cycles, and the search costs a tenth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], 50_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

@@ -1,0 +1,38 @@
+"""Resolving labelled documents, and pairing each result with its labels."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from evocoref.document import Document
+from evocoref.formats.corpora.anchoring import anchor_marks
+from evocoref.formats.corpora.heads import assign_heads
+from evocoref.resolution import Resolution
+from evocoref.resolving.resolver import Resolver
+
+
+def judged(
+    resolver: Resolver, gold: Iterable[Document], **workers: Any
+) -> Iterator[tuple[Document, Resolution]]:
+    """Each gold document, over the words that the resolver parsed, with its resolution.
+
+    Those that the resolver passes through are left out. `workers` go to `Resolver.pipe`.
+    """
+    waiting: deque[Document] = deque()
+
+    def remembered() -> Iterator[Document]:
+        for document in gold:
+            waiting.append(document)
+            yield document
+
+    for resolution in resolver.pipe(remembered(), **workers):
+        key = waiting.popleft()
+        if resolution.document.lang in resolver.passed_through:
+            continue
+        if not key.sentences:
+            key.sentences = resolution.document.sentences
+            anchor_marks(key)
+        assign_heads(key)
+        assign_heads(replace(key, sentences=resolution.document.sentences))  # where the key has no trees
+        yield key, resolution

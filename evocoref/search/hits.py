@@ -1,0 +1,135 @@
+"""The posts that refer to a thing, by its name or through a chain."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from evocoref.document import Chain, Document, Mention, Post
+from evocoref.formats.writers.records import shown
+from evocoref.resolution import Resolution
+from evocoref.search.query import Query, Term, text_terms, word_terms
+
+REASONS = 3  # in the one-line reason; JSON lists them all
+_SIGNS = {"": "name", "#": "hashtag", "@": "handle"}
+
+
+class Evidence(NamedTuple):
+    """Words of a post that refer to the thing."""
+
+    match: str  # name, hashtag, handle or chain
+    text: str
+    start: int | None  # None for a node of a graph
+    end: int | None
+    refers_to: str = ""  # for a chain, its mention that names the thing
+    named_in: str = ""  # and that mention's post
+
+
+@dataclass(slots=True)
+class Hit:
+    resolution: Resolution
+    index: int  # into the document's posts
+    evidence: list[Evidence]  # by name first
+
+    @property
+    def post(self) -> Post:
+        return self.resolution.document.posts[self.index]
+
+    @property
+    def reason(self) -> str:
+        reasons = dict.fromkeys(
+            f'"{e.text}" refers to "{e.refers_to}"'
+            + (f" in post {e.named_in}" if e.named_in != self.post.id else "")
+            if e.match == "chain"
+            else f'{e.match} "{e.text}"'
+            for e in self.evidence
+        )
+        return "; ".join(list(reasons)[:REASONS]) + ("; …" if len(reasons) > REASONS else "")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "thread": self.resolution.document.id,
+            "id": self.post.id,
+            "parent": self.post.parent,
+            "author": self.post.author,
+            "match": self.evidence[0].match,
+            "reason": self.reason,
+            "text": self.post.text,
+            "resolved": self.resolution.resolved_posts[self.index],
+            "evidence": [evidence._asdict() for evidence in self.evidence],
+        }
+
+
+def search(query: str | Query, resolutions: Iterable[Resolution]) -> Iterator[Hit]:
+    """Each post that holds the query's words, or a mention whose chain is named by them."""
+    query = Query(query) if isinstance(query, str) else query
+    for resolution in resolutions:
+        document = resolution.document
+        places = _places(query, document)
+        evidence = defaultdict(list)
+        for index, terms in places.items():
+            text = document.posts[index].text
+            evidence[index] = [
+                Evidence(_SIGNS[t.sign], " ".join(text[t.start : t.end].split()), t.start, t.end)
+                for t in terms
+            ]
+        written = {
+            (index, offset)
+            for index, terms in places.items()
+            for t in terms
+            for offset in range(t.start, t.end)
+        }
+        for chain in document.chains:
+            for index, found in _through_chain(query, document, chain, written):
+                evidence[index].append(found)
+        yield from (Hit(resolution, index, evidence[index]) for index in sorted(evidence))
+
+
+def _places(query: Query, document: Document) -> dict[int, list[Term]]:
+    """Where the query's words are written, in each post that has them."""
+    found: dict[int, dict[int, Term]] = defaultdict(dict)
+    parsed = ((sentence.post, word_terms(sentence.words)) for sentence in document.sentences)
+    raw = enumerate(text_terms(post.text) for post in document.posts)
+    for source in (parsed, raw):
+        for index, terms in source:
+            found[index].update((term.end, term) for term in query.find(terms))
+    return {index: [terms[end] for end in sorted(terms)] for index, terms in found.items() if terms}
+
+
+def _through_chain(
+    query: Query, document: Document, chain: Chain, written: set[tuple[int, int]]
+) -> Iterator[tuple[int, Evidence]]:
+    naming = dict.fromkeys(mention for mention in chain.mentions if _names(document, mention, written))
+    # A graph's chain, and an author's chain of "I" and "you", are named only by their label.
+    unwritten = chain.mentions[0].variable or chain.label.startswith("@")
+    if not naming and not (unwritten and any(query.find(text_terms(chain.label)))):
+        return
+    source = next(iter(naming), chain.mentions[0])
+    name = shown(document, source) if naming else chain.label
+    for mention in chain.mentions:
+        if mention not in naming:
+            start, end = (None, None) if mention.variable else document.span(mention)
+            evidence = Evidence(
+                "chain", shown(document, mention), start, end, name, document.post_of(source).id
+            )
+            yield document.sentences[mention.sentence].post, evidence
+
+
+def _names(document: Document, mention: Mention, written: set[tuple[int, int]]) -> bool:
+    """Whether the query covers a mention's head or its proper name: "salud" is not "la ministra de salud"."""
+    sentence = document.sentences[mention.sentence]
+    words, head = sentence.words, mention.head
+    hit = [index for index in mention.words if (sentence.post, words[index].start) in written]
+    if not hit or head in hit:
+        return bool(hit)
+    governed = {words[index].head for index in mention.words if words[index].deprel == "case"}
+    own = {head}
+    for index in mention.words:  # the parts of a name follow their head, so one pass finds them
+        word = words[index]
+        relation, person = word.deprel.partition(":")[0], word.entity.endswith("person")
+        part = (relation in ("flat", "appos") and (person or index not in governed)) or (
+            relation == "compound" and person and word.head == head and words[head].entity.endswith("person")
+        )
+        if part and word.head in own:
+            own.add(index)
+    return not own.isdisjoint(hit)

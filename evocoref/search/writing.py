@@ -1,0 +1,41 @@
+"""Hits as text, JSON Lines or CSV."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable
+from typing import IO
+
+from evocoref.errors import EvocorefError
+from evocoref.formats.writers.records import json_line
+from evocoref.runtime.terminal import printable
+from evocoref.search.hits import Hit
+
+COLUMNS = ("thread", "id", "parent", "author", "match", "reason", "text", "resolved")
+
+
+def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> Counter[str]:
+    """Write text, JSON Lines or CSV, a hit at a time, and count the hits by their first match."""
+    if to not in ("text", "json", "csv"):
+        raise EvocorefError(f"there is no search format {to!r}: choose text, json or csv")
+    table = csv.writer(file, lineterminator="\n")
+    if to == "csv":
+        table.writerow(COLUMNS)
+    matches: Counter[str] = Counter()
+    for hit in hits:
+        matches[hit.evidence[0].match] += 1
+        if to == "json":
+            file.write(json_line(hit.to_json()))
+        elif to == "csv":
+            record = hit.to_json()
+            table.writerow(_cell(record[key]) for key in COLUMNS)
+        else:
+            author = f" {hit.post.author}:" if hit.post.author else ""
+            text = hit.post.text.strip().replace("\n", "\n  ")
+            file.write(printable(f"[{hit.post.id}]{author} {text}\n    -> {hit.reason}\n"))
+    return matches
+
+
+def _cell(value: str | None) -> str:
+    """Text that no spreadsheet takes for a formula."""
+    text = printable(value or "")
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith("\t") else text

@@ -1,0 +1,1 @@
+"""Parses and votes, kept on disk between runs."""

@@ -1,0 +1,137 @@
+"""Ballots and their answers on disk, under a key of the documents and of the code that voted."""
+
+import hashlib
+import inspect
+import json
+import logging
+import sys
+import zipfile
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evocoref.document import Document
+from evocoref.evolution import Labelled
+from evocoref.resolving.voter import Voter
+from evocoref.runtime.files import atomic_write, cache_dir
+from evocoref.training.caches.parses import content_key
+from evocoref.voting.ballots import Answers, Ballots, Column
+
+FORMAT_VERSION = 1
+KEPT = 20  # the latest files; the rest are removed
+_ARRAYS = ("documents", "offsets", "antecedents", "traits")
+_COLUMN = ("codes", "genes", "values")
+
+
+def cache_path(documents: Sequence[Document], voter: Voter) -> Path | None:
+    """None where a heuristic has no source file, as in a notebook: an edit to it could not be noticed."""
+    sources = source_digest(voter)
+    if sources is None:
+        return None
+    votes = voter.votes
+    settings = (
+        [h.name for h in votes.heuristics],
+        votes.threshold,
+        votes.semantic,
+        votes.events,
+        votes.guarded,
+    )
+    digest = hashlib.sha256(repr((FORMAT_VERSION, settings, voter.network and voter.network.key)).encode())
+    digest.update(sources.encode())
+    for document in documents:
+        digest.update(ascii((content_key(document), document.chains)).encode())
+    return cache_dir() / "ballots" / f"{digest.hexdigest()}.npz"
+
+
+def source_digest(voter: Voter) -> str | None:
+    """A digest of all the code and word lists that votes may depend on.
+
+    It takes in whole packages, found from the objects in use, so that no move of a file can hide an edit.
+    """
+    functions = [inspect.unwrap(heuristic.function) for heuristic in voter.votes.heuristics]
+    classes = [type(part) for part in (voter, voter.language.grammar, voter.network) if part]
+    files: set[Path] = set()
+    for definition in (*functions, *classes):
+        package = sys.modules.get((definition.__module__ or "").partition(".")[0])
+        if folders := getattr(package, "__path__", None):
+            files.update(path for folder in folders for path in _package_files(folder))
+        elif (path := _source_file(definition)) is None:
+            return None
+        else:
+            files.add(path)
+    if lexicon := getattr(getattr(voter.language.grammar, "lexicon", None), "path", None):
+        files.add(lexicon)  # a plugin may give our `Grammar` a word list and no code
+    return hashlib.sha256(
+        b"".join(sorted(hashlib.sha256(p.read_bytes()).digest() for p in files))
+    ).hexdigest()
+
+
+@cache
+def _package_files(folder: str) -> list[Path]:
+    return [path for suffix in ("py", "toml", "tsv") for path in Path(folder).rglob(f"*.{suffix}")]
+
+
+def _source_file(definition: Any) -> Path | None:
+    try:
+        path = Path(inspect.getfile(definition))
+    except (OSError, TypeError):
+        return None
+    return path if path.is_file() else None
+
+
+def read(path: Path) -> Labelled | None:
+    try:
+        with np.load(path, allow_pickle=False) as file:
+            about = json.loads(file["about"].item())
+            links, alone = (
+                [
+                    Column(name, *(file[f"{side}{i}.{part}"] for part in _COLUMN))
+                    for i, name in enumerate(about[side])
+                ]
+                for side in ("links", "alone")
+            )
+            arrays = {name: file[name] for name in _ARRAYS}
+            ballots = Ballots(
+                about["genes"], links=links, alone=alone, threshold=about["threshold"], **arrays
+            )
+            answers = Answers(*(file[f"answers.{name}"] for name in Answers.__slots__))
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+        return None  # absent or damaged: vote again
+    with suppress(OSError):
+        path.touch()
+    return Labelled(ballots, answers)
+
+
+def write(path: Path, labelled: Labelled) -> None:
+    ballots, answers = labelled
+    sides = {"links": ballots.links, "alone": ballots.alone}
+    about = {side: [column.name for column in columns] for side, columns in sides.items()}
+    arrays = {
+        "about": np.array(json.dumps(about | {"genes": ballots.genes, "threshold": ballots.threshold})),
+        **{name: getattr(ballots, name) for name in _ARRAYS},
+        **{f"answers.{name}": getattr(answers, name) for name in Answers.__slots__},
+        **{
+            f"{side}{i}.{part}": getattr(column, part)
+            for side, columns in sides.items()
+            for i, column in enumerate(columns)
+            for part in _COLUMN
+        },
+    }
+    try:
+        # An npz, but packed at the fastest level, which np.savez_compressed cannot be told to use.
+        with (
+            atomic_write(path, "wb") as file,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as npz,
+        ):
+            for name, array in arrays.items():
+                with npz.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
+        for old in sorted(path.parent.glob("*.npz"), key=lambda cached: cached.stat().st_mtime)[:-KEPT]:
+            old.unlink(missing_ok=True)
+    except OSError as error:
+        logging.getLogger("evocoref").warning("The ballots are not cached: %s", error)

@@ -1,0 +1,55 @@
+"""People's names and titles, from ClearNLP to Universal Dependencies."""
+
+from evocoref.document import Word
+from evocoref_en.parsing.ud_editing import Tree
+
+_TITLES = frozenset(
+    "mr mrs ms miss dr prof professor president senator sen governor gov mayor judge justice sir lord lady "
+    "king queen prince princess pope captain general secretary minister councillor councilor coach chief "
+    "officer father saint st rev".split()
+)
+
+
+def restore_names(words: list[Word]) -> None:
+    """A sentence's first word is capitalised anyway, so the tagger may take "Tomas" for a plural noun."""
+    first = words[0]
+    if first.xpos in ("NN", "NNS") and first.entity.endswith("person") and first.form.istitle():
+        first.upos, first.xpos, first.lemma, first.feats = "PROPN", "NNP", first.form, {"Number": "Sing"}
+
+
+def flatten_name(tree: Tree, index: int) -> None:
+    """The first word of a person's name is its head."""
+    words = tree.words
+    parts = [index]
+    while (
+        parts[-1]
+        and (before := words[parts[-1] - 1]).deprel == "compound"
+        and before.head in parts
+        and before.upos == "PROPN"
+    ):
+        parts.append(parts[-1] - 1)
+    parts.reverse()
+    titles = [part for part in parts[:-1] if words[part].form.lower().rstrip(".") in _TITLES]
+    if (
+        words[index].deprel == "compound"
+        and words[index].head == index + 1
+        and words[index + 1].upos == "PROPN"
+    ):
+        return
+    if titles:
+        name = [part for part in parts if part > titles[-1]]
+    else:
+        name = [part for part in parts if words[part].entity.endswith("person")]
+    if not name or name[-1] != index:
+        return
+    for part in [*titles[-1:], *name[:-1]]:
+        tree.attach(part, index)
+    for part in name[:-1]:
+        for child in tree.children[part][:]:
+            tree.attach(child, index)
+    if len(name) > 1:
+        tree.promote(name[0], index, "flat")
+    for part in name[1:]:
+        words[part].deprel = "flat"
+    for child in tree.find(name[0], "compound"):
+        words[child].deprel = "nmod:desc"

@@ -1,0 +1,197 @@
+"""Spanish object clitics give way to full objects: "prestárselo" becomes "prestar el libro a Eva"."""
+
+import re
+from collections.abc import Iterator
+
+from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent
+from evocoref_es.rewriting.personal_a import takes_personal_a
+
+ACCUSATIVES = {"lo": "Masc", "la": "Fem", "los": "Masc", "las": "Fem"}
+CLITICS = frozenset("me te se nos os le les lo la los las".split())
+# A clitic climbs over these from the verb that it belongs to: "lo quiere comprar".
+AUXILIARIES = frozenset(
+    "haber llegar estar ir poder querer deber tener soler acabar volver empezar comenzar seguir venir "
+    "andar intentar necesitar saber pensar lograr tratar terminar continuar".split()
+)
+PROGRESSIVES = frozenset("estar ir seguir venir andar continuar acabar terminar".split())
+# Their "lo" is no object: "lo es", "los hay".
+COPULAS = frozenset("ser estar parecer haber".split())
+# Their dative needs no clitic. Other verbs keep it beside the name, which is always right: "le gusta a Eva".
+GIVING = frozenset(
+    "dar pedir prestar enviar mandar entregar regalar contar explicar preguntar ofrecer "
+    "vender devolver mostrar enseñar escribir pagar comunicar agradecer responder contestar "
+    "prometer exigir recomendar".split()
+)
+# Their "se" before "lo" is reflexive, and not a "le" in disguise.
+PRONOMINAL = frozenset(
+    "comer beber tomar llevar merecer ganar perder creer saber imaginar gastar saltar".split()
+)
+DEMONSTRATIVES = frozenset("este esta estos estas ese esa esos esas esto eso".split())
+TOTALS = frozenset("todo toda todos todas".split())
+_UNACCENTED = str.maketrans("áéíóúÁÉÍÓÚ", "aeiouAEIOU")
+_SYLLABLE = re.compile("[iuü]*[aeoáéíóú][iu]?|[iuü]+")
+
+
+def after_preposition(preposition: str, text: str) -> str:
+    if text.split(" ")[0] == "el":
+        return f"{preposition}l{text[2:]}"
+    return f"{preposition} {text}"
+
+
+def agrees(name: Name, gender: str, plural: bool) -> bool:
+    """Whether a name can stand for a pronoun. Taggers only guess the gender of a proper name."""
+    if name.plural != plural:
+        return False
+    return (
+        name.rank != Rank.DESCRIPTION or name.coordinated or name.head.feats.get("Gender", gender) == gender
+    )
+
+
+def mend_accent(word: str) -> str:
+    """A verb's spelling once it has lost clitics: "prestár" gives "prestar", and "dándome" stays."""
+    lower = word.lower()
+    accent = re.search("[áéíóú]", lower)
+    if accent is None or lower == "dé" or re.search("[aeo]h?[íú]|[íú][aeo]", lower):
+        return word
+    before = len(_SYLLABLE.findall(lower[: accent.end()])) - 1
+    after = len(_SYLLABLE.findall(lower[accent.start() :])) - 1
+    open_end = lower[-1] in "aeiouáéíóúns"
+    needed = after > 1 or (after == 1 and not open_end) or (after == 0 and before > 0 and open_end)
+    return word if needed else word.translate(_UNACCENTED)
+
+
+def verb_group_end(draft: Draft, verb: int) -> int:
+    """The last word of "ha querido comprarme", given its first."""
+    end = verb
+    while draft.upos(end) == "AUX" or draft.words[end].lemma in AUXILIARIES:
+        following = end + (2 if draft.lower(end + 1) in ("a", "de", "que") else 1)
+        if not draft.upos(following):
+            break
+        form = draft.words[following].feats.get("VerbForm")
+        lemma, adjacent = draft.words[end].lemma, following == end + 1
+        perfect = lemma == "haber" and adjacent and draft.upos(following) != "PUNCT"
+        progressive = form == "Ger" and adjacent and lemma in PROGRESSIVES
+        if not (perfect or progressive or form == "Inf"):
+            break
+        end = following
+    while draft.joined(end + 1) and draft.lower(end + 1) in CLITICS:
+        end += 1
+    return end
+
+
+def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
+    """Replace the clitics among `referents`, which maps a word to what it stands for."""
+    for cluster, verb in _clusters(draft):
+        if not referents.keys() & cluster:
+            continue
+        end = verb_group_end(draft, verb)
+        main = next(i for i in range(end, verb - 1, -1) if i == verb or draft.lower(i) not in CLITICS)
+        free = {i: referents[i] for i in cluster if i in referents and not _doubled(draft, i, verb, main)}
+        direct = _direct_object(draft, cluster, free, main)
+        indirect = _indirect_object(draft, cluster, free)
+        lemma = draft.words[main].lemma.split(" ")[0]
+        forms = [draft.lower(i) for i in cluster]
+        if direct is not None and indirect is None and "se" in forms and lemma not in PRONOMINAL:
+            continue  # this "se" may be "le", "les" or a reflexive
+        gone = []
+        if direct is not None:
+            text, personal = free[direct].text, takes_personal_a(free[direct], lemma)
+            draft.insert_after(end, after_preposition("a", text) if personal else text)
+            gone.append(direct)
+        if indirect is not None:
+            place = end if direct is not None else _short_object_end(draft, end)
+            draft.insert_after(place, after_preposition("a", free[indirect].text))
+            if draft.lower(indirect) == "se" or (lemma in GIVING and len(cluster) == 1):
+                gone.append(indirect)
+        elif direct is None and _doubles_pronoun(draft, cluster, end):
+            gone += cluster
+        _drop(draft, cluster, verb, gone)
+
+
+def _doubles_pronoun(draft: Draft, cluster: list[int], end: int) -> bool:
+    """Whether this is "lo echan a él", whose clitic is wrong once "él" has given way to a name."""
+    clitic = cluster[0]
+    if len(cluster) > 1 or draft.lower(clitic) not in ACCUSATIVES or draft.lower(end + 1) != "a":
+        return False
+    return draft.at.get(end + 2) is draft.at[clitic] and draft.is_replaced(end + 2)
+
+
+def _clusters(draft: Draft) -> Iterator[tuple[list[int], int]]:
+    """Each run of clitics, with the verb that it leans on."""
+    index = 0
+    while index < len(draft.words):
+        start = index
+        enclitic = draft.joined(start) and draft.upos(start - 1) in ("VERB", "AUX")
+        while draft.lower(index) in CLITICS and (index == start or draft.joined(index) == enclitic):
+            index += 1
+        if index == start:
+            index += 1
+        elif enclitic or draft.upos(index) in ("VERB", "AUX"):
+            yield list(range(start, index)), start - 1 if enclitic else index
+
+
+def _doubled(draft: Draft, clitic: int, verb: int, main: int) -> bool:
+    """Whether the clause names the clitic's referent anyway: "a Eva le gusta", "el libro lo compré"."""
+    dependents = [i for head in range(verb, main + 1) for i in draft.children(head) if i != clitic]
+    end = verb_group_end(draft, verb)
+    near = [*_clause_words(draft, min(clitic, verb), -1), *_clause_words(draft, end, 1)]
+    marked = near if any(draft.lower(i) == "a" for i in near) else []  # parsers often misplace this phrase
+    if any(draft.at.get(i) is draft.at[clitic] for i in (*dependents, *marked)):
+        return True
+    phrases = [i for i in dependents if draft.lower(i) not in CLITICS]
+    if draft.lower(clitic) in ACCUSATIVES:
+        if draft.lower(clitic - 1) in DEMONSTRATIVES:
+            return True  # "esa la puse yo"
+        if draft.lower(end + 1) in TOTALS and draft.upos(end + 2) != "DET":
+            return True  # "las vendió todas"
+        return any(draft.words[i].deprel == "obj" and i < verb for i in phrases)
+    datives = (i for i in phrases if any(draft.lower(case) == "a" for case in draft.children(i, "case")))
+    return any(draft.words[i].deprel in ("obj", "iobj", "obl:arg") for i in datives)
+
+
+def _clause_words(draft: Draft, start: int, step: int) -> Iterator[int]:
+    """The few words on one side of `start`, up to the edge of its clause."""
+    for index in range(start + step, start + 7 * step, step):
+        if draft.upos(index) in ("", "VERB", "AUX", "CCONJ", "SCONJ", "PUNCT"):
+            return
+        yield index
+
+
+def _direct_object(draft: Draft, cluster: list[int], free: dict[int, Referent], main: int) -> int | None:
+    index = cluster[-1]
+    form = draft.lower(index)
+    if index in free and form in ACCUSATIVES and draft.words[main].lemma not in COPULAS:
+        return index if agrees(free[index].name, ACCUSATIVES[form], form.endswith("s")) else None
+    return None
+
+
+def _indirect_object(draft: Draft, cluster: list[int], free: dict[int, Referent]) -> int | None:
+    for index in free:
+        form = draft.lower(index)
+        if form in ("le", "les") and free[index].name.plural == (form == "les"):
+            return index
+        if form == "se" and len(cluster) == 2 and draft.lower(index + 1) in ACCUSATIVES:
+            subjects = (m for m, referent in draft.referents.items() if m.zero and referent is free[index])
+            if not any(m.head == draft.words[index].head for m in subjects):
+                return index
+    return None
+
+
+def _short_object_end(draft: Draft, verb: int) -> int:
+    """Where a dative reads best: after "di agua", but straight after the verb if more follows."""
+    end = verb
+    while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ", "ADV") and end - verb < 4:
+        end += 1
+    closed = draft.upos(end + 1) in ("", "SYM") or draft.lower(end + 1) in (".", "!", "?", ";", ",")
+    return end if closed else verb
+
+
+def _drop(draft: Draft, cluster: list[int], verb: int, gone: list[int]) -> None:
+    if verb > cluster[0]:
+        for index in gone:
+            draft.remove(index)
+    elif gone:
+        kept = "".join(draft.written(index) for index in cluster if index not in gone)
+        draft.replace(verb, mend_accent(draft.written(verb) + kept))
+        for index in cluster:
+            draft.replace(index, "")
