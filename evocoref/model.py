@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 __all__ = ["Model"]
 
 FORMAT_VERSION = 1
-HEAVIEST = 30  # the kernel holds a weight in 16 bits
+MAX_WEIGHT = 30  # the kernel holds a weight in 16 bits
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Model:
                     path, None, f'"{key}" is missing or is no {kind.__name__}. Evolve the model again'
                 )
         for gene, weight in record["weights"].items():
-            if type(weight) not in (int, float) or not abs(weight) <= HEAVIEST:
-                raise InputError(path, None, f"the weight of {gene} must be a number within ±{HEAVIEST}")
+            if type(weight) not in (int, float) or not abs(weight) <= MAX_WEIGHT:
+                raise InputError(path, None, f"the weight of {gene} must be a number within ±{MAX_WEIGHT}")
         record["votes"] = list(map(str, record["votes"]))
         return cls(**{key: record[key] for key in expected}, trained_on=record["trained_on"], path=path)
 
@@ -64,13 +64,19 @@ class Model:
             file.write(json.dumps(record, indent=1, ensure_ascii=False) + "\n")
 
     def vote_set(self, add: Sequence[Path] = (), off: Sequence[str] = ()) -> "VoteSet":
-        """The heuristics that this model weighs, checked against those that are installed."""
+        """The heuristics that this model weighs, from the version of the set on which it was evolved."""
         from evocoref.voting.heuristics import heuristic_of
 
-        votes = registry.vote_set(self.lang, self.heuristics, add, off)
+        current = registry.vote_set(self.lang, self.heuristics, add, off)
+        votes = next((old for old in current.earlier if old.version == self.set_version), current)
         weighed = dict.fromkeys(map(heuristic_of, self.weights))
         known = {heuristic.name for heuristic in votes.heuristics}.union(off)
         where = f"the {self.lang} set {self.heuristics!r}"
+        if self.set_version > current.version:
+            cause = (
+                f"it was evolved on version {self.set_version} of {where}, and {current.version} is installed"
+            )
+            raise InputError(self.path or "the model", None, f"{cause}. Upgrade evocoref and its plugins")
         if votes.version != self.set_version:
             cause = (
                 f"it was evolved on version {self.set_version} of {where}, which is now at {votes.version}"

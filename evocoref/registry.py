@@ -90,14 +90,30 @@ def is_graph_language(code: str | None) -> bool:
 
 
 def vote_sets(lang: str) -> dict[str, "VoteSet"]:
-    """A language's sets, with the heuristics and the sets that other packages add."""
+    """A language's sets, with the heuristics and the sets that other packages add.
+
+    A set that is built from `full` gets its earlier versions by being built from each earlier `full`.
+    """
+    own = language(lang)
+    full = own.sets.get("full")
+    sets = _extended_sets(own, full)
+    for earlier_full in full.earlier if full else ():
+        for name, earlier in _extended_sets(own, earlier_full).items():
+            if name in sets and earlier.version < sets[name].version:
+                sets[name] = replace(sets[name], earlier=(*sets[name].earlier, earlier))
+    return sets
+
+
+def _extended_sets(own: "Language", full: "VoteSet | None") -> dict[str, "VoteSet"]:
+    """The sets of a language, given one version of its `full` set."""
     from evocoref.voting import heuristics_in
 
-    own = language(lang)
-    added = [module for module in plugins(HEURISTICS).values() if lang in getattr(module, "LANGUAGES", ())]
+    added = [
+        module for module in plugins(HEURISTICS).values() if own.code in getattr(module, "LANGUAGES", ())
+    ]
     sets = dict(own.sets)
-    if "full" in sets:
-        sets["full"] = replace(sets["full"], heuristics=heuristics_in(sets["full"].heuristics, *added))
+    if full:  # without `earlier`, which a set built from it would inherit
+        sets["full"] = replace(full, heuristics=heuristics_in(full.heuristics, *added), earlier=())
     for name, build in plugins(SETS).items():
         if name not in sets and (built := build(replace(own, sets=sets))):
             sets[name] = built
@@ -105,21 +121,27 @@ def vote_sets(lang: str) -> dict[str, "VoteSet"]:
 
 
 def vote_set(lang: str, name: str, add: Sequence[Path] = (), off: Sequence[str] = ()) -> "VoteSet":
-    """A set, with the heuristics of the user's own files and without those switched off."""
+    """A set and its earlier versions, with the heuristics of the user's files and without those in `off`."""
     from evocoref.voting import heuristics_in
 
     sets = vote_sets(lang)
     if name not in sets:
         raise EvocorefError(f"{lang} has no heuristic set {name!r}: choose one of {', '.join(sets)}")
-    heuristics = heuristics_in(sets[name].heuristics, *map(heuristics_in_file, add))
-    if unknown := [switched for switched in off if all(switched != h.name for h in heuristics)]:
+    added = heuristics_in(*map(heuristics_in_file, add))
+    versions, known = [], set[str]()
+    for votes in (sets[name], *sets[name].earlier):
+        heuristics = heuristics_in(votes.heuristics, added)
+        known.update(h.name for h in heuristics)
+        versions.append(replace(votes, heuristics=tuple(h for h in heuristics if h.name not in off)))
+    if unknown := [switched for switched in off if switched not in known]:
         raise EvocorefError(
             f"the {lang} set {name!r} has no heuristic {unknown[0]!r} to switch off. "
             f"To list them: evocoref plugins --lang {lang} --heuristics {name}"
         )
-    if not (kept := tuple(h for h in heuristics if h.name not in off)):
+    current, *earlier = versions
+    if not current.heuristics:
         raise EvocorefError("every heuristic is switched off: leave at least one on")
-    return replace(sets[name], heuristics=kept)
+    return replace(current, earlier=tuple(earlier))
 
 
 def heuristics_in_file(path: Path) -> tuple["Heuristic", ...]:

@@ -95,4 +95,5 @@ class VoteSet:
     gradient: Mapping[str, Any] = field(default_factory=dict)  # options of `fit_gradient` that suit the set
     search: Mapping[str, Any] = field(default_factory=dict)  # search settings, unless the user gives others
     network: Networks | None = None  # for votes that read a trained network
-    version: int = 1  # raise it when genes change their meaning, so that older models are refused
+    version: int = 1  # raise it when genes change their meaning
+    earlier: tuple["VoteSet", ...] = ()  # the earlier versions, with which older models go on resolving

@@ -36,6 +36,7 @@ def cache_path(documents: Sequence[Document], voter: Voter) -> Path | None:
     votes = voter.votes
     settings = (
         [h.name for h in votes.heuristics],
+        votes.version,  # two versions may share their source files and their heuristics' names
         votes.threshold,
         votes.semantic,
         votes.events,

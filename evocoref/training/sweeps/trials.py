@@ -44,7 +44,7 @@ class Pool:
             )
             data = Labelled(concatenate([p.ballots for p in parts]), join_answers([p.answers for p in parts]))
             dev = None
-        voter = replace(plan.voter, votes=replace(plan.voter.votes, network=None), network=None)
+        voter = replace(plan.voter, votes=replace(plan.voter.votes, network=None, earlier=()), network=None)
         plan = replace(plan, voter=voter, train=data, held_out=dev, train_documents=[], held_out_documents=[])
         weights = [list(own) for own in (*plan.bounds, plan.baseline())], plan.init and plan.init.weights
         ballots = [(fingerprint(own), own.ballots.genes) for own in (data, dev) if own]
