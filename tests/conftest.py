@@ -11,6 +11,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_sessionfinish(session):
+    """CI sets EVOCOREF_NO_SKIPS, so that a missing corpus, browser or extra cannot hide a test."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    skipped = reporter.stats.get("skipped") if reporter else None
+    if skipped and os.environ.get("EVOCOREF_NO_SKIPS"):
+        reporter.write_line(f"\n{len(skipped)} skipped, which EVOCOREF_NO_SKIPS makes a failure", red=True)
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real corpora and scorer cases, which are other people's and not in the repository."""

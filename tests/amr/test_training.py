@@ -167,10 +167,13 @@ def test_documents_of_one_node_or_none_resolve(stories, tmp_path):
     assert [(len(own.mentions), own.chains) for own in resolutions] == [(1, []), (0, [])]
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU here")
-def test_training_uses_the_gpu(examples):
-    [trained] = Trainer(TINY, Schedule(epochs=2)).train(examples, examples)
-    assert trained.network.device.type == "cuda"
+DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
+
+
+@pytest.mark.parametrize("device", ["auto", *DEVICES])
+def test_training_runs_on_each_device_and_prefers_a_gpu(examples, device):
+    [trained] = Trainer(TINY, Schedule(epochs=2), device=device).train(examples, examples)
+    assert trained.network.device.type == (DEVICES[-1] if device == "auto" else device)
     assert NetworkResolver(trained.network).pipe([examples[0].document])[0].explain(unlinked=True)
 
 

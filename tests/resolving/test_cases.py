@@ -16,23 +16,22 @@ THREADS = Path(__file__).parents[1] / "data" / "threads"
 CASES = [json.loads(line) for line in (THREADS / "cases.jsonl").read_text("utf-8").splitlines()]
 
 
-def holds(case, model):
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["shows"])
+def test_case(case):
     [gold] = documents_from(case["posts"])
     read_marks(gold)
-    [(key, resolution)] = judged(evocoref.load(model), [gold])
+    [(key, resolution)] = judged(evocoref.load(case["lang"]), [gold])
     wanted = {mention: number for number, chain in enumerate(key.chains) for mention in chain.mentions}
     found = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
     chain_of = {marked: found[own] for own, marked in align(list(wanted), list(found)).items()}
-    return all(
-        (wanted[a] == wanted[b]) == (chain_of.get(a, "none") == chain_of.get(b, "other"))
+    wrong_pairs = [
+        (key.text(a), key.text(b))
         for a, b in combinations(wanted, 2)
-    ) and resolution.resolved_posts == case.get("resolved", resolution.resolved_posts)
-
-
-def test_at_least_twelve_of_the_fourteen_cases_hold():
-    failed = [case["shows"] for case in CASES if not holds(case, case["lang"])]
-    assert len(CASES) == 14
-    assert len(failed) <= 2, failed
+        if (wanted[a] == wanted[b]) != (chain_of.get(a, "none") == chain_of.get(b, "other"))
+    ]
+    assert wrong_pairs == []
+    if "resolved" in case:
+        assert resolution.resolved_posts == case["resolved"]
 
 
 def test_the_seven_exports_give_the_same_chains():

@@ -1,0 +1,64 @@
+"""Each heuristic votes on the pair of its example, and not on a rival."""
+
+from pathlib import Path
+
+import pytest
+from parsed_threads import marked, parsed
+
+from evocoref import read_documents, registry
+from evocoref.resolving.voter import Voter
+from evocoref.voting.heuristics import heuristic_of
+
+LINES = Path(__file__).with_name("heuristic_examples.txt").read_text("utf-8").splitlines()
+EXAMPLES = [line.split(" | ") for line in LINES if line and not line.startswith("#")]
+SETS = [f"{lang} {name}" for lang in ("en", "es", "fr") for name in ("paper", "full")] + ["amr full"]
+
+
+def voter_of(vote_set):
+    lang, name = vote_set.split()
+    return Voter(registry.language(lang), registry.language(lang).sets[name])
+
+
+def heuristics_of(vote_set):
+    return {heuristic.name: heuristic.function for heuristic in voter_of(vote_set).votes.heuristics}
+
+
+def marked_graph(voter, thread, folder):
+    """The mention graph of an example, and the index of each marked mention."""
+    if voter.language.parsing:
+        document = parsed(voter.language.code, thread)
+        graph = voter.graph([document])
+        found = {mark.chain: marked(document, graph.profiles, mark.chain) for mark in document.marks}
+    else:
+        (folder / "example.amr").write_text(thread.replace(" // ", "\n\n") + "\n", "utf-8")
+        graph = voter.graph(list(read_documents([folder / "example.amr"])))
+        found = {profile.mention.variable: profile for profile in graph.profiles}
+    return graph, {label: graph.profiles.index(profile) for label, profile in found.items()}
+
+
+def genes_voted(ballots, anaphor, candidate=None):
+    """The genes that vote for a link or, without a candidate, for "no antecedent"."""
+    first, end = ballots.offsets[anaphor : anaphor + 2]
+    option = 0 if candidate is None else 1 + ballots.antecedents[first:end].tolist().index(candidate)
+    votes = ballots.matrix()[[first + anaphor + option]]
+    return [ballots.genes[gene] for gene in votes.indices]
+
+
+@pytest.mark.parametrize(
+    ("vote_set", "gene", "thread"), EXAMPLES, ids=[f"{row[0]} {heuristic_of(row[1])}" for row in EXAMPLES]
+)
+def test_a_heuristic_votes_on_its_example(vote_set, gene, thread, tmp_path):
+    voter = voter_of(vote_set)
+    graph, at = marked_graph(voter, thread, tmp_path)
+    ballots = voter.ballots(graph)
+    voted = genes_voted(ballots, at["a"], at.get("c"))
+    assert gene in voted, [own for own in voted if heuristic_of(own) == heuristic_of(gene)]
+    if "x" in at:
+        assert gene not in genes_voted(ballots, *((at["a"], at["x"]) if "c" in at else (at["x"],)))
+
+
+@pytest.mark.parametrize("vote_set", SETS)
+def test_every_heuristic_has_an_example(vote_set):
+    shown = {heuristics_of(own)[heuristic_of(gene)] for own, gene, _ in EXAMPLES}
+    missing = [name for name, function in heuristics_of(vote_set).items() if function not in shown]
+    assert not missing, "add a line to heuristic_examples.txt for each"
