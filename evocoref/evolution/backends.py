@@ -1,4 +1,7 @@
-"""Where the shards are scored. Each backend gives the same counts, and only chromosomes travel."""
+"""Where the shards are scored. Every backend gives the same counts.
+
+A shard reaches its worker once. After that, only chromosomes are sent and counts returned.
+"""
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -13,15 +16,15 @@ from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
 from evocoref.evolution.fitness import Shard, count, make_shard
-from evocoref.evolution.kernel.gold import Key
+from evocoref.evolution.kernel.gold import GoldChains
 from evocoref.evolution.kernel.packing import Packed, split
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
 from evocoref.runtime.parallel import Parcel, await_worker, dask_client, process_pool, spread
 
-Counter = Callable[[NDArray], NDArray]  # chromosomes to their counts over all the shards
+Counter = Callable[[NDArray], NDArray]  # gives the counts of some chromosomes, summed over all the shards
 
-ATTEMPTS = 5  # at one generation, on a cluster that keeps losing workers
+ATTEMPTS = 5  # to score one generation, on a cluster that keeps losing workers
 
 
 @contextmanager
@@ -37,8 +40,8 @@ def open_counter(
         with dask_client(settings.jobs, settings.scheduler) as client:
             yield _Cluster(client, shards(len(client.nthreads())), settings.fitness)
     else:
-        place = _on_processes if settings.backend == "processes" and settings.jobs > 1 else _on_threads
-        with place(shards(settings.jobs), settings.fitness) as counter:
+        backend = _on_processes if settings.backend == "processes" and settings.jobs > 1 else _on_threads
+        with backend(shards(settings.jobs), settings.fitness) as counter:
             yield counter
 
 
@@ -73,21 +76,21 @@ def _on_processes(shards: list[Shard], fitness: str) -> Iterator[Counter]:
 
 def _store(shard: Shard, folder: Path) -> None:
     folder.mkdir()
-    for name, array in (shard.packed._asdict() | shard.key._asdict()).items():
+    for name, array in (shard.packed._asdict() | shard.gold._asdict()).items():
         np.save(folder / f"{name}.npy", array)
 
 
 @cache
-def _mapped(folder: Path) -> Shard:
+def _load_mapped(folder: Path) -> Shard:
     def arrays(names: Sequence[str]) -> list[NDArray]:
         # Copy-on-write, though nothing writes: numba would compile again for read-only arrays.
         return [np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c")) for name in names]
 
-    return Shard(Packed(*arrays(Packed._fields)), Key(*arrays(Key._fields)))
+    return Shard(Packed(*arrays(Packed._fields)), GoldChains(*arrays(GoldChains._fields)))
 
 
 def _count_stored(folder: Path, chromosomes: NDArray, fitness: str) -> NDArray:
-    return count(_mapped(folder), chromosomes, fitness)
+    return count(_load_mapped(folder), chromosomes, fitness)
 
 
 def _count_parcel(parcel: Parcel, chromosomes: NDArray, fitness: str) -> NDArray:

@@ -1,4 +1,4 @@
-"""Fitness: shards of documents give whole-number counts, and the ratio is taken last."""
+"""Fitness: each shard of documents gives whole-number counts, which are summed before a ratio is taken."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from evocoref.errors import EvocorefError
 from evocoref.evolution.kernel.choice import choose, count_links
 from evocoref.evolution.kernel.conll import conll_f1, count_chains
-from evocoref.evolution.kernel.gold import Key, make_key
+from evocoref.evolution.kernel.gold import GoldChains, gold_chains
 from evocoref.evolution.kernel.lanes import LANES
 from evocoref.evolution.kernel.packing import Packed, pack
 from evocoref.evolution.records import Labelled
@@ -20,20 +20,20 @@ class Shard(NamedTuple):
     """All that a worker needs to score chromosomes on some documents."""
 
     packed: Packed
-    key: Key
+    gold: GoldChains
 
 
 def make_shard(data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | None = None) -> Shard:
-    return Shard(pack(data, documents, bounds), make_key(data, documents))
+    return Shard(pack(data, documents, bounds), gold_chains(data, documents))
 
 
 def count(shard: Shard, chromosomes: NDArray, fitness: str) -> NDArray:
-    """The counts of a fitness, with a column for each chromosome (in points)."""
+    """The counts behind a fitness, with a column for each chromosome. Weights are given in points."""
     parts = []
     for first in range(0, len(chromosomes), LANES):
         batch = np.require(chromosomes[first : first + LANES], requirements=["C", "W"])
         chosen = choose(shard.packed, batch)
-        counts = count_chains(shard.key, chosen) if fitness == "conll" else count_links(*chosen)
+        counts = count_chains(shard.gold, chosen) if fitness == "conll" else count_links(*chosen)
         parts.append(counts[:, : len(batch)])
     return np.concatenate(parts, axis=1, dtype=np.int64)
 
@@ -51,7 +51,7 @@ def ratio(data: Labelled, counts: NDArray, fitness: str) -> NDArray:
 
 def evaluate(data: Labelled, weights_matrix: NDArray, fitness: str = "f1") -> NDArray:
     """The fitness of each row of weights, from 0 to 100."""
-    SearchSettings(fitness=fitness)
+    SearchSettings(fitness=fitness)  # refuses an unknown name
     weights = np.atleast_2d(np.asarray(weights_matrix, np.float64))
     if weights.shape[1:] != (len(data.ballots.genes),) or not np.isfinite(weights).all():
         raise EvocorefError(
@@ -60,6 +60,6 @@ def evaluate(data: Labelled, weights_matrix: NDArray, fitness: str = "f1") -> ND
     if not len(weights):
         return np.zeros(0)
     points = np.rint(weights * POINTS)
-    kind = np.int16 if np.abs(points).max() <= np.iinfo(np.int16).max else np.int32
+    dtype = np.int16 if np.abs(points).max() <= np.iinfo(np.int16).max else np.int32
     shard = make_shard(data, range(len(data.ballots.documents) - 1))
-    return ratio(data, count(shard, points.astype(kind), fitness), fitness)
+    return ratio(data, count(shard, points.astype(dtype), fitness), fitness)

@@ -1,4 +1,4 @@
-"""Weights by gradient descent on a smooth stand-in for fitness: a quick start for evolution."""
+"""Weights by gradient descent on a softmax loss: a quick start for evolution."""
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -10,14 +10,16 @@ from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 
 from evocoref.errors import EvocorefError
+from evocoref.evolution.kernel.encoding import right_bit
 from evocoref.evolution.kernel.packing import pack
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.space import Space
 from evocoref.voting.ballots import POINTS, snap
 
-CHUNKS = 8  # summed in order, however many threads share them
-NEGLIGIBLE = -20.0  # a logit this far below the best has no say
-WARM_UP = 15  # iterations before the genes are scaled afresh
+CHUNKS = 8  # of mentions; summed in a fixed order, so that the result does not depend on the threads
+NEGLIGIBLE = -20.0  # a row whose logit is this far below the best gets a probability of 0
+WARM_UP = 15  # iterations before the genes are scaled again
+FALSE_NEW, FALSE_LINK, WRONG_LINK = range(3)  # the order of the costs
 
 
 def fit_gradient(
@@ -38,11 +40,11 @@ def fit_gradient(
     """The weights, within bounds, under which each mention most probably takes a right row.
 
     Probabilities are a softmax of `temperature` times the scores. The right rows are the candidates in the
-    mention's gold chain or, without any, "no antecedent". The loss is summed over the mentions, each times
-    its `mention_weights`, plus `l2 / 2` times the squared distance from `start` (or from 0).
+    mention's gold chain or, without any, the null antecedent. The loss is summed over the mentions, each
+    times its `mention_weights`, plus `l2 / 2` times the squared distance from `start` (or from 0).
 
     The three costs are added to the logits of wrong rows, so a costly error is avoided by a wider margin:
-    `false_new` for leaving alone a mention that has a right candidate, `wrong_link` for giving it another
+    `false_new` for not linking a mention that has a right candidate, `wrong_link` for linking it to a wrong
     one, and `false_link` for linking a mention that has none.
     """
     ballots = train.ballots
@@ -59,38 +61,39 @@ def fit_gradient(
             f"mention_weights must be {ballots.mention_count} numbers from 0 up, one a mention"
         )
     lower, upper = space.lower / POINTS, space.upper / POINTS
-    anchor = np.zeros(len(lower)) if space.start is None else space.start / POINTS
+    prior = np.zeros(len(lower)) if space.start is None else space.start / POINTS
 
     packed = pack(train, range(len(ballots.documents) - 1))
     values, genes = packed.values[packed.sub_row_terms], packed.genes[packed.sub_row_terms]
     votes = csr_array((temperature * values, genes, packed.sub_rows), (len(packed.sub_rows) - 1, len(lower)))
-    rows = packed.offsets, packed.links, packed.tags, packed.alone, importance[packed.order]
+    rows = packed.offsets, packed.links, packed.choices, packed.nulls, importance[packed.order]
     costs = np.array([false_new, false_link, wrong_link], float)
     threshold = temperature * ballots.threshold
     cuts = np.searchsorted(packed.offsets, np.linspace(0, packed.offsets[-1], CHUNKS + 1)).tolist()
 
     with ThreadPoolExecutor(jobs) as pool:
 
-        def sweep(weights: NDArray, curvature: bool) -> tuple[float, NDArray]:
+        def loss_and_slopes(weights: NDArray, curvature: bool) -> tuple[float, NDArray]:
             logits = votes @ weights
 
             def chunk(ends: tuple[int, int]) -> tuple[float, NDArray]:
                 slopes = np.zeros(len(logits))
-                return _likelihood(*ends, *rows, logits, threshold, costs, curvature, slopes), slopes
+                return _softmax_loss(*ends, *rows, logits, threshold, costs, curvature, slopes), slopes
 
             losses, slopes = zip(*(pool.map if jobs > 1 else map)(chunk, pairwise(cuts)), strict=True)
             return sum(losses), np.sum(slopes, axis=0)
 
         def objective(scaled: NDArray, scales: NDArray) -> tuple[float, NDArray]:
             weights = scaled / scales
-            loss, slopes = sweep(weights, False)
-            away = weights - anchor
-            return loss + l2 / 2 * np.square(away).sum(), (slopes @ votes + l2 * away) / scales
+            loss, slopes = loss_and_slopes(weights, curvature=False)
+            deviation = weights - prior
+            return loss + l2 / 2 * np.square(deviation).sum(), (slopes @ votes + l2 * deviation) / scales
 
-        weights = np.clip(anchor, lower, upper)
+        weights = np.clip(prior, lower, upper)
         for steps in filter(None, (min(iterations, WARM_UP), max(iterations - WARM_UP, 0))):
-            # Some genes are voted a million times and some twice. Scaling each by its curvature evens them.
-            scales = np.sqrt(sweep(weights, True)[1] @ votes.power(2) + max(l2, 1.0))
+            # Some genes get a million votes and some two. Scaling by curvature lets one step size suit all.
+            _, curvatures = loss_and_slopes(weights, curvature=True)
+            scales = np.sqrt(curvatures @ votes.power(2) + max(l2, 1.0))
             bounds = Bounds(lower * scales, upper * scales)
             options = {"maxiter": steps, "maxcor": 20, "ftol": 1e-7}
             found = minimize(
@@ -101,13 +104,13 @@ def fit_gradient(
 
 
 @njit(cache=True, nogil=True)
-def _likelihood(
+def _softmax_loss(
     first: int,
     end: int,
     offsets: NDArray,
     links: NDArray,
-    tags: NDArray,
-    alone: NDArray,
+    choices: NDArray,
+    nulls: NDArray,
     importance: NDArray,
     logits: NDArray,
     threshold: float,
@@ -115,34 +118,39 @@ def _likelihood(
     curvature: bool,
     slopes: NDArray,
 ) -> float:
-    """The loss of some mentions. Adds to `slopes` its slope along each sub-row's logit, or its curvature."""
-    widest = 0
+    """The loss of the mentions from `first` to `end`, in their packed order.
+
+    Adds to `slopes` the loss's derivative by each sub-row's logit. With `curvature` it adds p(1 - p) of each
+    row instead, as an estimate of the second derivative.
+    """
+    most_links = 0
     for mention in range(first, end):
-        widest = max(widest, offsets[mention + 1] - offsets[mention])
-    scores, odds = np.empty(widest + 1), np.empty(widest + 1)
-    right = np.empty(widest + 1, np.bool_)
+        most_links = max(most_links, offsets[mention + 1] - offsets[mention])
+    scores, odds = np.empty(most_links + 1), np.empty(most_links + 1)
+    right = np.empty(most_links + 1, np.bool_)
     loss = 0.0
     for mention in range(first, end):
         begin, count = offsets[mention], offsets[mention + 1] - offsets[mention]
         if count == 0 or importance[mention] == 0:
             continue
-        own, linkable = links[begin : begin + count], False
+        candidates, linkable = links[begin : begin + count], False
         for row in range(count):
             score = 0.0
-            for block in range(own.shape[1]):
-                score += logits[own[row, block]]
-            scores[row], right[row] = score, tags[begin + row] & 1
+            for block in range(candidates.shape[1]):
+                score += logits[candidates[row, block]]
+            scores[row], right[row] = score, right_bit(choices[begin + row])
             linkable |= right[row]
-        scores[count], right[count] = threshold, not linkable  # "no antecedent" goes last
-        for block in range(alone.shape[1]):
-            scores[count] += logits[alone[mention, block]]
+        scores[count], right[count] = threshold, not linkable  # the null antecedent goes last
+        for block in range(nulls.shape[1]):
+            scores[count] += logits[nulls[mention, block]]
 
+        # One softmax over all the rows, in `odds`, and one over the right rows, which overwrites `scores`.
         top = top_right = -np.inf
         for row in range(count + 1):
             if right[row]:
                 top_right = max(top_right, scores[row])
             else:
-                scores[row] += costs[0 if row == count else 1 + linkable]
+                scores[row] += costs[FALSE_NEW if row == count else WRONG_LINK if linkable else FALSE_LINK]
             top = max(top, scores[row])
         total = total_right = 0.0
         for row in range(count + 1):
@@ -161,9 +169,9 @@ def _likelihood(
                 slope -= scores[row] / total_right
             slope *= importance[mention]
             if row == count:
-                for block in range(alone.shape[1]):
-                    slopes[alone[mention, block]] += slope
+                for block in range(nulls.shape[1]):
+                    slopes[nulls[mention, block]] += slope
             elif slope != 0:
-                for block in range(own.shape[1]):
-                    slopes[own[row, block]] += slope
+                for block in range(candidates.shape[1]):
+                    slopes[candidates[row, block]] += slope
     return loss

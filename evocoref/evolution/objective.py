@@ -1,4 +1,4 @@
-"""What the engines maximise: fitness, less the pull toward the start."""
+"""What the engines maximise: fitness, less `pull` times the squared distance from the start."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,33 +10,35 @@ from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
 from evocoref.voting.ballots import POINTS
 
-REMEMBERED = 200_000  # chromosomes; about 30 MB
+CACHE_SIZE = 200_000  # chromosomes; about 30 MB
 
 
 class Objective:
-    """Scores chromosomes, and none twice while it remembers them."""
+    """Scores chromosomes, and caches the scores. A full cache drops its older half."""
 
     def __init__(
         self, data: Labelled, counter: Counter, settings: SearchSettings, start: NDArray | None
     ) -> None:
         self.data, self.counter, self.settings, self.start = data, counter, settings, start
-        self.known: dict[bytes, float] = {}
+        self.cache: dict[bytes, float] = {}
         self.evaluations = 0
 
     def __call__(self, chromosomes: NDArray) -> NDArray:
         chromosomes = np.ascontiguousarray(chromosomes, np.int16)
         keys = [xxh3_128_digest(row.data) for row in chromosomes]
-        if len(self.known) > REMEMBERED:
-            self.known = dict(list(self.known.items())[REMEMBERED // 2 :])
-        new = {key: row for row, key in enumerate(keys) if key not in self.known}
+        if len(self.cache) > CACHE_SIZE:
+            self.cache = dict(list(self.cache.items())[CACHE_SIZE // 2 :])
+        new = {key: row for row, key in enumerate(keys) if key not in self.cache}
         if new:
-            self.known.update(zip(new, self._score(chromosomes[list(new.values())]).tolist(), strict=True))
+            self.cache.update(zip(new, self._score(chromosomes[list(new.values())]).tolist(), strict=True))
             self.evaluations += len(new)
-        return np.array([self.known[key] for key in keys])
+        return np.array([self.cache[key] for key in keys])
 
     def _score(self, chromosomes: NDArray) -> NDArray:
         scores = ratio(self.data, self.counter(chromosomes), self.settings.fitness)
         if self.start is None or not self.settings.pull:
             return scores
-        away = np.subtract(chromosomes, self.start, dtype=np.int64)
-        return np.maximum(scores - self.settings.pull * np.einsum("ij,ij->i", away, away) / POINTS**2, 0)
+        deviations = np.subtract(chromosomes, self.start, dtype=np.int64)
+        return np.maximum(
+            scores - self.settings.pull * np.einsum("ij,ij->i", deviations, deviations) / POINTS**2, 0
+        )

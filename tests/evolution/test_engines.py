@@ -186,7 +186,7 @@ def test_no_chromosome_is_scored_twice():
 def test_forgetting_scores_changes_no_result(monkeypatch):
     settings = SearchSettings(generations=40)
     whole = search(DATA, *BOUNDS, settings)
-    monkeypatch.setattr(objective, "REMEMBERED", 20)
+    monkeypatch.setattr(objective, "CACHE_SIZE", 20)
     forgetful = search(DATA, *BOUNDS, settings)
     assert forgetful.history == whole.history and forgetful.evaluations > whole.evaluations
 

@@ -56,13 +56,14 @@ def in_points(weights):
 
 
 def assert_same_choices(data, weights, bounds=None):
-    tags, contests = choose(pack(data, range(len(data.ballots.documents) - 1), bounds), in_points(weights))
+    common, by_lane = choose(pack(data, range(len(data.ballots.documents) - 1), bounds), in_points(weights))
     for lane, row in enumerate(weights):
-        distances = tags >> 1
-        distances[tags < 0] = contests[~tags[tags < 0], lane] >> 1
-        antecedents = np.where(distances > 0, np.arange(len(tags)) - distances, NONE)
+        choices = common.copy()
+        choices[common < 0] = by_lane[~common[common < 0], lane]
+        distances = choices >> 1
+        antecedents = np.where(distances > 0, np.arange(len(choices)) - distances, NONE)
         np.testing.assert_array_equal(antecedents, chosen_antecedents(data.ballots, row))
-    return contests
+    return by_lane
 
 
 @given(datasets, populations, st.sampled_from([1, 2, 8, 64]), st.booleans())
@@ -77,7 +78,7 @@ def test_the_kernel_sums_any_number_of_blocks(blocks):
     assert_same_choices(data, relatives(data))
 
 
-def test_a_close_population_leaves_few_mentions_to_the_vectors():
+def test_a_close_population_leaves_few_mentions_undecided():
     data = random_data(documents=20, codes=40, genes=200)
     ancestor = population(data)[1]
     close = snap(ancestor + np.random.default_rng(0).normal(0, 0.002, (64, 200)))
@@ -136,8 +137,8 @@ def test_counts_do_not_depend_on_the_shards(data, parts, fitness):
     chromosomes = in_points(population(data))
     whole, shared = (
         sum(
-            count(make_shard(data, run, bounds_for(data)), chromosomes, fitness)
-            for run in split(data, number)
+            count(make_shard(data, documents, bounds_for(data)), chromosomes, fitness)
+            for documents in split(data, number)
         )
         for number in (1, parts)
     )
@@ -161,13 +162,13 @@ def test_sums_widen_only_when_they_might_overflow(size, kind):
     assert assert_same_choices(data, weights).dtype == kind
 
 
-def test_a_range_that_is_lopsided_still_fits_short_sums():
+def test_sums_far_from_zero_are_shifted_to_fit_16_bits():
     data = random_data(links=90, genes=1, codes=2)
     links = [replace(column, values=np.array([0, 0.7])) for column in data.ballots.links]
     data = Labelled(replace(data.ballots, links=links, threshold=44.1), data.answers)
     assert data.ballots.points(np.ones(1))[0].max() > np.iinfo(np.int16).max
-    contests = assert_same_choices(data, np.array([[1], [0.9]]))
-    assert contests.dtype == np.int16 and len(contests)
+    by_lane = assert_same_choices(data, np.array([[1], [0.9]]))
+    assert by_lane.dtype == np.int16 and len(by_lane)
 
 
 def test_a_far_antecedent_and_a_column_of_very_many_codes():
@@ -182,7 +183,7 @@ def test_a_far_antecedent_and_a_column_of_very_many_codes():
 
 
 @pytest.mark.parametrize("make", [population, relatives])
-def test_a_chromosomes_conll_fitness_does_not_depend_on_its_company(make):
+def test_a_chromosomes_conll_fitness_does_not_depend_on_its_population(make):
     data = random_data()
     weights = make(data, 70)
     assert evaluate(data, weights, "conll").tolist() == [evaluate(data, row, "conll")[0] for row in weights]

@@ -1,13 +1,14 @@
-"""The heaviest one-to-one matching of a sparse graph, which CEAFe needs for every document and chromosome."""
+"""The heaviest one-to-one matching of a sparse graph, which CEAFe needs for every connected component."""
 
 from numba import njit
 from numpy.typing import NDArray
 
 FREE = -1
-FAR = 1 << 62
-# The rows of the scratch table. These have a place for each column of the graph:
+INFINITY = 1 << 62
+# The arrays that share the scratch table. The first six have an element for each column of the graph, and the
+# last two for each row. OWNER is the row matched to a column, and EDGE the edge by which a row is matched.
 PRICE, OWNER, DISTANCE, VIA_ROW, VIA_EDGE, REACHED = range(6)
-EDGE, PROFIT = range(6, 8)  # and these for each row
+EDGE, PROFIT = range(6, 8)
 SCRATCH_ROWS = 8
 
 
@@ -21,7 +22,7 @@ def best_assignment(rows: int, starts: NDArray, columns: NDArray, weights: NDArr
     """
     for edge in range(starts[rows]):
         column = columns[edge]
-        scratch[PRICE, column], scratch[OWNER, column], scratch[DISTANCE, column] = 0, FREE, FAR
+        scratch[PRICE, column], scratch[OWNER, column], scratch[DISTANCE, column] = 0, FREE, INFINITY
     total = 0
     for start in range(rows):
         profit, best = 0, FREE
@@ -37,28 +38,28 @@ def best_assignment(rows: int, starts: NDArray, columns: NDArray, weights: NDArr
             total += profit
             continue
 
-        # Dijkstra's search. The path ends at a free column, or at a row that gives up its own.
+        # Dijkstra's search. The path ends at a free column, or at a row that becomes unmatched.
         row, distance, reached, settled = start, 0, 0, 0
-        length, quitter, column = FAR, start, FREE
+        length, released_row, column = INFINITY, start, FREE
         while True:
             if distance + scratch[PROFIT, row] < length:
-                length, quitter = distance + scratch[PROFIT, row], row
+                length, released_row = distance + scratch[PROFIT, row], row
             for edge in range(starts[row], starts[row + 1]):
                 target = columns[edge]
                 through = distance + scratch[PROFIT, row] + scratch[PRICE, target] - weights[edge]
                 if through < min(length, scratch[DISTANCE, target]):
-                    if scratch[DISTANCE, target] == FAR:
+                    if scratch[DISTANCE, target] == INFINITY:
                         scratch[REACHED, reached] = target
                         reached += 1
                     scratch[DISTANCE, target] = through
                     scratch[VIA_ROW, target], scratch[VIA_EDGE, target] = row, edge
             nearest, distance = FREE, length
-            for place in range(settled, reached):
-                if scratch[DISTANCE, scratch[REACHED, place]] < distance:
-                    nearest, distance = place, scratch[DISTANCE, scratch[REACHED, place]]
+            for index in range(settled, reached):
+                if scratch[DISTANCE, scratch[REACHED, index]] < distance:
+                    nearest, distance = index, scratch[DISTANCE, scratch[REACHED, index]]
             if nearest == FREE:
-                column = FREE if quitter == start else columns[scratch[EDGE, quitter]]
-                scratch[EDGE, quitter] = FREE
+                column = FREE if released_row == start else columns[scratch[EDGE, released_row]]
+                scratch[EDGE, released_row] = FREE
                 break
             column = scratch[REACHED, nearest]
             row = scratch[OWNER, column]
@@ -68,14 +69,15 @@ def best_assignment(rows: int, starts: NDArray, columns: NDArray, weights: NDArr
             scratch[REACHED, nearest], scratch[REACHED, settled] = scratch[REACHED, settled], column
             settled += 1
 
+        # Update the prices and profits, and then flip the matching along the path.
         total += profit - length
         scratch[PROFIT, start] -= length
-        for place in range(reached):
-            target = scratch[REACHED, place]
-            if place < settled:
+        for index in range(reached):
+            target = scratch[REACHED, index]
+            if index < settled:
                 scratch[PRICE, target] += length - scratch[DISTANCE, target]
                 scratch[PROFIT, scratch[OWNER, target]] -= length - scratch[DISTANCE, target]
-            scratch[DISTANCE, target] = FAR
+            scratch[DISTANCE, target] = INFINITY
         while column != FREE:
             row = scratch[VIA_ROW, column]
             given_up = scratch[EDGE, row]

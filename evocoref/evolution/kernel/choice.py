@@ -6,48 +6,51 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.kernel.encoding import is_decided, is_link, right_bit
 from evocoref.evolution.kernel.lanes import LANES, add, if_above, load, prefetch, repeat, store
-from evocoref.evolution.kernel.packing import RUN, Packed
+from evocoref.evolution.kernel.packing import TILE, Packed
 from evocoref.evolution.kernel.shortlist import shortlist
 
-SHORT = np.iinfo(np.int16).max
-CACHE_LINE = 64
-AHEAD = 16  # rows; their terms lie far apart, so they are fetched early
+INT16_MAX = np.iinfo(np.int16).max
+CACHE_LINE = 64  # bytes
+PREFETCH_ROWS = 16  # the terms of shortlisted rows lie far apart, so they are fetched this far ahead
+FIRST_TILE, END_TILE, CHOICE = range(3)  # what is looked up about each shortlisted row
 
 
 class Choices(NamedTuple):
-    """The tags of the winning rows. Lanes past the last chromosome repeat the first."""
+    """What a population chose, as `encoding` describes. Lanes past the last chromosome repeat the first."""
 
-    tags: NDArray  # of each mention, for all the chromosomes; or ~c, if it has to be read in contests[c]
-    contests: NDArray  # (contests, LANES)
+    common: NDArray  # each mention's choice if it is decided, or else its marker
+    by_lane: NDArray  # (undecided mentions, LANES)
 
 
 def choose(packed: Packed, chromosomes: NDArray) -> Choices:
-    """For at most LANES chromosomes."""
-    tags, contests, rows, lowest, highest = shortlist(packed, chromosomes)
-    # 16 bits are twice as fast, if the rows fit. Adding one number to them all changes no choice.
-    kind = np.int16 if highest - lowest <= 2 * SHORT and packed.farthest[0] <= SHORT else np.int32
-    centre = -((highest + lowest) // 2)
-    points, winners = _table(len(packed.genes), kind), _table(len(contests), kind)
-    _weigh(chromosomes, packed.genes, packed.values, points)
+    """The choices of at most LANES chromosomes."""
+    common, spans, rows, lowest, highest = shortlist(packed, chromosomes)
+    # Sums in 16 bits are twice as fast. To help them fit, all are shifted to centre on 0: no choice changes.
+    fits_int16 = highest - lowest <= 2 * INT16_MAX and packed.largest_choice[0] <= INT16_MAX
+    dtype = np.int16 if fits_int16 else np.int32
+    shift = -((highest + lowest) // 2)
+    points, by_lane = _aligned_table(len(packed.genes), dtype), _aligned_table(len(spans), dtype)
+    _fill_term_points(chromosomes, packed.genes, packed.values, points)
     threshold = packed.threshold[0]
-    _elect(contests, rows, packed.rows, packed.row_terms, packed.tags, points, centre, threshold, winners)
-    return Choices(tags, winners)
+    _choose_by_lane(spans, rows, packed.rows, packed.tiles, packed.choices, points, shift, threshold, by_lane)
+    return Choices(common, by_lane)
 
 
-def _table(rows: int, kind: type) -> NDArray:
-    """An empty table whose rows straddle no more cache lines than they must."""
-    size = rows * LANES * np.dtype(kind).itemsize
+def _aligned_table(rows: int, dtype: type) -> NDArray:
+    """An empty table of lanes whose rows each start on a cache line."""
+    size = rows * LANES * np.dtype(dtype).itemsize
     memory = np.empty(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size].view(kind).reshape(rows, LANES)
+    return memory[start : start + size].view(dtype).reshape(rows, LANES)
 
 
 @njit(cache=True, nogil=True)
-def _weigh(chromosomes: NDArray, genes: NDArray, values: NDArray, points: NDArray) -> None:
-    """Fill in the points of each term. In 16 bits they may wrap around, and still sum rightly."""
-    for place in range(0, chromosomes.size, CACHE_LINE // chromosomes.itemsize):
-        prefetch(chromosomes, place)  # they are read across, which the processor would not foresee
+def _fill_term_points(chromosomes: NDArray, genes: NDArray, values: NDArray, points: NDArray) -> None:
+    """Each term's points in each lane. They may overflow 16 bits: a sum that fits still comes out right."""
+    for index in range(0, chromosomes.size, CACHE_LINE // chromosomes.itemsize):
+        prefetch(chromosomes, index)  # they are read by column, which the processor would not predict
     for term in range(len(genes)):
         gene, value = genes[term], values[term]
         if value == 1:
@@ -63,51 +66,54 @@ def _weigh(chromosomes: NDArray, genes: NDArray, values: NDArray, points: NDArra
 
 
 @njit(cache=True, nogil=True)
-def _elect(
-    contests: NDArray,
+def _choose_by_lane(
+    spans: NDArray,
     rows: NDArray,
-    starts: NDArray,
-    terms: NDArray,
-    tags: NDArray,
+    row_tiles: NDArray,
+    tiles: NDArray,
+    choices: NDArray,
     points: NDArray,
-    centre: int,
+    shift: int,
     threshold: int,
-    winners: NDArray,
+    by_lane: NDArray,
 ) -> None:
-    found = np.empty((len(rows) + AHEAD, 3), np.uint32)
+    """Fill `by_lane` with the best row's choice for each undecided mention. The earlier row wins a tie."""
+    listed = np.empty((len(rows) + PREFETCH_ROWS, 3), np.uint32)  # the spare rows are only prefetched
     for entry, row in enumerate(rows):
-        found[entry, 0], found[entry, 1], found[entry, 2] = starts[row], starts[row + 1], tags[row]
+        listed[entry, FIRST_TILE], listed[entry, END_TILE] = row_tiles[row], row_tiles[row + 1]
+        listed[entry, CHOICE] = choices[row]
     least = np.iinfo(points.dtype).min
-    for contest in range(len(winners)):
-        best = winner = repeat(points, least)
-        for entry in range(contests[contest, 0], contests[contest, 1]):
-            prefetch(terms, RUN * found[entry + AHEAD, 0])
-            prefetch(terms, RUN * found[entry + AHEAD, 1] - 1)
-            tag = found[entry, 2]
-            total = repeat(points, centre + threshold * (tag < 2))
-            for run in range(found[entry, 0], found[entry, 1]):
-                for place in range(RUN):
-                    total = add(total, load(points, terms[run, place]))
-            winner = if_above(total, best, repeat(points, tag), winner)
-            best = if_above(total, best, total, best)
-        store(winners, contest, winner)
+    for undecided in range(len(by_lane)):
+        best_total = best_choice = repeat(points, least)
+        for entry in range(spans[undecided, 0], spans[undecided, 1]):
+            prefetch(tiles, TILE * listed[entry + PREFETCH_ROWS, FIRST_TILE])
+            prefetch(tiles, TILE * listed[entry + PREFETCH_ROWS, END_TILE] - 1)
+            choice = listed[entry, CHOICE]
+            is_null = not is_link(choice)
+            total = repeat(points, shift + threshold * is_null)
+            for tile in range(listed[entry, FIRST_TILE], listed[entry, END_TILE]):
+                for index in range(TILE):
+                    total = add(total, load(points, tiles[tile, index]))
+            best_choice = if_above(total, best_total, repeat(points, choice), best_choice)
+            best_total = if_above(total, best_total, total, best_total)
+        store(by_lane, undecided, best_choice)
 
 
 @njit(cache=True, nogil=True)
-def count_links(tags: NDArray, contests: NDArray) -> NDArray:
-    """For each lane: the links made, the right links, and the right choices, "no antecedent" included."""
+def count_links(common: NDArray, by_lane: NDArray) -> NDArray:
+    """For each lane: the links made, the right links, and the right choices, null antecedents included."""
     links = right_links = right_choices = 0
-    for tag in tags:
-        links += tag > 1
-        right_links += (tag > 1) & tag
-        right_choices += (tag >= 0) & tag
+    for choice in common:
+        links += is_link(choice)
+        right_links += is_link(choice) & right_bit(choice)
+        right_choices += is_decided(choice) & right_bit(choice)
     counts = np.empty((3, LANES), np.int32)
     for row, total in enumerate((links, right_links, right_choices)):
         store(counts, row, repeat(counts, total))
-    for contest in range(len(contests)):
+    for undecided in range(len(by_lane)):
         for lane in range(LANES):
-            tag = contests[contest, lane]
-            linked, right = np.int32(tag > 1), np.int32(tag & 1)
+            choice = by_lane[undecided, lane]
+            linked, right = np.int32(is_link(choice)), np.int32(right_bit(choice))
             counts[0, lane] += linked
             counts[1, lane] += linked & right
             counts[2, lane] += right

@@ -1,7 +1,7 @@
-"""Islands: sets of mentions that no gold chain and no chromosome's link joins to any other mention.
+"""The connected components of the graph that joins mentions by gold chains and by any chromosome's links.
 
-Chain metrics add up over islands, and most chromosomes choose alike on a small one. So each island is scored
-once for each different way in which the population resolves it.
+Chain metrics add up over components, and most chromosomes choose alike on a small one. So each component is
+scored once for each different way in which the population resolves it.
 """
 
 from typing import NamedTuple
@@ -10,73 +10,80 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from evocoref.evolution.kernel.lanes import equal, first_lane, load, repeat
+from evocoref.evolution.kernel.encoding import antecedent_of, is_decided, is_link, undecided_number
+from evocoref.evolution.kernel.lanes import EVERY_LANE, NO_LANE, first_lane, lanes_holding, without
 
-EVERY_LANE = np.uint64(2**64 - 1)
 
+class Components(NamedTuple):
+    """The components of two or more mentions. A mention's local number is its rank within its component."""
 
-class Islands(NamedTuple):
-    """Mentions are put in order of their islands. Those that are alone on one are left out."""
-
-    starts: NDArray  # island i has the places from starts[i] to starts[i + 1]
-    mentions: NDArray  # at each place
-    numbers: NDArray  # of each mention, within its island
-    chains: NDArray  # island i has the gold chains from chains[i] to chains[i + 1]
-    chain_starts: NDArray  # gold chain c has the members from chain_starts[c] to chain_starts[c + 1]
-    members: NDArray  # as numbers within their island
+    starts: NDArray  # component i has mentions[starts[i] : starts[i + 1]]
+    mentions: NDArray
+    local_numbers: NDArray  # of each mention
+    chains: NDArray  # component i has the gold chains from chains[i] to chains[i + 1]
+    chain_starts: NDArray  # gold chain c has members[chain_starts[c] : chain_starts[c + 1]]
+    members: NDArray  # as local numbers
 
 
 @njit(cache=True, nogil=True)
-def find_islands(leaders: NDArray, sizes: NDArray, tags: NDArray, contests: NDArray) -> Islands:
-    roots = _roots(leaders, tags, contests)
-    starts, mentions = _group(roots, np.bincount(roots)[roots] > 1)
-    places, numbers = np.zeros(len(tags), np.uint32), np.zeros(len(tags), np.uint32)
-    for island in range(len(starts) - 1):
-        for place in range(starts[island], starts[island + 1]):
-            places[mentions[place]], numbers[mentions[place]] = place, place - starts[island]
-    chain_starts, members = _group(places[leaders[mentions]], sizes[mentions] > 0)
+def find_components(first_mentions: NDArray, sizes: NDArray, common: NDArray, by_lane: NDArray) -> Components:
+    roots = _roots(first_mentions, common, by_lane)
+    starts, mentions = _counting_sort(roots, np.bincount(roots)[roots] > 1)
+    positions, local_numbers = np.zeros(len(common), np.uint32), np.zeros(len(common), np.uint32)
+    for component in range(len(starts) - 1):
+        for position in range(starts[component], starts[component + 1]):
+            positions[mentions[position]] = position
+            local_numbers[mentions[position]] = position - starts[component]
+    # Sorting gold chains by the position of their first mention keeps each component's chains together.
+    chain_starts, members = _counting_sort(positions[first_mentions[mentions]], sizes[mentions] > 0)
     chains = np.searchsorted(members[chain_starts[:-1]], starts)
-    return Islands(starts, mentions, numbers, chains, chain_starts, numbers[mentions[members]])
+    return Components(starts, mentions, local_numbers, chains, chain_starts, local_numbers[mentions[members]])
 
 
 @njit(cache=True, nogil=True)
-def _roots(leaders: NDArray, tags: NDArray, contests: NDArray) -> NDArray:
-    """The first mention of each mention's island."""
-    parents = leaders.copy()
-    for mention, tag in enumerate(tags):
-        if tag > 1:
-            _unite(parents, mention, mention - (tag >> 1))
-        left = EVERY_LANE if tag < 0 else np.uint64(0)
-        while left:
-            chosen = contests[~tag, first_lane(left)]
-            left &= ~equal(load(contests, ~tag), repeat(contests, chosen))
-            _unite(parents, mention, mention - (chosen >> 1))
-    for mention in range(len(tags)):
+def _roots(first_mentions: NDArray, common: NDArray, by_lane: NDArray) -> NDArray:
+    """The first mention of each mention's component, by union-find from the gold chains."""
+    parents = first_mentions.copy()
+    for mention, choice in enumerate(common):
+        if is_link(choice):
+            _union(parents, mention, antecedent_of(mention, choice))
+        remaining = NO_LANE if is_decided(choice) else EVERY_LANE
+        while remaining:  # once for each different choice among the lanes
+            undecided = undecided_number(choice)
+            lane_choice = by_lane[undecided, first_lane(remaining)]
+            remaining = without(remaining, lanes_holding(by_lane, undecided, lane_choice))
+            _union(parents, mention, antecedent_of(mention, lane_choice))
+    for mention in range(len(common)):
         parents[mention] = parents[parents[mention]]  # a parent is earlier, so it already points to its root
     return parents
 
 
 @njit(cache=True, nogil=True)
-def _group(keys: NDArray, wanted: NDArray) -> tuple[NDArray, NDArray]:
-    """The wanted indices in order of their keys, which are indices too, and where each key's begin."""
-    counts = np.zeros(len(keys), np.uint32)
-    for index, key in enumerate(keys):
-        counts[key] += wanted[index]
-    starts, groups, total = np.empty(len(keys) + 1, np.uint32), 0, 0
-    for key in range(len(counts)):
-        count = int(counts[key])
-        starts[groups] = counts[key] = total
-        groups, total = groups + (count > 0), total + count
-    starts[groups] = total
+def _counting_sort(labels: NDArray, wanted: NDArray) -> tuple[NDArray, NDArray]:
+    """Sort the wanted indices by their labels, which are below `len(labels)`.
+
+    Gives where the indices of each label that occurs begin, and the sorted indices.
+    """
+    counts = np.zeros(len(labels), np.uint32)
+    for index, label in enumerate(labels):
+        counts[label] += wanted[index]
+    cursors = counts  # overwritten label by label, with where its next index goes
+    starts, occurring, total = np.empty(len(labels) + 1, np.uint32), 0, 0
+    for label in range(len(counts)):
+        count = int(counts[label])
+        starts[occurring] = cursors[label] = total  # as in `append_if`: kept only if the label occurs
+        occurring, total = occurring + (count > 0), total + count
+    starts[occurring] = total
     indices = np.empty(total, np.uint32)
     for kept in np.flatnonzero(wanted):
-        indices[counts[keys[kept]]] = kept
-        counts[keys[kept]] += 1
-    return starts[: groups + 1], indices
+        indices[cursors[labels[kept]]] = kept
+        cursors[labels[kept]] += 1
+    return starts[: occurring + 1], indices
 
 
 @njit(inline="always")
-def _unite(parents: NDArray, first: int, second: int) -> None:
+def _union(parents: NDArray, first: int, second: int) -> None:
+    """Join two sets under the earlier root, halving the paths on the way up."""
     one, other = parents[np.uint32(first)], parents[np.uint32(second)]
     while parents[one] != one or parents[other] != other:
         parents[one], parents[other] = parents[parents[one]], parents[parents[other]]
@@ -85,15 +92,16 @@ def _unite(parents: NDArray, first: int, second: int) -> None:
 
 
 @njit(inline="always")
-def split_lanes(parties: NDArray, count: int, contests: NDArray, contest: int) -> int:
-    """Split the first `count` sets of lanes until each agrees on a contest. Gives their new count."""
-    choices, left = load(contests, contest), EVERY_LANE
+def split_lane_groups(groups: NDArray, count: int, by_lane: NDArray, undecided: int) -> int:
+    """Split the lane masks `groups[:count]` until each agrees on an undecided mention. Gives their count."""
+    remaining = EVERY_LANE
     while True:
-        alike = equal(choices, repeat(contests, contests[contest, first_lane(left)]))
-        left &= ~alike
-        if not left:
+        alike = lanes_holding(by_lane, undecided, by_lane[undecided, first_lane(remaining)])
+        remaining = without(remaining, alike)
+        if not remaining:  # the lanes with the last choice are already apart from all the others
             return count
-        for party in range(count):
-            inside, outside = parties[party] & alike, parties[party] & ~alike
-            parties[party], parties[np.uint64(count)] = inside if inside else outside, outside
+        for group in range(count):
+            inside, outside = groups[group] & alike, without(groups[group], alike)
+            # As in `append_if`: `outside` is always written, and is a new group only if both have lanes.
+            groups[group], groups[np.uint64(count)] = inside if inside else outside, outside
             count += (inside != 0) & (outside != 0)

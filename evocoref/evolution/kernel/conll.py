@@ -8,13 +8,17 @@ from numba import njit
 from numpy.typing import NDArray
 
 from evocoref.evolution.kernel.assignment import SCRATCH_ROWS, best_assignment
+from evocoref.evolution.kernel.branchless import append_if
 from evocoref.evolution.kernel.choice import Choices
-from evocoref.evolution.kernel.components import EVERY_LANE, Islands, find_islands, split_lanes
-from evocoref.evolution.kernel.gold import Key
-from evocoref.evolution.kernel.lanes import LANES, first_lane
+from evocoref.evolution.kernel.components import Components, find_components, split_lane_groups
+from evocoref.evolution.kernel.encoding import antecedent_of, is_decided, undecided_number
+from evocoref.evolution.kernel.gold import MASK, VALUES, GoldChains
+from evocoref.evolution.kernel.lanes import EVERY_LANE, LANES, first_lane, without_first_lane
 
-ONE = 1 << 32
-MENTIONS, CHAINS, MUC, B3_RECALL, B3_PRECISION, CEAFE = range(6)  # the rows of the counts
+ONE = 1 << 32  # in fixed point
+# The rows of the counts: the predicted mentions and chains, less singletons, and each metric's numerator.
+COUNTS = 6
+MENTIONS, CHAINS, MUC, B3_RECALL, B3_PRECISION, CEAFE = range(COUNTS)
 
 
 def conll_f1(counts: NDArray, sizes: NDArray) -> NDArray:
@@ -28,119 +32,152 @@ def conll_f1(counts: NDArray, sizes: NDArray) -> NDArray:
     return (muc + b3 + ceafe) / 3
 
 
-def count_chains(key: Key, chosen: Choices) -> NDArray:
-    """The counts of each lane, as (6, LANES)."""
-    islands = find_islands(key.leaders, key.sizes, *chosen)
-    largest = int(np.diff(islands.starts).max(initial=0))
-    shares = ONE // np.maximum(np.arange(largest + int(key.sizes.max(initial=0)) + 1), 1)
-    sizes, traits = (own.take(islands.mentions, axis=0) for own in (key.sizes, key.traits))
-    return _count(islands, sizes, traits, *chosen, largest, shares)
+def count_chains(gold: GoldChains, chosen: Choices) -> NDArray:
+    """The counts of each lane, as (COUNTS, LANES)."""
+    components = find_components(gold.first_mentions, gold.sizes, *chosen)
+    largest = int(np.diff(components.starts).max(initial=0))
+    reciprocals = ONE // np.maximum(np.arange(largest + int(gold.sizes.max(initial=0)) + 1), 1)
+    gold_sizes, traits = (array.take(components.mentions, axis=0) for array in (gold.sizes, gold.traits))
+    return _count_components(components, gold_sizes, traits, *chosen, largest, reciprocals)
 
 
 @njit(cache=True, nogil=True)
-def _count(
-    islands: Islands,
-    sizes: NDArray,
+def _count_components(
+    components: Components,
+    gold_sizes: NDArray,
     traits: NDArray,
-    tags: NDArray,
-    contests: NDArray,
+    common: NDArray,
+    by_lane: NDArray,
     largest: int,
-    shares: NDArray,
+    reciprocals: NDArray,
 ) -> NDArray:
-    """A party is a set of lanes that choose alike on an island. `shares[n]` is 1/n."""
-    starts, mentions, numbers, chains, chain_starts, members = islands
-    antecedents, disputed, roots, lengths, shared, partners = np.zeros((6, largest + 1), np.uint32)
-    overlaps, common = np.zeros((2, largest + 1), np.int64)
-    held = np.empty((largest, traits.shape[1], 2), np.uint64)
+    """Sum the counts of the components. `gold_sizes` and `traits` follow the order of `components.mentions`.
+
+    Within a component, mentions go by their local numbers, and a predicted chain by its root: its first
+    mention. An overlap is a gold chain and a predicted chain that share mentions. The overlaps are the edges
+    of the graph that CEAFe matches, weighted by their similarity.
+    """
+    starts, mentions, local_numbers, chains, chain_starts, members = components
+    work = np.zeros((6, largest + 1), np.uint32)
+    antecedents, undecided, roots, predicted_sizes, shared, overlap_roots = work
+    overlap_starts, similarities = np.zeros((2, largest + 1), np.int64)
+    chain_traits = np.empty((largest, traits.shape[1], 2), np.uint64)
     scratch = np.empty((SCRATCH_ROWS, largest + 1), np.int64)
-    parties, own, usual = np.empty(LANES + 1, np.uint64), np.zeros(6, np.int64), np.zeros(6, np.int64)
-    everyone, extra = np.zeros(6, np.int64), np.zeros((LANES, 6), np.int64)
-    for island in range(len(starts) - 1):
-        first, count = starts[island], starts[island + 1] - starts[island]
-        parties[0], party_count, disputes = EVERY_LANE, 1, 0
-        for number in range(count):
-            mention = mentions[first + number]
-            if tags[mention] < 0:
-                party_count = split_lanes(parties, party_count, contests, ~tags[mention])
-                disputed[disputes], disputes = mention, disputes + 1
+    groups = np.empty(LANES + 1, np.uint64)
+    counts, baseline = np.zeros(COUNTS, np.int64), np.zeros(COUNTS, np.int64)
+    totals, differences = np.zeros(COUNTS, np.int64), np.zeros((LANES, COUNTS), np.int64)
+    for component in range(len(starts) - 1):
+        first, size = starts[component], starts[component + 1] - starts[component]
+
+        # Link the decided mentions, and group the lanes that choose alike on all the others.
+        groups[0], group_count, undecided_count = EVERY_LANE, 1, 0
+        for local in range(size):
+            mention = mentions[first + local]
+            if not is_decided(common[mention]):
+                group_count = split_lane_groups(
+                    groups, group_count, by_lane, undecided_number(common[mention])
+                )
+                undecided[undecided_count] = mention
+                undecided_count += 1
             else:
-                antecedents[number] = numbers[mention - (tags[mention] >> 1)]
-        gold_chains = chains[island + 1] - chains[island]
-        for party in range(party_count):
-            lanes = parties[party]
-            for dispute in range(disputes):
-                mention = disputed[dispute]
-                tag = contests[np.uint32(~tags[mention]), first_lane(lanes)]
-                antecedents[numbers[mention]] = numbers[np.uint32(mention - (tag >> 1))]
-            own[MENTIONS], own[CHAINS] = _join(first, count, antecedents, traits, roots, lengths, held)
-            own[MUC] = own[B3_RECALL] = own[B3_PRECISION] = found = 0
-            for chain in range(gold_chains):
-                begin, end = chain_starts[chains[island] + chain], chain_starts[chains[island] + chain + 1]
-                size, before = sizes[first + members[begin]], found
-                for member in range(begin, end):  # too irregular to predict, so it counts without branching
-                    root = partners[np.uint32(found)] = roots[members[member]]
-                    found += (shared[root] == 0) & (lengths[root] > 1)
-                    shared[root] += lengths[root] > 1
-                for overlap in range(np.uint32(before), np.uint32(found)):
-                    root = partners[overlap]
-                    both, length, shared[root] = np.int64(shared[root]), lengths[root], 0
-                    own[MUC] += both - 1
-                    own[B3_RECALL] += both * both * shares[size]
-                    own[B3_PRECISION] += both * both * shares[length]
-                    common[overlap] = 2 * both * shares[size + length]
-                overlaps[chain + 1] = found
-            own[CEAFE] = (
-                best_assignment(gold_chains, overlaps, partners, common, scratch)
-                if found > 1
-                else found * common[0]
+                antecedents[local] = local_numbers[antecedent_of(mention, common[mention])]
+
+        first_chain, chain_count = chains[component], chains[component + 1] - chains[component]
+        for group in range(group_count):
+            # Link the undecided mentions as this group does, and build its chains.
+            lanes = groups[group]
+            for index in range(undecided_count):
+                mention = undecided[index]
+                choice = by_lane[np.uint32(undecided_number(common[mention])), first_lane(lanes)]
+                antecedents[local_numbers[mention]] = local_numbers[np.uint32(antecedent_of(mention, choice))]
+            counts[MENTIONS], counts[CHAINS] = _build_chains(
+                first, size, antecedents, traits, roots, predicted_sizes, chain_traits
             )
-            _credit(own, lanes, party == 0, usual, everyone, extra)
-    return (everyone + extra).T.copy()
+
+            counts[MUC] = counts[B3_RECALL] = counts[B3_PRECISION] = overlaps = 0
+            for chain in range(chain_count):
+                # Find the gold chain's overlaps, and in `shared` how many mentions each has.
+                begin, end = chain_starts[first_chain + chain], chain_starts[first_chain + chain + 1]
+                gold_size, first_overlap = gold_sizes[first + members[begin]], overlaps
+                for member in range(begin, end):
+                    root = roots[members[member]]
+                    in_chain = predicted_sizes[root] > 1
+                    overlaps = append_if(in_chain & (shared[root] == 0), overlap_roots, overlaps, root)
+                    shared[root] += in_chain
+                # Add each overlap to the metrics, and clear `shared` for the next gold chain.
+                for overlap in range(np.uint32(first_overlap), np.uint32(overlaps)):
+                    root = overlap_roots[overlap]
+                    both, predicted_size = np.int64(shared[root]), predicted_sizes[root]
+                    shared[root] = 0
+                    counts[MUC] += both - 1
+                    counts[B3_RECALL] += both * both * reciprocals[gold_size]
+                    counts[B3_PRECISION] += both * both * reciprocals[predicted_size]
+                    similarities[overlap] = 2 * both * reciprocals[gold_size + predicted_size]
+                overlap_starts[chain + 1] = overlaps
+            counts[CEAFE] = (
+                best_assignment(chain_count, overlap_starts, overlap_roots, similarities, scratch)
+                if overlaps > 1
+                else overlaps * similarities[0]  # one overlap, or none, needs no matching
+            )
+            _add_to_lanes(counts, lanes, group == 0, baseline, totals, differences)
+    return (totals + differences).T.copy()
 
 
 @njit(inline="always")
-def _join(
+def _build_chains(
     first: int,
-    count: int,
+    size: int,
     antecedents: NDArray,
     traits: NDArray,
     roots: NDArray,
-    lengths: NDArray,
-    held: NDArray,
+    chain_sizes: NDArray,
+    chain_traits: NDArray,
 ) -> tuple[int, int]:
-    """`Ballots.guard` for one island: each mention's root (its chain's first), and at each root a length.
+    """Follow one component's links, less those that `Ballots.guard` refuses for a clash of traits.
 
-    Gives how many mentions are in chains of two or more, and how many such chains there are.
+    Fills in each mention's root, and at each root its chain's size and traits. Gives how many mentions are in
+    chains of two or more, and how many such chains there are.
     """
-    linked = chains = 0
-    for mention in range(count):
-        roots[mention], lengths[mention] = mention, 0
-        root, place, clash = roots[antecedents[mention]], first + mention, np.uint64(0)
+    links = chains = 0
+    for mention in range(size):
+        roots[mention], chain_sizes[mention] = mention, 0
+        root, position, clash = roots[antecedents[mention]], first + mention, np.uint64(0)
         for word in range(traits.shape[1]):
-            value, mask = traits[place, word, 0], traits[place, word, 1]
-            held[mention, word, 0], held[mention, word, 1] = value, mask
-            clash |= (value ^ held[root, word, 0]) & mask & held[root, word, 1]
+            values, mask = traits[position, word, VALUES], traits[position, word, MASK]
+            chain_traits[mention, word, VALUES], chain_traits[mention, word, MASK] = values, mask
+            differing = values ^ chain_traits[root, word, VALUES]
+            set_in_both = mask & chain_traits[root, word, MASK]
+            clash |= differing & set_in_both
         if clash:
             root = np.uint32(mention)
         for word in range(traits.shape[1]):
-            held[root, word, 0] |= traits[place, word, 0]
-            held[root, word, 1] |= traits[place, word, 1]
+            chain_traits[root, word, VALUES] |= traits[position, word, VALUES]
+            chain_traits[root, word, MASK] |= traits[position, word, MASK]
         roots[mention] = root
-        lengths[root] += 1
-        linked, chains = linked + (lengths[root] > 1), chains + (lengths[root] == 2)
-    return linked + chains, chains
+        chain_sizes[root] += 1
+        links, chains = links + (chain_sizes[root] > 1), chains + (chain_sizes[root] == 2)
+    return links + chains, chains  # a chain has one more mention than it has links
 
 
 @njit(inline="always")
-def _credit(
-    own: NDArray, lanes: np.uint64, first: bool, usual: NDArray, everyone: NDArray, extra: NDArray
+def _add_to_lanes(
+    counts: NDArray,
+    lanes: np.uint64,
+    is_first: bool,
+    baseline: NDArray,
+    totals: NDArray,
+    differences: NDArray,
 ) -> None:
-    """An island's first party counts for every lane, and each other one adds its difference from that."""
-    if first:
-        for row in range(6):
-            usual[row] = own[row]
-            everyone[row] += own[row]
-    while lanes and not first:
-        for row in range(6):
-            extra[first_lane(lanes), row] += own[row] - usual[row]
-        lanes &= lanes - np.uint64(1)
+    """Add a group's counts to those of its lanes, which are `totals + differences[lane]`.
+
+    A component's first group is its baseline, and is added once for all the lanes. The lanes of any other
+    group then add their difference from it. So a component on which all agree needs no loop over lanes.
+    """
+    if is_first:
+        for row in range(COUNTS):
+            baseline[row] = counts[row]
+            totals[row] += counts[row]
+    while lanes and not is_first:
+        for row in range(COUNTS):
+            differences[first_lane(lanes), row] += counts[row] - baseline[row]
+        lanes = without_first_lane(lanes)

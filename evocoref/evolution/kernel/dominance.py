@@ -4,11 +4,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-RIVALS = 48  # the nearer rows that a row is compared with; the bound keeps pruning linear
+RIVALS = 48  # a row is compared with at most this many nearer rows, which keeps pruning linear
 
 
 @njit(cache=True, nogil=True)
-def contenders(
+def undominated(
     offsets: NDArray,
     links: NDArray,
     codes: NDArray,
@@ -18,15 +18,19 @@ def contenders(
     lower: NDArray,
     upper: NDArray,
 ) -> NDArray:
-    """Which rows may win: a row cannot if, under any weights, a nearer one gets as much from every column."""
+    """Which link rows may win.
+
+    A row is dominated if a nearer one gets at least as much from every column, whatever the weights: the
+    nearer row wins a tie. `genes`, `values`, `lower` and `upper` are given for each code.
+    """
     kept = np.empty(len(links), np.bool_)
     rivals = np.empty(RIVALS, np.int64)
     for mention in range(len(offsets) - 1):
         count = 0
         for row in range(offsets[mention], offsets[mention + 1]):
-            beaten = False
+            dominated = False
             for rival in range(count):
-                beaten = True
+                dominated = True
                 for block in range(links.shape[1]):
                     near, far = links[rivals[rival], block], links[row, block]
                     if near == far:
@@ -34,19 +38,19 @@ def contenders(
                     for column in range(widths[block]):
                         a, b = codes[near, column], codes[far, column]
                         if genes[a] == genes[b]:
-                            lead = values[a] - values[b]
-                            beaten = lead * lower[a] >= 0 and lead * upper[a] >= 0
+                            margin = values[a] - values[b]
+                            dominated = margin * lower[a] >= 0 and margin * upper[a] >= 0
                         else:
                             least = min(values[a] * lower[a], values[a] * upper[a])
-                            beaten = least >= max(values[b] * lower[b], values[b] * upper[b])
-                        if not beaten:
+                            dominated = least >= max(values[b] * lower[b], values[b] * upper[b])
+                        if not dominated:
                             break
-                    if not beaten:
+                    if not dominated:
                         break
-                if beaten:
+                if dominated:
                     break
-            kept[row] = not beaten
-            if not beaten and count < RIVALS:
+            kept[row] = not dominated
+            if not dominated and count < RIVALS:
                 rivals[count] = row
                 count += 1
     return kept

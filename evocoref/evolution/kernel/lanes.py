@@ -1,18 +1,24 @@
-"""Vectors for numba with one lane a chromosome.
+"""Vectors for numba, with a chromosome in each lane, and masks that pick out some of the lanes.
 
-An array would be summed through memory; these stay in the processor's vector registers. LLVM cuts them to
-the width that the machine has. Tables are C-contiguous, with LANES columns, and rows are not checked.
+An array would be summed through memory; these stay in the processor's vector registers. LLVM splits them to
+the width that the machine has. Tables are C-contiguous, with LANES columns, and row numbers are not checked.
+A lane mask is a 64-bit integer with a bit for each lane.
 """
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import extending, njit, types
 from numba.core import cgutils
 from numba.extending import models, register_model
+from numpy.typing import NDArray
 
 LANES = 64
+EVERY_LANE = np.uint64(2**LANES - 1)
+NO_LANE = np.uint64(0)
+FOR_READING, KEEP_IN_ALL_CACHES, AS_DATA = 0, 3, 1  # the arguments of llvm.prefetch
 
 intrinsic: Callable[[Callable], Any] = extending.intrinsic  # callers leave out the first parameter
 
@@ -67,7 +73,7 @@ def store(typing: Any, table: Any, row: Any, lanes: Any) -> Any:
 
 @intrinsic
 def repeat(typing: Any, table: Any, number: Any) -> Any:
-    """A number in every lane, as wide as the table's."""
+    """A vector with the number in every lane, of the table's integer type."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _repeat(builder, context.cast(builder, args[1], signature.args[1], table.dtype))
@@ -97,7 +103,7 @@ def if_above(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> A
 
 @intrinsic
 def equal(typing: Any, left: Any, right: Any) -> Any:
-    """A bit for each lane, set where the two are equal."""
+    """The mask of the lanes in which the two are equal."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.bitcast(builder.icmp_signed("==", *args), ir.IntType(LANES))
@@ -106,13 +112,29 @@ def equal(typing: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
-def first_lane(typing: Any, bits: Any) -> Any:
-    """The lowest lane whose bit is set."""
+def first_lane(typing: Any, mask: Any) -> Any:
+    """The lowest lane of a mask that is not empty."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], cgutils.true_bit)
 
     return types.uint64(types.uint64), build
+
+
+@njit(inline="always")
+def without(mask: np.uint64, others: np.uint64) -> np.uint64:
+    return mask & ~others
+
+
+@njit(inline="always")
+def without_first_lane(mask: np.uint64) -> np.uint64:
+    return mask & (mask - np.uint64(1))
+
+
+@njit(inline="always")
+def lanes_holding(table: NDArray, row: int, number: int) -> np.uint64:
+    """The mask of the lanes in which a row of the table has this number."""
+    return equal(load(table, row), repeat(table, number))
 
 
 @intrinsic
@@ -124,7 +146,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
         address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        builder.call(function, [address, *map(cgutils.int32_t, (FOR_READING, KEEP_IN_ALL_CACHES, AS_DATA))])
         return context.get_dummy_value()
 
     return types.none(array, types.intp), build

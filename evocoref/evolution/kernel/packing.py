@@ -8,37 +8,41 @@ from numba import njit
 from numpy.typing import NDArray
 
 from evocoref.evolution.kernel.blocks import merge_columns
-from evocoref.evolution.kernel.dominance import contenders
+from evocoref.evolution.kernel.dominance import undominated
+from evocoref.evolution.kernel.encoding import NULL_DISTANCE, encode_choices
 from evocoref.evolution.records import Labelled
 from evocoref.voting.ballots import NONE, POINTS, offsets_of, ranges
 
-RUN = 8  # terms are summed this many at a time
+TILE = 8  # a row's terms are summed this many at a time
 
 
 class Packed(NamedTuple):
-    """The ballots of a run of documents. A term is a gene with the value of a vote for it.
+    """The ballots of some consecutive documents. A term is a gene with the value of a vote for it.
 
-    Each row is held twice: as one sub-row from each block, and as its list of terms. Mentions are sorted so
-    that neighbours are alike, which suits the processor's caches and its guesses at the ends of loops.
+    The rows of the links come first, and then each mention's row for the null antecedent. A row is held
+    twice: as one sub-row from each block, for `shortlist`, and as its list of terms, for `choice`.
+
+    Mentions are sorted by their number of candidates, and then by their first null sub-row. Similar
+    neighbours suit the processor's caches and its branch prediction. A position is an index in that order.
     """
 
-    order: NDArray  # the mention at each place
-    offsets: NDArray  # the mention at place p has the link rows from offsets[p] to offsets[p + 1]
+    order: NDArray  # the mention at each position
+    offsets: NDArray  # the mention at position p has the link rows from offsets[p] to offsets[p + 1]
     links: NDArray  # (link rows, blocks): ids of sub-rows
-    alone: NDArray  # (places, blocks): the rows for "no antecedent", numbered after the link rows
-    tags: NDArray  # of each row: twice the distance to its antecedent in mentions, plus 1 if it is right
-    sub_rows: NDArray  # sub-row s has the terms from sub_rows[s] to sub_rows[s + 1] of sub_row_terms
+    nulls: NDArray  # (positions, blocks): the same for the null antecedent
+    choices: NDArray  # the choice that each row stands for: see `encoding`
+    sub_rows: NDArray  # sub-row s has sub_row_terms[sub_rows[s] : sub_rows[s + 1]]
     sub_row_terms: NDArray
-    rows: NDArray  # and likewise a whole row has runs of row_terms
-    row_terms: NDArray  # (runs, RUN)
+    rows: NDArray  # row r has tiles[rows[r] : rows[r + 1]]
+    tiles: NDArray  # (tiles, TILE): terms; a row's last tile is padded with a term worth 0
     genes: NDArray  # of each term
     values: NDArray  # of each term
     threshold: NDArray  # one number, in points
-    farthest: NDArray  # one number: the largest tag
+    largest_choice: NDArray  # one number
 
 
 def split(data: Labelled, parts: int) -> list[range]:
-    """At most `parts` runs of documents, with about as many rows in each."""
+    """At most `parts` ranges of documents, with about as many rows in each."""
     ballots = data.ballots
     rows = ballots.offsets[ballots.documents] + ballots.documents
     cuts = np.abs(rows - np.linspace(0, rows[-1], parts + 1)[1:-1, None]).argmin(axis=1)
@@ -53,72 +57,83 @@ def pack(data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | Non
     offsets = ballots.offsets[mentions.start : mentions.stop + 1].astype(np.int64)
     edges = slice(int(offsets[0]), int(offsets[-1]))
     offsets -= edges.start
-    tags = _link_tags(data, mentions, edges)
-    links, alone, codes, widths = merge_columns(ballots, mentions, edges)
+    choices = _link_choices(data, mentions, edges)
+    links, nulls, codes, widths = merge_columns(ballots, mentions, edges)
     columns = ballots.links + ballots.alone
+    # The gene and the value of each code. One more code, worth 0, serves as padding.
     genes = np.concatenate([*(column.genes for column in columns), [0]]).astype(np.int32)
-    values = np.concatenate([*(column.values for column in columns), [0.0]])  # the spare code is silence
+    values = np.concatenate([*(column.values for column in columns), [0.0]])
 
     if bounds is not None:
         lower, upper = (np.asarray(bound, np.float64)[genes] for bound in bounds)
-        kept = contenders(offsets, links, codes, widths, genes, values, lower, upper)
-        links, tags, offsets = links[kept], tags[kept], offsets_of(kept)[offsets]
-    order = np.lexsort([*alone.T[:1], np.diff(offsets)])
+        kept = undominated(offsets, links, codes, widths, genes, values, lower, upper)
+        links, choices, offsets = links[kept], choices[kept], offsets_of(kept)[offsets]
+    order = np.lexsort([*nulls.T[:1], np.diff(offsets)])
     moved = ranges(offsets[order], offsets[order + 1])
-    links, alone = links[moved], alone[order]
-    tags = np.concatenate([tags[moved], ~answers.anaphoric[mentions][order]], dtype=np.int32)
+    links, nulls = links[moved], nulls[order]
+    null_choices = encode_choices(NULL_DISTANCE, right=~answers.anaphoric[mentions][order])
+    choices = np.concatenate([choices[moved], null_choices])
 
-    terms, numbers = np.unique(genes + 1j * values, return_inverse=True)  # a complex number sorts as a pair
+    term_genes, term_values, term_of_code = _distinct_terms(genes, values)
     voting = (values != 0)[codes]
     sub_rows = offsets_of(voting.sum(axis=1))
-    sub_row_terms = numbers[codes[voting]].astype(np.uint16 if len(terms) <= 1 << 16 else np.uint32)
-    runs = np.concatenate([_count_runs(links, sub_rows), _count_runs(alone, sub_rows)])
-    rows = offsets_of(runs).astype(np.uint32)
-    row_terms = np.full((rows[-1], RUN), numbers[-1], sub_row_terms.dtype)  # filled up with silence
-    for ids, own_rows in ((links, rows), (alone, rows[len(links) :])):
-        _spell_out(ids, sub_rows, sub_row_terms, own_rows, row_terms.ravel())
+    sub_row_terms = term_of_code[codes[voting]].astype(np.uint16 if len(term_genes) <= 1 << 16 else np.uint32)
+    tile_counts = np.concatenate([_count_tiles(links, sub_rows), _count_tiles(nulls, sub_rows)])
+    rows = offsets_of(tile_counts).astype(np.uint32)
+    padding = term_of_code[-1]
+    tiles = np.full((rows[-1], TILE), padding, sub_row_terms.dtype)
+    for ids, own_rows in ((links, rows), (nulls, rows[len(links) :])):
+        _fill_tiles(ids, sub_rows, sub_row_terms, own_rows, tiles.ravel())
     return Packed(
         order=order.astype(np.uint32),
         offsets=offsets_of(np.diff(offsets)[order]),
         links=links,
-        alone=alone,
-        tags=tags,
+        nulls=nulls,
+        choices=choices,
         sub_rows=sub_rows,
         sub_row_terms=sub_row_terms,
         rows=rows,
-        row_terms=row_terms,
-        genes=terms.real.astype(np.uint32),
-        values=terms.imag.copy(),
+        tiles=tiles,
+        genes=term_genes,
+        values=term_values,
         threshold=np.array([round(ballots.threshold * POINTS)]),
-        farthest=np.array([tags.max(initial=1)]),
+        largest_choice=np.array([choices.max(initial=1)]),
     )
 
 
-def _link_tags(data: Labelled, mentions: slice, edges: slice) -> NDArray:
+def _distinct_terms(genes: NDArray, values: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """The genes and the values of the distinct pairs, and the number of each given pair among them."""
+    pairs = genes + 1j * values  # NumPy sorts complex numbers as pairs: by real part, then by imaginary
+    distinct, numbers = np.unique(pairs, return_inverse=True)
+    return distinct.real.astype(np.uint32), distinct.imag.copy(), numbers
+
+
+def _link_choices(data: Labelled, mentions: slice, edges: slice) -> NDArray:
     ballots, answers = data
     counts = np.diff(ballots.offsets[mentions.start : mentions.stop + 1])
     anaphors = np.repeat(np.arange(mentions.start, mentions.stop, dtype=np.int32), counts)
     antecedents, chains = ballots.antecedents[edges], answers.chains[anaphors]
     right = (chains != NONE) & (chains == answers.chains[antecedents])
-    return (2 * (anaphors - antecedents) + right).astype(np.int32)
+    return encode_choices(anaphors - antecedents, right)
 
 
 @njit(cache=True, nogil=True)
-def _count_runs(ids: NDArray, sub_rows: NDArray) -> NDArray:
-    runs = np.empty(len(ids), np.int64)
+def _count_tiles(ids: NDArray, sub_rows: NDArray) -> NDArray:
+    counts = np.empty(len(ids), np.int64)
     for row in range(len(ids)):
         terms = 0
         for block in range(ids.shape[1]):
             terms += sub_rows[ids[row, block] + 1] - sub_rows[ids[row, block]]
-        runs[row] = (terms + RUN - 1) // RUN
-    return runs
+        counts[row] = (terms + TILE - 1) // TILE
+    return counts
 
 
 @njit(cache=True, nogil=True)
-def _spell_out(ids: NDArray, sub_rows: NDArray, terms: NDArray, rows: NDArray, spelled: NDArray) -> None:
+def _fill_tiles(ids: NDArray, sub_rows: NDArray, terms: NDArray, rows: NDArray, flat_tiles: NDArray) -> None:
+    """Write out the terms of each row's sub-rows, from the start of its first tile."""
     for row in range(len(ids)):
-        end = rows[row] * RUN
+        end = rows[row] * TILE
         for block in range(ids.shape[1]):
-            for place in range(sub_rows[ids[row, block]], sub_rows[ids[row, block] + 1]):
-                spelled[end] = terms[place]
+            for index in range(sub_rows[ids[row, block]], sub_rows[ids[row, block] + 1]):
+                flat_tiles[end] = terms[index]
                 end += 1

@@ -1,8 +1,8 @@
 """The rows that some chromosome of a population might choose.
 
-A population is seldom far apart. Each gene's lowest and highest weight in it bound the points of every row,
-at the cost of scoring one chromosome, and a row whose highest is below another's lowest cannot win. Most
-mentions are left with one row, which every chromosome chooses.
+The chromosomes of a population are usually close together. Each gene's lowest and highest weight among them
+give an interval for the points of every row, at the cost of scoring one chromosome. A row cannot win if its
+interval lies below another's. Most mentions are left with one row, and so are decided.
 """
 
 from typing import NamedTuple
@@ -11,110 +11,147 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.kernel.branchless import append_if, select
+from evocoref.evolution.kernel.encoding import undecided_marker
 from evocoref.evolution.kernel.lanes import prefetch
 from evocoref.evolution.kernel.packing import Packed
 
-# A range of points is one integer, its lowest in the high half and its width in the low, so ranges add.
-HALF = 32
-WIDTH = (1 << HALF) - 1
-AHEAD = 1024  # ids; the table of links outgrows the nearer caches, so it is fetched early
+WIDTH_BITS = 32
+WIDTH_MASK = (1 << WIDTH_BITS) - 1
+PREFETCH_IDS = 1024  # the table of links outgrows the nearer caches, so it is fetched this far ahead
 
 
 class Shortlist(NamedTuple):
-    tags: NDArray  # of each mention's only row; or ~c, if its rows are those of contest c
-    contests: NDArray  # (contests, 2): where each one's rows begin and end
-    rows: NDArray  # a mention's "no antecedent" first, and then the nearest
+    common: NDArray  # each mention's choice if it is decided, or else its marker
+    spans: NDArray  # (undecided mentions, 2): where each one's part of `rows` begins and ends
+    rows: NDArray  # by mention: the null antecedent first, then the nearest candidate, as ties are broken
     lowest: int  # the points of those rows lie between these two
     highest: int
 
 
 def shortlist(packed: Packed, chromosomes: NDArray) -> Shortlist:
-    terms = _term_ranges(chromosomes.min(axis=0), chromosomes.max(axis=0), packed.genes, packed.values)
-    ranges = _sub_row_ranges(terms, packed.sub_rows, packed.sub_row_terms)
-    ends, rows, lowest, highest = _sift(
-        packed.offsets, packed.links, packed.alone, packed.threshold[0], ranges
+    terms = _term_intervals(chromosomes.min(axis=0), chromosomes.max(axis=0), packed.genes, packed.values)
+    intervals = _sub_row_intervals(terms, packed.sub_rows, packed.sub_row_terms)
+    ends, rows, lowest, highest = _prune_rows(
+        packed.offsets, packed.links, packed.nulls, packed.threshold[0], intervals
     )
-    return Shortlist(*_find_contests(packed.order, packed.tags, ends, rows), rows, lowest, highest)
-
-
-@njit(cache=True, nogil=True)
-def _term_ranges(lowest: NDArray, highest: NDArray, genes: NDArray, values: NDArray) -> NDArray:
-    ranges = np.zeros(len(genes), np.int64)
-    for term in range(len(genes)):
-        if values[term]:
-            one = np.int64(np.rint(lowest[genes[term]] * values[term]))
-            other = np.int64(np.rint(highest[genes[term]] * values[term]))
-            ranges[term] = (min(one, other) << HALF) + abs(one - other)
-    return ranges
-
-
-@njit(cache=True, nogil=True)
-def _sub_row_ranges(term_ranges: NDArray, sub_rows: NDArray, terms: NDArray) -> NDArray:
-    """As differences of a running total: a loop for each sub-row would end where no processor can guess."""
-    totals, total = np.empty(len(terms) + 1, np.int64), 0
-    totals[0] = 0
-    for place in range(len(terms)):
-        total += term_ranges[terms[place]]
-        totals[place + 1] = total
-    ranges = np.empty(len(sub_rows) - 1, np.int64)
-    for sub_row in range(len(ranges)):
-        ranges[sub_row] = totals[np.uint64(sub_rows[sub_row + 1])] - totals[np.uint64(sub_rows[sub_row])]
-    return ranges
+    return Shortlist(*_find_undecided(packed.order, packed.choices, ends, rows), rows, lowest, highest)
 
 
 @njit(inline="always")
-def _range_of(ids: NDArray, row: np.uint64, ranges: NDArray) -> int:
-    """In runs of fixed lengths, since one loop over so few blocks takes nearly twice as long."""
+def _interval(low: int, width: int) -> int:
+    """An interval of points as one integer. Adding two adds the intervals; `max` compares their low ends."""
+    return (low << WIDTH_BITS) + width
+
+
+@njit(inline="always")
+def _low(interval: int) -> int:
+    return interval >> WIDTH_BITS
+
+
+@njit(inline="always")
+def _width(interval: int) -> int:
+    return interval & WIDTH_MASK
+
+
+@njit(inline="always")
+def _high(interval: int) -> int:
+    return _low(interval) + _width(interval)
+
+
+@njit(cache=True, nogil=True)
+def _term_intervals(lowest: NDArray, highest: NDArray, genes: NDArray, values: NDArray) -> NDArray:
+    intervals = np.zeros(len(genes), np.int64)
+    for term in range(len(genes)):
+        if values[term]:
+            one = int(np.rint(lowest[genes[term]] * values[term]))
+            other = int(np.rint(highest[genes[term]] * values[term]))
+            intervals[term] = _interval(min(one, other), abs(one - other))
+    return intervals
+
+
+@njit(cache=True, nogil=True)
+def _sub_row_intervals(term_intervals: NDArray, sub_rows: NDArray, terms: NDArray) -> NDArray:
+    """Sums by differences of a running total: the processor mispredicts short loops of varied length."""
+    totals, total = np.empty(len(terms) + 1, np.int64), 0
+    totals[0] = 0
+    for index in range(len(terms)):
+        total += term_intervals[terms[index]]
+        totals[index + 1] = total
+    intervals = np.empty(len(sub_rows) - 1, np.int64)
+    for sub_row in range(len(intervals)):
+        intervals[sub_row] = totals[np.uint64(sub_rows[sub_row + 1])] - totals[np.uint64(sub_rows[sub_row])]
+    return intervals
+
+
+@njit(inline="always")
+def _row_interval(ids: NDArray, row: np.uint64, intervals: NDArray) -> int:
+    """The sum over a row's blocks.
+
+    They are taken 1, 2, 4 and then 8 at a time, by the binary digits of their number. The compiler unrolls
+    these fixed loops; one plain loop over so few blocks takes nearly twice as long.
+    """
     blocks, total = ids.shape[1], 0
     if blocks & 1:
-        total += ranges[ids[row, 0]]
+        total += intervals[ids[row, 0]]
     if blocks & 2:
+        done = blocks & 1
         for block in range(2):
-            total += ranges[ids[row, (blocks & 1) + block]]
+            total += intervals[ids[row, done + block]]
     if blocks & 4:
+        done = blocks & 3
         for block in range(4):
-            total += ranges[ids[row, (blocks & 3) + block]]
-    for run in range(blocks >> 3):
+            total += intervals[ids[row, done + block]]
+    for octet in range(blocks >> 3):
+        done = (blocks & 7) + 8 * octet
         for block in range(8):
-            total += ranges[ids[row, np.uint64((blocks & 7) + 8 * run + block)]]
+            total += intervals[ids[row, np.uint64(done + block)]]
     return total
 
 
 @njit(cache=True, nogil=True)
-def _sift(
-    offsets: NDArray, links: NDArray, alone: NDArray, threshold: int, ranges: NDArray
+def _prune_rows(
+    offsets: NDArray, links: NDArray, nulls: NDArray, threshold: int, intervals: NDArray
 ) -> tuple[NDArray, NDArray, int, int]:
-    """Which rows stay is too irregular to predict, so each is written down and counted only if it does."""
-    ends, rows = np.empty(len(alone), np.uint32), np.empty(len(links) + len(alone) + 1, np.uint32)
-    own = np.empty(offsets[-1] - offsets[-2] if len(alone) else 0, np.int64)  # the last has the most rows
-    kept = lowest = highest = widths = 0
-    for place in range(len(alone)):
-        first, count = np.uint64(offsets[place]), np.uint64(offsets[place + 1] - offsets[place])
-        best = unlinked = (threshold << HALF) + _range_of(alone, np.uint64(place), ranges)
-        widths |= unlinked
+    """Keep the rows whose high end reaches the best low end among their mention's rows.
+
+    Gives where each mention's kept rows end, those rows, and a lower and an upper bound on their points.
+    """
+    ends, rows = np.empty(len(nulls), np.uint32), np.empty(len(links) + len(nulls) + 1, np.uint32)
+    most_links = offsets[-1] - offsets[-2] if len(nulls) else 0  # mentions are sorted by this number
+    link_intervals = np.empty(most_links, np.int64)
+    kept = lowest_floor = highest = 0
+    widest = 0  # the bitwise OR of all the intervals, which is at least as wide as any of them
+    for position in range(len(nulls)):
+        first, count = np.uint64(offsets[position]), np.uint64(offsets[position + 1] - offsets[position])
+        best = null_interval = _interval(threshold, 0) + _row_interval(nulls, np.uint64(position), intervals)
+        widest |= null_interval
         for link in range(count):
-            prefetch(links, np.int64(first + link) * links.shape[1] + AHEAD)
-            own[link] = linked = _range_of(links, first + link, ranges)
-            best, widths = max(best, linked), widths | linked
-        floor = best >> HALF
-        rows[np.uint64(kept)] = len(links) + place
-        high = (unlinked >> HALF) + (unlinked & WIDTH)
-        kept, highest = kept + (high >= floor), max(highest, high)
+            prefetch(links, np.int64(first + link) * links.shape[1] + PREFETCH_IDS)
+            link_intervals[link] = interval = _row_interval(links, first + link, intervals)
+            best, widest = max(best, interval), widest | interval
+        floor, high = _low(best), _high(null_interval)
+        kept = append_if(high >= floor, rows, kept, len(links) + position)
+        highest = max(highest, high)
         for link in range(count):
-            rows[np.uint64(kept)] = first + link
-            high = (own[link] >> HALF) + (own[link] & WIDTH)
-            kept, highest = kept + (high >= floor), max(highest, high)
-        ends[place], lowest = kept, min(lowest, floor)
-    return ends, rows[:kept], lowest - (widths & WIDTH), highest
+            high = _high(link_intervals[link])
+            kept = append_if(high >= floor, rows, kept, first + link)
+            highest = max(highest, high)
+        ends[position], lowest_floor = kept, min(lowest_floor, floor)
+    return ends, rows[:kept], lowest_floor - _width(widest), highest
 
 
 @njit(cache=True, nogil=True)
-def _find_contests(order: NDArray, tags: NDArray, ends: NDArray, rows: NDArray) -> tuple[NDArray, NDArray]:
-    decided, contests = np.empty(len(order), np.int32), np.empty((len(order), 2), np.uint32)
+def _find_undecided(
+    order: NDArray, choices: NDArray, ends: NDArray, rows: NDArray
+) -> tuple[NDArray, NDArray]:
+    """The `common` and `spans` of a shortlist."""
+    common, spans = np.empty(len(order), np.int32), np.empty((len(order), 2), np.uint32)
     count, begin = 0, np.uint32(0)
-    for place, end in enumerate(ends):
-        several, only = end - begin > 1, tags[rows[begin]]
-        decided[order[place]] = only + several * (~count - only)
-        contests[np.uint64(count), 0], contests[np.uint64(count), 1] = begin, end
-        count, begin = count + several, end
-    return decided, contests[:count]
+    for position, end in enumerate(ends):
+        undecided = end - begin > 1
+        common[order[position]] = select(undecided, undecided_marker(count), choices[rows[begin]])
+        # As in `append_if`: the span is always written, and kept only if the mention is undecided.
+        spans[np.uint64(count), 0], spans[np.uint64(count), 1] = begin, end
+        count, begin = count + undecided, end
+    return common, spans[:count]
