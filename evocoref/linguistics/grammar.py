@@ -1,11 +1,15 @@
 """Mention rules for any language with Universal Dependencies. A plugin overrides what differs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
 from evocoref.document import Document, EmptyNode, Mention
+from evocoref.errors import EvocorefError
 from evocoref.linguistics.agreement import Semantics, describe_agreement
+from evocoref.linguistics.declarations import declarations_of
 from evocoref.linguistics.groups import describe_groups
 from evocoref.linguistics.lexicon import Lexicon, Pronoun
 from evocoref.linguistics.reach import describe_reach
@@ -14,6 +18,8 @@ from evocoref.linguistics.syntax import describe_fellows, describe_syntax
 from evocoref.linguistics.text_profile import TYPES, TextProfile
 from evocoref.linguistics.tree import SUBJECTS, Tree
 from evocoref.linguistics.wording import describe_wording
+from evocoref.voting.attributes import Attribute, declared_on
+from evocoref.voting.slips import choices
 
 _PARTS_OF_A_WORD = frozenset({"flat", "fixed", "goeswith", "punct", "case", "mark", "cc"})
 _ARGUMENTS = frozenset({"nsubj", "obj", "iobj", "obl", "nmod", "appos"})
@@ -31,10 +37,22 @@ class Grammar:
     relatives_are_mentions = False
     phrases_include_appositions = False
     grammatical_gender = True  # False where, as in English, only sex decides the pronoun
+    added_attributes: ClassVar[Mapping[str, Any]] = {}  # by name, an `attribute(...)` that `refine` sets
+    added_values: ClassVar[Mapping[str, Mapping[str, str]]] = {}  # by attribute, values with their phrases
 
     def __init__(self, lexicon: Lexicon | None = None) -> None:
         self.lexicon = lexicon or Lexicon()
         self._semantics: dict[bool, Semantics] = {}
+
+    @cached_property
+    def declarations(self) -> Mapping[str, Attribute]:
+        """Every declared attribute of this language's mentions, with all its values."""
+        return declarations_of(type(self), self.lexicon)
+
+    @cached_property
+    def _added_defaults(self) -> dict[str, Any]:
+        inherited = declared_on(TextProfile)
+        return {name: own.default for name, own in self.declarations.items() if name not in inherited}
 
     def profiles(
         self,
@@ -57,6 +75,9 @@ class Grammar:
                 describe_syntax(profile, tree, self.lexicon)
                 profiles.append(profile)
         describe_agreement(profiles, trees, self._semantics[bool(vectors)], self.grammatical_gender)
+        for name, default in self._added_defaults.items():
+            for profile in profiles:
+                vars(profile).setdefault(name, default)
         for profile in profiles:
             self.refine(profile, trees[profile.mention.sentence])
         describe_fellows(profiles)
@@ -183,6 +204,11 @@ class Grammar:
 
     def _pronoun_profile(self, tree: Tree, i: int, pronoun: Pronoun) -> TextProfile:
         word = tree.words[i]
+        if pronoun.type not in TYPES:
+            raise EvocorefError(
+                f"{self.lexicon.path or type(self).__name__}: the pronoun {word.form!r} has the unknown type "
+                f"{pronoun.type!r}. {choices(pronoun.type, TYPES)}"
+            )
         if "Poss" in word.feats or word.deprel == "nmod:poss":
             kind = "possessive"
         elif pronoun.type == "relative":

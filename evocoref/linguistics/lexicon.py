@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evocoref.errors import InputError
+from evocoref.linguistics.text_profile import TYPES, TextProfile
 from evocoref.linguistics.tree import fold
+from evocoref.voting.attributes import declared_on
+from evocoref.voting.slips import choices, warn_once
+
+_TABLES = ("pronouns", "nouns", "sexes", "first_names", "words")
+# The lists that the core asks every language for. A language may leave any of them out.
+_CORE_LISTS = ("clitics", "contrasting", "impersonal_verbs", "role_prepositions", "saying_verbs", "titles")
 
 
 class Pronoun(NamedTuple):
@@ -31,7 +39,37 @@ class Lexicon:
 
     @cached_property
     def _tables(self) -> dict[str, Any]:
-        return tomllib.loads(self.path.read_text("utf-8")) if self.path else {}
+        if not self.path:
+            return {}
+        try:
+            tables = tomllib.loads(self.path.read_text("utf-8"))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(self.path, None, str(error)) from error
+        for table in tables:
+            if table not in _TABLES:
+                self._warn("table", table, _TABLES)
+        for key in tables.get("pronouns", {}):
+            self._check_pronoun(key)
+        gender = declared_on(TextProfile)["gender"]
+        for table in ("sexes", "first_names"):
+            for sex in tables.get(table, {}):
+                if not gender.accepts(sex):
+                    self._warn(f"sex in [{table}]", sex, ("Masc", "Fem"))
+        return tables
+
+    def _check_pronoun(self, key: str) -> None:
+        for name, written in zip(Pronoun._fields, key.split(), strict=False):
+            declared, value = declared_on(TextProfile)[name], written.strip("-")
+            if name == "type":
+                if value not in (*TYPES, "none"):
+                    self._warn("type in [pronouns]", written, (*TYPES, "none"))
+            elif not declared.accepts(value):
+                self._warn(f"{name} in [pronouns]", written, declared.values)
+
+    def _warn(self, what: str, given: str, valid: Iterable[str]) -> None:
+        warn_once(
+            f"{self.path or 'the empty lexicon'}: {given!r} is not a known {what}. {choices(given, valid)}"
+        )
 
     def _inverted(self, table: str) -> dict[str, str]:
         return {word: key for key, words in self._tables.get(table, {}).items() for word in words.split()}
@@ -57,10 +95,21 @@ class Lexicon:
 
     @cached_property
     def _lists(self) -> dict[str, frozenset[str]]:
-        return {name: frozenset(words.split()) for name, words in self._tables.get("words", {}).items()}
+        listed = {name: frozenset(words.split()) for name, words in self._tables.get("words", {}).items()}
+        return dict.fromkeys(_CORE_LISTS, frozenset[str]()) | listed
+
+    @cached_property
+    def _missing(self) -> set[str]:
+        return set()
 
     def words(self, name: str) -> frozenset[str]:
-        return self._lists.get(name, frozenset())
+        """A list of the table `[words]`. An unknown one is empty, with a warning."""
+        if name in self._lists:
+            return self._lists[name]
+        if name not in self._missing:
+            self._missing.add(name)
+            self._warn("list in [words]", name, sorted(self._lists))
+        return frozenset()
 
 
 class Analogy:

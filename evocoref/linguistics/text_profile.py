@@ -1,118 +1,96 @@
-"""What heuristics can ask about a mention in text."""
+"""What heuristics can ask about a mention in text. `scripts/attribute_reference.py` makes a page of it."""
 
 from dataclasses import dataclass
 
+from evocoref.linguistics import values
+from evocoref.voting.attributes import attribute
 from evocoref.voting.profile import Profile
 
 NOWHERE = -1
 NO_WORDS: frozenset[str] = frozenset()
-
-# Each type of mention, and the broad class that it belongs to.
-TYPES = {
-    "name": "name",
-    "definite": "noun",  # the plan
-    "demonstrative": "noun",  # this plan
-    "possessed": "noun",  # her plan
-    "indefinite": "noun",  # a plan, some plans
-    "bare": "noun",  # plans
-    "modifier": "noun",  # "city" in "city plan"
-    "list": "noun",  # the plan and the budget
-    "number": "noun",
-    "other": "noun",  # someone, each
-    "first": "participant",
-    "we": "participant",
-    "second": "participant",
-    "he": "pronoun",  # he, she, his, ella
-    "it": "pronoun",
-    "they": "pronoun",
-    "this": "pronoun",
-    "there": "pronoun",
-    "possessive": "pronoun",  # su: it agrees with the thing owned
-    "clitic": "pronoun",
-    "zero": "pronoun",
-    "relative": "relative",
-    "event": "event",  # the verb of a clause, which "that" may stand for
-}
+TYPES = values.BROAD_CLASS_OF
 
 
 @dataclass(kw_only=True, eq=False)
 class TextProfile(Profile):
     """A string is empty where it is unknown. A position counts words from the start of the document."""
 
-    kind: str = ""  # as in the output: name, noun, pronoun, possessive, clitic, relative, zero or event
-    type: str = ""  # a key of TYPES
-    broad: str = ""  # a value of TYPES
+    kind: str = attribute("the kind of {}", values=values.KINDS)
+    type: str = attribute("the type of {}", values=values.MENTION_TYPES)
+    broad: str = attribute("the broad class of {}", values=values.BROAD_CLASSES)
 
-    # Words, in lower case and without accents
-    word: str = ""  # the head
-    lemma: str = ""
-    spelling: str = ""  # the head's lemma with its accents, for word vectors
-    text: str = ""  # the whole phrase, less determiners and punctuation
-    core: str = ""  # the head with its adjectives, compounds and name parts
-    modifiers: frozenset[str] = NO_WORDS  # its other content words, outside any clause
-    adjectives: frozenset[str] = NO_WORDS  # the words of `core`, less the head
-    names: frozenset[str] = NO_WORDS  # the parts of its own name, less titles
-    own_words: frozenset[str] = NO_WORDS  # `names`, or else its lemma
-    inner_names: frozenset[str] = NO_WORDS  # names among its modifiers
-    numbers: frozenset[str] = NO_WORDS
-    first_name: str = ""
-    surname: str = ""  # the last part of its name
-    initials: str = ""  # the acronym that it is, or that its name would give
-    determiner: str = ""
-    owner: str = ""  # its possessor's pronoun class or lemma
-    complement: str = ""  # the lemma of its first prepositional modifier
-    extension: str = ""  # what follows the head: "clause", "phrase", "apposition" or nothing
-    contrasting: bool = False  # "other", "next" and the like set it apart from an earlier one
-    length: int = 0
-    before: str = ""  # the word before it if that is a function word, or else its part of speech
-    after: str = ""
+    # Words, in lower case and mostly without accents
+    word: str = attribute("the head word of {}")
+    lemma: str = attribute("the head lemma of {}")
+    spelling: str = attribute("the accented head lemma of {}")
+    text: str = attribute("the wording of {} without determiners and punctuation")
+    core: str = attribute("the head of {} with its adjectives, compounds and name parts")
+    modifiers: frozenset[str] = attribute("the content words that modify {}, outside any clause", NO_WORDS)
+    adjectives: frozenset[str] = attribute("the words in the core of {} besides its head", NO_WORDS)
+    names: frozenset[str] = attribute("the parts of the name of {}, less titles", NO_WORDS)
+    own_words: frozenset[str] = attribute("the parts of the name of {}, or else its lemma", NO_WORDS)
+    inner_names: frozenset[str] = attribute("the names among the modifiers of {}", NO_WORDS)
+    numbers: frozenset[str] = attribute("the numerals among the modifiers of {}", NO_WORDS)
+    first_name: str = attribute("the first part of the name of {}")
+    surname: str = attribute("the last part of the name of {}")
+    initials: str = attribute("the acronym that {} is or would give")
+    determiner: str = attribute("the determiner of {}")
+    owner: str = attribute("the lemma of the possessor of {}")
+    complement: str = attribute("the lemma of the first prepositional modifier of {}")
+    extension: str = attribute("what follows the head of {}", values=values.EXTENSIONS)
+    contrasting: bool = attribute('{} has a contrasting word such as "other" or "next"', False)
+    length: int = attribute("the number of words in {}", 0)
+    before: str = attribute("the function word or part of speech before {}")
+    after: str = attribute("the function word or part of speech after {}")
 
     # Agreement and meaning
-    person: str = "3"
-    number: str = ""  # Sing or Plur
-    gender: str = ""  # Masc, Fem or Neut
-    category: str = ""  # person, organization, place, time, object...
-    animacy: str = ""  # animate or inanimate
-    entity_type: str = ""  # from the named-entity recogniser
-    reflexive: bool = False
-    pattern: str = ""  # a construction in which it may refer to nothing, such as "weather"
+    person: str = attribute("the person of {}", "3", values=values.PERSONS, also=values.UD_PERSONS)
+    number: str = attribute("the number of {}", values=values.NUMBERS, also=values.UD_NUMBERS)
+    gender: str = attribute("the gender of {}", values=values.GENDERS, also=values.UD_GENDERS)
+    category: str = attribute("the semantic category of {}", values=values.CATEGORIES)
+    animacy: str = attribute("the animacy of {}", values=values.ANIMACIES)
+    entity_type: str = attribute("the named-entity tag of {}", values=values.ENTITY_TAGS)
+    reflexive: bool = attribute("{} is reflexive", False)
+    pattern: str = attribute("the construction in which {} may refer to nothing")  # each language has its own
 
     # Syntax
-    relation: str = ""  # its UD relation
-    function: str = ""  # subject, object, oblique, possessor, predicate, modifier or other
-    role: str = ""  # agent, patient or recipient, with the passive undone
-    preposition: str = ""
-    prepositional: bool = False  # somewhere inside a prepositional phrase
-    verb: str = ""  # the lemma of the word that governs it
-    pronoun_subject: bool = False  # its verb's subject is a pronoun, or dropped, and of its own number
-    conjunct: str = ""  # "first" or "later", if it is an item of a list
-    depth: int = 0
-    position: int = 0  # of its head
-    start: int = 0
-    end: int = 0
-    governor: int = NOWHERE
-    clause: int = NOWHERE  # the position of its clause's predicate
-    outer_clause: int = NOWHERE
-    clause_relation: str = ""
-    tie: str = ""  # a construction that equates it with another word: apposition, predicate, relative...
-    tied_to: int = NOWHERE
+    relation: str = attribute("the UD relation of {}", values=values.RELATIONS, also=values.UD_SUBTYPES)
+    function: str = attribute("the grammatical function of {}", values=values.FUNCTIONS)
+    role: str = attribute("the role of {} with the passive undone", values=values.ROLES)
+    preposition: str = attribute("the preposition of {}")
+    prepositional: bool = attribute("{} is inside a prepositional phrase", False)
+    verb: str = attribute("the lemma of the word that governs {}")
+    pronoun_subject: bool = attribute("the verb of {} has a pronoun of the same number as its subject", False)
+    conjunct: str = attribute("the place of {} in a coordination", values=values.CONJUNCTS)
+    depth: int = attribute("the depth of {} in its tree", 0)
+    position: int = attribute("the position of the head of {}", 0)
+    start: int = attribute("the position of the first word of {}", 0)
+    end: int = attribute("the position of the last word of {}", 0)
+    governor: int = attribute("the position of the word that governs {}", NOWHERE)
+    clause: int = attribute("the position of the predicate of the clause of {}", NOWHERE)
+    outer_clause: int = attribute("the position of the predicate one clause above {}", NOWHERE)
+    clause_relation: str = attribute("the UD relation of the clause of {}", values=values.CLAUSE_RELATIONS)
+    tie: str = attribute("the construction that equates {} with another word", values=values.TIES)
+    tied_to: int = attribute("the position of the word that a construction equates {} with", NOWHERE)
 
     # Who speaks
-    speaker: str = ""  # the author, or the quotation that it is in
-    quoted: bool = False
-    voice: int = NOWHERE  # the position of the phrase that its quotation is attributed to
-    reports: bool = False  # it is the subject of a verb of saying
-    referent: str = ""  # the participant that "I", "you" or a handle stands for
-    referent_names: frozenset[str] = NO_WORDS
-    dialogue: bool = False  # the document has several authors
-    opens_post: bool = False  # it is in its post's first sentence
+    speaker: str = attribute("the author or quoted speaker of {}")
+    quoted: bool = attribute("{} is inside a quotation", False)
+    voice: int = attribute("the position of the phrase that is quoted as saying {}", NOWHERE)
+    reports: bool = attribute("{} is the subject of a verb of saying", False)
+    referent: str = attribute("the participant in the conversation that {} stands for")
+    referent_names: frozenset[str] = attribute("the names of the participant that {} stands for", NO_WORDS)
+    dialogue: bool = attribute("{} is in a document with several authors", False)
+    opens_post: bool = attribute("{} is in the first sentence of its post", False)
 
-    # Its sure group: the mentions that exact names, appositions and participants already tie it to
-    group: int = 0
-    group_seen: int = 0  # the group's mentions so far
-    group_size: int = 0  # and those in the whole document
-    group_gender: str = ""
-    group_category: str = ""
-    group_words: frozenset[str] = NO_WORDS  # the heads and names of the group so far
-    lemma_seen: int = 0  # the earlier mentions with its head
-    lemma_count: int = 0  # and those in the whole document
+    # Its group: the mentions that exact names, appositions and participants link it to before any vote
+    group: int = attribute("the index of the group of {}", 0)
+    group_seen: int = attribute("the number of mentions so far in the group of {}", 0)
+    group_size: int = attribute("the number of mentions in the whole group of {}", 0)
+    group_gender: str = attribute(
+        "the gender of the group of {}", values=values.GROUP_GENDERS, also=values.UD_GENDERS
+    )
+    group_category: str = attribute("the category of the group of {}", values=values.GROUP_CATEGORIES)
+    group_words: frozenset[str] = attribute("the heads and names so far in the group of {}", NO_WORDS)
+    lemma_seen: int = attribute("the number of earlier mentions with the head of {}", 0)
+    lemma_count: int = attribute("the number of mentions in the document with the head of {}", 0)

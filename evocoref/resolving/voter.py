@@ -26,7 +26,8 @@ class Voter:
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
         profiles = [self.language.grammar.profiles(own, vectors, self.votes.events) for own in documents]
-        graph = MentionGraph(documents, profiles, vectors)
+        declarations = getattr(self.language.grammar, "declarations", None)  # a mention finder need have none
+        graph = MentionGraph(documents, profiles, vectors, declarations)
         if self.network:
             self.network.narrow(graph)
         return graph

@@ -1,11 +1,13 @@
 """All that a heuristic needs: `from evocoref.voting import heuristic, by, same`."""
 
+from evocoref.voting.attributes import Attribute, attribute
 from evocoref.voting.columns import Family, Labels, agreement, band, by, cases, differ, same
 from evocoref.voting.heuristics import Heuristic, Sign, VoteSet, heuristic, heuristics_in
 from evocoref.voting.profile import Profile
 from evocoref.voting.sides import Candidates, Mentions, shared
 
 __all__ = [
+    "Attribute",
     "Candidates",
     "Family",
     "Heuristic",
@@ -15,6 +17,7 @@ __all__ = [
     "Sign",
     "VoteSet",
     "agreement",
+    "attribute",
     "band",
     "by",
     "cases",

@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
+from evocoref.voting.attributes import declared_on
 from evocoref.voting.ballots import Ballots, Column, narrow
 from evocoref.voting.columns import Family, Labels
+from evocoref.voting.comparisons import comparisons_in
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.heuristics import Heuristic, VoteSet
+from evocoref.voting.profile import CandidatePlace, Profile
 from evocoref.voting.sides import Candidates, Mentions
+from evocoref.voting.slips import check_label, check_number, choices, note_occurring, running_heuristic
 
 STEPS = 100  # a graded vote is kept to hundredths
 STRONGEST = 1000
@@ -28,6 +33,7 @@ def cast(graph: MentionGraph, votes: VoteSet) -> Ballots:
     ends = Mentions(graph, graph.anaphors), Candidates(graph)
     for heuristic in votes.heuristics:
         sides, columns = (everyone, alone) if heuristic.votes_alone else (ends, links)
+        running = running_heuristic.set(_located(heuristic))
         try:
             result = _one_by_one(heuristic, sides) if heuristic.pairwise else heuristic.function(*sides)
             for part, vote in result.items() if isinstance(result, dict) else [("", result)]:
@@ -35,11 +41,9 @@ def cast(graph: MentionGraph, votes: VoteSet) -> Ballots:
         except EvocorefError:
             raise
         except Exception as error:  # a user's heuristic may fail in any way
-            code = heuristic.function.__code__
-            raise EvocorefError(
-                f"{code.co_filename}, line {code.co_firstlineno}: the heuristic {heuristic.name} failed: "
-                f"{type(error).__name__}: {error}"
-            ) from error
+            raise EvocorefError(f"{_located(heuristic)} failed: {_cause(error, graph)}") from error
+        finally:
+            running_heuristic.reset(running)
     traits = graph.traits()
     return Ballots(
         genes=list(genes),
@@ -53,6 +57,24 @@ def cast(graph: MentionGraph, votes: VoteSet) -> Ballots:
     )
 
 
+def _located(heuristic: Heuristic) -> str:
+    code = getattr(heuristic.function, "__code__", None)
+    place = f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
+    return f"{place}the heuristic {heuristic.name}"
+
+
+def _cause(error: Exception, graph: MentionGraph) -> str:
+    if not (isinstance(error, AttributeError) and isinstance(error.obj, Profile | _Candidate)):
+        return f"{type(error).__name__}: {error}"
+    name = str(error.name)
+    if name in declared_on(CandidatePlace):
+        return f"only a candidate has the attribute {name!r}, and it is read as candidate.{name}."
+    if any(hasattr(profile, name) for profile in graph.profiles):
+        return f"only some mentions have the attribute {name!r}. Declare it, so that the rest get a default."
+    valid = {*vars(error.obj), *graph.declarations} - {own.name for own in fields(Profile)}
+    return f"a mention has no attribute {name!r}. {choices(name, sorted(valid))}"
+
+
 class _Candidate:
     """One candidate's profile, with its place relative to the anaphor."""
 
@@ -61,11 +83,25 @@ class _Candidate:
 
 
 def _one_by_one(heuristic: Heuristic, sides: Sequence[Mentions]) -> Family | NDArray:
+    _check_comparisons(heuristic, sides[0].graph)
     results = list(map(heuristic.function, *map(_profiles, sides)))
     if not any(isinstance(result, str) for result in results):
         return np.array([result or 0 for result in results], float)
     labels = Labels.of([result or "" for result in results])
     return Family([labels], labels.known)
+
+
+def _check_comparisons(heuristic: Heuristic, graph: MentionGraph) -> None:
+    """Warn of the slips in a pairwise heuristic that arrays would report in any other."""
+    for name, constant in comparisons_in(heuristic.function):
+        declared = graph.declarations.get(name)
+        example = declared.default if declared else getattr(graph.profiles[0], name, None)
+        if isinstance(example, str):
+            if declared and isinstance(constant, str) and not declared.accepts(constant):
+                note_occurring(name, declared, {getattr(profile, name, "") for profile in graph.profiles})
+            check_label(name, declared, constant)
+        elif isinstance(example, int | float):
+            check_number(name, isinstance(example, bool), constant)
 
 
 def _profiles(side: Mentions) -> Iterator[object]:

@@ -1,11 +1,16 @@
 """Mention attributes as arrays, and the few words that heuristics need to combine them."""
 
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from evocoref.voting.attributes import Attribute
+from evocoref.voting.slips import check_label, check_number, note_occurring, warn_of_impossible, warn_of_slip
 
 
 class Labels:
@@ -15,6 +20,8 @@ class Labels:
 
     def __init__(self, codes: NDArray, names: Sequence[str]) -> None:
         self.codes, self.names = codes, names
+        # Called with a value that is compared but not among `names`, to warn if it never could be.
+        self._check: Callable[[object], None] = _check_any_label
 
     @classmethod
     def of(cls, values: Sequence[str]) -> "Labels":
@@ -23,10 +30,14 @@ class Labels:
         return cls(codes, list(numbers))
 
     def take(self, rows: NDArray) -> "Labels":
-        return Labels(self.codes.take(rows), self.names)
+        taken = Labels(self.codes.take(rows), self.names)
+        taken._check = self._check
+        return taken
 
     def isin(self, *names: str) -> NDArray:
         wanted = set(names)
+        for absent in wanted.difference(self.names):
+            self._check(absent)
         return np.array([name in wanted for name in self.names], bool).take(self.codes)
 
     @property
@@ -35,7 +46,10 @@ class Labels:
 
     def __eq__(self, other: object) -> NDArray:  # type: ignore[override]
         if not isinstance(other, Labels):
-            return self.codes == (self.names.index(other) if other in self.names else -1)
+            if other in self.names:
+                return self.codes == self.names.index(other)
+            self._check(other)
+            return np.zeros(self.codes.shape, bool)
         if other.names is self.names:
             return self.codes == other.codes
         numbers = {name: code for code, name in enumerate(self.names)}
@@ -45,8 +59,43 @@ class Labels:
         return ~(self == other)
 
 
+_check_any_label = partial(check_label, "a label", None)
+
+
+def _fixed_labels(codes: NDArray, names: Sequence[str]) -> Labels:
+    """Labels whose names are all that they could ever be."""
+    labels = Labels(codes, names)
+    labels._check = partial(_check_fixed_label, names)
+    return labels
+
+
+def _check_fixed_label(names: Sequence[str], value: object) -> None:
+    if value != "":
+        warn_of_impossible("a label", value, names)
+
+
+class Numbers(np.ndarray):
+    """A boolean or numeric attribute. NumPy would compare it with a string and say nothing."""
+
+    name = "an attribute"
+
+    def __eq__(self, other: object) -> Any:
+        check_number(self.name, self.dtype == bool, other)
+        return np.asarray(self) == other
+
+    def __ne__(self, other: object) -> Any:
+        check_number(self.name, self.dtype == bool, other)
+        return np.asarray(self) != other
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """What is computed from an attribute is a plain array."""
+        return array[()] if return_scalar else array
+
+
 class WordSets:
     """A set of words for each row."""
+
+    __hash__ = object.__hash__
 
     def __init__(self, sets: Sequence[frozenset[str]], bits: NDArray, rows: NDArray) -> None:
         # A bit for each word rules out most pairs at once; only the rest are compared as sets.
@@ -65,6 +114,12 @@ class WordSets:
     def known(self) -> NDArray:
         """The set is not empty."""
         return self._bits != 0
+
+    def __eq__(self, other: object) -> bool:
+        warn_of_slip(
+            "compares sets of words with == or !=, which does not look at the words. Use overlaps or within."
+        )
+        return self is other
 
     def overlaps(self, other: "WordSets") -> NDArray:
         found = (self._bits & other._bits) != 0
@@ -92,6 +147,18 @@ def column_of(values: Sequence) -> NDArray | Labels | WordSets:
     return numbers.astype(np.int32) if numbers.dtype == np.int64 else numbers
 
 
+def watched(column: Any, name: str, declared: Attribute | None) -> Any:
+    """An attribute's column, made to warn when it is compared with a value that it cannot have."""
+    if isinstance(column, Labels):
+        column._check = partial(check_label, name, declared)
+        if declared:
+            note_occurring(name, declared, column.names)
+    elif isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
+        column = column.view(Numbers)
+        column.name = name
+    return column
+
+
 @dataclass
 class Family:
     """Votes for a family of genes, one gene for each combination of labels."""
@@ -105,10 +172,20 @@ def by(*labels: Labels | NDArray, when: NDArray | None = None) -> Family:
 
     `when` says on which rows the vote is cast or, if it holds numbers, how strongly.
     """
-    named = [
-        x if isinstance(x, Labels) else Labels(x.astype(bool).view(np.uint8), ("no", "yes")) for x in labels
-    ]
-    return Family(named, when)
+    return Family([own if isinstance(own, Labels) else _no_or_yes(own) for own in labels], when)
+
+
+def _no_or_yes(condition: NDArray) -> Labels:
+    if isinstance(condition, WordSets):
+        raise TypeError("by() cannot split on sets of words. Give it .known, .overlaps(...) or .within(...)")
+    given = np.asarray(condition)
+    truth = given.astype(bool)
+    if given.dtype != bool and (given != truth).any():
+        warn_of_slip(
+            'gives by() values that are neither labels nor booleans, so they all become "no" or "yes". '
+            "Group numbers with band(numbers, 0, 1, 2, 5), and wrap strings in Labels.of(strings)."
+        )
+    return Labels(truth.view(np.uint8), ("no", "yes"))
 
 
 def same(first: Labels, second: Labels) -> NDArray:
@@ -126,7 +203,7 @@ def cases(otherwise: str = "other", **conditions: NDArray) -> Labels:
     codes = np.full(len(next(iter(conditions.values()))), len(conditions), np.uint8)
     for code, condition in reversed(list(enumerate(conditions.values()))):
         codes -= condition.astype(bool, copy=False) * (codes - np.uint8(code))  # faster than a masked write
-    return Labels(codes, [*conditions, otherwise])
+    return _fixed_labels(codes, [*conditions, otherwise])
 
 
 def agreement(first: Labels, second: Labels) -> Labels:
@@ -141,4 +218,4 @@ def band(numbers: NDArray, *starts: float) -> Labels:
         codes += numbers >= start
     ends = [*starts[1:], None]
     names = [f"{start}" if end == start + 1 else f"{start}+" for start, end in zip(starts, ends, strict=True)]
-    return Labels(codes, names)
+    return _fixed_labels(codes, names)

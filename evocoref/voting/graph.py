@@ -1,6 +1,6 @@
 """The mention graph: a vertex for each mention, and an edge to each of its candidate antecedents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.document import Document
+from evocoref.voting.attributes import Attribute, declared_on, merged
 from evocoref.voting.ballots import offsets_of
 from evocoref.voting.candidates import NOWHERE, PostTree, find_candidates
 from evocoref.voting.columns import Labels, cases, column_of
-from evocoref.voting.profile import Profile
+from evocoref.voting.profile import CandidatePlace, Profile
 
 if TYPE_CHECKING:
     import igraph
@@ -38,9 +39,13 @@ class MentionGraph:
         documents: Sequence[Document],
         profiles: Sequence[Sequence[Profile]],
         vectors: Vectors | None = None,
+        declarations: Mapping[str, Attribute] | None = None,
     ) -> None:
+        """`declarations` are the grammar's, which may go beyond those on the profiles' classes."""
         self.documents, self.vectors = documents, vectors
         self.profiles = list(chain.from_iterable(profiles))
+        classes: list[type] = [*dict.fromkeys(map(type, self.profiles)), CandidatePlace]
+        self.declarations = merged(declarations or {}, *map(declared_on, classes))
         self.starts = offsets_of([len(own) for own in profiles])
         candidates: list[list[int]] = []
         places = []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from evocoref.document import Mention
+from evocoref.voting.attributes import attribute
 
 
 @dataclass(kw_only=True, eq=False)
@@ -16,3 +17,21 @@ class Profile:
     looks_for: tuple[str, ...] = ()  # keys by which it finds candidates beyond its window
     public_names: tuple[str, ...] = ()  # keys that it shares with any earlier mention, on any branch
     traits: tuple[str, ...] = ("",)  # a chain holds one value of each trait, such as sex; "" is unknown
+
+
+@dataclass(kw_only=True)
+class CandidatePlace:
+    """The attributes that only a candidate has: where it stands, seen from the anaphor."""
+
+    route: str = attribute(
+        "the route to {}",
+        values={
+            "post": "{} is in the same post",
+            "quote": "{} is in the quoted post",
+            "ancestor": "{} is in a post further up the thread",
+            "branch": "{} is on another branch of the thread",
+        },
+    )
+    posts_back: int = attribute("the number of posts back to {}", 0)
+    sentences_back: int = attribute("the number of sentences back to {}", 0)
+    mentions_back: int = attribute("the number of mentions back to {}", 0)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.voting.columns import Labels
+from evocoref.voting.columns import watched
 from evocoref.voting.graph import MentionGraph
 
 Result = TypeVar("Result")
@@ -29,20 +29,19 @@ class Mentions:
 
     def each(self, attribute: str | Callable[[Any], Any]) -> Any:
         """An attribute by name, or your own: a function from a profile to a string, number or word set."""
-        return self.graph.column(attribute).take(self.rows)
+        column = self.graph.column(attribute).take(self.rows)
+        if not isinstance(attribute, str):
+            return watched(column, getattr(attribute, "__name__", "an attribute"), None)
+        return watched(column, attribute, self.graph.declarations.get(attribute))
 
 
 class Candidates(Mentions):
-    """The candidate of each edge. It also knows its place relative to the anaphor."""
-
-    route: Labels  # "post", "ancestor", "quote" or "branch"
-    posts_back: NDArray
-    sentences_back: NDArray
-    mentions_back: NDArray
+    """The candidate of each edge. It also has the attributes of `CandidatePlace`."""
 
     def __init__(self, graph: MentionGraph) -> None:
         super().__init__(graph, graph.antecedents)
-        vars(self).update(graph.distances())
+        for name, column in graph.distances().items():
+            setattr(self, name, watched(column, name, graph.declarations[name]))
         self._first_edges = graph.offsets[graph.anaphors]
 
     def nearer(self, condition: NDArray) -> NDArray:

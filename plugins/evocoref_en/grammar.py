@@ -1,13 +1,27 @@
 """English mention rules."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from evocoref.document import ROOT
 from evocoref.linguistics import Grammar, Lexicon, Pronoun, TextProfile, Tree
 
+_PATTERNS = {
+    "weather": "{} is the subject of a word of weather or time",
+    "expletive": '{} is an expletive, as in "it seems that"',
+    "anticipating": '{} is an object before a complement, as in "find it hard"',
+    "raising": '{} is the subject of a raising verb with a clause, as in "it seems to work"',
+    "seeming": '{} is the subject of a raising verb without a clause, as in "it happens"',
+    "extraposed": '{} is the subject of a copula with a later clause, as in "it is time to go"',
+    "filler": '{} is in the filler "you know"',
+    "condition": '{} is "you" after "if" or "when"',
+    "question": '{} is "you" in a question',
+}
+
 
 class EnglishGrammar(Grammar):
     grammatical_gender = False
+    added_values: ClassVar = {"pattern": _PATTERNS}
 
     def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
         if tree.words[i].upos == "ADV" and tree.forms[i] in self.lexicon.words("place_adverbs"):

@@ -1,18 +1,45 @@
 """Spanish mention rules."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from evocoref.document import ROOT
 from evocoref.linguistics import Grammar, Lexicon, Pronoun, TextProfile, Tree
 
 _ACCUSATIVES = ("lo", "la", "los", "las")
 _REFLEXIVE_PERSONS = {"me": ("1", "Sing"), "nos": ("1", "Plur"), "te": ("2", "Sing"), "os": ("2", "Plur")}
+_PATTERNS = {
+    "neuter": '{} is a neuter "lo", as in "lo bueno"',
+    # Why a verb may have no dropped subject after all
+    "se expl:pv": 'the verb of {} has a pronominal "se"',
+    "se expl:pass": 'the verb of {} has a passive "se"',
+    "se expl:impers": 'the verb of {} has an impersonal "se"',
+    "se expl": 'the verb of {} has an expletive "se"',
+    "se obj": 'the verb of {} has "se" as its object',
+    "se iobj": 'the verb of {} has "se" as its indirect object',
+    "se obl:arg": 'the verb of {} has "se" as a dative argument',
+    "relative": "the verb of {} has a relative pronoun that may be its subject",
+    "shared": "the verb of {} is conjoined to one with a subject",
+    "conjoined": "the verb of {} is conjoined to one without a subject",
+    "dative": "the verb of {} has an indirect object and no direct one",
+    "late subject": "the verb of {} agrees with a later object, which may be its subject",
+    "object": "the verb of {} has a direct object",
+    # The clause that a relative pronoun is in
+    "acl": "{} is a relative pronoun in a clause that modifies a noun",
+    "advcl": "{} is a relative pronoun in an adverbial clause",
+    "ccomp": "{} is a relative pronoun in a complement clause",
+    "csubj": "{} is a relative pronoun in a subject clause",
+    "conj": "{} is a relative pronoun in a conjoined clause",
+    "parataxis": "{} is a relative pronoun in a juxtaposed clause",
+    "root": "{} is a relative pronoun in a main clause",
+}
 
 
 class SpanishGrammar(Grammar):
     drops_subjects = True
     relatives_are_mentions = True
     phrases_include_appositions = True
+    added_values: ClassVar = {"pattern": _PATTERNS}
 
     def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
         form = tree.forms[i]
@@ -38,7 +65,7 @@ class SpanishGrammar(Grammar):
             ):
                 profile.pattern = "neuter"
         elif profile.type == "relative":
-            profile.pattern = f"{tree.relations[tree.clauses[head]]}"
+            profile.pattern = tree.relations[tree.clauses[head]]
 
 
 def _echoes_subject(tree: Tree, i: int) -> bool:

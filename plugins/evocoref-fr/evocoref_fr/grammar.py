@@ -1,11 +1,14 @@
 """French mention rules: what differs from the universal ones."""
 
+from typing import ClassVar
+
 from evocoref.document import ROOT
 from evocoref.linguistics import Grammar, Pronoun, TextProfile, Tree
 
 
 class FrenchGrammar(Grammar):
     relatives_are_mentions = True
+    added_values: ClassVar = {"pattern": {"expletive": '{} is an impersonal "il", as in "il pleut"'}}
 
     def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
         listed = self.lexicon.pronouns.get(tree.forms[i])
