@@ -1,16 +1,18 @@
 """Finding spaCy's models, and fetching them from conda-forge."""
 
 import importlib.util
-import subprocess
-import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from evocoref.errors import EvocorefError
 from evocoref.runtime.files import cache_dir
 
 CHANNEL = "conda-forge"
+STALL_SECONDS = 60
 
 
 class SpacyModel(NamedTuple):
@@ -48,7 +50,7 @@ def download_model(model: SpacyModel, channel: str = CHANNEL) -> Path:
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
             _fetch(model, channel, Path(scratch))
             _install(Path(scratch), model, target)
-    except OSError as error:
+    except Exception as error:  # rattler's errors share no base class
         raise EvocorefError(
             f"Cannot fetch the spaCy model {model.name} into {target.parent}: {error}\n"
             "Check the connection and the folder (EVOCOREF_CACHE moves it), "
@@ -60,28 +62,45 @@ def download_model(model: SpacyModel, channel: str = CHANNEL) -> Path:
 
 
 def _fetch(model: SpacyModel, channel: str, folder: Path) -> None:
+    """Download the model's conda package, check it, and unpack it into `folder`."""
+    import ssl
+
+    import pooch
+
+    # Only rattler's synchronous calls: its own downloads can crash the interpreter as it exits.
+    from rattler import Channel
+    from rattler.package_streaming import extract
+
+    package = f"spacy-model-{model.name}-{model.version}-{model.build}.conda"
+    archive = folder / package
+    with _progress_bar(model) as bar:
+        # Not `pooch.retrieve`, which logs to the terminal.
+        download = pooch.HTTPDownloader(
+            progressbar=bar,
+            chunk_size=1 << 16,
+            timeout=STALL_SECONDS,
+            verify=ssl.get_default_verify_paths().cafile or True,  # the system's authorities, if in a file
+        )
+        download(f"{Channel(channel).base_url}noarch/{package}", archive, None)
+    if (found := pooch.file_hash(str(archive))) != model.sha256:
+        raise ValueError(f"the download's SHA-256 is {found}, not the pinned {model.sha256}")
+    extract(archive, folder)
+
+
+@contextmanager
+def _progress_bar(model: SpacyModel) -> Iterator[SimpleNamespace]:
+    """A rich progress bar behind the methods of tqdm's that pooch calls."""
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
 
-    package = f"noarch/spacy-model-{model.name}-{model.version}-{model.build}.conda"
-    script = Path(__file__).with_name("fetch_package.py")
-    command = [sys.executable, "-P", str(script), channel, package, model.sha256, str(folder)]
     columns = "{task.description}", BarColumn(), DownloadColumn(), TimeElapsedColumn()
-    complaint = []
-    with (
-        Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress,
-        subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        ) as child,
-    ):
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
         task = progress.add_task(f"Fetching {model.name}", total=model.size)
-        for line in child.stdout or ():
-            if line.strip().isdigit():
-                progress.update(task, completed=int(line))
-            else:
-                complaint.append(line.strip())
-        if child.wait():
-            raise OSError(complaint[-1] if complaint else "the download was stopped")
+        yield SimpleNamespace(
+            update=lambda size: progress.advance(task, size),
+            reset=lambda: progress.update(task, completed=0),
+            close=lambda: None,
+        )
 
 
 def _install(scratch: Path, model: SpacyModel, target: Path) -> None:

@@ -68,6 +68,15 @@ def test_a_failed_download_leaves_nothing(mirror, tmp_path, replies, cause):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_folder_can_be_the_mirror(tmp_path):
+    for name in (TRAIN, DEV):
+        path = tmp_path / name.lstrip("/")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(TREEBANK)
+    run("download", "gum", "--base-url", tmp_path.as_uri(), "--out", tmp_path / "out")
+    assert [path.read_bytes() for path in (tmp_path / "out").iterdir()] == [TREEBANK] * 2
+
+
 def test_an_unknown_corpus(mirror):
     with pytest.raises(EvocorefError, match="gum or ancora"):
         run("download", "ontonotes", "--base-url", mirror.url)

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from evocoref import registry
 from evocoref.cli.models import models
 from evocoref.errors import EvocorefError
-from evocoref.frontends import SpacyModel
+from evocoref.frontends import SpacyModel, downloads
 from evocoref.frontends.downloads import cached_folder, download_model, find_model
 from evocoref.frontends.vocabulary import load_pipeline
 
@@ -53,6 +53,9 @@ class Channels(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Length", str(len(PACKAGE)))
         self.end_headers()
+        if channel == "stalled":
+            self.rfile.read()  # until the client hangs up
+            return
         self.wfile.write({"good": PACKAGE, "cut": PACKAGE[:5000], "altered": PACKAGE[:-1] + b"!"}[channel])
 
     def log_message(self, *arguments):
@@ -117,6 +120,21 @@ def test_a_failed_download_leaves_nothing(server, cache, channel, cause):
     with pytest.raises(EvocorefError, match=cause):
         download_model(MODEL, f"{server.url}/{channel}")
     assert list(cache.iterdir()) == []
+
+
+def test_a_stalled_download_is_given_up(server, cache, monkeypatch):
+    monkeypatch.setattr(downloads, "STALL_SECONDS", 0.2)
+    with pytest.raises(EvocorefError, match="timed out"):
+        download_model(MODEL, f"{server.url}/stalled")
+    assert list(cache.iterdir()) == []
+
+
+def test_a_download_shows_its_progress_and_nothing_else(server, capfd):
+    download_model(MODEL, f"{server.url}/good")
+    out, err = capfd.readouterr()
+    [line] = err.splitlines()
+    assert "{0:.1f}/{0:.1f} kB".format(len(PACKAGE) / 1000) in line
+    assert not out
 
 
 def test_offline_the_error_says_what_to_do(server, cache):

@@ -78,6 +78,10 @@ def download(
 def _copied_lines(
     url: str, copy: IO[bytes], progress: Callable[[str, int, int | None], None]
 ) -> Iterator[str]:
+    """The lines at `url`, written to `copy` as they are read.
+
+    Not pooch: it refuses a file:// mirror, and with no hash to pin it would check nothing for us.
+    """
     name = url.rpartition("/")[2]
     with urlopen(url, timeout=_TIMEOUT_SECONDS) as reply:
         done, total = 0, int(reply.headers.get("Content-Length", 0)) or None
