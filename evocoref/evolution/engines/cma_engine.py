@@ -1,6 +1,11 @@
 """CMA-ES with a diagonal covariance (sep-CMA-ES), whose time and memory are linear in the genes.
 
-A full covariance, as in `deap.cma`, would take 800 MB for 10,000 genes, and minutes a generation to factor.
+Names follow the usual notation of CMA-ES: `sigma` is the step size, `p_sigma` and `p_c` are the evolution
+paths, and each `c_` is a learning rate. The state's keys are stored in checkpoints, so they cannot change.
+
+Not `deap.cma`: a full covariance takes 800 MB for 10,000 genes, and minutes a generation to factor.
+Not `cmaes.SepCMA`: its state is private, to be saved by pickling; it has no floor on the deviation, which
+integer genes need; it refuses a single gene; and its other learning rates would change each seed's result.
 """
 
 import numpy as np
@@ -14,24 +19,24 @@ from evocoref.voting.ballots import POINTS
 
 RANDOM_STEP = 0.3
 SEEDED_STEP = 0.02  # smaller than a mutation's, since every gene moves
-LEAST_DEVIATION = 0.3  # in points: below it, rounding would make every sample the mean
+MIN_DEVIATION = 0.3  # genes are integers: with less, rounding would make every sample the mean
 
 
 class CmaEngine:
     def __init__(self, space: Space, settings: SearchSettings) -> None:
         self.space, self.settings = space, settings
-        genes, parents = len(space.lower), settings.population // 2
-        shares = np.log(parents + 0.5) - np.log(np.arange(1, parents + 1))
-        self.shares = shares / shares.sum()
-        self.effective = effective = 1 / np.square(self.shares).sum()  # parents, were their shares equal
-        self.step_rate = (effective + 2) / (genes + effective + 5)
-        self.damping = 1 + self.step_rate + 2 * max(np.sqrt((effective - 1) / (genes + 1)) - 1, 0)
-        self.path_rate = (4 + effective / genes) / (genes + 4 + 2 * effective / genes)
-        haste = (genes + 2) / 3  # a diagonal is learnt this much faster than a full matrix
-        self.rank_one = haste * 2 / ((genes + 1.3) ** 2 + effective)
-        rank_many = haste * 2 * (effective - 2 + 1 / effective) / ((genes + 2) ** 2 + effective)
-        self.rank_many = min(rank_many, 0.9 - self.rank_one)
-        self.usual_length = np.sqrt(genes) * (1 - 1 / (4 * genes) + 1 / (21 * genes**2))  # of a normal vector
+        n, mu = len(space.lower), settings.population // 2  # genes, and parents
+        weights = np.log(mu + 0.5) - np.log(np.arange(1, mu + 1))
+        self.weights = weights / weights.sum()  # for recombination, the fittest parent's first
+        self.mu_eff = mu_eff = 1 / np.square(self.weights).sum()  # the effective number of parents
+        self.c_sigma = (mu_eff + 2) / (n + mu_eff + 5)
+        self.d_sigma = 1 + self.c_sigma + 2 * max(np.sqrt((mu_eff - 1) / (n + 1)) - 1, 0)  # damping
+        self.c_c = (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n)
+        speedup = (n + 2) / 3  # a diagonal can be learnt this much faster than a full matrix
+        self.c_1 = speedup * 2 / ((n + 1.3) ** 2 + mu_eff)
+        c_mu = speedup * 2 * (mu_eff - 2 + 1 / mu_eff) / ((n + 2) ** 2 + mu_eff)
+        self.c_mu = min(c_mu, 0.9 - self.c_1)
+        self.chi_n = np.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n**2))  # the expected length of N(0, I)
 
     def begin(self, generator: Generator) -> tuple[NDArray, State]:
         space = self.space
@@ -39,10 +44,10 @@ class CmaEngine:
         centre = (space.lower.astype(float) + space.upper) / 2
         state = {
             "mean": centre if space.start is None else space.start.astype(float),
-            "step": np.array(POINTS * step),
-            "variances": np.ones_like(centre),
-            "step_path": np.zeros_like(centre),
-            "path": np.zeros_like(centre),
+            "step": np.array(POINTS * step),  # sigma
+            "variances": np.ones_like(centre),  # the diagonal of C
+            "step_path": np.zeros_like(centre),  # p_sigma
+            "path": np.zeros_like(centre),  # p_c
         }
         chromosomes, state = self.propose(state, generator)
         if space.start is not None:
@@ -50,37 +55,45 @@ class CmaEngine:
         return chromosomes, state
 
     def propose(self, state: State, generator: Generator) -> tuple[NDArray, State]:
-        noise = generator.standard_normal((self.settings.population, len(state["mean"])), np.float32)
-        samples = state["mean"] + state["step"] * np.sqrt(state["variances"]) * noise
-        # Samples are mirrored at the bounds. Clipping would leave a plateau outside, on which genes stick.
-        lower, period = self.space.lower, 2.0 * np.maximum(self.space.upper.astype(int) - self.space.lower, 1)
-        turns = (samples - lower) / period
-        return self.space.confine(lower + period * np.abs(turns - np.rint(turns))), state | {"noise": noise}
+        z = generator.standard_normal((self.settings.population, len(state["mean"])), np.float32)
+        samples = state["mean"] + state["step"] * np.sqrt(state["variances"]) * z
+        return self._reflect(samples), state | {"noise": z}
 
     def learn(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
-        fittest = state["noise"][np.argsort(-scores, kind="stable")[: len(self.shares)]]
-        drift = np.einsum("i,ij->j", self.shares, fittest)  # not BLAS, whose sums depend on its threads
-        spread = np.einsum("i,ij->j", self.shares, np.square(fittest))
-        move = np.sqrt(state["variances"]) * drift
-        step_path = self._follow(state["step_path"], drift, self.step_rate)
-        length = np.sqrt(np.square(step_path).sum()) / self.usual_length
-        steady = length < 1.4 + 2 / (len(move) + 1)  # while the step is growing fast, the path waits
-        path = self._follow(state["path"], steady * move, self.path_rate)
-        variances = state["variances"] * (1 - self.rank_one + self.rank_many * (spread - 1))
-        variances += self.rank_one * np.square(path)
-        step = np.clip(
-            state["step"] * np.exp(self.step_rate / self.damping * (length - 1)), LEAST_DEVIATION, POINTS
-        )
+        # Selection and recombination. `einsum` avoids BLAS, whose sums depend on its number of threads.
+        z = state["noise"][np.argsort(-scores, kind="stable")[: len(self.weights)]]
+        z_w = np.einsum("i,ij->j", self.weights, z)
+        y_w = np.sqrt(state["variances"]) * z_w
+
+        # Step-size control: sigma grows when its path is longer than a random walk's.
+        p_sigma = self._cumulate(state["step_path"], z_w, self.c_sigma)
+        path_ratio = np.sqrt(np.square(p_sigma).sum()) / self.chi_n
+        sigma = state["step"] * np.exp(self.c_sigma / self.d_sigma * (path_ratio - 1))
+        sigma = np.clip(sigma, MIN_DEVIATION, POINTS)
+
+        # Covariance adaptation: the rank-mu update, then the rank-one update.
+        h_sigma = path_ratio < 1.4 + 2 / (len(y_w) + 1)  # false while sigma grows fast, which stalls p_c
+        p_c = self._cumulate(state["path"], h_sigma * y_w, self.c_c)
+        z_squared = np.einsum("i,ij->j", self.weights, np.square(z))
+        variances = state["variances"] * (1 - self.c_1 + self.c_mu * (z_squared - 1))
+        variances += self.c_1 * np.square(p_c)
         return {
-            "mean": state["mean"] + state["step"] * move,
-            "step": np.array(step),
-            "variances": np.clip(variances, (LEAST_DEVIATION / step) ** 2, (POINTS / step) ** 2),
-            "step_path": step_path,
-            "path": path,
+            "mean": state["mean"] + state["step"] * y_w,
+            "step": np.array(sigma),
+            "variances": np.clip(variances, (MIN_DEVIATION / sigma) ** 2, (POINTS / sigma) ** 2),
+            "step_path": p_sigma,
+            "path": p_c,
         }
 
-    def _follow(self, path: NDArray, move: NDArray, rate: float) -> NDArray:
-        return (1 - rate) * path + np.sqrt(rate * (2 - rate) * self.effective) * move
+    def _cumulate(self, path: NDArray, move: NDArray, rate: float) -> NDArray:
+        """An evolution path after one more move: a fading sum of the moves so far."""
+        return (1 - rate) * path + np.sqrt(rate * (2 - rate) * self.mu_eff) * move
+
+    def _reflect(self, samples: NDArray) -> NDArray:
+        """Mirror samples at the bounds. With clipping, fitness is flat outside, and genes stick there."""
+        lower, period = self.space.lower, 2.0 * np.maximum(self.space.upper.astype(int) - self.space.lower, 1)
+        phase = (samples - lower) / period
+        return self.space.confine(lower + period * np.abs(phase - np.rint(phase)))
 
 
 ENGINE = CmaEngine

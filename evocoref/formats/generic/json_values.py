@@ -1,4 +1,8 @@
-"""The values of a JSON or JSON Lines file, one at a time, so that a long array is never in memory."""
+"""The values of a JSON or JSON Lines file, one at a time, so that a long array is never in memory.
+
+Not ijson: it gives no line numbers, stops for good at a bad line, refuses NaN, and its C parser fails on
+half an emoji. The standard library decodes each value, and this module only finds where the next begins.
+"""
 
 import json
 import re
@@ -29,27 +33,27 @@ def recognises(head: str) -> bool:
 def read_values(pieces: Iterable[str], source: str) -> Iterator[tuple[int, Any] | InputError]:
     """Each top-level value, or element of a top-level array, with its line. A bad line of JSON Lines is
     yielded as an error, and the reading goes on; a fault that the file cannot get past is raised."""
-    window = _Window(iter(pieces), source)
-    if window.peek() and (prefix := re.compile(ARCHIVE_PREFIX).match(window.text, window.at)):
-        window.move_to(prefix.end())
-    while first := window.peek():
+    buffer = _Buffer(iter(pieces), source)
+    if buffer.peek() and (prefix := re.compile(ARCHIVE_PREFIX).match(buffer.text, buffer.at)):
+        buffer.move_to(prefix.end())
+    while first := buffer.peek():
         if first in ",;":
-            window.move_to(window.at + 1)
+            buffer.move_to(buffer.at + 1)
         elif first == "[":
-            window.move_to(window.at + 1)
-            while (first := window.peek()) != "]":
+            buffer.move_to(buffer.at + 1)
+            while (first := buffer.peek()) != "]":
                 if first == ",":
-                    window.move_to(window.at + 1)
+                    buffer.move_to(buffer.at + 1)
                 else:
-                    yield window.line, window.decode()
-            window.move_to(window.at + 1)
+                    yield buffer.line, buffer.decode()
+            buffer.move_to(buffer.at + 1)
         else:
-            line = window.line
+            line = buffer.line
             try:
-                yield line, window.decode()
+                yield line, buffer.decode()
             except _Malformed as fault:
                 # A broken line of JSON Lines is often noticed only on the next one.
-                own_line = window.skip_to_next_record() == 1
+                own_line = buffer.skip_to_next_record() == 1
                 yield InputError(source, line if own_line else fault.line, fault.cause)
 
 
@@ -57,7 +61,7 @@ class _Malformed(InputError):
     pass
 
 
-class _Window:
+class _Buffer:
     """The part of the file that is read but not yet decoded."""
 
     def __init__(self, pieces: Iterator[str], source: str) -> None:
@@ -70,7 +74,7 @@ class _Window:
         self.at = position
 
     def grow(self) -> bool:
-        """Double what is left, which keeps the retries of a long value linear."""
+        """Read as much again as is buffered, so that retrying a long value takes linear time in all."""
         if self.fault:
             raise self.fault
         parts, added = [self.text[self.at :]], 0
@@ -104,7 +108,7 @@ class _Window:
                 raise _Malformed(self.source, self.line, TOO_DEEP) from None
             except json.JSONDecodeError as error:
                 line = self.line + self.text[self.at : error.pos].rstrip().count("\n")
-                # No token spans lines, so more text cannot mend a fault that has a line end after it.
+                # No JSON token spans lines, so if the line is complete, reading more would not help.
                 if self.text.find("\n", error.pos) >= 0:
                     line = self.line + self.text.count("\n", self.at, error.pos)
                     cause = (
