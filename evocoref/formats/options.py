@@ -18,6 +18,6 @@ class ReadOptions:
         """Raise a fault, or under `skip_bad` count it."""
         if not self.skip_bad:
             raise fault
-        self.skipped.append(InputError(fault.source, fault.line, fault.cause))  # a copy holds no frames
+        self.skipped.append(InputError(fault.source, fault.line, fault.cause))  # a copy drops the traceback
         if self.on_skip:
             self.on_skip(fault)

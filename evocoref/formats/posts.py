@@ -16,7 +16,7 @@ from evocoref.formats.threads.ordering import build_document, linked_by_id
 
 PLATFORMS = (bluesky, reddit, mastodon, twitter)
 REPLY_KEYS = ("replies", "children", "comments")
-ASIDES = ("error", "errors", "meta", "metadata", "entities")
+METADATA_KEYS = ("error", "errors", "meta", "metadata", "entities")
 NOTICES = ("delete", "limit", "scrub_geo", "status_withheld", "warning")  # between the tweets of a stream
 
 
@@ -39,7 +39,9 @@ class _Reader:
     def __init__(self, source: str, chosen: Mapping[str, str]) -> None:
         self.source, self.chosen = source, chosen
         self.numbers = count(1)
-        self.keys: dict[str, None] = {}  # of the generic posts, once flags name any
+        self.keys: dict[
+            str, None
+        ] = {}  # the keys seen in generic posts, collected only if `chosen` names any
         self.pending: list[tuple[Any, Entry | None]] = []  # nested values, each with the post it replies to
 
     def read(self, line: int, value: Any) -> Iterator[Entry | Document | InputError]:
@@ -52,7 +54,7 @@ class _Reader:
                     yield found
             except BadPost as fault:
                 yield InputError(self.source, line, str(fault))
-            except RecursionError:  # it only just got through the decoder
+            except RecursionError:  # nesting just within the decoder's limit can still exceed ours
                 yield InputError(self.source, line, TOO_DEEP)
             except InputError as fault:
                 yield fault
@@ -133,7 +135,9 @@ class _Reader:
 
     def _wrapped(self, record: Record) -> list[Any]:
         """The posts in a wrapper, such as {"statuses": [...]} or Mastodon's context."""
-        return [value for key, value in record.items() if key not in ASIDES and self._holds_posts(value)]
+        return [
+            value for key, value in record.items() if key not in METADATA_KEYS and self._holds_posts(value)
+        ]
 
     def _holds_posts(self, value: Any) -> bool:
         pending = [value]

@@ -121,7 +121,7 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
         return "json"
     if tables.recognises(head, options.columns):
         return "csv"
-    # The name only keeps a damaged export from passing as prose.
+    # The suffix is the last resort, so that a damaged export gets an error and is not read as prose.
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix.lstrip(".")
     named = ALIASES.get(suffix, suffix)
     return named if named in BUILT_IN else "text"

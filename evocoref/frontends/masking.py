@@ -47,12 +47,12 @@ _SOCIAL = regex.compile(
     |(?P<hashtag>(?<![\p{{L}}\p{{N}}&])[#＃](?=[\d_]*\p{{L}})[\p{{L}}\p{{N}}\p{{M}}_]+)
     |(?P<emoji>\p{{Regional_Indicator}}{{1,2}}|[0-9#*]\uFE0F?\u20E3|{_PICTURE}(?:\u200D{_PICTURE})*
         |(?<!\S)(?:[:;]-?(?:\)+|\(+|[DPp/])|<3|[xX]D+)(?!\S))
-    |[^\w\s]{{20,}}  # spaCy peels such a run mark by mark, in quadratic time""",
+    |[^\w\s]{{20,}}  # spaCy takes quadratic time to tokenize a long run of punctuation""",
     regex.VERBOSE,
 )
-# Only a stretch between spaces that holds one of these can match above, and most hold none.
+# A quick filter: the slow pattern above can match only where one of these occurs between two spaces.
 _SOCIAL_SIGN = re.compile(r"[@#/<©®\u203c-\U0010ffff]|[:;]\S|[wW]\.|[xX]D|[^\w\s]{20}")
-_STRETCH_END = re.compile(r"\S*")
+_UP_TO_SPACE = re.compile(r"\S*")
 _INVISIBLE = r"\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ud800-\udfff"
 _ODD_SPELLING = re.compile(rf"[^\W\d_][\u0300-\u036f]+|[‘’ʼ´{_INVISIBLE}]")
 _ODD_CHARACTER = re.compile(rf"[\u0300-\u036f‘’ʼ´{_INVISIBLE}]")  # far quicker to search for
@@ -88,7 +88,7 @@ class Masker:
     def edits(self, text: str) -> list[Edit]:
         """A passage's edits, in order and without overlaps. Opening handles are kept out of the parse."""
         social = list(self._social(text))
-        self._set_aside(text, social)
+        self._exclude_from_parse(text, social)
         found = [*social, *self._words(text, social), *_spellings(text)]
         edits: list[Edit] = []
         for edit in sorted(found, key=lambda edit: (edit.start, -edit.end)):
@@ -109,7 +109,7 @@ class Masker:
         done = 0
         while sign := _SOCIAL_SIGN.search(text, done):
             start = max(done, text.rfind(" ", done, sign.start()))
-            done = _STRETCH_END.match(text, sign.end()).end()  # type: ignore[union-attr]
+            done = _UP_TO_SPACE.match(text, sign.end()).end()  # type: ignore[union-attr]
             for match in _SOCIAL.finditer(text, start, done):
                 first, last = match.span()
                 if match.lastgroup == "handle":
@@ -123,7 +123,7 @@ class Masker:
                 else:
                     yield Edit(first, last, Kind.SYMBOL, deprel="discourse" if match["emoji"] else "dep")
 
-    def _set_aside(self, text: str, social: list[Edit]) -> None:
+    def _exclude_from_parse(self, text: str, social: list[Edit]) -> None:
         """Keep opening handles, closing hashtags and the rest of a row of handles out of the parse."""
         if not social:
             return
@@ -177,10 +177,10 @@ class Masker:
             if unicodedata.is_normalized("NFC", text)
             else [unicodedata.normalize("NFC", w) for w in written]
         )
-        calm = self._calm(words) if _SHOUTING.search(text) else {}
-        if calm:
-            words = [calm.get(i, word) for i, word in enumerate(words)]
-        changes = calm | {
+        recased = self._recase_shouting(words) if _SHOUTING.search(text) else {}
+        if recased:
+            words = [recased.get(i, word) for i, word in enumerate(words)]
+        changes = recased | {
             i: new
             for i, word in enumerate(words)
             if word.lower() in self.slang and (new := self._standard(words, i))
@@ -193,7 +193,7 @@ class Masker:
                 if index in changes:
                     yield Edit(*match.span(), Kind.WORD, changes[index], changes[index])
 
-    def _calm(self, words: list[str]) -> dict[int, str]:
+    def _recase_shouting(self, words: list[str]) -> dict[int, str]:
         """The usual case of words in a row of capitals, which parsers take for one long name."""
         changes = {}
         for shouted, group in groupby(range(len(words)), key=lambda i: words[i].isupper()):

@@ -15,7 +15,7 @@ from evocoref.frontends.named_entities import tag_entities
 from evocoref.frontends.settings import Parsing
 from evocoref.frontends.slang import read_slang
 from evocoref.frontends.trees import mend_entities, reorder
-from evocoref.frontends.unmasking import Masked, add_leaves, describe
+from evocoref.frontends.unmasking import Masked, add_leaves, annotate_from_edit
 
 VERSION = 2  # raise it when parses change, so that cached ones are dropped
 _BATCH_CHARACTERS = 20_000
@@ -27,7 +27,7 @@ class _Passage(NamedTuple):
     document: Document
     post: int
     masked: Masked
-    subject: Edit | None  # an opening handle that is in the parse on trial
+    subject: Edit | None  # an opening handle, kept in the parse only if it comes out as the subject
 
 
 class Parser(ABC):
@@ -141,13 +141,13 @@ class _GivenWords:
                 forms[index] = forms[index][:start] + edit.text + forms[index][end:]
             elif (start, end) == (0, len(forms[index])) and index not in fixed and " " not in edit.text:
                 forms[index], self.edits[index] = edit.text, edit
-        self.aside = [index for index in sorted(self.edits) if not forms[index]]
+        self.excluded = [index for index in sorted(self.edits) if not forms[index]]
         self.kept = [index for index in range(len(forms)) if forms[index] or index not in self.edits]
         words = [
             Word(form or "_", word.start, word.end) for form, word in zip(forms, sentence.words, strict=True)
         ]
         self.plain = Sentence(sentence.post, words, tokens=sentence.tokens)
-        if self.aside:
+        if self.excluded:
             reorder(self.plain, self.kept)
 
     def restore(self, tree: list[Word]) -> None:
@@ -155,12 +155,13 @@ class _GivenWords:
         for new, index in zip(tree, self.kept, strict=True):
             new.form, new.start, new.end = words[index].form, words[index].start, words[index].end
             if index in self.edits:
-                describe(new, self.edits[index])
-        if self.aside:
+                annotate_from_edit(new, self.edits[index])
+        if self.excluded:
             add_leaves(
-                tree, [(Word(words[i].form, words[i].start, words[i].end), self.edits[i]) for i in self.aside]
+                tree,
+                [(Word(words[i].form, words[i].start, words[i].end), self.edits[i]) for i in self.excluded],
             )
-            whole, order = Sentence(0, tree), self.kept + self.aside
+            whole, order = Sentence(0, tree), self.kept + self.excluded
             reorder(whole, sorted(range(len(order)), key=order.__getitem__))
             tree = whole.words
         for new, old in zip(tree, words, strict=True):

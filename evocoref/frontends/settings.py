@@ -28,8 +28,8 @@ class Parsing:
     spacy: SpacyModel
     # Mends one sentence of spaCy's in place, so that it follows Universal Dependencies.
     convert: "Callable[[list[Word], Vocabulary], None] | None" = None
-    # Finds a converted sentence's multiword tokens, by index. The second argument is None for raw text;
-    # otherwise the input has split its tokens already, and it holds their words' forms.
+    # Finds a converted sentence's multiword tokens, by index. The second argument is None for raw text.
+    # For input whose tokens came split, it holds the forms of each such token's words, by index.
     split: "Callable[[list[Word], dict[int, list[str]] | None, Vocabulary], dict[int, Split]] | None" = None
     # Given a passage's words and punctuation, gives better spellings for the parser to read, by index.
     respell: "Callable[[Sequence[str], Vocabulary], dict[int, str]] | None" = None

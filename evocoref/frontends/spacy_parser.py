@@ -18,7 +18,7 @@ from evocoref.frontends.trees import (
     merge_words,
     split_tokens,
 )
-from evocoref.frontends.unmasking import share_characters
+from evocoref.frontends.unmasking import divide_token_span
 from evocoref.frontends.vocabulary import model_folder, renew_pipeline, vocabulary_of
 
 if TYPE_CHECKING:
@@ -70,12 +70,13 @@ def sentences_from_doc(doc: "Doc", parsing: Parsing) -> list[Sentence]:
     for sentence in sentences:
         for token in sentence.tokens:
             parts = sentence.words[token.first : token.last + 1]
-            share_characters(parts, parts[0].start, parts[0].end)
+            divide_token_span(parts, parts[0].start, parts[0].end)
     return sentences
 
 
 def _tokenized(nlp: "Language", text: str) -> "Doc":
-    """In a short text, no sentence may begin in lower case without a stop: parsers cut posts too finely."""
+    """Tokenize a text. The parser splits short posts into too many sentences, so there a word in lower
+    case may begin a sentence only after final punctuation."""
     doc = nlp.make_doc(text)
     if len(doc) > _SHORT_TEXT_TOKENS:
         return doc
@@ -108,7 +109,7 @@ def _words(doc: "Doc", text: str) -> list[Word]:
             )
         upos, xpos, feats, deprel, entity = _labels[key]
         form = text[start : start + length]
-        head = (index + head) % 2**64 if head else ROOT  # an unsigned offset
+        head = (index + head) % 2**64 if head else ROOT  # spaCy gives the offset to the head as a uint64
         lemma = strings[lemma] or form
         words.append(Word(form, start, start + length, lemma, upos, feats, head, deprel, entity, "", xpos))
     return words
@@ -117,7 +118,7 @@ def _words(doc: "Doc", text: str) -> list[Word]:
 def _sentences(doc: "Doc", text: str, parsing: Parsing) -> list[Sentence]:
     everything, vocabulary = _words(doc, text), vocabulary_of(parsing.spacy)
     sentences, first, reach = [], 0, 0
-    # A sentence ends where no arc goes on, which holds however the Doc's boundaries were set.
+    # A sentence ends at a word that no dependency arc passes over, whatever boundaries the Doc declares.
     farthest = list(range(len(everything)))
     for index, word in enumerate(everything):
         if word.head != ROOT:

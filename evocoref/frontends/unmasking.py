@@ -34,7 +34,7 @@ class Masked:
         for edit in self.edits:
             text = edit.text
             if edit.kind not in (Kind.SPELLING, Kind.WORD):
-                # Spaces keep a stand-in from joining its neighbours, and those of a gap from meeting.
+                # Pad with spaces, so that neither a replacement nor a removal joins two words.
                 closed = self.source[edit.end : edit.end + 1] in ".,;:!?)'’"
                 text = f" {text}" if closed else f" {text} "
             parts += self.source[position : edit.start], text
@@ -60,9 +60,9 @@ class Masked:
         for sentence in sentences:
             if self.edits or sentence.tokens:
                 self._restore_forms(sentence, replaced)
-        aside = [edit for edit in self.edits if not edit.text and edit.kind is not Kind.SPELLING]
-        if aside:
-            sentences = self._add_leaves(sentences or [Sentence(0, [])], aside)
+        excluded = [edit for edit in self.edits if not edit.text and edit.kind is not Kind.SPELLING]
+        if excluded:
+            sentences = self._add_leaves(sentences or [Sentence(0, [])], excluded)
         for sentence in sentences:
             if self.edits:
                 mend_entities(sentence.words)
@@ -111,23 +111,24 @@ class Masked:
             edit = replaced.get(start)
             if len(group) > 1 and end - start >= len(group) and (not edit or edit.kind is Kind.WORD):
                 sentence.tokens.append(Token(group[0], group[-1], self.source[start:end]))
-                share_characters([words[i] for i in group], start, end)
+                divide_token_span([words[i] for i in group], start, end)
                 continue
             if len(group) > 1:
                 merges.append(group)
-                word = _top(words, group)
+                word = _group_head(words, group)
             word.form, word.start, word.end = self.source[start:end], start, end
             if edit:
-                describe(word, edit)
+                annotate_from_edit(word, edit)
         if merges:
             merge_words(
-                sentence, {index: words.index(_top(words, group)) for group in merges for index in group}
+                sentence,
+                {index: words.index(_group_head(words, group)) for group in merges for index in group},
             )
 
-    def _add_leaves(self, sentences: list[Sentence], aside: list[Edit]) -> list[Sentence]:
-        """A leaf joins the last sentence that begins before it."""
+    def _add_leaves(self, sentences: list[Sentence], excluded: list[Edit]) -> list[Sentence]:
+        """Add each word that was kept out of the parse to the last sentence that begins before it."""
         starts = [sentence.words[0].start for sentence in sentences[1:]]
-        for number, edits in groupby(aside, key=lambda edit: bisect_left(starts, edit.start)):
+        for number, edits in groupby(excluded, key=lambda edit: bisect_left(starts, edit.start)):
             sentence = sentences[number]
             # A trained tokenizer may make one word of what is on both sides of a gap.
             taken = {at for word in sentence.words for at in range(word.start, word.end)}
@@ -139,7 +140,7 @@ class Masked:
         return sentences
 
 
-def _top(words: list[Word], group: list[int]) -> Word:
+def _group_head(words: list[Word], group: list[int]) -> Word:
     """The word of a group that is nearest the root."""
 
     def depth(index: int) -> int:
@@ -151,8 +152,8 @@ def _top(words: list[Word], group: list[int]) -> Word:
     return words[min(group, key=depth)]
 
 
-def share_characters(words: list[Word], start: int, end: int) -> None:
-    """Share a token's characters among its words: at least one each, and the last words first."""
+def divide_token_span(words: list[Word], start: int, end: int) -> None:
+    """Divide a multiword token's span among its words, from the end. Each gets at least one character."""
     for number in range(len(words) - 1, -1, -1):
         word = words[number]
         word.start, word.end = max(start + number, end - len(word.form)) if number else start, end
@@ -161,8 +162,8 @@ def share_characters(words: list[Word], start: int, end: int) -> None:
         words[0].end = words[1].start = start + len(words[0].form)  # "del" is "de" and "l"
 
 
-def describe(word: Word, edit: Edit) -> None:
-    """Set what an edit knows about its word better than the parser does."""
+def annotate_from_edit(word: Word, edit: Edit) -> None:
+    """Override the parser's analysis of a masked word: a handle is a name, an emoji a symbol."""
     word.norm = edit.norm
     if edit.kind is Kind.HANDLE:
         word.lemma, word.upos, word.feats, word.entity = word.form, "PROPN", _SINGULAR, "B-person"
@@ -181,7 +182,7 @@ def add_leaves(words: list[Word], leaves: list[tuple[Word, Edit]]) -> None:
     root = root_of(words)
     handles = {word.end: i for i, word in enumerate(words) if word.entity == "B-person"}
     for word, edit in leaves:
-        describe(word, edit)
+        annotate_from_edit(word, edit)
         word.head, word.deprel = root, edit.deprel
         if root == ROOT:
             root, word.deprel = len(words), "root"

@@ -23,7 +23,7 @@ from evocoref.errors import EvocorefError, InputError
 STDIN = Path("-")
 MAX_LINE_CHARACTERS = 20_000_000
 MAX_UNPACKED_BYTES = 20 * 10**9
-MAX_PACKING_RATIO = 200  # exports pack 5 to 20 times; checked only past SMALL_BYTES
+MAX_COMPRESSION_RATIO = 200  # real exports compress 5 to 20 times; checked only past SMALL_BYTES
 SMALL_BYTES = 20 * 10**6
 HEAD_BYTES = 8 * 10**6
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
@@ -103,7 +103,7 @@ def _open_bytes(path: Path, stack: ExitStack) -> tuple[Any, int]:
     file.seek(0)
     if not packed:
         return file, MAX_UNPACKED_BYTES
-    limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, size * MAX_PACKING_RATIO))
+    limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, size * MAX_COMPRESSION_RATIO))
     return stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")), limit
 
 
@@ -112,7 +112,7 @@ def _head(file: io.BufferedIOBase) -> bytes:
     with suppress(*DAMAGED_GZIP):  # reported when the reading gets there, with its line
         while block := file.read1(HEAD_BYTES - len(head)):
             head += block
-        head += file.readline(PIECE_CHARACTERS)  # so as not to stop inside a letter
+        head += file.readline(PIECE_CHARACTERS)  # do not stop inside a multibyte character
     file.seek(0)
     return bytes(head)
 
@@ -132,9 +132,9 @@ def _encoding(head: bytes, source: str) -> str:
 def atomic_write(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
     """Write beside `path`, and move into its place only when whole."""
     text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
-    target = Path(os.path.realpath(path))  # a link stays a link
+    target = Path(os.path.realpath(path))  # replace the target of a symbolic link, not the link
     partial = target.parent / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
-    in_caller = False
+    in_caller = False  # in the caller's block, only a full disk is reported as a failed write
     try:
         in_place = path.exists() and not path.is_file()  # a device or a pipe must not be replaced
         if not in_place:

@@ -101,7 +101,7 @@ def _on_dask(function: Callable, jobs: int, scheduler: str | None) -> Iterator[_
     with dask_client(jobs, scheduler) as client, warnings.catch_warnings():
         from distributed import KilledWorker
 
-        # A task rather than scattered data, so that the scheduler can make it again for any worker.
+        # Sent as a task, not as scattered data, so that the scheduler can recompute it if a worker is lost.
         warnings.filterwarnings("ignore", "Sending large graph")
         held = client.submit(copy, Parcel(function), pure=False)
         pool = client.get_executor(pure=False)

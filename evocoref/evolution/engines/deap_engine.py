@@ -8,7 +8,7 @@ from deap import tools
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evocoref.evolution.engines.genetic import TOURNAMENT, Genetic
+from evocoref.evolution.engines.genetic import TOURNAMENT_SIZE, Genetic
 from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.engines.randomness import DEAP_RANDOM
 
@@ -56,15 +56,15 @@ class DeapEngine(Genetic):
         return chromosomes, state
 
     def _mate(self, first: NDArray, second: NDArray, generator: Generator) -> None:
-        if cut := CUTS.get(self.settings.crossover):
-            cut(Genes(first), Genes(second))
+        if crossover := POINT_CROSSOVERS.get(self.settings.crossover):
+            crossover(Genes(first), Genes(second))
         elif self.settings.crossover == "uniform":
             self.cross_uniform(first, second, generator)
         else:
             self.cross_blend(first, second, generator)
 
 
-def _select_by_share(population: Sequence[Individual], count: int) -> list[Individual]:
+def _select_by_roulette(population: Sequence[Individual], count: int) -> list[Individual]:
     chosen = tools.selRoulette(population, count)
     return chosen + tools.selRandom(population, count - len(chosen))  # it gives none if all score 0
 
@@ -75,9 +75,9 @@ def _select_by_rank(population: Sequence[Individual], count: int) -> list[Indivi
 
 
 SELECTIONS: dict[str, Callable[..., list[Individual]]] = {
-    "tournament": partial(tools.selTournament, tournsize=TOURNAMENT),
-    "roulette": _select_by_share,
+    "tournament": partial(tools.selTournament, tournsize=TOURNAMENT_SIZE),
+    "roulette": _select_by_roulette,
     "rank": _select_by_rank,
 }
-CUTS = {"one-point": tools.cxOnePoint, "two-point": tools.cxTwoPoint}
+POINT_CROSSOVERS = {"one-point": tools.cxOnePoint, "two-point": tools.cxTwoPoint}
 ENGINE = DeapEngine

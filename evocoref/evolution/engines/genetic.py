@@ -15,13 +15,13 @@ from evocoref.voting.ballots import POINTS
 
 RANDOM_STEP = 0.3
 SEEDED_STEP = 0.05
-TOURNAMENT = 3
-BLEND_REACH = 0.5  # how far beyond its parents a blended gene may fall, as a share of their distance
-MOVED_AT_FIRST = 10  # the fewest genes, on average, in which a seeded chromosome differs from the start
+TOURNAMENT_SIZE = 3
+BLEND_ALPHA = 0.5  # how far beyond its parents a blended gene may fall, as a share of their distance
+MIN_FIRST_MUTATIONS = 10  # a seeded chromosome differs from the start in at least this many, on average
 
 
 class Genetic:
-    """A genetic algorithm but for `propose`, which must keep a fittest chromosome."""
+    """The base of the genetic engines. Each adds `propose`, which must keep the fittest chromosome."""
 
     def __init__(self, space: Space, settings: SearchSettings) -> None:
         self.space, self.settings = space, settings
@@ -33,16 +33,16 @@ class Genetic:
             return generator.integers(space.lower, space.upper, (size, len(space.lower)), np.int16, True), {}
         chromosomes = np.tile(space.start, (size, 1))
         self.mutate(
-            chromosomes[1:], min(max(self.settings.pm, MOVED_AT_FIRST / len(space.start)), 1), generator
+            chromosomes[1:], min(max(self.settings.pm, MIN_FIRST_MUTATIONS / len(space.start)), 1), generator
         )
         return chromosomes, {}
 
     def learn(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
         return {"chromosomes": chromosomes, "scores": scores}
 
-    def mutate(self, chromosomes: NDArray, chance: float, generator: Generator) -> None:
-        """Move each gene with this chance, in place."""
-        count = generator.binomial(chromosomes.size, chance)
+    def mutate(self, chromosomes: NDArray, probability: float, generator: Generator) -> None:
+        """Mutate each gene with this probability, in place."""
+        count = generator.binomial(chromosomes.size, probability)
         places = generator.choice(chromosomes.size, count, False, shuffle=False)
         if self.settings.mutation == "gaussian":
             moves = generator.normal(0, self.step, count)
@@ -58,7 +58,7 @@ class Genetic:
         first[:], second[:] = np.where(swapped, second, first), np.where(swapped, first, second)
 
     def cross_blend(self, first: NDArray, second: NDArray, generator: Generator) -> None:
-        shift = generator.uniform(-BLEND_REACH, 1 + BLEND_REACH, len(first)) * (
+        shift = generator.uniform(-BLEND_ALPHA, 1 + BLEND_ALPHA, len(first)) * (
             second.astype(np.int32) - first
         )
         first[:], second[:] = self.space.confine(first + shift), self.space.confine(second - shift)

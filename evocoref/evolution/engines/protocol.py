@@ -10,7 +10,7 @@ State = dict[str, NDArray]  # all that an engine carries between generations; ne
 
 class Engine(Protocol):
     def begin(self, generator: Generator) -> tuple[NDArray, State]:
-        """The first chromosomes, the start among them if there is one."""
+        """The first population. It includes `space.start`, if there is one."""
 
     def propose(self, state: State, generator: Generator) -> tuple[NDArray, State]:
         """The next chromosomes."""

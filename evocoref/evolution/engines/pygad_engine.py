@@ -11,7 +11,7 @@ import pygad
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evocoref.evolution.engines.genetic import TOURNAMENT, Genetic
+from evocoref.evolution.engines.genetic import TOURNAMENT_SIZE, Genetic
 from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
@@ -30,7 +30,7 @@ class PygadEngine(Genetic):
             initial_population=np.zeros((settings.population, len(space.lower)), np.int16),
             gene_type=np.int16,
             parent_selection_type=SELECTIONS[settings.selection],
-            K_tournament=min(TOURNAMENT, settings.population),
+            K_tournament=min(TOURNAMENT_SIZE, settings.population),
             crossover_type=CROSSOVERS[settings.crossover],
             mutation_type=None,
             suppress_warnings=True,

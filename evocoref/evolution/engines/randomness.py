@@ -9,18 +9,18 @@ import numpy as np
 from deap.tools import crossover, selection
 
 DEAP_RANDOM = random.Random()
-_TURNS = threading.Lock()  # searches on several threads share DEAP_RANDOM
+_LOCK = threading.Lock()  # searches on several threads share DEAP_RANDOM
 
 
 @contextmanager
 def seeded(seed: int, generation: int) -> Iterator[np.random.Generator]:
-    """Randomness that depends on the seed and the generation alone, so that a checkpoint need hold none.
+    """Randomness that depends on the seed and the generation alone, so checkpoints store no generator.
 
     DEAP draws from the global `random`, and so may any other thread, such as a Dask worker's own. Seeding
-    that is not enough, so DEAP's operators are lent a generator of ours.
+    it is therefore not enough: inside the block, DEAP's operators use DEAP_RANDOM in its place.
     """
     generator = np.random.default_rng([seed, generation])
-    with _TURNS:
+    with _LOCK:
         DEAP_RANDOM.seed(generator.bytes(16))
         crossover.random = selection.random = DEAP_RANDOM
         try:

@@ -20,7 +20,7 @@ def anchor_marks(document: Document) -> None:
     anchors = _Anchors(document)
     mentions: dict[str, dict[Mention, None]] = {mark.chain: {} for mark in document.marks}
     # A mark that fits its words exactly has the first claim on them.
-    for mark in sorted(dict.fromkeys(document.marks), key=anchors.misfit):
+    for mark in sorted(dict.fromkeys(document.marks), key=anchors.offset_error):
         mentions[mark.chain][anchors.mention(mark)] = None
     document.chains = [Chain(sorted(own, key=lambda mention: mention.order)) for own in mentions.values()]
     document.marks = []
@@ -40,7 +40,7 @@ class _Anchors:
         )
         self.zero_offsets = {(mark.post, mark.start) for mark in document.marks if mark.start == mark.end}
 
-    def misfit(self, mark: Mark) -> int:
+    def offset_error(self, mark: Mark) -> int:
         places = self._overlapped(mark)
         if not places:
             return 0
@@ -58,12 +58,12 @@ class _Anchors:
         part = next(nominal, None) or max(parts, key=len)
         number = part[0][0]
         sentence = self.document.sentences[number]
-        words = _without_slivers(sentence, [index for _, index in part], mark)
+        words = _without_partly_marked(sentence, [index for _, index in part], mark)
         mention = Mention(number, span_head(sentence, words), tuple(words))
         claim = self.claims.setdefault(mention, mark)
         if claim.chain == mark.chain or (claim.start, claim.end) == (mark.start, mark.end):
             return mention
-        # Another chain has these words, as in an unsplit `dá[me]{1}[lo]{2}`: stand beside them.
+        # Another chain has these words, as in an unsplit `dá[me]{1}[lo]{2}`: use an empty node after them.
         return Mention(number, words[-1], zero=self._empty_node(number, words[-1] + 1, ()))
 
     def _word(self, place: tuple[int, int]) -> Word:
@@ -85,13 +85,13 @@ class _Anchors:
         number, first = places[min(following, len(places) - 1)]
         words = self.document.sentences[number].words
         verb = self._verb(words, first, mark.post)
-        is_helper = words[verb].deprel.partition(":")[0] in ("aux", "cop") and words[verb].head != ROOT
-        predicate = words[verb].head if is_helper else verb
+        is_auxiliary = words[verb].deprel.partition(":")[0] in ("aux", "cop") and words[verb].head != ROOT
+        predicate = words[verb].head if is_auxiliary else verb
         deps = tuple((str(parent + 1), "nsubj") for parent in dict.fromkeys((predicate, verb)))
         return Mention(number, predicate, zero=self._empty_node(number, verb, deps))
 
     def _verb(self, words: list[Word], first: int, post: int) -> int:
-        """The clause's next finite verb. Where the tagger saw none, the word that was marked as one."""
+        """The clause's next finite verb or, if the tagger found none, the word after the mark."""
         while words[first].upos == "PUNCT" and first + 1 < len(words):
             first += 1
         marked = None
@@ -111,8 +111,8 @@ class _Anchors:
         return EmptyNode(after, self.ranks[sentence, after], deps)
 
 
-def _without_slivers(sentence: Sentence, span: list[int], mark: Mark) -> list[int]:
-    """Leave out the words of a multiword token that the mark only grazes: "de" in `d[el puente]`."""
+def _without_partly_marked(sentence: Sentence, span: list[int], mark: Mark) -> list[int]:
+    """Leave out the words of a multiword token that the mark covers only in part: "de" in `d[el puente]`."""
     whole = [
         index
         for index in span

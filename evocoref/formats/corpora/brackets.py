@@ -25,7 +25,7 @@ def _strip(document: Document, index: int) -> tuple[str, list[Mark]]:
     post = document.posts[index]
     pieces: list[str] = []
     opened: list[tuple[int, int]] = []  # each open bracket's piece, and its place in the text
-    spans: list[tuple[int, int, str]] = []  # in pieces: we learn late whether a "[" is text
+    spans: list[tuple[int, int, str]] = []  # indices of pieces: offsets wait until we know which "[" are text
     done = 0
     for found in _SYNTAX.finditer(post.text):
         pieces.append(post.text[done : found.start()])

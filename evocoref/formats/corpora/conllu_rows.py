@@ -13,8 +13,8 @@ from evocoref.formats.corpora.spacing import unescape
 Row = tuple[int, list[str]]  # a line's number and its columns
 
 _COMPOUND_ID = re.compile(r"(\d{1,9})([-.])(\d{1,9})")
-# These name entities of the file that was read, and would dangle in any file that we write.
-_STALE = ("Bridge", "SplitAnte", "Split")
+# These refer to entities by id. We renumber entities on writing, so they would point at the wrong ones.
+_DROPPED_ATTRIBUTES = ("Bridge", "SplitAnte", "Split")
 
 
 def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
@@ -53,7 +53,7 @@ def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
                     misc=misc,
                 )
             )
-        elif not _add_unwritten(sentence, columns, misc):
+        elif not _add_token_or_empty_node(sentence, columns, misc):
             cause = f"ID {number!r} is out of order: word {len(words) + 1} is next. Is a blank line missing?"
             raise InputError(source, line, cause)
         elif "-" in number:
@@ -69,7 +69,7 @@ def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
     return sentence, labels
 
 
-def _add_unwritten(sentence: Sentence, columns: list[str], misc: str) -> bool:
+def _add_token_or_empty_node(sentence: Sentence, columns: list[str], misc: str) -> bool:
     """Add a multiword token or an empty node, if the line's ID is one that can come here."""
     compound = _COMPOUND_ID.fullmatch(columns[0])
     if not compound:
@@ -100,6 +100,6 @@ def _split_misc(misc: str) -> tuple[str, str, str, str]:
             entity = intern(value)
         elif name == "Norm":
             norm = unescape(value)
-        elif name not in _STALE:
+        elif name not in _DROPPED_ATTRIBUTES:
             rest.append(item)
     return intern("|".join(rest)), brackets, entity, norm

@@ -9,7 +9,7 @@ from typing import IO
 from evocoref.document import ROOT, Document, EmptyNode, Mention, Post, Sentence, Word
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.entities import FIELDS, entity_values, nodes_of
-from evocoref.formats.corpora.spacing import SPACING, escape, shares, surface_tokens, without
+from evocoref.formats.corpora.spacing import SPACING, escape, surface_tokens, without, word_spans
 from evocoref.formats.corpora.turns import post_comment
 
 Labelled = list[tuple[str, str, Mention]]  # (entity id, entity type, mention)
@@ -111,8 +111,8 @@ def _spacing(post: Post, sentences: list[Sentence]) -> tuple[Spacing, bool]:
             spacing[id(token)].append(f"SpacesBefore={escape(before)}")
         if after != ("" if is_last else " "):
             spacing[id(token)].append(f"SpacesAfter={escape(after)}" if after else "SpaceAfter=No")
-        for word, share in zip(words, shares(token.form, words, starts[number]), strict=True):
-            if not spelled_out or share != (word.start, word.end):
+        for word, span in zip(words, word_spans(token.form, words, starts[number]), strict=True):
+            if not spelled_out or span != (word.start, word.end):
                 spacing[id(word)].append(f"Offsets={word.start}:{word.end}")
     return spacing, spelled_out
 

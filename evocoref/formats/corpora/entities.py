@@ -14,7 +14,7 @@ from evocoref.errors import InputError
 from evocoref.formats.corpora.heads import span_head
 
 FIELDS = "eid-etype-head-other"
-MAX_NESTING = 100  # each mention lists its words, so unbounded nesting would cost a square
+MAX_NESTING = 100  # each mention lists its words, so unbounded nesting would take quadratic memory
 
 TreeNode = int | EmptyNode  # a word's index, or an empty node
 Label = tuple[int, str, int]  # a node's position among its sentence's nodes, its brackets, and its line

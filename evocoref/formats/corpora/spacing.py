@@ -45,7 +45,7 @@ def surface_tokens(sentence: Sentence) -> Iterator[tuple[Token | Word, list[Word
             yield word, [word]
 
 
-def shares(form: str, words: Sequence[Word], start: int) -> list[tuple[int, int]]:
+def word_spans(form: str, words: Sequence[Word], start: int) -> list[tuple[int, int]]:
     """The offsets of a token's words. Each takes its own length, leaving a character for each later one."""
     lengths = enumerate(accumulate(len(word.form) for word in words[:-1]), 1)
     cuts = [
@@ -75,8 +75,8 @@ def lay_out(sentences: Sequence[Sentence]) -> str:
             if len(words) == 1:
                 words[0].start, words[0].end = start, length
             else:
-                for word, share in zip(words, shares(token.form, words, start), strict=True):
-                    word.start, word.end = share
+                for word, span in zip(words, word_spans(token.form, words, start), strict=True):
+                    word.start, word.end = span
     if sentences and "SpacesAfter=" in token.misc:
         pieces.append(gap)
     return "".join(pieces)

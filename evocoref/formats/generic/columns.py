@@ -45,7 +45,7 @@ SYNONYMS = {
 }
 NULLS = frozenset(["", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "false"])
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0")
-GROUPED = re.compile(r"[1-9]\d{0,2}(([,\s]\d{3})+|(\.\d{3}){2,})")  # 1.002 may be a reply's own number
+GROUPED = re.compile(r"[1-9]\d{0,2}(([,\s]\d{3})+|(\.\d{3}){2,})")  # not 1.002, which may be a real id
 SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[A-Z/0]+[!?]")
 HANDLE_KEYS = ("username", "screen_name", "handle", "acct", "name", "id")
 

@@ -39,7 +39,8 @@ def read(record: Record) -> Iterator[Entry]:
         quoted = _field(quote, "quoted_status") or quote  # some forks put the status itself under "quote"
         pending += [(inner, Copy.EMBEDDED) for inner in records([quoted]) if _is_status(inner)]
         quoted_id = name_of(dig(quoted, "id") or _field(quote, "quoted_status_id"))
-        body = _plain_text(status.get("content"), quoted_id) or text_of(status.get("text"))  # once deleted
+        # A deleted status has "text" in place of "content".
+        body = _plain_text(status.get("content"), quoted_id) or text_of(status.get("text"))
         account = status.get("account")
         post = Post(
             id_of(status.get("id")),

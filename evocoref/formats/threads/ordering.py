@@ -10,7 +10,7 @@ from evocoref.errors import InputError
 from evocoref.formats.entries import Entry
 
 MAX_THREAD_POSTS = 200_000
-WRAPPING = {"reddit": re.compile("^t[13]_"), "bluesky": re.compile("^at://.*/")}
+ID_PREFIXES = {"reddit": re.compile("^t[13]_"), "bluesky": re.compile("^at://.*/")}
 
 
 @dataclass(eq=False, slots=True)
@@ -28,7 +28,7 @@ def natural_key(name: str) -> str:
 
 
 def short_id(name: str, platform: str) -> str:
-    return (WRAPPING[platform].sub("", name) or name) if platform in WRAPPING else name
+    return (ID_PREFIXES[platform].sub("", name) or name) if platform in ID_PREFIXES else name
 
 
 def linked_by_id(entries: list[Entry]) -> list[Node]:
@@ -71,13 +71,13 @@ def _sibling_key(node: Node) -> tuple[float, int, str, str, str]:
     entry, post = node.entry, node.entry.post
     name = short_id(post.id, entry.platform)
     time = math.inf if entry.time is None else entry.time
-    if entry.platform in WRAPPING:  # these count in base 36 or 32
+    if entry.platform in ID_PREFIXES:  # their ids are in base 36 or 32, so a shorter one is earlier
         return time, len(name), name, post.id, post.text
     return time, 0, natural_key(name), post.author or "", post.text
 
 
 def _reading_order(nodes: list[Node]) -> list[Node]:
-    """Depth first. A post waits for both its parent and the post that it quotes."""
+    """Depth first. A post comes after both its parent and the post that it quotes."""
     nodes = sorted(nodes, key=_sibling_key)
     followers: defaultdict[Node, list[Node]] = defaultdict(list)
     waits: Counter[Node] = Counter()
@@ -115,7 +115,7 @@ def _cycle_error(stuck: list[Node]) -> InputError:
 
 
 def _shorten_ids(nodes: list[Node]) -> None:
-    """Drop a platform's wrapping where that stays unambiguous, and number the posts that share an id."""
+    """Drop a platform's id prefix where that stays unambiguous, and number the posts that share an id."""
     meanings: defaultdict[str, set[str]] = defaultdict(set)
     absent = set()
     for node in nodes:

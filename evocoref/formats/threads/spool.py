@@ -19,19 +19,19 @@ NO_PARENT = ("0", "-1")  # unless a post has that id
 
 SCHEMA = """
 CREATE TABLE posts(n INTEGER PRIMARY KEY, id TEXT, scope INT, thread TEXT, parent TEXT, quoted TEXT,
-    print BLOB, file INT, platform TEXT, copy INT, time REAL);
+    fingerprint BLOB, file INT, platform TEXT, copy INT, time REAL);
 CREATE TABLE bodies(n INTEGER PRIMARY KEY, body TEXT);
-CREATE TABLE best(platform TEXT, id TEXT, n INT, merit TEXT, PRIMARY KEY(platform, id)) WITHOUT ROWID;
+CREATE TABLE best(platform TEXT, id TEXT, n INT, completeness TEXT, PRIMARY KEY(platform, id)) WITHOUT ROWID;
 CREATE TABLE edits(old TEXT PRIMARY KEY, new TEXT, version INT) WITHOUT ROWID;
 CREATE TABLE firsts(key TEXT PRIMARY KEY, n INT) WITHOUT ROWID;
-CREATE TABLE kept(n INTEGER PRIMARY KEY, parent INT, quoted INT, rank TEXT, root INT);
+CREATE TABLE kept(n INTEGER PRIMARY KEY, parent INT, quoted INT, sort_key TEXT, root INT);
 """
-# Where one id and thread stand for different posts in two files, each file counts its ids afresh.
-# The same moment of posting marks an edit instead.
+# If two files give one id and thread to different posts, ids are taken to be local to each file.
+# But if the two were posted at the same moment, they are one post that was edited.
 SEPARATE_FILES = """
 WITH clashes AS (
     SELECT id, thread FROM posts WHERE scope = 0 AND platform = '' GROUP BY id, thread
-    HAVING min(file) < max(file) AND min(print) < max(print)
+    HAVING min(file) < max(file) AND min(fingerprint) < max(fingerprint)
         AND NOT (count(time) = count(*) AND min(time) = max(time) AND min(time) > 1e8))
 UPDATE posts SET scope = file WHERE scope = 0 AND platform = ''
     AND (file, thread) IN (SELECT file, thread FROM clashes JOIN posts USING (id, thread))
@@ -51,7 +51,8 @@ UPDATE posts SET quoted = new FROM edits WHERE platform != '' AND quoted = old;
 """
 IN_READING_ORDER = """
 SELECT root, n, parent, quoted, body
-FROM kept JOIN (SELECT root, min(rank) AS first FROM kept GROUP BY root) USING (root) JOIN bodies USING (n)
+FROM kept JOIN (SELECT root, min(sort_key) AS first FROM kept GROUP BY root) USING (root)
+    JOIN bodies USING (n)
 ORDER BY first, root
 """
 
@@ -59,11 +60,11 @@ ORDER BY first, root
 class Row(NamedTuple):
     n: int
     id: str
-    scope: int  # 0 where ids hold across files; else the file, negated for row numbers
+    scope: int  # 0 if the id is global; else its file's number, negative if the id is a row number
     thread: str
     parent: str | None
     quoted: str | None
-    print: bytes
+    fingerprint: bytes  # a hash of the text, author and parent
     file: int
     platform: str
     copy: int
@@ -93,16 +94,16 @@ class Spool:
             execute(NOTE_EDIT, (old, post.id, len(entry.replaces)))
         if entry.platform:  # keep the fullest copy
             known = sum(value is not None for value in (*fields, entry.thread, entry.time))
-            merit = (
+            completeness = (
                 f"{entry.copy > Copy.REPOST:d}{len(post.text):08}{known:02}{entry.copy:d}{fingerprint.hex()}"
             )
             key = (entry.platform, post.id)
-            rival = execute("SELECT n, merit FROM best WHERE platform = ? AND id = ?", key).fetchone()
-            if rival and rival[1] >= merit:
+            stored = execute("SELECT n, completeness FROM best WHERE platform = ? AND id = ?", key).fetchone()
+            if stored and stored[1] >= completeness:
                 return
-            if rival:
-                execute("DELETE FROM posts WHERE n = ?", rival[:1])
-            execute("REPLACE INTO best VALUES (?, ?, ?, ?)", (*key, n, merit))
+            if stored:
+                execute("DELETE FROM posts WHERE n = ?", stored[:1])
+            execute("REPLACE INTO best VALUES (?, ?, ?, ?)", (*key, n, completeness))
         links = (entry.thread or "", post.parent, post.quoted)
         scope = -file if entry.numbered else 0
         row = Row(n, post.id, scope, *links, fingerprint, file, entry.platform, int(entry.copy), entry.time)
@@ -142,16 +143,16 @@ class Spool:
     def _link(self) -> "array[int]":
         """Fill `kept` with each distinct post, its links and its group. Gives each copy's original."""
         original = array("i", range(self.count + 1))
-        leaders = array("i", original)
+        union_find = array("i", original)
 
-        def leader(n: int) -> int:
-            while leaders[n] != n:
-                leaders[n] = leaders[leaders[n]]
-                n = leaders[n]
+        def find_root(n: int) -> int:
+            while union_find[n] != n:
+                union_find[n] = union_find[union_find[n]]
+                n = union_find[n]
             return n
 
         def join(one: int, other: int) -> None:
-            leaders[leader(one)] = leader(other)
+            union_find[find_root(one)] = find_root(other)
 
         for row in map(Row._make, self.database.execute("SELECT * FROM posts ORDER BY n")):
             # Tables of Reddit comments give the id as "abc", but a parent as "t1_abc".
@@ -161,7 +162,9 @@ class Spool:
                 parent = self._find(bare_parent, row)
             quoted = self._find(row.quoted, row, any_thread=True)
             place = (row.scope, row.thread)
-            original[row.n] = self._first(row.n, "post", *place, row.id, row.print, parent and parent.print)
+            original[row.n] = self._first(
+                row.n, "post", *place, row.id, row.fingerprint, parent and parent.fingerprint
+            )
             join(row.n, original[row.n])
             if original[row.n] != row.n:
                 continue
@@ -173,13 +176,15 @@ class Spool:
             if row.parent and not parent and row.parent not in NO_PARENT:
                 join(row.n, self._first(row.n, "missing", *place, row.parent))
             links = (parent.n if parent else 0, quoted.n if quoted else 0)
-            self.database.execute("INSERT INTO kept VALUES (?, ?, ?, ?, 0)", (row.n, *links, self._rank(row)))
-        self.database.create_function("leader", 1, leader)
-        self.database.execute("UPDATE kept SET root = leader(n)")
+            self.database.execute(
+                "INSERT INTO kept VALUES (?, ?, ?, ?, 0)", (row.n, *links, self._sort_key(row))
+            )
+        self.database.create_function("find_root", 1, find_root)
+        self.database.execute("UPDATE kept SET root = find_root(n)")
         return original
 
     def _find(self, name: str | None, row: Row, any_thread: bool = False) -> Row | None:
-        """The post that a row means by an id: one in its own thread, and of several the nearest above."""
+        """The post that a row refers to by this id. Prefer its own thread, and there the nearest above."""
         if name is None:
             return None
         select, place = "SELECT * FROM posts WHERE id = ? AND scope = ?", (name, row.scope, row.thread)
@@ -193,20 +198,20 @@ class Spool:
             queries.append((f"{select} AND thread IN (?, '') LIMIT 1", (name, scope, row.thread)))
         for query, values in queries:
             found = [Row._make(each) for each in self.database.execute(query, values)]
-            if found and found[0].print == found[-1].print:
+            if found and found[0].fingerprint == found[-1].fingerprint:
                 return found[0]
         return None
 
     def _first(self, n: int, *key: object) -> int:
-        """The first number that was given with this key."""
+        """Record row `n` under this key, unless an earlier row has it. Return the row that has it."""
         if self.database.execute("INSERT OR IGNORE INTO firsts VALUES (?, ?)", (repr(key), n)).rowcount:
             return n
         return int(self.database.execute("SELECT n FROM firsts WHERE key = ?", (repr(key),)).fetchone()[0])
 
-    def _rank(self, row: Row) -> str:
-        """Documents are sorted by thread or first id; files that count ids afresh keep their own together."""
+    def _sort_key(self, row: Row) -> str:
+        """Documents are sorted by thread or first id; those with file-local ids, by file first."""
         name = natural_key(short_id(row.thread or row.id, row.platform))
-        return f"{abs(row.scope):09}\1{name}\1{row.print.hex()}"
+        return f"{abs(row.scope):09}\1{name}\1{row.fingerprint.hex()}"
 
     def _unique(self, name: str) -> str:
         query = "INSERT INTO firsts VALUES (?, 1) ON CONFLICT DO UPDATE SET n = n + 1 RETURNING n"

@@ -8,7 +8,7 @@ from typing import Any
 from evocoref.document import Document, Mention
 from evocoref.resolution import Resolution
 
-# What json leaves raw, yet a terminal obeys, a line splitter breaks at, or UTF-8 cannot hold.
+# Characters that `json` does not escape: terminal controls, line separators and lone surrogates.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

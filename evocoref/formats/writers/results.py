@@ -56,7 +56,7 @@ def _write_conllu(resolutions: Iterable[Resolution], file: IO[str]) -> None:
 
 
 def _write_brackets(resolutions: Iterable[Resolution], file: IO[str]) -> None:
-    """JSON Lines of posts, or plain text if all there is is one text without an author."""
+    """JSON Lines of posts, or plain text if the whole input is one post without an author."""
     from evocoref.formats.corpora.brackets import bracketed_posts
     from evocoref.formats.writers.posts import write_posts
 
