@@ -10,8 +10,8 @@ from evocoref.linguistics.tree import Tree
 from evocoref.linguistics.wording import is_handle
 
 _ANIMATE = ("person", "animal")
-_EITHER = ("", "organization", "group")  # a council is "it" or "they"
-_NOUN_LIKENESS, _NAME_LIKENESS = 0.35, 0.55
+_UNKNOWN_ANIMACY = ("", "organization", "group")  # a council is "it" or "they"
+_NOUN_SIMILARITY, _NAME_SIMILARITY = 0.35, 0.55  # the least cosine at which a listed word lends its label
 
 
 class Semantics:
@@ -19,8 +19,8 @@ class Semantics:
 
     def __init__(self, lexicon: Lexicon, vectors: Callable[[Sequence[str]], NDArray] | None) -> None:
         self.lexicon = lexicon
-        self.categories = Analogy(lexicon.categories, vectors, _NOUN_LIKENESS)
-        self.first_names = Analogy(lexicon.first_names, vectors, _NAME_LIKENESS, str.capitalize)
+        self.categories = Analogy(lexicon.categories, vectors, _NOUN_SIMILARITY)
+        self.first_names = Analogy(lexicon.first_names, vectors, _NAME_SIMILARITY, str.capitalize)
 
 
 def describe_agreement(
@@ -42,7 +42,7 @@ def describe_agreement(
                 profile.gender = predicate.feats.get("Gender", "")
         if profile.gender == "Neut":
             profile.animacy = "inanimate"
-        elif profile.category not in _EITHER:
+        elif profile.category not in _UNKNOWN_ANIMACY:
             profile.animacy = "animate" if profile.category in _ANIMATE else "inanimate"
 
 
@@ -64,7 +64,7 @@ def _describe_phrase(
     feats, sexes = head.feats, semantics.lexicon.sexes
     if (determiner := tree.child(profile.mention.head, "det")) is not None:
         article = tree.words[determiner].feats
-        # The article is tagged more surely than a name or a rare noun.
+        # The article is tagged more reliably than a name or a rare noun.
         feats = feats | article if "Definite" in article and grammatical_gender else article | feats
     profile.number = "Plur" if profile.type == "list" else feats.get("Number", "").replace("Ptan", "Plur")
     profile.entity_type = head.entity[2:]

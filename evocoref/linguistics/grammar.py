@@ -14,7 +14,7 @@ from evocoref.linguistics.groups import describe_groups
 from evocoref.linguistics.lexicon import Lexicon, Pronoun
 from evocoref.linguistics.reach import describe_reach
 from evocoref.linguistics.speakers import describe_speakers
-from evocoref.linguistics.syntax import describe_fellows, describe_syntax
+from evocoref.linguistics.syntax import describe_co_arguments, describe_syntax
 from evocoref.linguistics.text_profile import TYPES, TextProfile
 from evocoref.linguistics.tree import SUBJECTS, Tree
 from evocoref.linguistics.wording import describe_wording
@@ -80,7 +80,7 @@ class Grammar:
                 vars(profile).setdefault(name, default)
         for profile in profiles:
             self.refine(profile, trees[profile.mention.sentence])
-        describe_fellows(profiles)
+        describe_co_arguments(profiles)
         describe_speakers(profiles, trees, document)
         describe_groups(profiles)
         describe_reach(profiles, events)
@@ -92,7 +92,7 @@ class Grammar:
     def find(self, tree: Tree) -> Iterator[TextProfile]:
         """The mentions of one sentence, each with its type, in any order."""
         for i, word in enumerate(tree.words):
-            # A post's last word, with no stop after it, is sometimes attached as if it were the stop.
+            # Where a post has no final punctuation, parsers sometimes attach its last noun as `punct`.
             stray = tree.relations[i] == "punct" and word.upos in ("NOUN", "PROPN")
             if tree.relations[i] in _PARTS_OF_A_WORD and not stray:
                 if tree.is_inner_name(i):
@@ -124,15 +124,15 @@ class Grammar:
         feats = word.feats
         if word.upos != "PRON" and not (word.upos == "DET" and "Poss" in feats):
             return None
-        sort = feats.get("PronType", "")
-        if "Rel" in sort:
+        pron_type = feats.get("PronType", "")
+        if "Rel" in pron_type:
             return Pronoun("relative") if self.relatives_are_mentions else None
         if listed := self.lexicon.pronouns.get(tree.forms[i]):
             return None if listed.type == "none" else listed
         person, number, gender = feats.get("Person", "3"), feats.get("Number", ""), feats.get("Gender", "")
-        if sort in ("Int", "Neg"):
+        if pron_type in ("Int", "Neg"):
             return None
-        if sort == "Dem":
+        if pron_type == "Dem":
             return Pronoun("this", "3", number, gender)
         if "Poss" in feats:
             return (
@@ -142,7 +142,7 @@ class Grammar:
             )
         if person != "3":
             return _participant(person, number)
-        personal = sort == "Prs" or (not sort and "Person" in feats)
+        personal = pron_type == "Prs" or (not pron_type and "Person" in feats)
         return Pronoun(("they" if number == "Plur" else "he") if personal else "other", "3", number, gender)
 
     def heads_phrase(self, tree: Tree, i: int) -> bool:

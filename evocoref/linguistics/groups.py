@@ -1,4 +1,4 @@
-"""Sure groups: mentions that a repeated name, an apposition or a participant ties together before any vote.
+"""Groups: mentions that a repeated name, an apposition or a participant links before any vote.
 
 They let a vote on one link see something of a whole chain: "Vidal" takes its sex from "Rosa Vidal".
 A group is evidence only. The chains themselves come from the votes.
@@ -27,12 +27,12 @@ def describe_groups(profiles: Sequence[TextProfile]) -> None:
     groups = []
     lemmas: Counter[str] = Counter()
     for number, profile in enumerate(profiles):
-        keys = _keys(profile)
-        group = next((known[key] for key in keys if key in known), None) or _Group(number)
+        terms = _index_terms(profile)
+        group = next((known[term] for term in terms if term in known), None) or _Group(number)
         if profile.type == "name" and profile.category == "person":
-            keys += [f"name {profile.first_name}", f"name {profile.surname}"]
+            terms += [f"name {profile.first_name}", f"name {profile.surname}"]
         if profile.type != "list":
-            known.update(dict.fromkeys([*keys, profile.position], group))
+            known.update(dict.fromkeys([*terms, profile.position], group))
         group.size += 1
         group.gender = group.gender or profile.gender
         group.category = group.category or profile.category
@@ -49,15 +49,15 @@ def describe_groups(profiles: Sequence[TextProfile]) -> None:
             profile.number = profile.number or profiles[group.number].number
 
 
-def _keys(profile: TextProfile) -> list[str | int]:
-    """What a mention may join a group by, surest first."""
-    keys: list[str | int] = []
+def _index_terms(profile: TextProfile) -> list[str | int]:
+    """What a mention may join a group by, the most reliable first."""
+    terms: list[str | int] = []
     if profile.referent:
-        keys.append(f"participant {profile.referent}")
+        terms.append(f"participant {profile.referent}")
     elif profile.type == "name":
-        keys.append(f"name {profile.core}")
+        terms.append(f"name {profile.core}")
     elif profile.type in ("definite", "demonstrative"):
-        keys.append(f"phrase {profile.text}")
+        terms.append(f"phrase {profile.text}")
     if profile.tie in ("apposition", "parenthesis", "relative") and profile.tied_to != NOWHERE:
-        keys.append(profile.tied_to)
-    return keys
+        terms.append(profile.tied_to)
+    return terms

@@ -129,21 +129,21 @@ class Analogy:
         self._guessed: dict[str, str] = {}
         self._labels = sorted(set(listed.values()))
         if vectors and listed:
-            self._anchors = vectors([spell(word) for word in listed]).T
-            self._votes = np.array([[own == label for label in self._labels] for own in listed.values()])
+            self._listed_vectors = vectors([spell(word) for word in listed]).T
+            self._has_label = np.array([[own == label for label in self._labels] for own in listed.values()])
 
     def learn(self, words: Iterable[str]) -> None:
-        """Label many words in one product, ready to be looked up."""
+        """Label many words with one matrix product, so that they can be looked up."""
         if len(self._guessed) > self.MEMORY:
             self._guessed.clear()
         new = [word for word in set(words) if word not in self._guessed and word not in self._listed]
         if not (new and self._vectors and len(self._listed) > self.NEIGHBOURS):
             return
         # Rounded, so that a word's label does not depend on the batch that it came in.
-        similarity = (self._vectors([self._spell(word) for word in new]) @ self._anchors).round(3)
+        similarity = (self._vectors([self._spell(word) for word in new]) @ self._listed_vectors).round(3)
         nearest = np.argpartition(-similarity, self.NEIGHBOURS, axis=1)[:, : self.NEIGHBOURS]
         closeness = np.take_along_axis(similarity, nearest, axis=1)
-        best = (self._votes[nearest] * closeness[..., None] ** 3).sum(axis=1).argmax(axis=1)
+        best = (self._has_label[nearest] * closeness[..., None] ** 3).sum(axis=1).argmax(axis=1)
         for word, label, close in zip(new, best.tolist(), closeness.max(axis=1).tolist(), strict=True):
             self._guessed[word] = self._labels[label] if close >= self._least else ""
 

@@ -1,4 +1,8 @@
-"""How far back each mention looks for candidates, by which keys, and what may never share its chain."""
+"""Where each mention looks for candidates, and the traits that keep it out of a chain.
+
+Its candidates are a window of the mentions just before it, and earlier ones that an index finds. A mention is
+indexed by the terms in `filed_under`, such as "word mayor", and looks up those in `looks_for`.
+"""
 
 from collections.abc import Sequence
 
@@ -22,7 +26,7 @@ _WINDOWS = {
 }
 _DEFAULT_WINDOW = 30
 _STEM = 4  # letters
-_ACTORS = ("person", "organization", "place")
+_NAMED_CATEGORIES = ("person", "organization", "place")
 
 
 def describe_reach(profiles: Sequence[TextProfile], events: bool = False) -> None:
@@ -47,9 +51,9 @@ def describe_reach(profiles: Sequence[TextProfile], events: bool = False) -> Non
         if profile.referent:
             profile.public_names += (f"participant {profile.referent}",)
             profile.looks_for += tuple(f"word {name}" for name in profile.referent_names)
-        sure_participant = profile.referent and not profile.quoted and profile.type != "second"
+        known_participant = profile.referent and not profile.quoted and profile.type != "second"
         sex = profile.gender if profile.type == "he" else ""
-        profile.traits = sex, profile.referent if sure_participant else ""
+        profile.traits = sex, profile.referent if known_participant else ""
 
 
 def _reach_events(profile: TextProfile) -> None:
@@ -66,15 +70,15 @@ def _reach_events(profile: TextProfile) -> None:
 
 
 def _describe_phrase(profile: TextProfile) -> None:
-    keys = [f"word {word}" for word in profile.names or (profile.lemma,)]
-    keys.append(f"text {profile.core}")
-    profile.filed_under = profile.looks_for = tuple(keys)
+    terms = [f"word {word}" for word in profile.names or (profile.lemma,)]
+    terms.append(f"text {profile.core}")
+    profile.filed_under = profile.looks_for = tuple(terms)
     if profile.type == "name":
         profile.public_names = (f"name {profile.surname}", f"name {profile.core}")
         if profile.initials:
             profile.public_names += (f"initials {profile.initials}",)
         profile.filed_under += (f"name {profile.category}",)
-    elif profile.type in ("definite", "demonstrative") and profile.category in _ACTORS:
+    elif profile.type in ("definite", "demonstrative") and profile.category in _NAMED_CATEGORIES:
         profile.looks_for += (f"name {profile.category}",)
     if profile.type == "definite":
         profile.looks_for += ("subject",)

@@ -32,7 +32,7 @@ def describe_speakers(profiles: Sequence[TextProfile], trees: Sequence[Tree], do
         if post.author
     }
     quotations = _quotations(trees)
-    _attribute(quotations, profiles)
+    _find_voices(quotations, profiles)
     inside = {
         position: quotation for quotation in quotations for position in range(quotation.start, quotation.end)
     }
@@ -103,10 +103,12 @@ def _quotations(trees: Sequence[Tree]) -> list[_Quotation]:
             if form != _STRAIGHT and form not in _OPENING and form not in _CLOSING:
                 continue
             word, position = tree.words[i], tree.offset + i
-            # A straight mark leans on the word that it opens or closes.
-            leans_left = i > 0 and tree.words[i - 1].end == word.start
-            leans_right = i + 1 < len(tree.words) and tree.words[i + 1].start == word.end
-            if form in _OPENING or (form == _STRAIGHT and not leans_left and (leans_right or not opened)):
+            # A straight quotation mark touches the next word if it opens, and the last if it closes.
+            touches_previous = i > 0 and tree.words[i - 1].end == word.start
+            touches_next = i + 1 < len(tree.words) and tree.words[i + 1].start == word.end
+            if form in _OPENING or (
+                form == _STRAIGHT and not touches_previous and (touches_next or not opened)
+            ):
                 opened = position, tree
             elif opened:
                 if position - opened[0] <= _LONGEST_QUOTATION:
@@ -115,7 +117,7 @@ def _quotations(trees: Sequence[Tree]) -> list[_Quotation]:
     return found
 
 
-def _attribute(quotations: Sequence[_Quotation], profiles: Sequence[TextProfile]) -> None:
+def _find_voices(quotations: Sequence[_Quotation], profiles: Sequence[TextProfile]) -> None:
     """Give each quotation the nearest subject of a verb of saying, in its first or last sentence."""
     reporters: dict[int, list[TextProfile]] = {}
     for profile in profiles:

@@ -37,23 +37,25 @@ def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
         governor, clause = head, tree.clauses[head]
     else:
         # A later conjunct has the function of the first.
-        acts = words[head].head if tree.relations[head] == "conj" and tree.clauses[head] != head else head
-        acts = head if acts == ROOT else acts
-        governor, clause = words[acts].head, tree.clauses[head]
+        first_conjunct = (
+            words[head].head if tree.relations[head] == "conj" and tree.clauses[head] != head else head
+        )
+        first_conjunct = head if first_conjunct == ROOT else first_conjunct
+        governor, clause = words[first_conjunct].head, tree.clauses[head]
         profile.relation, profile.depth = words[head].deprel, tree.depths[head]
-        profile.role = _ROLES.get(words[acts].deprel, "")
+        profile.role = _ROLES.get(words[first_conjunct].deprel, "")
         profile.reflexive = "Reflex" in words[head].feats
-        if profile.kind == "possessive" or words[acts].deprel == "nmod:poss":
+        if profile.kind == "possessive" or words[first_conjunct].deprel == "nmod:poss":
             profile.function = "possessor"
         elif tree.child(head, "cop") is not None:
             profile.function = "predicate"
         else:
-            profile.function = _FUNCTIONS.get(tree.relations[acts], "other")
+            profile.function = _FUNCTIONS.get(tree.relations[first_conjunct], "other")
         _describe_preposition(profile, tree)
         _describe_tie(profile, tree, lexicon)
         if profile.type != "list":
             profile.conjunct = (
-                "later" if acts != head else "" if tree.child(head, "conj") is None else "first"
+                "later" if first_conjunct != head else "" if tree.child(head, "conj") is None else "first"
             )
     if governor != ROOT:
         profile.governor = offset + governor
@@ -65,7 +67,8 @@ def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
         profile.outer_clause = offset + tree.clauses[words[clause].head]
 
 
-def describe_fellows(profiles: Sequence[TextProfile]) -> None:
+def describe_co_arguments(profiles: Sequence[TextProfile]) -> None:
+    """Mark each mention whose verb has a pronoun of the same number as its subject."""
     subjects = {(p.governor, p.number) for p in profiles if p.function == "subject" and p.broad == "pronoun"}
     for profile in profiles:
         profile.pronoun_subject = (profile.governor, profile.number) in subjects
@@ -83,7 +86,7 @@ def _describe_preposition(profile: TextProfile, tree: Tree) -> None:
 
 
 def _event_tie(head: int, tree: Tree) -> tuple[str, int | None]:
-    """ "It is hard to say", and "the plan is to wait"."""
+    """The tie of a clause, and the word at its other end: "it is hard to say", "the plan is to wait"."""
     parent = tree.words[head].head
     for child in tree.children[head]:
         if tree.words[child].deprel == "nsubj:outer":
@@ -96,6 +99,7 @@ def _event_tie(head: int, tree: Tree) -> tuple[str, int | None]:
 
 
 def _describe_tie(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
+    """Find the mention's tie: a construction, such as apposition, that equates it with another word."""
     head, words = profile.mention.head, tree.words
     parent, relation = words[head].head, tree.relations[head]
     tie, other = "", None
@@ -111,13 +115,13 @@ def _describe_tie(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
     elif profile.function == "predicate" and not profile.preposition:
         negated = any(words[c].feats.get("Polarity") == "Neg" for c in tree.children[head])
         tie, other = "denial" if negated else "predicate", tree.subject(head)
-        other = head if other is None else other  # a dropped subject stands at its predicate
+        other = head if other is None else other  # a dropped subject has its predicate's position
     elif parent != ROOT and (
         relation == "xcomp" or profile.preposition in lexicon.words("role_prepositions")
     ):
         tie, other = "complement" if relation == "xcomp" else "role", tree.child(parent, "obj")
         other = tree.subject(parent) if other is None else other
-        if other is None:  # a figure of speech called understatement
+        if other is None:  # in "a trick called bluffing", the participle modifies the noun
             other = words[parent].head if tree.relations[parent] == "acl" else parent
     elif profile.kind == "clitic" and parent != ROOT:
         objects = (

@@ -58,7 +58,7 @@ def _describe_modifiers(profile: TextProfile, tree: Tree, first: int, last: int)
     """Sort the head's dependents, and return the words of the phrase's core."""
     head, words = profile.mention.head, tree.words
     core, others = [head], []
-    if tree.relations[head] == "flat":  # its other parts hang from the outer name
+    if tree.relations[head] == "flat":  # a name inside a name: its words all depend on the outer head
         return list(profile.mention.words)
     for parent in core:
         for child in tree.children[parent]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 POINTS = 1000  # in a score of 1; weights are kept to this precision too
 NONE = -1
+_INDEX_BITS = 32  # enough for the index of any edge
 
 
 def snap(weights: NDArray) -> NDArray:
@@ -42,7 +43,7 @@ def narrow(codes: NDArray, count: int) -> NDArray:
 class Column:
     """One heuristic's votes. On row `r` it gives `values[codes[r]]` to the gene `genes[codes[r]]`.
 
-    A code whose value is 0 is silence, and its gene means nothing.
+    A code whose value is 0 stands for no vote, and its gene is only a placeholder.
     """
 
     name: str
@@ -92,12 +93,15 @@ class Ballots:
     def choose(self, links: NDArray, alone: NDArray) -> NDArray:
         """Each mention's best edge, or NONE. "No antecedent" wins a tie, and then the nearest candidate."""
         chosen = np.full(self.mention_count, NONE, np.int64)
-        voters = np.flatnonzero(np.diff(self.offsets))
-        if len(voters):
-            # One maximum finds both: the points in the high bits, the lowest edge in the low ones.
-            keys = (links.astype(np.int64) << 32) - np.arange(len(links))
-            edges = -np.maximum.reduceat(keys, self.offsets[voters]) & 0xFFFFFFFF
-            chosen[voters] = np.where(links[edges] > alone[voters], edges, NONE)
+        anaphors = np.flatnonzero(np.diff(self.offsets))  # the mentions that have candidates
+        if len(anaphors):
+            # NumPy has a maximum for each mention's edges, but no argmax. So rank an edge by one number,
+            # points * 2**32 - index: more points win, and with equal points the lower index, which is nearer.
+            ranks = (links.astype(np.int64) << _INDEX_BITS) - np.arange(len(links))
+            best_ranks = np.maximum.reduceat(ranks, self.offsets[anaphors])
+            # The negated rank is index - points * 2**32, so its low 32 bits are the index.
+            best = -best_ranks & ((1 << _INDEX_BITS) - 1)
+            chosen[anaphors] = np.where(links[best] > alone[anaphors], best, NONE)
         return chosen
 
     def guard(self, chosen: NDArray) -> NDArray:
@@ -106,18 +110,19 @@ class Ballots:
         Mentions join in order. One that clashes with its antecedent's chain so far starts a chain of its own.
         """
         kept = chosen.copy()
-        held = self.traits.tolist()  # a chain's mentions come to share one list
+        # The mentions of a chain share one list, so a trait that is added to it shows on all of them.
+        chain_traits = self.traits.tolist()
         linked = np.flatnonzero(chosen != NONE)
         for mention, antecedent in zip(
             linked.tolist(), self.antecedents[chosen[linked]].tolist(), strict=True
         ):
-            own, chain = held[mention], held[antecedent]
+            own, chain = chain_traits[mention], chain_traits[antecedent]
             if any(own):
                 if any(a and b and a != b for a, b in zip(own, chain, strict=True)):
                     kept[mention] = NONE
                     continue
                 chain[:] = [a or b for a, b in zip(own, chain, strict=True)]
-            held[mention] = chain
+            chain_traits[mention] = chain
         return kept
 
     def select(self, documents: Sequence[int] | NDArray) -> "Ballots":
@@ -138,7 +143,7 @@ class Ballots:
         )
 
     def with_genes(self, genes: Sequence[str]) -> "Ballots":
-        """The same ballots over another list of genes. Votes for a gene outside it fall silent."""
+        """The same ballots over another list of genes. Votes for a gene outside it are dropped."""
         position = {gene: index for index, gene in enumerate(genes)}
         moved = np.array([position.get(gene, NONE) for gene in self.genes], np.int32)
 
@@ -225,7 +230,7 @@ class Answers:
         picked = np.asarray(documents, np.int64)
         mentions = ranges(ballots.documents[picked], ballots.documents[picked + 1])
         chains = ranges(self.documents[picked], self.documents[picked + 1])
-        renumbered = np.full(len(self.sizes) + 1, NONE, np.int32)  # the spare last place serves NONE
+        renumbered = np.full(len(self.sizes) + 1, NONE, np.int32)  # an extra last item maps NONE to NONE
         renumbered[chains] = np.arange(len(chains))
         return Answers(
             renumbered[self.chains[mentions]],

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from evocoref.document import Document
 from evocoref.voting.profile import Profile
 
-PER_KEY = 6
-PER_NAME = 4
+PER_TERM = 6  # the latest mentions under each index term
+PER_NAME = 4  # the latest mentions with each name, on any branch
 FROM_QUOTE = 40  # the last mentions of a quoted post
 NOWHERE = -1
 
@@ -44,46 +44,46 @@ def find_candidates(tree: PostTree, profiles: Sequence[Profile], by_post: Sequen
     """For each mention, its candidates, nearest first. `by_post` gives each post's mentions."""
     found = _by_name(profiles)
     path: list[int] = []  # the mentions from the root down to here
-    near: list[int] = []  # those of them that windows take in
-    index: defaultdict[str, list[int]] = defaultdict(list)
-    heights: list[int] = []
+    near: list[int] = []  # those of them that count in a window of recent mentions
+    index: defaultdict[str, list[int]] = defaultdict(list)  # those of them under each index term
+    path_lengths: list[int] = []  # as each open post was entered, to cut the path back when it is left
 
     def push(mention: int) -> None:
         path.append(mention)
         if profiles[mention].in_windows:
             near.append(mention)
-        for key in profiles[mention].filed_under:
-            index[key].append(mention)
+        for term in profiles[mention].filed_under:
+            index[term].append(mention)
 
     for post, entering in tree.walk():
         if not entering:
-            height = heights.pop()
-            while len(path) > height:
-                left = profiles[path.pop()]
-                if left.in_windows:
+            length = path_lengths.pop()
+            while len(path) > length:
+                dropped = profiles[path.pop()]
+                if dropped.in_windows:
                     near.pop()
-                for key in left.filed_under:
-                    index[key].pop()
+                for term in dropped.filed_under:
+                    index[term].pop()
             continue
-        heights.append(len(path))
+        path_lengths.append(len(path))
         if tree.quotes[post] not in (NOWHERE, tree.parents[post]):
             for mention in by_post[tree.quotes[post]][-FROM_QUOTE:]:
                 push(mention)
         for mention in by_post[post]:
             profile, candidates = profiles[mention], found[mention]
             candidates += near[max(len(near) - profile.window, 0) :]
-            for key in profile.looks_for:
-                candidates += index[key][-PER_KEY:]
+            for term in profile.looks_for:
+                candidates += index[term][-PER_TERM:]
             found[mention] = sorted(set(candidates), reverse=True)
             push(mention)
     return found
 
 
 def _by_name(profiles: Sequence[Profile]) -> list[list[int]]:
-    bearers: defaultdict[str, list[int]] = defaultdict(list)
+    by_name: defaultdict[str, list[int]] = defaultdict(list)
     found = []
     for mention, profile in enumerate(profiles):
-        found.append([earlier for name in profile.public_names for earlier in bearers[name][-PER_NAME:]])
+        found.append([earlier for name in profile.public_names for earlier in by_name[name][-PER_NAME:]])
         for name in profile.public_names:
-            bearers[name].append(mention)
+            by_name[name].append(mention)
     return found

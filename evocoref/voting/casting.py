@@ -116,6 +116,11 @@ def _profiles(side: Mentions) -> Iterator[object]:
 
 
 def _column(heuristic: str, part: str, vote: Any, count: int, genes: dict[str, int]) -> Column:
+    """Store a vote as one small code a row, and add the genes that it names to `genes`.
+
+    A row's labels and strength are read as the digits of one number, its combination. Each combination that
+    occurs gets a code from 1 up, and 0 is for the rows without a vote.
+    """
     if not isinstance(vote, Family):
         vote = Family([vote], vote.known) if isinstance(vote, Labels) else Family([], vote)
     digits = [(labels.codes, len(labels.names)) for labels in vote.labels]
@@ -130,36 +135,38 @@ def _column(heuristic: str, part: str, vote: Any, count: int, genes: dict[str, i
             digits.append((strength - weakest, int(strength.max(initial=0)) - weakest + 1))
         rows = np.flatnonzero(strength)
 
-    keys = np.zeros(count if rows is None else len(rows), np.int64)
+    combinations = np.zeros(count if rows is None else len(rows), np.int64)
     for codes, size in digits:
-        keys *= size
-        keys += codes if rows is None else codes.take(rows)
+        combinations *= size
+        combinations += codes if rows is None else codes.take(rows)
     sizes = [size for _, size in digits] or [1]
-    found, codes = _number(keys, math.prod(sizes))
+    found, codes = _encode(combinations, math.prod(sizes))
     if rows is not None:
         codes, voted = np.zeros(count, codes.dtype), codes
         codes[rows] = voted
 
-    spelled = np.unravel_index(found, sizes)
-    values = np.ones(len(found)) if weakest is None else (spelled[-1] + weakest) / STEPS
+    found_digits = np.unravel_index(found, sizes)
+    values = np.ones(len(found)) if weakest is None else (found_digits[-1] + weakest) / STEPS
     words = [[part] * len(found)] if part else []
-    words += [[x.names[i] or "?" for i in at.tolist()] for x, at in zip(vote.labels, spelled, strict=False)]
+    for labels, digit in zip(vote.labels, found_digits, strict=False):
+        words.append([labels.names[code] or "?" for code in digit.tolist()])
     if vote.labels:
-        names = [f"{heuristic}[{','.join(labels)}]" for labels in zip(*words, strict=True)]
+        names = [f"{heuristic}[{','.join(row)}]" for row in zip(*words, strict=True)]
     else:
         names = [f"{heuristic}[{part}]" if part else heuristic] * len(found)
-    # Silence points at a gene too, so there is always one.
+    # Code 0 needs a valid gene although it adds nothing, so it borrows the first. If no row has a vote,
+    # a gene named after the heuristic serves.
     ids = [genes.setdefault(name, len(genes)) for name in names or [heuristic]]
     numbered = np.array([ids[0], *ids[: len(found)]], np.int32)
     return Column(f"{heuristic}[{part}]" if part else heuristic, codes, numbered, np.append(0.0, values))
 
 
-def _number(keys: NDArray, limit: int) -> tuple[NDArray, NDArray]:
-    """The distinct keys, and each key's place among them, counting from 1."""
+def _encode(combinations: NDArray, limit: int) -> tuple[NDArray, NDArray]:
+    """The distinct combinations, which are below `limit`, and each row's place among them, from 1."""
     if limit > _DENSE:
-        found, places = np.unique(keys, return_inverse=True)
+        found, places = np.unique(combinations, return_inverse=True)
         return found, narrow(places + 1, len(found) + 1)
     seen = np.zeros(limit, bool)
-    seen[keys] = True
+    seen[combinations] = True
     found = np.flatnonzero(seen)
-    return found, narrow(np.cumsum(seen), len(found) + 1).take(keys)
+    return found, narrow(np.cumsum(seen), len(found) + 1).take(combinations)

@@ -98,7 +98,8 @@ class WordSets:
     __hash__ = object.__hash__
 
     def __init__(self, sets: Sequence[frozenset[str]], bits: NDArray, rows: NDArray) -> None:
-        # A bit for each word rules out most pairs at once; only the rest are compared as sets.
+        # Each word is hashed to one of 64 bits. Sets with no bit in common have no word in common, which
+        # settles most pairs in one array operation. Only the rest are compared as sets.
         self._sets, self._bits, self._rows = sets, bits, rows
 
     @classmethod
@@ -202,7 +203,8 @@ def cases(otherwise: str = "other", **conditions: NDArray) -> Labels:
     """The name of the first condition that holds on each row."""
     codes = np.full(len(next(iter(conditions.values()))), len(conditions), np.uint8)
     for code, condition in reversed(list(enumerate(conditions.values()))):
-        codes -= condition.astype(bool, copy=False) * (codes - np.uint8(code))  # faster than a masked write
+        # The same as `codes[condition] = code`, but faster. The first condition is written last, and wins.
+        codes -= condition.astype(bool, copy=False) * (codes - np.uint8(code))
     return _fixed_labels(codes, [*conditions, otherwise])
 
 

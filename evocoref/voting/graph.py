@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 Vectors = Callable[[Sequence[str]], NDArray]
 
-# Where a mention stands in its thread. Mentions and sentences are counted from the root and within the post.
+# Where a mention stands in its thread. `mention` and `sentence` count from the root, `_in` from the start of
+# the post, and `_after` to its end. `entered` and `left` are the steps at which a depth-first walk enters and
+# leaves the post: a post's ancestors are those that were entered before it and left after it.
 _PLACE = np.dtype(
     [
         (name, np.int32)
@@ -28,7 +30,7 @@ _PLACE = np.dtype(
         "mentions_after sentences_after".split()
     ]
 )
-_BRANCH_MENTIONS, _BRANCH_SENTENCES = 15, 4  # how much farther away another branch counts as
+_BRANCH_MENTIONS, _BRANCH_SENTENCES = 15, 4  # added to the distance of a candidate on another branch
 
 
 class MentionGraph:
@@ -97,19 +99,19 @@ class MentionGraph:
         )
         on_path = (c["entered"] <= a["entered"]) & (a["entered"] < c["left"])
         quoted = a["quote"] == c["post"]
-        detour = ~on_path & ~quoted
+        other_branch = ~on_path & ~quoted
         return {
             "route": cases("branch", post=a["post"] == c["post"], quote=quoted, ancestor=on_path),
-            "posts_back": np.where(on_path, a["depth"] - c["depth"], 1 + detour),
+            "posts_back": np.where(on_path, a["depth"] - c["depth"], 1 + other_branch),
             "mentions_back": np.where(
                 on_path,
                 a["mention"] - c["mention"],
-                a["mention_in"] + c["mentions_after"] + _BRANCH_MENTIONS * detour,
+                a["mention_in"] + c["mentions_after"] + _BRANCH_MENTIONS * other_branch,
             ),
             "sentences_back": np.where(
                 on_path,
                 a["sentence"] - c["sentence"],
-                a["sentence_in"] + c["sentences_after"] + _BRANCH_SENTENCES * detour,
+                a["sentence_in"] + c["sentences_after"] + _BRANCH_SENTENCES * other_branch,
             ),
         }
 

@@ -9,7 +9,7 @@ from typing import Any, overload
 
 from evocoref.voting.networks import Networks
 
-Hand = float | Mapping[str, float]
+HandWeights = float | Mapping[str, float]
 
 
 class Sign(Enum):
@@ -26,7 +26,7 @@ class Heuristic:
     description: str
     function: Callable[..., Any]
     sign: Sign = Sign.FREE
-    hand: Hand = 0.0  # the weight that a person would give it, or give each of its labels
+    hand: HandWeights = 0.0  # the weight that a person would give it, or give each of its labels
     pairwise: bool = False
 
     def hand_weight(self, gene: str) -> float:
@@ -45,14 +45,14 @@ class Heuristic:
 def heuristic(function: Callable[..., Any], /) -> Heuristic: ...
 @overload
 def heuristic(
-    *, sign: Sign | str = ..., hand: Hand = ..., pairwise: bool = ...
+    *, sign: Sign | str = ..., hand: HandWeights = ..., pairwise: bool = ...
 ) -> Callable[[Callable[..., Any]], Heuristic]: ...
 def heuristic(
     function: Callable[..., Any] | None = None,
     /,
     *,
     sign: Sign | str = Sign.FREE,
-    hand: Hand = 0.0,
+    hand: HandWeights = 0.0,
     pairwise: bool = False,
 ) -> Heuristic | Callable[[Callable[..., Any]], Heuristic]:
     """Make a heuristic of a function, named after it and described by its docstring's first line.

@@ -82,9 +82,9 @@ def person_agreement(anaphor: Mentions, candidate: Candidates) -> NDArray:
 @heuristic(sign=Sign.CONSTRAINT, hand=-0.1)
 def reflexive(anaphor: Mentions, candidate: Candidates) -> NDArray:
     """A reflexive's candidate is no argument of its clause, or a plain pronoun's is."""
-    fellow = (anaphor.governor == candidate.governor) & candidate.function.isin("subject", "object")
+    co_argument = (anaphor.governor == candidate.governor) & candidate.function.isin("subject", "object")
     plain = (anaphor.broad == "pronoun") & (anaphor.function != "possessor") & ~tied(anaphor, candidate)
-    return np.where(anaphor.reflexive, ~fellow, plain & (fellow | nested(anaphor, candidate)))
+    return np.where(anaphor.reflexive, ~co_argument, plain & (co_argument | nested(anaphor, candidate)))
 
 
 @heuristic(sign=Sign.CONSTRAINT, hand=-0.1)

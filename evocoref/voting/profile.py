@@ -12,10 +12,10 @@ class Profile:
 
     mention: Mention
     window: int = 30  # how many of the mentions just before it are candidates
-    in_windows: bool = True  # if not, later mentions find it only by its keys
-    filed_under: tuple[str, ...] = ()  # keys by which later mentions on its branch find it
-    looks_for: tuple[str, ...] = ()  # keys by which it finds candidates beyond its window
-    public_names: tuple[str, ...] = ()  # keys that it shares with any earlier mention, on any branch
+    in_windows: bool = True  # if not, later mentions find it only by its index terms
+    filed_under: tuple[str, ...] = ()  # index terms by which later mentions on its branch find it
+    looks_for: tuple[str, ...] = ()  # index terms by which it finds candidates beyond its window
+    public_names: tuple[str, ...] = ()  # index terms that match earlier mentions on any branch
     traits: tuple[str, ...] = ("",)  # a chain holds one value of each trait, such as sex; "" is unknown
 
 

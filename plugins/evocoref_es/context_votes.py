@@ -1,4 +1,4 @@
-"""Votes from the words and stops around two mentions, which still tell when the parser has gone wrong."""
+"""Votes from the words and punctuation around two mentions, which help even where the parse is wrong."""
 
 from evocoref.voting import Candidates, Family, Mentions, band, by, heuristic
 from evocoref.voting.universal.pairs import bond
@@ -6,7 +6,7 @@ from evocoref.voting.universal.pairs import bond
 
 @heuristic
 def bond_in_context(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A tie in the tree counts for more after a comma, at close range, or in an opening sentence."""
+    """A syntactic relation counts for more after a comma, at close range, or in an opening sentence."""
     how = bond(anaphor, candidate)
     words = band(anaphor.position - candidate.position, 0, 2, 3, 5, 9)
     return {
@@ -19,5 +19,5 @@ def bond_in_context(anaphor: Mentions, candidate: Candidates) -> dict[str, Famil
 
 @heuristic
 def function_in_context(anaphor: Mentions, candidate: Candidates) -> Family:
-    """The word before a candidate corrects its function: a "subject" after "de" is none."""
+    """The word before a candidate corrects its function: a "subject" after "de" is a parser's error."""
     return by(anaphor.broad, candidate.function, candidate.before)

@@ -33,13 +33,13 @@ def person(anaphor: Mentions, candidate: Candidates) -> Family:
 def pronoun_category(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
     """Which pronouns stand for people, organisations, places or things."""
     pronoun = ~nouns(anaphor) & nouns(candidate)
-    acting = pronoun & anaphor.type.isin("zero", "they", "possessive") & candidate.animacy.known
+    may_be_animate = pronoun & anaphor.type.isin("zero", "they", "possessive") & candidate.animacy.known
     return {
         "category": by(anaphor.type, candidate.group_category, candidate.broad, when=pronoun),
         "plural": by(
             candidate.group_category, when=pronoun & (anaphor.number == "Plur") & (candidate.number == "Sing")
         ),
-        "verb": by(anaphor.verb, candidate.animacy, when=acting),
+        "verb": by(anaphor.verb, candidate.animacy, when=may_be_animate),
         "reporting": by(
             anaphor.reports, candidate.group_category, when=pronoun & (anaphor.function == "subject")
         ),

@@ -30,13 +30,18 @@ def nested(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @shared
 def tied(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    """A construction such as apposition equates the two."""
+    """One has a `tie` to the other: a construction such as apposition or a copula equates them."""
     return (anaphor.tied_to == candidate.position) | (candidate.tied_to == anaphor.position)
 
 
 @shared
 def bond(anaphor: Mentions, candidate: Candidates) -> Labels:
-    """The closest tie that the tree shows between the two; unknown if none."""
+    """The closest syntactic relation between the two; unknown if none. Its labels are stored in gene names.
+
+    "tied": a construction equates them. "governs": the candidate governs the anaphor. "nested": it contains
+    the anaphor. "fellow": they are co-arguments, with one governor. "clause": they are clause-mates. "outer"
+    and "inner": the candidate is one clause above or below the anaphor.
+    """
     return cases(
         "",
         tied=tied(anaphor, candidate),
@@ -89,7 +94,7 @@ def nearness(anaphor: Mentions, candidate: Candidates) -> Labels:
 
 @shared
 def similarity(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    """The cosine of two different heads' word vectors, in hundredths; 0 unless the anaphor may be given."""
+    """The cosine of two different heads' word vectors, in hundredths; 0 unless the anaphor is definite."""
     found = np.zeros(len(anaphor), np.int8)
     given = anaphor.type.isin("name", "definite", "demonstrative", "possessed")
     rows = np.flatnonzero(given & nouns(candidate) & ~same_head(anaphor, candidate))

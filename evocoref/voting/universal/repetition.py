@@ -144,7 +144,7 @@ def description(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic(hand=0.3)
 def same_group(anaphor: Mentions, candidate: Candidates) -> Family:
-    """Exact names, appositions and speakers already tie the two together."""
+    """Exact names, appositions and speakers already put the two in one group."""
     return by(anaphor.broad, candidate.broad, when=anaphor.group == candidate.group)
 
 
@@ -162,8 +162,8 @@ def same_pronoun(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 def another_one(anaphor: Mentions, candidate: Candidates) -> NDArray:
     """A singular indefinite with other adjectives brings in a second thing: "a red car... a blue car"."""
     ours, theirs = anaphor.adjectives, candidate.adjectives
-    fresh = (anaphor.type == "indefinite") & (anaphor.number == "Sing") & ~anaphor.tie.known
-    return same_head(anaphor, candidate) & fresh & ours.known & theirs.known & ~ours.overlaps(theirs)
+    introduces = (anaphor.type == "indefinite") & (anaphor.number == "Sing") & ~anaphor.tie.known
+    return same_head(anaphor, candidate) & introduces & ours.known & theirs.known & ~ours.overlaps(theirs)
 
 
 @heuristic(hand={"0": 0.3})

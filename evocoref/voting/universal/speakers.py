@@ -23,7 +23,7 @@ def participant_name(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic
 def same_speaker(anaphor: Mentions, candidate: Candidates) -> Family:
-    """The two mentions are in different people's mouths."""
+    """The two mentions have different speakers."""
     other = anaphor.speaker != candidate.speaker
     return by(anaphor.type, anaphor.type == candidate.type, anaphor.quoted | candidate.quoted, when=other)
 

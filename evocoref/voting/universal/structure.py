@@ -30,7 +30,7 @@ def binding(anaphor: Mentions, candidate: Candidates) -> Family:
     how = cases(
         "",
         governor=anaphor.governor == candidate.position,
-        fellow=anaphor.governor == candidate.governor,
+        fellow=anaphor.governor == candidate.governor,  # co-arguments; models store this label
         own_subject=subject & (anaphor.clause == candidate.clause),
         outer_subject=subject & (anaphor.outer_clause == candidate.clause),
         own_clause=anaphor.clause == candidate.clause,
@@ -38,7 +38,7 @@ def binding(anaphor: Mentions, candidate: Candidates) -> Family:
         inner_subject=subject & (anaphor.clause == candidate.outer_clause),
         sister_subject=subject & (anaphor.outer_clause == candidate.outer_clause),
     )
-    sort = cases(
+    anaphor_class = cases(
         "plain",
         reflexive=anaphor.reflexive,
         possessive=anaphor.kind == "possessive",
@@ -47,7 +47,9 @@ def binding(anaphor: Mentions, candidate: Candidates) -> Family:
         relative=anaphor.type == "relative",
         zero=anaphor.kind == "zero",
     )
-    return by(sort, how, when=how.known & (candidate.sentences_back == 0) & ~tied(anaphor, candidate))
+    return by(
+        anaphor_class, how, when=how.known & (candidate.sentences_back == 0) & ~tied(anaphor, candidate)
+    )
 
 
 @heuristic
@@ -65,9 +67,9 @@ def clause_subject(anaphor: Mentions, candidate: Candidates) -> dict[str, Family
 @heuristic
 def cataphora(anaphor: Mentions, candidate: Candidates) -> Family:
     """A pronoun may come before the subject that it stands for: "In her view, the mayor..."."""
-    ahead = (anaphor.function == "subject") & nouns(anaphor) & (candidate.broad == "pronoun")
-    ahead &= (candidate.clause == anaphor.clause) | (candidate.outer_clause == anaphor.clause)
-    return by(candidate.kind, candidate.clause == anaphor.clause, agrees(anaphor, candidate), when=ahead)
+    cataphoric = (anaphor.function == "subject") & nouns(anaphor) & (candidate.broad == "pronoun")
+    cataphoric &= (candidate.clause == anaphor.clause) | (candidate.outer_clause == anaphor.clause)
+    return by(candidate.kind, candidate.clause == anaphor.clause, agrees(anaphor, candidate), when=cataphoric)
 
 
 @heuristic
@@ -84,7 +86,7 @@ def relative_attachment(anaphor: Mentions, candidate: Candidates) -> dict[str, F
 
 @heuristic(hand={"subject": -0.3})
 def taken_by_subject(anaphor: Mentions, candidate: Candidates) -> Family:
-    """In "they kept them", the last subject is spoken for: the object must mean something else."""
-    crowded = anaphor.pronoun_subject & (anaphor.function == "object") & (anaphor.broad == "pronoun")
+    """In "they kept them", "they" takes the last subject, so the object must mean something else."""
+    second_pronoun = anaphor.pronoun_subject & (anaphor.function == "object") & (anaphor.broad == "pronoun")
     elsewhere = agrees(anaphor, candidate) & (anaphor.governor != candidate.governor) & ~anaphor.reflexive
-    return by(candidate.function, when=crowded & elsewhere)
+    return by(candidate.function, when=second_pronoun & elsewhere)
