@@ -69,7 +69,7 @@ class Model:
 
         current = registry.vote_set(self.lang, self.heuristics, add, off)
         votes = next((old for old in current.earlier if old.version == self.set_version), current)
-        weighed = dict.fromkeys(map(heuristic_of, self.weights))
+        weighted = dict.fromkeys(map(heuristic_of, self.weights))
         known = {heuristic.name for heuristic in votes.heuristics}.union(off)
         where = f"the {self.lang} set {self.heuristics!r}"
         if self.set_version > current.version:
@@ -81,14 +81,14 @@ class Model:
             cause = (
                 f"it was evolved on version {self.set_version} of {where}, which is now at {votes.version}"
             )
-        elif unknown := [name for name in weighed if name not in known]:
+        elif unknown := [name for name in weighted if name not in known]:
             cause = (
                 f"it has genes of {', '.join(unknown[:5])}, which {where} lacks. "
                 "If they are your own, give their file with --add or install their package"
             )
-        elif unweighed := [name for name in self.votes if name not in weighed]:
-            cause = f"it has no weight for {', '.join(unweighed[:5])}"
-        elif not (used := tuple(h for h in votes.heuristics if h.name in weighed)):
+        elif unweighted := [name for name in self.votes if name not in weighted]:
+            cause = f"it has no weight for {', '.join(unweighted[:5])}"
+        elif not (used := tuple(h for h in votes.heuristics if h.name in weighted)):
             cause = "none of its heuristics is on"
         else:
             return replace(votes, heuristics=used)

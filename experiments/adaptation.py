@@ -31,7 +31,7 @@ def main() -> None:
     options = arguments.parse_args()
     corpus = {"corpus": split(options.lang, "train"), "dev": split(options.lang, "dev")}
     plan = make_plan(*split_settings({**corpus, "lang": options.lang, "heuristics": "full"}))
-    genes, fitted = plan.train.ballots.genes, plan.first_weights()
+    genes, fitted = plan.train.ballots.genes, plan.starting_weights()
     assert plan.held_out and fitted is not None
     threads = load_gold([bundled_parses(options.lang)])
     own, others, dev = (
@@ -48,7 +48,7 @@ def main() -> None:
     for start, pull in product(FROM_INIT, options.pulls):
         settings = replace(plan.settings, init=options.lang, start=start)
         pulled = replace(plan.search, pull=pull)
-        first = replace(plan, settings=settings, search=pulled, init=init, train=own).first_weights()
+        first = replace(plan, settings=settings, search=pulled, init=init, train=own).starting_weights()
         seeded = (replace(pulled, seed=seed) for seed in range(options.seeds))
         contenders[f"`--start {start} --pull {pull:g}`"] = np.array(
             [search(own, *plan.bounds, s, start=first).weights for s in seeded]

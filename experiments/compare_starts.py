@@ -27,7 +27,7 @@ def main() -> None:
     plan = make_plan(*split_settings({**corpus, "lang": options.lang, "heuristics": "full"}))
     assert plan.held_out
     dev = Labelled(plan.held_out.ballots.with_genes(plan.train.ballots.genes), plan.held_out.answers)
-    fitted = plan.first_weights()
+    fitted = plan.starting_weights()
     assert fitted is not None
 
     def evolved(start: NDArray | None, generations: int, pm: float) -> NDArray:

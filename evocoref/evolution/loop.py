@@ -1,16 +1,17 @@
 """The search: one loop for every engine, with its history, early stopping and checkpoints."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
 from evocoref.evolution.backends import open_counter
-from evocoref.evolution.checkpoint import Progress, identify, load, save
+from evocoref.evolution.checkpoint import Checkpoint, Progress, identify, load, save
 from evocoref.evolution.engines import make_engine
 from evocoref.evolution.engines.protocol import Engine
 from evocoref.evolution.engines.randomness import seeded
@@ -37,11 +38,13 @@ def search(
     checkpoint: Path | None = None,
     resume: bool = False,
     on_generation: Callable[[Generation], None] | None = None,
+    inputs: Mapping[str, Any] | None = None,
 ) -> SearchResult:
     """Evolve weights within bounds, from `start` and changed copies of it, or else from random weights.
 
     The result is the fittest chromosome or, with `choose_on_dev`, that one of the successive fittest which
     does best on `dev`. Ctrl-C ends the search after the generation under way, and a second one at once.
+    `inputs` is stored in the checkpoint, as the caller's record of what the data was made from.
     """
     space = Space.of(len(train.ballots.genes), lower, upper, start)
     if choose_on_dev and dev is None:
@@ -55,16 +58,17 @@ def search(
         load(checkpoint, identity, settings.generations) if checkpoint and resume else (Progress(), [])
     )
 
-    def keep() -> float:
+    def save_progress() -> float:
+        """Write the checkpoint, and return the time."""
         if checkpoint:
-            save(checkpoint, identity, progress, history)
+            save(checkpoint, Checkpoint(identity, progress, history, train.ballots.genes, inputs))
         return time.perf_counter()
 
     def finished() -> bool:
-        idle = progress.completed - 1 - progress.chosen_in
-        return progress.completed > settings.generations or 0 < settings.patience <= idle
+        without_gain = progress.completed - 1 - progress.chosen_in
+        return progress.completed > settings.generations or 0 < settings.patience <= without_gain
 
-    kept = keep()
+    saved_at = save_progress()
     bounds = space.lower / POINTS, space.upper / POINTS
     with (
         suppress(KeyboardInterrupt),
@@ -78,18 +82,18 @@ def search(
         began = time.perf_counter() - progress.seconds
         try:
             while not finished() and not (stop.is_set() and progress.completed):
-                following = _advance(progress, engine, objective, score_dev, choose_on_dev, settings.seed)
-                assert following.latest is not None
-                history.append(following.latest)
+                advanced = _advance(progress, engine, objective, score_dev, choose_on_dev, settings.seed)
+                assert advanced.latest is not None
+                history.append(advanced.latest)
                 progress = replace(
-                    following, evaluations=objective.evaluations, seconds=time.perf_counter() - began
+                    advanced, evaluations=objective.evaluations, seconds=time.perf_counter() - began
                 )
-                if time.perf_counter() - kept >= CHECKPOINT_SECONDS:
-                    kept = keep()
+                if time.perf_counter() - saved_at >= CHECKPOINT_SECONDS:
+                    saved_at = save_progress()
                 if on_generation:
-                    on_generation(following.latest)
+                    on_generation(advanced.latest)
         finally:
-            keep()
+            save_progress()
     if progress.chosen is None:
         raise KeyboardInterrupt  # before anything was scored
     return SearchResult(
@@ -120,13 +124,13 @@ def _advance(
     best, fittest = float(scores.max()), chromosomes[scores.argmax()]
     if previous is None or best > previous.best:
         dev = score_dev(fittest)
-        merit = dev if choose_on_dev and dev is not None else best
-        if merit > progress.merit:
-            progress = replace(progress, chosen=fittest.copy(), chosen_in=number, merit=merit)
+        score = dev if choose_on_dev and dev is not None else best
+        if score > progress.chosen_score:
+            progress = replace(progress, chosen=fittest.copy(), chosen_in=number, chosen_score=score)
     else:
         best, dev = previous.best, previous.dev
     worst = float(scores.min())
-    mean = min(max(float(scores.mean()), worst), best)  # rounding may not put it outside
+    mean = min(max(float(scores.mean()), worst), best)  # rounding could put it just outside
     return replace(progress, latest=Generation(number, best, mean, worst, dev), engine=state)
 
 

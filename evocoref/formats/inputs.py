@@ -35,7 +35,7 @@ def read_documents(
     them. A fault is raised after the documents that were read before it.
     """
     options = options or ReadOptions()
-    for document in _assemble(_read_files(_list_files(paths), options), options):
+    for document in _assemble(_read_files(list_files(paths), options), options):
         if gold and not document.sentences:
             from evocoref.formats.corpora.brackets import read_marks
 
@@ -58,7 +58,7 @@ def documents_from(posts: str | Iterable[Mapping[str, Any] | Post]) -> list[Docu
     return list(_assemble(_from_source(items, "the posts"), ReadOptions()))
 
 
-def _list_files(paths: Sequence[str | Path]) -> list[Path]:
+def list_files(paths: Sequence[str | Path]) -> list[Path]:
     files: list[Path] = []
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
         if path != STDIN and not os.path.exists(path):

@@ -13,18 +13,18 @@ RUNNERS_UP = 3
 
 
 class Decoder:
-    """The outcome for a batch of documents. Methods take a document's number in the batch."""
+    """The links and chains of a batch of documents. Methods take a document's number in the batch."""
 
     def __init__(self, graph: MentionGraph, ballots: Ballots, weights: Mapping[str, float]) -> None:
         self._ballots = ballots
         self._weights = snap(np.array([weights.get(gene, 0.0) for gene in ballots.genes]))
         self._mentions = [profile.mention for profile in graph.profiles]
-        self._links, self._alone = ballots.points(self._weights)
-        self._best = ballots.choose(self._links, self._alone)
+        self._link_scores, self._no_antecedent_scores = ballots.points(self._weights)
+        self._best = ballots.choose(self._link_scores, self._no_antecedent_scores)
         self._chosen = ballots.guard(self._best)
         chosen = graph.to_igraph(self._chosen[self._chosen != NONE])
         self._components: list[int] = chosen.connected_components("weak").membership
-        self._worth: dict[int, list[int]] = {}
+        self._column_points: dict[int, list[int]] = {}
         self._numbers: dict[int, dict[Mention, int]] = {}
 
     def _range(self, document: int) -> range:
@@ -34,13 +34,13 @@ class Decoder:
         return [self._mentions[number] for number in self._range(document)]
 
     def links(self, document: int) -> dict[Mention, Link]:
-        own = self._range(document)
-        linked = np.flatnonzero(self._chosen[own.start : own.stop] != NONE) + own.start
+        numbers = self._range(document)
+        linked = np.flatnonzero(self._chosen[numbers.start : numbers.stop] != NONE) + numbers.start
         edges = self._chosen[linked]
         rows = (
             linked.tolist(),
             self._ballots.antecedents[edges].tolist(),
-            (self._links[edges] / POINTS).tolist(),
+            (self._link_scores[edges] / POINTS).tolist(),
         )
         return {self._mentions[m]: Link(self._mentions[a], score) for m, a, score in zip(*rows, strict=True)}
 
@@ -56,9 +56,13 @@ class Decoder:
         number = self._numbers[document][mention]
         chosen, edges = self._chosen[number], range(*self._ballots.offsets[number : number + 2])
         others = [edge for edge in (NONE, *edges) if edge != chosen]
-        others.sort(key=lambda edge: -(self._alone[number] if edge == NONE else self._links[edge]))
-        refused = self._best[number] != chosen
-        note = "its best candidate's chain holds another sex or another speaker" if refused else ""
+        others.sort(
+            key=lambda edge: (
+                -(self._no_antecedent_scores[number] if edge == NONE else self._link_scores[edge])
+            )
+        )
+        vetoed = self._best[number] != chosen
+        note = "its best candidate's chain holds another sex or another speaker" if vetoed else ""
         runners_up = [self._option(number, edge) for edge in others[:RUNNERS_UP]]
         return Decision(mention, self._option(number, chosen), runners_up, note)
 
@@ -66,16 +70,20 @@ class Decoder:
         ballots = self._ballots
         if edge != NONE:
             antecedent = self._mentions[ballots.antecedents[edge]]
-            return Option(antecedent, int(self._links[edge]) / POINTS, self._votes(ballots.links, edge))
+            return Option(antecedent, int(self._link_scores[edge]) / POINTS, self._votes(ballots.links, edge))
         threshold = [Vote("threshold", ballots.threshold)] if ballots.threshold else []
-        return Option(None, int(self._alone[number]) / POINTS, threshold + self._votes(ballots.alone, number))
+        return Option(
+            None,
+            int(self._no_antecedent_scores[number]) / POINTS,
+            threshold + self._votes(ballots.alone, number),
+        )
 
     def _votes(self, columns: list[Column], row: int) -> list[Vote]:
         votes = []
         for column in columns:
-            if id(column) not in self._worth:
-                self._worth[id(column)] = column.points(self._weights).tolist()
+            if id(column) not in self._column_points:
+                self._column_points[id(column)] = column.points(self._weights).tolist()
             code = column.codes.item(row)
-            if points := self._worth[id(column)][code]:
+            if points := self._column_points[id(column)][code]:
                 votes.append(Vote(self._ballots.genes[column.genes.item(code)], points / POINTS))
         return votes

@@ -1,4 +1,4 @@
-"""One model at work on documents of its own language."""
+"""Resolving documents of one language with one model."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -34,10 +34,10 @@ class VoteLinker:
         documents = [without_labels(document) for document in documents]
         if self.parser:
             documents = [replace(d, sentences=list(map(_copied, d.sentences))) for d in documents]
-            given = [d for d in documents if d.sentences and all(s.parsed for s in d.sentences)]
+            already_parsed = [d for d in documents if d.sentences and all(s.parsed for s in d.sentences)]
             self.parser.parse(documents, self.reparse)
             if self.voter.votes.semantic and not self.reparse:
-                self.parser.add_entities(given)
+                self.parser.add_entities(already_parsed)
         if self.graphs:
             self.graphs.attach(documents)
         batch = _Batch(self, documents)
@@ -49,13 +49,15 @@ class VoteLinker:
                 document.chains = decoder.chains(number)
                 for chain in document.chains:
                     chain.label = self.voter.language.rewriter.label(document, chain)
-        return self._explained(resolutions, batch)
+        return self._with_callbacks(resolutions, batch)
 
     def adopt(self, resolutions: list[Resolution]) -> list[Resolution]:
         """Take over a batch that another process resolved. Its votes are cast again on request."""
-        return self._explained(resolutions, _Batch(self, [resolution.document for resolution in resolutions]))
+        return self._with_callbacks(
+            resolutions, _Batch(self, [resolution.document for resolution in resolutions])
+        )
 
-    def _explained(self, resolutions: list[Resolution], batch: "_Batch") -> list[Resolution]:
+    def _with_callbacks(self, resolutions: list[Resolution], batch: "_Batch") -> list[Resolution]:
         for number, resolution in enumerate(resolutions):
             resolution.decide = partial(batch.decide, number)
             resolution.rewrite = self.voter.language.rewriter.rewrite
@@ -78,7 +80,7 @@ class _Batch:
 
 
 def without_labels(document: Document) -> Document:
-    """A copy with no gold chains, and none of the empty nodes that only the labels needed."""
+    """A copy with no gold chains, and without the empty nodes that would give them away."""
     sentences = [
         replace(sentence, empties=[]) if sentence.empties and not _has_ellipsis(sentence) else sentence
         for sentence in document.sentences

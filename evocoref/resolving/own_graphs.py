@@ -1,4 +1,4 @@
-"""Laying a user's own aligned semantic graphs over parsed text."""
+"""Attaching a user's own aligned semantic graphs to parsed sentences."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence

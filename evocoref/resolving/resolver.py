@@ -26,7 +26,7 @@ Posts = str | Iterable[Mapping[str, Any] | Post]
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ResolverConfig:
     """All that a worker process needs to build the same resolver."""
 
     model: Path | None = None
@@ -47,23 +47,23 @@ class Resolver:
     language's shipped model or, if it has none, is passed through and counted in `passed_through`.
     """
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(self, config: ResolverConfig) -> None:
+        self._config = config
         self._linkers: dict[str, Linker | None] = {}
         self.passed_through: Counter[str] = Counter()
-        self.lang = recipe.lang
-        if recipe.model:
-            lang, self._linkers[lang] = _open(recipe.model, recipe)
-            if recipe.lang not in (None, lang):
-                raise InputError(recipe.model, None, f"this model is for {lang}, but --lang is {recipe.lang}")
+        self.lang = config.lang
+        if config.model:
+            lang, self._linkers[lang] = _open(config.model, config)
+            if config.lang not in (None, lang):
+                raise InputError(config.model, None, f"this model is for {lang}, but --lang is {config.lang}")
             self.lang = lang
-        elif recipe.lang:
-            registry.language(recipe.lang)
-        elif recipe.force_lang:
+        elif config.lang:
+            registry.language(config.lang)
+        elif config.force_lang:
             raise EvocorefError("--force-lang needs --lang or --model")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Resolver, (self._recipe,)
+        return Resolver, (self._config,)
 
     def __call__(self, thread: Posts | Document) -> Resolution:
         """Resolve a text, or the posts of one thread."""
@@ -83,33 +83,33 @@ class Resolver:
         scheduler: str | None = None,
     ) -> Iterator[Resolution]:
         """Resolve texts, lists of posts or documents as they come, in order: one result a thread."""
-        faults: list[EvocorefError] = []
+        errors: list[EvocorefError] = []
 
         def documents() -> Iterator[Document]:
             try:
                 for item in [inputs] if isinstance(inputs, str) else inputs:
                     for document in [item] if isinstance(item, Document) else documents_from(item):
                         yield self._with_language(document)
-            except EvocorefError as fault:
-                faults.append(fault)  # what was read before it is still resolved
+            except EvocorefError as error:
+                errors.append(error)  # what was read before it is still resolved
 
         remote = backend == "dask" or (jobs > 1 and backend == "processes")
-        work = partial(_resolve_elsewhere, self._recipe) if remote else self._resolve
+        work = partial(_resolve_in_worker, self._config) if remote else self._resolve
         # spaCy's models are not safe to share between threads.
         for batch in spread(work, batches(documents()), jobs if remote else min(jobs, 1), backend, scheduler):
-            for lang, own in _by_language(batch, [r.document for r in batch]).items():
+            for lang, group in _by_language(batch, [r.document for r in batch]).items():
                 linker = self._linker(lang)
                 if linker is None:
-                    self.passed_through[lang] += len(own)
+                    self.passed_through[lang] += len(group)
                 elif remote and isinstance(linker, VoteLinker):
-                    linker.adopt(own)
+                    linker.adopt(group)
             yield from batch
-        if faults:
-            raise faults[0]
+        if errors:
+            raise errors[0]
 
     def _with_language(self, document: Document) -> Document:
         is_graph = registry.is_graph_language(document.lang)
-        lang = self.lang if self._recipe.force_lang and not is_graph else document.lang or self.lang
+        lang = self.lang if self._config.force_lang and not is_graph else document.lang or self.lang
         place = document.source or "the input"
         if lang is None:
             raise InputError(
@@ -133,19 +133,21 @@ class Resolver:
                     path = registry.language(lang).models.get(lang)
                 except EvocorefError as error:
                     logging.getLogger("evocoref").warning("%s", error)
-            recipe = self._recipe
+            config = self._config
             if self.lang not in (None, lang):  # these flags were meant for the other language
-                recipe = Recipe(parser=recipe.parser.partition(":")[0], reparse=recipe.reparse)
-            self._linkers[lang] = _open(path, recipe)[1] if path else None
+                config = ResolverConfig(parser=config.parser.partition(":")[0], reparse=config.reparse)
+            self._linkers[lang] = _open(path, config)[1] if path else None
         return self._linkers[lang]
 
     @less_collection()
     def _resolve(self, documents: list[Document]) -> list[Resolution]:
         resolved: dict[int, Resolution] = {}
         for lang, numbers in _by_language(range(len(documents)), documents).items():
-            own = [documents[number] for number in numbers]
+            group = [documents[number] for number in numbers]
             linker = self._linker(lang)
-            found = linker.pipe(own) if linker else [Resolution(without_labels(document)) for document in own]
+            found = (
+                linker.pipe(group) if linker else [Resolution(without_labels(document)) for document in group]
+            )
             resolved.update(zip(numbers, found, strict=True))
         return [resolved[number] for number in range(len(documents))]
 
@@ -166,7 +168,7 @@ def load(
 
     The other arguments are the flags of `evocoref resolve`.
     """
-    recipe = Recipe(
+    config = ResolverConfig(
         model=None if model is None else find_model(model),
         lang=lang,
         force_lang=force_lang,
@@ -177,10 +179,10 @@ def load(
         off=tuple(off),
         graphs=tuple(map(Path, graphs)),
     )
-    return Resolver(recipe)
+    return Resolver(config)
 
 
-def _open(path: Path, recipe: Recipe) -> tuple[str, Linker]:
+def _open(path: Path, config: ResolverConfig) -> tuple[str, Linker]:
     record = read_record(path)
     if kind := record.get("resolver"):
         if kind not in registry.installed(registry.RESOLVERS):
@@ -189,10 +191,10 @@ def _open(path: Path, recipe: Recipe) -> tuple[str, Linker]:
             raise InputError(path, None, '"lang" is missing or is no str. Train the model again')
         return record["lang"], registry.plugin(registry.RESOLVERS, kind)(path.parent)
     model = Model.load(path)
-    language, votes = registry.language(model.lang), model.vote_set(recipe.add, recipe.off)
+    language, votes = registry.language(model.lang), model.vote_set(config.add, config.off)
     voter = Voter(language, votes, votes.network.load(path.parent) if votes.network else None)
-    parser = load_parser(language.parsing, recipe.parser, recipe.slang) if language.parsing else None
-    return model.lang, VoteLinker(model, voter, parser, recipe.reparse, voter.own_graphs(recipe.graphs))
+    parser = load_parser(language.parsing, config.parser, config.slang) if language.parsing else None
+    return model.lang, VoteLinker(model, voter, parser, config.reparse, voter.own_graphs(config.graphs))
 
 
 def _by_language(items: Iterable[Any], documents: Sequence[Document]) -> dict[str, list[Any]]:
@@ -202,13 +204,14 @@ def _by_language(items: Iterable[Any], documents: Sequence[Document]) -> dict[st
     return groups
 
 
-_in_this_process = lru_cache(maxsize=2)(Resolver)
+_cached_resolver = lru_cache(maxsize=2)(Resolver)
 
 
-def _resolve_elsewhere(recipe: Recipe, documents: list[Document]) -> list[Resolution]:
-    resolver = _in_this_process(recipe)
+def _resolve_in_worker(config: ResolverConfig, documents: list[Document]) -> list[Resolution]:
+    resolver = _cached_resolver(config)
     resolutions = resolver._resolve(documents)
     for resolution in resolutions:
         if isinstance(resolver._linker(resolution.document.lang or ""), VoteLinker):
-            resolution.decide = resolution.rewrite = None  # too heavy to send: see VoteLinker.adopt
+            # These are too large to send back. `VoteLinker.adopt` restores them.
+            resolution.decide = resolution.rewrite = None
     return resolutions

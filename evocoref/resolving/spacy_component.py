@@ -89,5 +89,5 @@ def _span(doc: Doc, document: "Document", mention: "Mention") -> Span:
     record = mention_record(document, mention)
     start, end = (record["start"], record["end"]) if mention.words else record["head"]
     span = doc.char_span(start, end, label=mention.kind, alignment_mode="expand")
-    assert span is not None  # expanding always meets a token
+    assert span is not None  # "expand" always finds a token
     return span

@@ -1,4 +1,4 @@
-"""Gold chains laid over detected mentions."""
+"""Aligning gold chains with detected mentions."""
 
 from collections.abc import Sequence
 
@@ -17,13 +17,13 @@ def answers_for(graph: MentionGraph, gold: Sequence[Document]) -> Answers:
     sizes: list[int] = []
     counts = []
     for document, first, end in zip(gold, graph.starts[:-1], graph.starts[1:], strict=True):
-        own = [sorted(c.mentions, key=lambda m: m.order) for c in document.chains if len(c.mentions) > 1]
-        places = {m: (len(sizes) + n, rank) for n, chain in enumerate(own) for rank, m in enumerate(chain)}
+        linked = [sorted(c.mentions, key=lambda m: m.order) for c in document.chains if len(c.mentions) > 1]
+        places = {m: (len(sizes) + n, rank) for n, chain in enumerate(linked) for rank, m in enumerate(chain)}
         numbers = {graph.profiles[number].mention: number for number in range(first, end)}
-        for detected, key in align(list(places), list(numbers)).items():
-            chains[numbers[detected]], anaphoric[numbers[detected]] = places[key]
-        sizes += map(len, own)
-        counts.append(len(own))
+        for detected, gold_mention in align(list(places), list(numbers)).items():
+            chains[numbers[detected]], anaphoric[numbers[detected]] = places[gold_mention]
+        sizes += map(len, linked)
+        counts.append(len(linked))
     return Answers(chains, anaphoric, np.array(sizes, np.int32), offsets_of(counts))
 
 

@@ -67,7 +67,7 @@ def parse_gold(
     entities: bool = False,
     **workers: Any,
 ) -> None:
-    """Parse documents of one language in place, and lay their labels over the words."""
+    """Parse documents of one language in place, and align their labels with the words."""
     if parsing := registry.language(documents[0].lang or "").parsing:
         parse_all(documents, load_parser(parsing, parser, slang), reparse, entities, **workers)
         for document in documents:

@@ -12,12 +12,12 @@ from evocoref.voting.heuristics import heuristic_of
 
 __all__ = ["bounds", "hand_weights", "with_useful_genes"]
 
-LARGE_FAMILY = 300  # genes; such a family is keyed by words
-FEWEST_DOCUMENTS = 8
+LEXICAL_FAMILY = 300  # a heuristic with more genes than this is taken to have a gene for each word
+MIN_DOCUMENTS = 8  # in which such a gene must be voted
 
 
 def with_useful_genes(data: Labelled, votes: VoteSet, known: Collection[str] = ()) -> Labelled:
-    """The same data over the genes worth evolving, each heuristic's together and in the set's order.
+    """The same data over the genes worth evolving, ordered by heuristic and then by name.
 
     Those are the genes that were voted. A word's gene must be voted in several documents, or be `known`.
     """
@@ -40,12 +40,12 @@ def _rare(ballots: Ballots) -> NDArray:
     ):
         for column in columns:
             voting = column.values != 0
-            if len(np.unique(column.genes[voting])) > LARGE_FAMILY:
+            if len(np.unique(column.genes[voting])) > LEXICAL_FAMILY:
                 documents = np.zeros(len(column.genes), np.int64)
                 for codes in np.split(column.codes, starts[1:-1]):
                     documents[codes] += 1  # once a document, however often a code recurs
                 totals = np.bincount(column.genes[voting], documents[voting], len(rare))
-                rare |= (totals > 0) & (totals < FEWEST_DOCUMENTS)
+                rare |= (totals > 0) & (totals < MIN_DOCUMENTS)
     return rare
 
 

@@ -1,4 +1,4 @@
-"""From a run's settings to its documents, votes and first weights."""
+"""From a run's settings to its documents, votes and starting weights."""
 
 import logging
 import random
@@ -23,16 +23,16 @@ from evocoref.training.genes import bounds, hand_weights, with_useful_genes
 from evocoref.training.settings import FROM_INIT, RunSettings
 
 DEFAULT_LANG, DEFAULT_SET = "es", "paper"
-HELD_OUT = 0.2
-ADAPTING_PULL = 2.0
-REFIT_L2 = 0.25  # for each mention and unit of --pull: fitness is a mean, and the gradient's loss is a sum
+HELD_OUT_SHARE = 0.2
+ADAPTING_PULL = 2.0  # the default --pull with --init
+REFIT_L2 = 0.25  # times --pull and the mentions, since the fit's loss is a sum and fitness is a mean
 
 log = logging.getLogger("evocoref")
 
 
 @dataclass(frozen=True)
 class Plan:
-    settings: RunSettings  # with every choice made
+    settings: RunSettings  # with the defaults filled in
     search: SearchSettings
     voter: Voter
     init: Model | None
@@ -45,22 +45,26 @@ class Plan:
     def bounds(self) -> tuple[NDArray, NDArray]:
         return bounds(self.train.ballots.genes, self.voter.votes)
 
+    @property
+    def chooses_on_dev(self) -> bool:
+        return bool(self.settings.dev) and self.held_out is not None
+
     def baseline(self) -> NDArray:
-        """The weights of `init` or, where it has none, the hand weights."""
+        """The weights of `init`, and the hand weights for heuristics that it lacks."""
         genes = self.train.ballots.genes
         hand = hand_weights(genes, self.voter.votes)
         if not self.init:
             return hand
         known = set(self.init.votes)
-        usual = [
+        defaults = [
             0.0 if gene.partition("[")[0] in known else weight
             for gene, weight in zip(genes, hand, strict=True)
         ]
         return np.array(
-            [self.init.weights.get(gene, weight) for gene, weight in zip(genes, usual, strict=True)]
+            [self.init.weights.get(gene, weight) for gene, weight in zip(genes, defaults, strict=True)]
         )
 
-    def first_weights(self) -> NDArray | None:
+    def starting_weights(self) -> NDArray | None:
         from evocoref.evolution import fit_gradient
 
         if self.settings.start == "random":
@@ -70,15 +74,15 @@ class Plan:
         if self.settings.start == "init":
             return self.baseline()
         log.info("Fitting %s genes by gradient", f"{len(self.train.ballots.genes):,}")
-        start = self.baseline()  # a gene that is seldom voted stays near it
+        start = self.baseline()  # the L2 penalty keeps rare genes near these weights
         options = {**GRADIENT, **self.voter.votes.gradient}
         if self.settings.start == "refit":
-            pull = REFIT_L2 * self.search.pull * self.train.ballots.mention_count
-            options["l2"] = max(options["l2"], pull)
+            l2 = REFIT_L2 * self.search.pull * self.train.ballots.mention_count
+            options["l2"] = max(options["l2"], l2)
         return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **options)
 
 
-# Missing a link costs CoNLL F1 more than a wrong one does, so the fit is made to fear it more.
+# A missed link costs more CoNLL F1 than a wrong one, so `false_new` weighs it more in the loss.
 GRADIENT: Mapping[str, Any] = {"l2": 50.0, "false_new": 1.5, "iterations": 60}
 
 
@@ -102,9 +106,9 @@ def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOpti
         if not votes.network:
             cause = f"--init holds weights for the set {init.heuristics!r}, not {name!r}"
             raise EvocorefError(f"{cause}. Leave out --heuristics or --init")
-        init = None  # its weights are no start for votes beside a network
+        init = None  # weights evolved without a network do not suit votes that include one
     elif init:
-        init.vote_set(add, settings.off)
+        init.vote_set(add, settings.off)  # only a check: the run trains the set's current version
     if init_path and not (init or votes.network):
         raise InputError(init_path, None, "this is a network without weights. Add --heuristics hybrid")
     from_init = "refit" if votes.start == "gradient" else "init"
@@ -137,8 +141,8 @@ def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOpti
     if not data.answers.anaphoric.any():
         cause = "no labelled link in the training documents joins mentions that were detected"
         raise InputError(train[0].source, None, f"{cause}. Check --lang, or label more")
-    other = labelled(held_out, voter) if any(d.chains for d in held_out) else None
-    return Plan(settings, search, voter, init, train, held_out, data, other)
+    held_out_data = labelled(held_out, voter) if any(d.chains for d in held_out) else None
+    return Plan(settings, search, voter, init, train, held_out, data, held_out_data)
 
 
 def _init_model(path: Path | None, settings: RunSettings) -> Model | None:
@@ -163,7 +167,7 @@ def _bundled(lang: str, settings: RunSettings) -> list[Path]:
 def _split(documents: list[Document], seed: int) -> tuple[list[Document], list[Document]]:
     if len(documents) == 1:
         log.warning("With one document nothing is held out, so the scores are those on the training data")
-    size = max(round(HELD_OUT * len(documents)), len(documents) > 1)
+    size = max(round(HELD_OUT_SHARE * len(documents)), len(documents) > 1)
     held = set(random.Random(seed).sample(range(len(documents)), size))
     return [d for i, d in enumerate(documents) if i not in held], [
         d for i, d in enumerate(documents) if i in held

@@ -20,6 +20,7 @@ from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import VoteLinker
 from evocoref.training import folder as files
 from evocoref.training.plan import Plan, make_plan
+from evocoref.training.resuming.inputs import describe_inputs
 from evocoref.training.settings import settings_in, settings_record, split_settings
 from evocoref.voting.heuristics import heuristic_of
 
@@ -57,19 +58,21 @@ def evolve(
     With `resume`, those left out are taken from the run in `out`. `on_start` gets the final settings.
     """
     from evocoref.evolution import search
+    from evocoref.training.resuming.upgrade import upgrade_checkpoint
 
     folder = None if out is None else Path(out)
     if corpus:
         settings["corpus"] = corpus
     if resume and folder:
-        moved = {"scheduler": None} if "backend" in settings else {}
-        settings = settings_in(files.read_run(folder)) | moved | settings
+        no_scheduler = {"scheduler": None} if "backend" in settings else {}  # it belongs to the old backend
+        settings = settings_in(files.read_run(folder)) | no_scheduler | settings
     elif resume:
         raise EvocorefError("--resume needs --out, the folder of the run to resume")
     elif folder:
         files.check_free(folder, overwrite)
     plan = make_plan(*split_settings(settings), read_options)
-    start = plan.first_weights()
+    inputs = describe_inputs(plan, read_options)
+    start = plan.starting_weights()
 
     folder = folder or files.new_folder(f"{plan.settings.lang}-{plan.settings.heuristics}")
     record = settings_record(plan.settings, plan.search)
@@ -77,6 +80,8 @@ def evolve(
     if not resume:
         checkpoint.unlink(missing_ok=True)
         files.write_run(folder, record)
+    elif checkpoint.exists():
+        upgrade_checkpoint(checkpoint, plan, start, inputs)
     log.info("Evolving %s genes in %s", f"{len(plan.train.ballots.genes):,}", folder)
     if on_start:
         on_start(record)
@@ -86,10 +91,11 @@ def evolve(
         plan.search,
         start=start,
         dev=plan.held_out,
-        choose_on_dev=bool(plan.settings.dev) and plan.held_out is not None,
+        choose_on_dev=plan.chooses_on_dev,
         checkpoint=checkpoint,
         resume=resume and checkpoint.exists(),
         on_generation=on_generation,
+        inputs=inputs,
     )
     return _finish(plan, result, folder, record)
 
@@ -108,8 +114,8 @@ def _finish(plan: Plan, result: SearchResult, folder: Path, record: dict[str, An
     baseline = _model(plan, plan.baseline())
     gold = plan.held_out_documents or plan.train_documents
     scores = {}
-    for name, weighed in (("init" if plan.init else "hand", baseline), ("evolved", model)):
-        resolutions = _resolve(plan, weighed, gold)
+    for name, candidate_model in (("init" if plan.init else "hand", baseline), ("evolved", model)):
+        resolutions = _resolve(plan, candidate_model, gold)
         scores[name] = scoring.score(zip(gold, (r.document for r in resolutions), strict=True))
     ballots = plan.train.ballots
     record |= {
@@ -146,7 +152,7 @@ def _model(plan: Plan, chromosome: NDArray) -> Model:
     weights = {
         g: round(w, 3) + 0.0 for g, w in zip(plan.train.ballots.genes, chromosome.tolist(), strict=True)
     }
-    if plan.init:  # genes that this corpus never voted keep their weight
+    if plan.init:  # genes that this corpus never voted keep their weight, unless their heuristic has gone
         weights = {g: w for g, w in plan.init.weights.items() if heuristic_of(g) in names} | weights
     trained_on = {
         "corpus": ["/".join(Path(path).parts[-2:]) for path in settings.corpus] or ["bundled"],

@@ -41,20 +41,20 @@ class RunSettings:
 
 def split_settings(given: Mapping[str, Any]) -> tuple[RunSettings, dict[str, Any]]:
     """The run's own settings, and those that are meant for the search."""
-    own: dict[str, Any] = {}
+    run: dict[str, Any] = {}
     search = {}
     for name, value in given.items():
         if name in _LISTS:
-            own[name] = tuple(map(str, [value] if isinstance(value, str | PathLike) else value or ()))
+            run[name] = tuple(map(str, [value] if isinstance(value, str | PathLike) else value or ()))
         elif name in _names(RunSettings):
-            own[name] = str(value) if isinstance(value, PathLike) else value
+            run[name] = str(value) if isinstance(value, PathLike) else value
         elif name in _names(SearchSettings):
             search[name] = value
         else:
             known = ", ".join([*_names(RunSettings), *_names(SearchSettings)])
             raise EvocorefError(f"evolve has no setting {name!r}. It has: {known}")
     SearchSettings(**search)
-    return RunSettings(**own), search
+    return RunSettings(**run), search
 
 
 def settings_record(run: RunSettings, search: SearchSettings) -> dict[str, Any]:

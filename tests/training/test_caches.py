@@ -1,11 +1,18 @@
+import importlib
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 import evocoref
-from evocoref.training.datasets.bundled import bundled_threads
+from evocoref import registry
+from evocoref.resolving.voter import Voter
+from evocoref.training.caches.ballots import cache_path
+from evocoref.training.corpus import labelled, load_gold
+from evocoref.training.datasets.bundled import bundled_parses, bundled_threads
+from evocoref.voting import VoteSet, heuristic
 
 
 @pytest.fixture
@@ -69,3 +76,36 @@ def test_a_cache_that_cannot_be_written_costs_only_time(corpus, own_cache):
     for name in ("ballots", "parses"):
         (own_cache / name).write_text("a file in the folder's place")
     assert len(evolve(corpus).weights) == 11
+
+
+def voter_of(vote):
+    return Voter(registry.language("en"), VoteSet("One vote.", (vote,)))
+
+
+@pytest.mark.parametrize("edited", ["votes.py", "__init__.py", "deep/limits.py", "deep/words.txt"])
+def test_an_edit_in_any_file_of_a_plugin_is_noticed(tmp_path, monkeypatch, edited):
+    package = tmp_path / f"plugin_{tmp_path.name}"
+    (package / "deep").mkdir(parents=True)
+    for name in ("__init__.py", "deep/limits.py", "deep/words.txt"):
+        (package / name).write_text(f"# {name}\n")
+    source = "from evocoref.voting import heuristic\n@heuristic\ndef mine(a, c):\n    return c.length > 1\n"
+    (package / "votes.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    voter = voter_of(importlib.import_module(f"{package.name}.votes").mine)
+    before = cache_path([], voter)
+    assert before and cache_path([], voter) == before
+    with open(package / edited, "a") as file:
+        file.write("# edited\n")
+    assert cache_path([], voter) not in (before, None)
+
+
+def test_two_versions_of_a_set_share_no_ballots():
+    voter = Voter(registry.language("en"), registry.vote_set("en", "paper"))
+    assert cache_path([], voter) != cache_path([], replace(voter, votes=replace(voter.votes, version=99)))
+
+
+def test_nothing_is_cached_for_a_heuristic_without_a_source_file(own_cache):
+    notebook = {"__name__": "notebook"}
+    exec("def mine(a, c):\n    return c.length > 1", notebook)
+    data = labelled(load_gold([bundled_parses("en")])[:3], voter_of(heuristic(notebook["mine"])))
+    assert data.ballots.nonzeros and not list(own_cache.glob("ballots/*"))

@@ -4,12 +4,12 @@ import hashlib
 import inspect
 import json
 import logging
+import os
 import sys
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from evocoref.training.caches.parses import content_key
 from evocoref.voting.ballots import Answers, Ballots, Column
 
 FORMAT_VERSION = 1
-KEPT = 20  # the latest files; the rest are removed
+MAX_FILES = 20  # beyond this, the least recently used are removed
 _ARRAYS = ("documents", "offsets", "antecedents", "traits")
 _COLUMN = ("codes", "genes", "values")
 
@@ -57,14 +57,16 @@ def source_digest(voter: Voter) -> str | None:
     functions = [inspect.unwrap(heuristic.function) for heuristic in voter.votes.heuristics]
     classes = [type(part) for part in (voter, voter.language.grammar, voter.network) if part]
     files: set[Path] = set()
+    packages: set[str] = set()
     for definition in (*functions, *classes):
         package = sys.modules.get((definition.__module__ or "").partition(".")[0])
         if folders := getattr(package, "__path__", None):
-            files.update(path for folder in folders for path in _package_files(folder))
+            packages.update(folders)
         elif (path := _source_file(definition)) is None:
             return None
         else:
             files.add(path)
+    files.update(path for folder in packages for path in _package_files(folder))
     if lexicon := getattr(getattr(voter.language.grammar, "lexicon", None), "path", None):
         files.add(lexicon)  # a plugin may give our `Grammar` a word list and no code
     return hashlib.sha256(
@@ -72,9 +74,11 @@ def source_digest(voter: Voter) -> str | None:
     ).hexdigest()
 
 
-@cache
-def _package_files(folder: str) -> list[Path]:
-    return [path for suffix in ("py", "toml", "tsv") for path in Path(folder).rglob(f"*.{suffix}")]
+def _package_files(folder: str) -> Iterator[Path]:
+    """Files of every type, since a plugin may keep a word list in any. Compiled code is left out."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
+        yield from filter(Path.is_file, (Path(parent, name) for name in names))
 
 
 def _source_file(definition: Any) -> Path | None:
@@ -88,17 +92,17 @@ def _source_file(definition: Any) -> Path | None:
 def read(path: Path) -> Labelled | None:
     try:
         with np.load(path, allow_pickle=False) as file:
-            about = json.loads(file["about"].item())
+            header = json.loads(file["about"].item())
             links, alone = (
                 [
                     Column(name, *(file[f"{side}{i}.{part}"] for part in _COLUMN))
-                    for i, name in enumerate(about[side])
+                    for i, name in enumerate(header[side])
                 ]
                 for side in ("links", "alone")
             )
             arrays = {name: file[name] for name in _ARRAYS}
             ballots = Ballots(
-                about["genes"], links=links, alone=alone, threshold=about["threshold"], **arrays
+                header["genes"], links=links, alone=alone, threshold=header["threshold"], **arrays
             )
             answers = Answers(*(file[f"answers.{name}"] for name in Answers.__slots__))
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
@@ -111,9 +115,9 @@ def read(path: Path) -> Labelled | None:
 def write(path: Path, labelled: Labelled) -> None:
     ballots, answers = labelled
     sides = {"links": ballots.links, "alone": ballots.alone}
-    about = {side: [column.name for column in columns] for side, columns in sides.items()}
+    header = {side: [column.name for column in columns] for side, columns in sides.items()}
     arrays = {
-        "about": np.array(json.dumps(about | {"genes": ballots.genes, "threshold": ballots.threshold})),
+        "about": np.array(json.dumps(header | {"genes": ballots.genes, "threshold": ballots.threshold})),
         **{name: getattr(ballots, name) for name in _ARRAYS},
         **{f"answers.{name}": getattr(answers, name) for name in Answers.__slots__},
         **{
@@ -132,7 +136,7 @@ def write(path: Path, labelled: Labelled) -> None:
             for name, array in arrays.items():
                 with npz.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, array, allow_pickle=False)
-        for old in sorted(path.parent.glob("*.npz"), key=lambda cached: cached.stat().st_mtime)[:-KEPT]:
+        for old in sorted(path.parent.glob("*.npz"), key=lambda cached: cached.stat().st_mtime)[:-MAX_FILES]:
             old.unlink(missing_ok=True)
     except OSError as error:
         logging.getLogger("evocoref").warning("The ballots are not cached: %s", error)

@@ -50,7 +50,7 @@ def parse_all(
         logging.getLogger("evocoref").info("Parsing %s documents", f"{len(pending):,}")
     work = partial(_parse, parser, reparse, entities)
     parses = (
-        own for batch in spread(work, batches(map(without_labels, pending)), **workers) for own in batch
+        parse for batch in spread(work, batches(map(without_labels, pending)), **workers) for parse in batch
     )
     for document, path, sentences in zip(pending, paths, parses, strict=True):
         _write(path, sentences)
@@ -66,7 +66,7 @@ def _parse(parser: Parser, reparse: bool, entities: bool, documents: list[Docume
 
 def _restore(document: Document, parsed: list[Sentence]) -> None:
     if document.sentences:
-        parsed = [replace(own, words=new.words) for own, new in zip(document.sentences, parsed, strict=True)]
+        parsed = [replace(old, words=new.words) for old, new in zip(document.sentences, parsed, strict=True)]
     document.sentences = parsed
 
 

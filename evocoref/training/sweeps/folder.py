@@ -1,7 +1,9 @@
 """A sweep's folder: its settings, a file for each finished run, and the tables and plots."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +38,7 @@ def read_run(folder: Path, trial: Trial) -> Run | None:
         record = json.loads(_run_path(folder, trial).read_bytes())
         if record.pop("format_version") != FORMAT_VERSION:
             return None
+        record.pop("pool", None)
         curve = [(generation, best) for generation, best in record["curve"]]
         return Run(**record | {"point": trial.point, "fold": trial.fold, "curve": curve})
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
@@ -43,7 +46,32 @@ def read_run(folder: Path, trial: Trial) -> Run | None:
 
 
 def write_run(folder: Path, trial: Trial, run: Run) -> None:
-    _write(_run_path(folder, trial), run._asdict())
+    _write(_run_path(folder, trial), run._asdict() | {"pool": trial.pool})
+
+
+def count_outdated(folder: Path, pending: Sequence[Trial], same_settings: bool) -> int:
+    """How many of the pending trials have a stored run that was made on other votes.
+
+    The first release stored no digest of a run's pool. There, only `same_settings` points to the votes.
+    """
+    stored: dict[str, list[Any]] = defaultdict(list)
+    own_files = {_run_path(folder, trial) for trial in pending}  # if these exist, they are damaged
+    for path in set((folder / RUNS).glob("*.json")) - own_files:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            record = json.loads(path.read_bytes())
+            stored[_place(record["point"], record["seed"], record["fold"])].append(record.get("pool"))
+    return sum(
+        any(
+            same_settings if pool is None else pool != trial.pool
+            for pool in stored[_place(trial.point, trial.search.seed, trial.fold)]
+        )
+        for trial in pending
+    )
+
+
+def _place(point: Mapping[str, Any], seed: int, fold: int | None) -> str:
+    """A run's place in its sweep."""
+    return json.dumps([point, seed, fold], sort_keys=True, default=float)
 
 
 def write_reports(folder: Path, runs: Sequence[Run]) -> None:
@@ -53,7 +81,7 @@ def write_reports(folder: Path, runs: Sequence[Run]) -> None:
         if len({run.point.get(name) for run in runs}) > 1:
             plot_setting(runs, name, folder / f"{name}.png")
         else:
-            (folder / f"{name}.png").unlink(missing_ok=True)  # an earlier grid's
+            (folder / f"{name}.png").unlink(missing_ok=True)  # left by an earlier grid
 
 
 def _run_path(folder: Path, trial: Trial) -> Path:

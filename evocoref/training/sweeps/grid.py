@@ -12,20 +12,22 @@ Grid = dict[str, list[Any]]
 Point = dict[str, Any]
 
 EACH = "each"  # as a value of `without`: no heuristic, then every one in turn
-WORKERS = ("jobs", "backend", "scheduler")
-RECASTING = ("heuristics", "init", "parser", "reparse")  # each of their combinations has its own ballots
-SEARCHING = tuple(field.name for field in fields(SearchSettings) if field.name not in ("seed", *WORKERS))
-NAMES = (*SEARCHING, "start", "share", "without", *RECASTING)
+WORKER_SETTINGS = ("jobs", "backend", "scheduler")
+VOTE_SETTINGS = ("heuristics", "init", "parser", "reparse")  # each of their combinations has its own ballots
+SEARCH_SETTINGS = tuple(
+    field.name for field in fields(SearchSettings) if field.name not in ("seed", *WORKER_SETTINGS)
+)
+NAMES = (*SEARCH_SETTINGS, "start", "share", "without", *VOTE_SETTINGS)
 
 
-def _truth(text: str) -> bool:
+def _boolean(text: str) -> bool:
     return bool(("false", "true").index(text.lower()))
 
 
 _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     **dict.fromkeys(("pc", "pm", "step", "pull", "share"), (float, "numbers")),
     **dict.fromkeys(("population", "generations", "patience"), (int, "whole numbers")),
-    "reparse": (_truth, "true or false"),
+    "reparse": (_boolean, "true or false"),
 }
 
 

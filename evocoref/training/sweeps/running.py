@@ -20,9 +20,9 @@ from evocoref.training.settings import settings_record, split_settings
 from evocoref.training.sweeps import folder as files
 from evocoref.training.sweeps.grid import (
     EACH,
-    RECASTING,
-    SEARCHING,
-    WORKERS,
+    SEARCH_SETTINGS,
+    VOTE_SETTINGS,
+    WORKER_SETTINGS,
     Grid,
     checked_grid,
     only,
@@ -67,24 +67,24 @@ def sweep(
     `on_run` gets each new run, and how many are finished of how many.
     """
     folder = None if out is None else Path(out)
-    own = {"corpus": corpus or None, "grid": grid or None, "seeds": seeds, "folds": folds}
-    settings |= {name: value for name, value in own.items() if value is not None}
+    arguments = {"corpus": corpus or None, "grid": grid or None, "seeds": seeds, "folds": folds}
+    settings |= {name: value for name, value in arguments.items() if value is not None}
+    stored: dict[str, Any] = {}
     if resume and folder:
-        settings = (
-            files.read_settings(folder) | ({"scheduler": None} if "backend" in settings else {}) | settings
-        )
+        stored = files.read_settings(folder)
+        settings = stored | ({"scheduler": None} if "backend" in settings else {}) | settings
     elif resume:
         raise EvocorefError("--resume needs --out, the folder of the sweep to resume")
     elif folder:
         check_free(folder, overwrite)
     grid = checked_grid(settings.pop("grid", {}))
     repeats = {"seeds": settings.pop("seeds", SEEDS), "folds": settings.pop("folds", None)}
-    workers = {"backend": "processes"} | only(settings, WORKERS)
+    workers = {"backend": "processes"} | only(settings, WORKER_SETTINGS)
     _check(grid, settings | workers, **repeats)
 
     pools = {}
-    for point in points(only(grid, RECASTING)):
-        # The plan's own split is undone, and a fixed seed lets every sweep find its ballots in the cache.
+    for point in points(only(grid, VOTE_SETTINGS)):
+        # Each trial makes its own split. With a fixed seed here, every sweep finds its ballots in the cache.
         plan = make_plan(*split_settings(settings | workers | point | {"seed": 0}), read_options)
         pools[tuple(point.values())] = Pool.of(plan)
     trials = list(_trials(_with_heuristics(grid, pools.values()), pools, settings, **repeats))
@@ -95,6 +95,13 @@ def sweep(
     files.write_settings(folder, {"grid": grid, **repeats, **record})
     runs = [files.read_run(folder, trial) if resume else None for trial in trials]
     pending = [place for place, run in enumerate(runs) if run is None]
+    same_settings = all(stored.get(name) == record[name] for name in record if name in SEARCH_SETTINGS)
+    if resume and (outdated := files.count_outdated(folder, [trials[i] for i in pending], same_settings)):
+        log.warning(
+            "%s: the votes differ, so stored runs are made again (%s). Their files are kept",
+            folder,
+            f"{outdated:,}",
+        )
     log.info("Making %s of %s runs in %s", f"{len(pending):,}", f"{len(trials):,}", folder)
     made = _make([trials[place] for place in pending], list(pools.values()), workers)
     with suppress(KeyboardInterrupt), closing(made):
@@ -119,7 +126,7 @@ def _check(grid: Grid, settings: Mapping[str, Any], seeds: int, folds: int | Non
         raise EvocorefError(f"--folds must be a whole number from 2 up, not {folds!r}")
     if folds and settings.get("dev"):
         raise EvocorefError("--folds and --dev are two ways to hold documents out: give one")
-    for point in points(only(grid, (*SEARCHING, *RECASTING, "start"))):
+    for point in points(only(grid, (*SEARCH_SETTINGS, *VOTE_SETTINGS, "start"))):
         split_settings({**settings, **point})
 
 
@@ -141,7 +148,7 @@ def _with_heuristics(grid: Grid, pools: Iterable[Pool]) -> Grid:
 def _trials(
     grid: Grid, pools: Mapping[tuple, Pool], settings: Mapping[str, Any], seeds: int, folds: int | None
 ) -> Iterator[Trial]:
-    """The whole grid for one seed and fold, then for the next: an unfinished sweep is still fair."""
+    """The whole grid for one seed and fold, then for the next: an unfinished sweep covers it evenly."""
     documents = min(pool.documents for pool in pools.values())
     if not settings.get("dev") and documents < (folds or 2):
         raise EvocorefError(
@@ -152,11 +159,11 @@ def _trials(
     for seed in range(first, first + seeds):
         for fold in range(1, folds + 1) if folds else [None]:
             for point in points(grid):
-                pool = pools[tuple(only(point, RECASTING).values())]
+                pool = pools[tuple(only(point, VOTE_SETTINGS).values())]
                 start = str(point.get("start", pool.plan.settings.start))
                 search = SearchSettings(seed=seed, pull=default_pull(start))
                 search = replace(
-                    search, **only({**pool.plan.voter.votes.search, **settings, **point}, SEARCHING)
+                    search, **only({**pool.plan.voter.votes.search, **settings, **point}, SEARCH_SETTINGS)
                 )
                 train, held_out = pool.split(seed, fold, folds, point.get("share", 1))
                 without = None if point.get("without") == NOTHING else point.get("without")
@@ -166,13 +173,13 @@ def _trials(
 def _make(
     trials: Sequence[Trial], pools: Sequence[Pool], workers: Mapping[str, Any]
 ) -> Generator[Run, None, None]:
-    def watch(_: Generation) -> None:
+    def stop_if_abandoned(_: Generation) -> None:
         if abandoned.is_set():
             raise KeyboardInterrupt
 
     abandoned = threading.Event()  # a thread cannot be killed as a process can, so it is asked to stop
     try:
-        runner = Runner(pools, watch if workers["backend"] == "threads" else None)
+        runner = Runner(pools, stop_if_abandoned if workers["backend"] == "threads" else None)
         yield from spread(runner, trials, **workers)
     finally:
         abandoned.set()

@@ -18,7 +18,7 @@ from evocoref.reports.sweep_tables import Run
 from evocoref.training.answers import join_answers
 from evocoref.training.corpus import labelled
 from evocoref.training.genes import with_useful_genes
-from evocoref.training.plan import GRADIENT, HELD_OUT, Plan
+from evocoref.training.plan import GRADIENT, HELD_OUT_SHARE, Plan
 from evocoref.training.sweeps.grid import Point
 from evocoref.voting.ballots import concatenate
 from evocoref.voting.heuristics import heuristic_of
@@ -28,7 +28,7 @@ from evocoref.voting.heuristics import heuristic_of
 class Pool:
     """The ballots from which runs draw their documents."""
 
-    plan: Plan  # without its documents; `train` has every gene, and also the held-out ones unless on dev
+    plan: Plan  # without its documents. `train` has every gene and, unless --dev is given, every document
     digest: str
 
     @classmethod
@@ -46,8 +46,8 @@ class Pool:
             dev = None
         voter = replace(plan.voter, votes=replace(plan.voter.votes, network=None, earlier=()), network=None)
         plan = replace(plan, voter=voter, train=data, held_out=dev, train_documents=[], held_out_documents=[])
-        weights = [list(own) for own in (*plan.bounds, plan.baseline())], plan.init and plan.init.weights
-        ballots = [(fingerprint(own), own.ballots.genes) for own in (data, dev) if own]
+        weights = [list(array) for array in (*plan.bounds, plan.baseline())], plan.init and plan.init.weights
+        ballots = [(fingerprint(part), part.ballots.genes) for part in (data, dev) if part]
         return cls(plan, _digest([ballots, weights, {**GRADIENT, **voter.votes.gradient}]))
 
     @property
@@ -57,14 +57,14 @@ class Pool:
     def split(
         self, seed: int, fold: int | None, folds: int | None, share: float
     ) -> tuple[list[int], list[int]]:
-        """The documents to train on and to hold out. A larger share holds those of a smaller one."""
+        """The documents to train on and to hold out. A larger share includes every smaller one."""
         order = random.Random(seed).sample(range(self.documents), self.documents)
         if self.plan.held_out:
             held = []
         elif fold and folds:
             held = order[fold - 1 :: folds]
         else:
-            held = order[: max(round(HELD_OUT * len(order)), 1)]
+            held = order[: max(round(HELD_OUT_SHARE * len(order)), 1)]
         taken = set(held)
         rest = [document for document in order if document not in taken]
         return sorted(rest[: max(round(share * len(rest)), 1)]), sorted(held)
@@ -91,19 +91,21 @@ class Trial(NamedTuple):
 class Runner:
     """Makes runs. The points of a grid that train on the same data share one gradient fit."""
 
-    def __init__(self, pools: Sequence[Pool], watch: Callable[[Generation], None] | None = None) -> None:
-        self.plans, self.watch = {pool.digest: pool.plan for pool in pools}, watch
+    def __init__(
+        self, pools: Sequence[Pool], on_generation: Callable[[Generation], None] | None = None
+    ) -> None:
+        self.plans, self.on_generation = {pool.digest: pool.plan for pool in pools}, on_generation
         self.starts: dict[tuple, NDArray | None] = {}
 
     def __call__(self, trial: Trial) -> Run:
         plan = self._plan(trial)
         assert plan.held_out is not None
         pull = trial.search.pull if trial.start == "refit" else None  # no other start depends on it
-        same_start = trial.pool, tuple(trial.train), trial.without, trial.start, pull
-        if same_start not in self.starts:
-            self.starts[same_start] = plan.first_weights()
-        start = self.starts[same_start]
-        result = search(plan.train, *plan.bounds, trial.search, start=start, on_generation=self.watch)
+        start_key = trial.pool, tuple(trial.train), trial.without, trial.start, pull
+        if start_key not in self.starts:
+            self.starts[start_key] = plan.starting_weights()
+        start = self.starts[start_key]
+        result = search(plan.train, *plan.bounds, trial.search, start=start, on_generation=self.on_generation)
         if result.interrupted:
             raise KeyboardInterrupt
         genes, fitness, history = plan.train.ballots.genes, trial.search.fitness, result.history
@@ -159,5 +161,5 @@ def _without(data: Labelled, heuristic: str | None) -> Labelled:
     return Labelled(replace(data.ballots, links=links, alone=alone), data.answers)
 
 
-def _digest(about: object) -> str:
-    return hashlib.sha256(json.dumps(about, default=float).encode()).hexdigest()[:24]
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, default=float).encode()).hexdigest()[:24]
