@@ -14,7 +14,7 @@ from evocoref.training.plan import GRADIENT
 from evocoref.voting.heuristics import heuristic_of
 from evocoref_amr import votes as symbolic
 from evocoref_amr.language import GRAPHS
-from evocoref_amr.network.committee import Committee
+from evocoref_amr.network.ensemble import GraphEnsemble
 from evocoref_amr.network.resolver import NetworkResolver
 from evocoref_amr.network.training import Trainer
 from evocoref_amr.settings import Design, Schedule
@@ -26,16 +26,16 @@ SCORES = {"antecedent_score", "mention_score", "chain_score", "other_links"}
 FEATURES = SCORES | {"latent_similarity", "edge_probability"}
 
 
-def committee(runs: Runs, vgae: bool, seed: int) -> Committee:
+def ensemble(runs: Runs, vgae: bool, seed: int) -> GraphEnsemble:
     folder = runs.path("networks" if vgae else "networks without vgae", seed)
     if not (folder / "model.json").exists():
         design = Design(variational=vgae, edge_loss=vgae)
         Trainer(design, Schedule(seed=seed), out=folder, resume=True).train(examples(TRAIN), folds=FOLDS)
-    return Committee.load(folder).blind_to(documents(TRAIN))
+    return GraphEnsemble.load(folder).out_of_fold_for(documents(TRAIN))
 
 
 def network_alone(runs: Runs, seed: int) -> Figures:
-    resolutions = NetworkResolver(committee(runs, True, seed).members[0].network).pipe(documents(DEV))
+    resolutions = NetworkResolver(ensemble(runs, True, seed).members[0].network).pipe(documents(DEV))
     return {"Mean F1": score(zip(documents(DEV), (r.document for r in resolutions), strict=True)).conll}
 
 
@@ -43,7 +43,7 @@ def network_alone(runs: Runs, seed: int) -> Figures:
 def ballots(runs: Runs, vgae: bool | None, seed: int) -> tuple[Voter, Labelled, Labelled]:
     """Without a network if `vgae` is None."""
     votes = GRAPHS.sets["full" if vgae is None else "hybrid"]
-    voter = Voter(GRAPHS, votes, None if vgae is None else committee(runs, vgae, seed))
+    voter = Voter(GRAPHS, votes, None if vgae is None else ensemble(runs, vgae, seed))
     train = with_useful_genes(labelled(documents(TRAIN), voter), votes)
     return voter, train, labelled(documents(DEV), voter)
 
@@ -53,7 +53,7 @@ def evolved(runs: Runs, vgae: bool | None, heuristics: Collection[str], seed: in
     genes = [gene for gene in train.ballots.genes if heuristic_of(gene) in heuristics]
     train, dev = (Labelled(data.ballots.with_genes(genes), data.answers) for data in (train, dev))
     limits = bounds(genes, voter.votes)
-    # The hybrid's strong pull toward 0 suits votes that only correct the network's score.
+    # The hybrid's strong L2 penalty suits votes that only correct the network's score.
     options = (voter.votes if "antecedent_score" in heuristics else GRAPHS.sets["full"]).gradient
     start = fit_gradient(train, *limits, **{**GRADIENT, **options})
     result = search(train, *limits, SearchSettings(**voter.votes.search, seed=seed), start=start)

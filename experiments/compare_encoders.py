@@ -16,9 +16,9 @@ from real_corpora import NAMES, print_table, split
 from evocoref import Document, registry
 from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import labelled, load_gold
-from evocoref_amr.text.committee import frozen_encoder
-from evocoref_amr.text.design import TextDesign
-from evocoref_amr.text.training import train
+from evocoref_amr.text import TextNetworks
+from evocoref_neural.text.design import TextDesign
+from evocoref_neural.text.inputs import frozen_encoder
 
 ENCODERS = {
     "en": [
@@ -48,7 +48,7 @@ def rows(lang: str, encoders: Sequence[str], documents: int | None) -> Iterator[
     for encoder in encoders:
         name, _, layers = encoder.rpartition(":")
         design = TextDesign(encoder=name, layers=int(layers), latent=0, folds=2, epochs=5)
-        voter = replace(hybrid, network=train(gold[0], hybrid, design, seed=0))
+        voter = replace(hybrid, network=TextNetworks(design).prepare(gold[0], hybrid, None, seed=0))
         fitted, _ = scores(voter, [labelled(own, voter, cache=False) for own in gold], SCORES, seed=0)
         yield [f"`{name}`", layers, f"{fitted:.1f}", f"{words_a_second(design, gold[1][:5]):,.0f}"]
 

@@ -21,7 +21,8 @@ from evocoref.training.genes import bounds, with_useful_genes
 from evocoref.training.plan import GRADIENT
 from evocoref.voting.heuristics import heuristic_of
 from evocoref_amr.text import TextNetworks
-from evocoref_amr.text.training import fit, labelled_examples
+from evocoref_amr.text.vgae_encoder import VgaeEncoder
+from evocoref_neural.text.training import fit, labelled_examples
 
 SCORES = {"antecedent_score", "mention_score", "chain_score", "trust_by_type"}
 FEATURES, GENES = {"latent_similarity", "edge_probability"}, {"latent"}
@@ -53,7 +54,7 @@ def runs(lang: str, seeds: int, **sizes: int) -> Iterator[tuple[str, tuple[float
 
     assert isinstance(hybrid.votes.network, TextNetworks)
     design = replace(hybrid.votes.network.design, **sizes)  # type: ignore[arg-type]
-    examples = labelled_examples(gold[0], hybrid, design)
+    examples = labelled_examples(gold[0], hybrid, design, VgaeEncoder)
     with_vgae = {
         "Neural alone": SCORES | FEATURES | GENES,
         "Hybrid, embeddings as features": votes | SCORES | FEATURES,
@@ -65,7 +66,7 @@ def runs(lang: str, seeds: int, **sizes: int) -> Iterator[tuple[str, tuple[float
             (0, {"Hybrid without the VGAE": votes | SCORES}),
             (design.latent, with_vgae),
         ):
-            voter = replace(hybrid, network=fit(examples, replace(design, latent=latent), seed))
+            voter = replace(hybrid, network=fit(examples, replace(design, latent=latent), VgaeEncoder, seed))
             data = [labelled(documents, voter, cache=False) for documents in gold]
             yield from ((name, scores(voter, data, names, seed)) for name, names in variants.items())
 

@@ -19,8 +19,8 @@ def string_match(documents: Iterable[Document]) -> Iterator[Document]:
         links = []
         for node in node_profiles(document):
             if node.kind not in ("predicate", "function", "someone"):
-                key = (node.name or node.concept, node.person, node.number if node.person else "")
-                links.append((first.setdefault(key, node.mention), node.mention))
+                signature = (node.name or node.concept, node.person, node.number if node.person else "")
+                links.append((first.setdefault(signature, node.mention), node.mention))
         yield with_links(document, links)
 
 

@@ -17,8 +17,8 @@ from evocoref_amr.settings import Design, Schedule
 
 if TYPE_CHECKING:
     from evocoref_amr.network.examples import Example
-    from evocoref_amr.network.fitting import History
     from evocoref_amr.network.training import Trainer
+    from evocoref_neural.checkpoints import History
 
 
 app = typer.Typer(help="Coreference over AMR and UMR graphs: VG-AMRCoref.", no_args_is_help=True)
@@ -98,11 +98,11 @@ def pretrain(
     with _trainer(context.params) as trainer:
         examples = _examples(graphs, labelled=False)
         if dev:
-            held = _examples(dev, labelled=False)
+            held_out = _examples(dev, labelled=False)
         else:
-            held = examples[EVERY_NTH_IS_DEV - 1 :: EVERY_NTH_IS_DEV]
+            held_out = examples[EVERY_NTH_IS_DEV - 1 :: EVERY_NTH_IS_DEV]
             del examples[EVERY_NTH_IS_DEV - 1 :: EVERY_NTH_IS_DEV]
-        trainer.pretrain(examples, held)
+        trainer.pretrain(examples, held_out)
     err.print(f"Next: evocoref amr train CORPUS --dev CORPUS --init {out}", soft_wrap=True)
 
 
@@ -123,7 +123,7 @@ def train(
     no_edge_loss: NoEdges = False,
     paper_features: Paper = False,
     folds: Annotated[
-        int, _run("More networks, each blind to one fold, for `--heuristics hybrid`; or 0.")
+        int, _run("More networks, each trained without one fold, for `--heuristics hybrid`; or 0.")
     ] = 3,
     epochs: Epochs = None,
     patience: Patience = None,
@@ -138,10 +138,10 @@ def train(
     if folds < 0 or folds == 1:
         raise EvocorefError(f"--folds must be 0, or from 2 up, not {folds}")
     with _trainer(context.params) as trainer:
-        examples, held = _examples(corpus, labelled=True), _examples(dev, labelled=True) if dev else []
-        if not held:
+        examples, held_out = _examples(corpus, labelled=True), _examples(dev, labelled=True) if dev else []
+        if not held_out:
             err.print("Without --dev, training does not stop early.")
-        trainer.train(examples, held, folds)
+        trainer.train(examples, held_out, folds)
     err.print(f"Next: evocoref resolve GRAPHS --model {out}", soft_wrap=True)
 
 
@@ -160,9 +160,9 @@ def baseline(
     from evocoref.scoring import score
     from evocoref_amr.baselines import pipeline, string_match
 
-    keys = _read(gold, labelled=True)
-    responses = string_match(keys) if kind == Baseline.STRING_MATCH else pipeline(keys, load(model))
-    scores = score(zip(keys, responses, strict=True))
+    documents = _read(gold, labelled=True)
+    responses = string_match(documents) if kind == Baseline.STRING_MATCH else pipeline(documents, load(model))
+    scores = score(zip(documents, responses, strict=True))
     if as_json:
         print(json.dumps(scores.to_json()))
     else:
@@ -202,13 +202,13 @@ def _design(flags: dict[str, Any], inherited: Design | None) -> Design:
 @contextmanager
 def _trainer(flags: dict[str, Any]) -> Iterator["Trainer"]:
     from evocoref.training.folder import check_free
-    from evocoref_amr.network.devices import choose_device
-    from evocoref_amr.network.fitting import best_epoch
-    from evocoref_amr.network.storage import Stored, network_path
+    from evocoref_amr.network.storage import StoredNetwork, network_path
     from evocoref_amr.network.training import Trainer
+    from evocoref_neural.checkpoints import best_epoch
+    from evocoref_neural.devices import choose_device
 
     out, init = Path(flags["out"]), flags["init"] and Path(flags["init"])
-    start = Stored.load(network_path(init.parent if init.is_file() else init)) if init else None
+    start = StoredNetwork.load(network_path(init.parent if init.is_file() else init)) if init else None
     design = _design(flags, start.network.design if start else None)
     schedule = Schedule(*(flags[name] for name in ("epochs", "patience", "learning_rate", "dropout", "seed")))
     device = choose_device(flags["device"])

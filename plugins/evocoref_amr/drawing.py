@@ -74,11 +74,11 @@ def _tree(
         box.role, box.depth = _short(role), boxes[above].depth + 1
         boxes[above].children.append(box)
     used = {number for _, _, number in parents.values()}
-    for mention, marks in attributes.items():
+    for mention, markup in attributes.items():
         if mention.role:
             parent = boxes[mention.head]
             parent.children.append(
-                _Box("implicit", "", marks, True, _short(mention.role), depth=parent.depth + 1)
+                _Box("implicit", "", markup, True, _short(mention.role), depth=parent.depth + 1)
             )
             boxes.append(parent.children[-1])
     return boxes, [

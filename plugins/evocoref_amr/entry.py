@@ -1,13 +1,39 @@
-"""The entry point `vgae`. It imports torch when called, so a missing extra is not a broken plugin."""
+"""Opening graph networks. Torch is imported only on a call, so a missing extra is not a broken plugin."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evocoref.document import Document
+from evocoref.errors import EvocorefError
+from evocoref.voting.networks import GraphBuilder
+
 if TYPE_CHECKING:
+    from evocoref_amr.network.ensemble import GraphEnsemble
     from evocoref_amr.network.resolver import NetworkResolver
 
 
 def open_network(folder: Path) -> "NetworkResolver":
+    """The entry point `vgae`."""
     from evocoref_amr.network.resolver import NetworkResolver
 
     return NetworkResolver.load(folder)
+
+
+class GraphNetworks:
+    """Where the set `hybrid` gets its networks: a folder that `amr train` wrote, or that of a hybrid run."""
+
+    def load(self, folder: Path) -> "GraphEnsemble":
+        from evocoref_amr.network.ensemble import GraphEnsemble
+
+        return GraphEnsemble.load(folder)
+
+    def prepare(
+        self, gold: Sequence[Document], voter: GraphBuilder, init: Path | None, seed: int
+    ) -> "GraphEnsemble":
+        if init is None:
+            raise EvocorefError(
+                "--heuristics hybrid on graphs needs a network. Run `evocoref amr train CORPUS --out DIR`, "
+                "and add --init DIR"
+            )
+        return self.load(init).out_of_fold_for(gold)

@@ -2,12 +2,14 @@
 
 from evocoref.language import Language
 from evocoref.voting import VoteSet, heuristics_in
-from evocoref_amr import hybrid, votes
+from evocoref_amr import votes
+from evocoref_amr.entry import GraphNetworks
 from evocoref_amr.formats.assembly import LANG
 from evocoref_amr.nodes import GraphGrammar
 from evocoref_amr.rewriting import REWRITER
+from evocoref_neural import votes as neural_votes
 
-# Link F1 is best with far fewer links than CoNLL F1 is, and after the gradient fit little is left to find.
+# Optimising link F1 would make too few links for CoNLL F1. After the gradient fit, a short search is enough.
 _SEARCH = {"fitness": "conll", "generations": 100}
 
 GRAPHS = Language(
@@ -25,12 +27,12 @@ GRAPHS = Language(
         ),
         "hybrid": VoteSet(
             "The symbolic votes, and those of a network that `amr train` wrote.",
-            heuristics_in(hybrid, votes),
+            heuristics_in(neural_votes, votes),
             semantic=False,
             guarded=False,
             gradient={"l2": 500.0, "false_new": 2.5},
             search=_SEARCH | {"step": 0.004},  # larger moves only fit the training documents
-            network=hybrid.TrainedNetworks(),
+            network=GraphNetworks(),
         ),
     },
     rewriter=REWRITER,

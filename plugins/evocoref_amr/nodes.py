@@ -65,7 +65,7 @@ class NodeProfile(Profile):
     quoted: bool = False
     earlier: int = 0  # how many nodes before it have its lemma
     later: int = 0
-    # Sets hashed into 63 bits, for graded overlap.
+    # Sets hashed into 63 bits, so that their overlap is a count of bits.
     trigrams: int = 0
     initials: int = 0  # its own and its modifiers'
     letters: int = 0  # if it is an acronym
@@ -103,7 +103,7 @@ def node_profiles(document: Document) -> list[NodeProfile]:
         profile.earlier = seen[profile.lemma]
         seen[profile.lemma] += 1
         profile.later = totals[profile.lemma] - seen[profile.lemma]
-        _describe_reach(profile)
+        _set_candidate_search(profile)
     return profiles
 
 
@@ -220,18 +220,19 @@ def _describe_words(own: list[NodeProfile], graph: Graph, sentence: Sentence) ->
         profile.quoted = profile.position != NONE and quoted[profile.position]
 
 
-def _describe_reach(profile: NodeProfile) -> None:
+def _set_candidate_search(profile: NodeProfile) -> None:
+    """Set how far back a node looks for candidates, and the index terms that find farther ones."""
     if profile.concept in EMPTY:
         profile.window = 0
         return
     profile.window = NARROW_WINDOW if profile.kind in ("predicate", "someone") else WINDOW
     if profile.kind in ("first", "second"):
-        keys = ["participant", f"{profile.person} {profile.number}"]
+        terms = ["participant", f"{profile.person} {profile.number}"]
     elif profile.kind in ("pronoun", "zero", "someone"):
-        keys = [f"3rd {profile.number}"] if profile.kind != "someone" else []
+        terms = [f"3rd {profile.number}"] if profile.kind != "someone" else []
     else:
-        keys = [f"={profile.lemma}", *(word[:4] for word in profile.words)]
-        keys += [f"wiki {profile.wiki}"] if profile.wiki else []
+        terms = [f"={profile.lemma}", *(word[:4] for word in profile.words)]
+        terms += [f"wiki {profile.wiki}"] if profile.wiki else []
     name = profile.kind == "name"
-    profile.filed_under = (*keys, "a name") if name else tuple(keys)
-    profile.looks_for = (*keys, "a name") if profile.window == WINDOW else tuple(keys)
+    profile.filed_under = (*terms, "a name") if name else tuple(terms)
+    profile.looks_for = (*terms, "a name") if profile.window == WINDOW else tuple(terms)

@@ -114,7 +114,7 @@ def pair_features(a: Mentions, c: Candidates) -> dict[str, Labels]:
 
 @cache
 def feature_labels() -> dict[str, list[str]]:
-    """The labels of each feature, read off the least document that has a pair."""
+    """The labels of each feature, read off a document of two nodes."""
     graph = Graph([Node("a", "a"), Node("b", "b")], [])
     document = Document("", [Post("", "")], sentences=[Sentence(0, [], graph=graph)])
     mentions = MentionGraph([document], [node_profiles(document)])

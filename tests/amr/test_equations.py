@@ -11,7 +11,8 @@ from evocoref_amr.network.autoencoder import VGAE, edge_loss, kl_loss, negative_
 from evocoref_amr.network.encoders import ENCODERS, GAT, GCN, GRN
 from evocoref_amr.network.examples import TYPES, Example, Gold, Vocabulary
 from evocoref_amr.network.model import Network
-from evocoref_amr.network.scorer import IMPOSSIBLE, antecedent_loss, type_loss
+from evocoref_amr.network.scorer import type_loss
+from evocoref_neural.ranking import IMPOSSIBLE, antecedent_loss
 
 
 def sigmoid(x):
@@ -28,10 +29,13 @@ def test_type_loss_is_equation_4():
 
 
 def test_antecedent_loss_is_equations_6_and_7():
-    scores = torch.tensor([[IMPOSSIBLE] * 3, [1.0, IMPOSSIBLE, IMPOSSIBLE], [2.0, -1.0, 0.5]])
-    right = torch.tensor([[False] * 3, [False] * 3, [True, False, True]])
-    alone, linked = 1 / (1 + exp(1)), (exp(2) + exp(0.5)) / (1 + exp(2) + exp(-1) + exp(0.5))
-    assert antecedent_loss(scores, right).item() == approx(-log(1 * alone * linked))
+    no = IMPOSSIBLE
+    scores = torch.tensor([[no, no, no], [1.0, no, no], [no, no, no], [2.0, -1.0, 0.5], [3.0, no, no]])
+    candidates = torch.tensor([[0, 0, 0], [0, 0, 0], [0, 0, 0], [2, 1, 0], [1, 0, 0]])
+    chains = torch.tensor([7, -1, 7, 7, -1])  # two mentions outside any chain do not corefer
+    unlinked = 1 / (1 + exp(1)) / (1 + exp(3))
+    linked = (exp(2) + exp(0.5)) / (1 + exp(2) + exp(-1) + exp(0.5))
+    assert antecedent_loss(scores, candidates, chains).item() == approx(-log(unlinked * linked))
 
 
 def test_edge_loss_is_equation_13_negated():

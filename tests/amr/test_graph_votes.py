@@ -10,12 +10,12 @@ from amr.samples import DATA, chains, read, run
 
 from evocoref.resolving.resolver import load
 from evocoref.resolving.voter import Voter
-from evocoref_amr.hybrid import Opinion
 from evocoref_amr.language import GRAPHS
-from evocoref_amr.network.committee import Committee
-from evocoref_amr.network.outlook import chains_so_far, other_links
+from evocoref_amr.network.ensemble import GraphEnsemble
 from evocoref_amr.network.storage import fingerprint
 from evocoref_amr.nodes import node_profiles
+from evocoref_neural.link_context import chain_features, neighbour_features
+from evocoref_neural.votes import Predictions
 
 
 def test_profiles_read_both_amr_and_umr_conventions():
@@ -81,16 +81,16 @@ def test_the_hybrid_is_one_sum_of_neural_and_symbolic_votes(stories, tmp_path):
 
 
 def test_evolution_sees_only_scores_from_a_network_that_never_met_the_document(stories):
-    def log_odds(committee):
-        graph = Voter(GRAPHS, GRAPHS.sets["hybrid"], committee).graph([document])
-        return graph.remembered[Opinion].log_odds
+    def log_odds(ensemble):
+        graph = Voter(GRAPHS, GRAPHS.sets["hybrid"], ensemble).graph([document])
+        return graph.remembered[Predictions].log_odds
 
-    committee, training = Committee.load(stories / "model"), read(*(stories / "train").glob("*.xml"))
+    ensemble, training = GraphEnsemble.load(stories / "model"), read(*(stories / "train").glob("*.xml"))
     document = replace(training[0], id="renamed", chains=[])
-    [stranger] = [member for member in committee.members if fingerprint(document) not in member.seen]
-    blind = log_odds(committee.blind_to(training))
-    assert np.array_equal(blind, log_odds(Committee([stranger])))
-    assert not np.array_equal(blind, log_odds(committee))
+    [held_it_out] = [member for member in ensemble.members if fingerprint(document) not in member.seen]
+    out_of_fold = log_odds(ensemble.out_of_fold_for(training))
+    assert np.array_equal(out_of_fold, log_odds(GraphEnsemble([held_it_out])))
+    assert not np.array_equal(out_of_fold, log_odds(ensemble))
 
 
 def test_the_hybrid_refuses_a_missing_network_or_one_that_knows_the_documents(tmp_path, capsys):
@@ -103,13 +103,13 @@ def test_the_hybrid_refuses_a_missing_network_or_one_that_knows_the_documents(tm
 
 def test_each_link_is_told_of_the_links_around_it():
     profiles = node_profiles(read(DATA / "police.xml")[0])
-    # "leave" takes "search"; "they" is torn between "police" and "shop"; "shop" may be "police".
+    # "leave" takes "search"; "they" may be "police" or "shop"; "shop" may be "police".
     edges = profiles, [2, 5, 6, 6], [1, 0, 2, 1], np.log([1, 3, 1, 2]).tolist()
-    referred_to, candidate_referred_to, torn, children, parents = other_links(*edges)
-    assert referred_to[:3] == pytest.approx([0.75, 0.5 + 0.5, 0.25])
-    assert candidate_referred_to == pytest.approx([0.5, 0, 0, 0.5])
-    assert torn == pytest.approx([(0.25 * 0.5) ** 0.5, 0, 0, 0])
+    to_anaphor, to_candidate, to_either, children, parents = neighbour_features(*edges)
+    assert to_anaphor == pytest.approx([0.25, 0, 0, 0])
+    assert to_candidate == pytest.approx([0.5, 0, 0, 0.5])
+    assert to_either == pytest.approx([(0.25 * 0.5) ** 0.5, 0, 0, 0])
     assert children == pytest.approx([0, 0.75, 0, 0])
     assert parents == pytest.approx([0, 0, 0.75, 0.75])
-    pooled, sizes, *_ = chains_so_far(*edges)
+    pooled, sizes, *_ = chain_features(*edges)
     assert (np.exp(pooled).tolist(), sizes.tolist()) == (pytest.approx([1, 3, 3, 3]), [1, 1, 2, 2])

@@ -17,7 +17,7 @@ from evocoref_amr.network.examples import Example, Gold, Vocabulary
 from evocoref_amr.network.fitting import fit
 from evocoref_amr.network.model import Network
 from evocoref_amr.network.resolver import NetworkResolver
-from evocoref_amr.network.storage import Stored
+from evocoref_amr.network.storage import StoredNetwork
 from evocoref_amr.network.training import Trainer, held_out_edges
 from evocoref_amr.settings import Design, Schedule
 
@@ -185,7 +185,7 @@ def test_a_network_of_format_1_still_resolves_as_it_did():
 def test_a_damaged_network_is_refused(stories, tmp_path):
     (tmp_path / "cut").write_bytes((stories / "model/network.safetensors").read_bytes()[:-100])
     with pytest.raises(InputError, match="damaged"):
-        Stored.load(tmp_path / "cut")
+        StoredNetwork.load(tmp_path / "cut")
 
 
 def test_pretraining_then_misuse(tmp_path, capsys):
@@ -205,7 +205,7 @@ def test_pretraining_then_misuse(tmp_path, capsys):
     assert "no checkpoint" in refused(*train, DATA / "shop.umr", "--resume")
     assert "not empty" in refused("amr", "train", DATA / "shop.umr", "--out", pretrained)
     assert run(*train, DATA / "shop.umr", "--init", pretrained, "--epochs", 1) == 0
-    assert Stored.load(tmp_path / "model/network.safetensors").network.design == Design(encoder="grn")
+    assert StoredNetwork.load(tmp_path / "model/network.safetensors").network.design == Design(encoder="grn")
 
 
 def test_without_torch_the_error_gives_the_install_command(tmp_path):

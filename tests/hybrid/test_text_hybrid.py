@@ -1,6 +1,8 @@
 """The hybrid on text. Training uses a small real encoder; the shipped models use their own."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,19 +11,23 @@ import pytest
 import torch
 
 import evocoref
-from evocoref import registry
+import evocoref_amr
+from evocoref import registry, scoring
 from evocoref.formats import documents_from
 from evocoref.frontends import load_parser
 from evocoref.linguistics import Tree
 from evocoref.resolving.own_graphs import OwnGraphs
 from evocoref.resolving.voter import Voter
+from evocoref.scoring.evaluation import judged
+from evocoref.training.caches.ballots import source_digest
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
-from evocoref_amr.text import NETWORK
-from evocoref_amr.text.committee import TextCommittee
-from evocoref_amr.text.design import TextDesign
-from evocoref_amr.text.training import antecedent_loss, fit, labelled_examples
+from evocoref_amr.text import TextNetworks
 from evocoref_amr.text.ud_graphs import derive_graph
+from evocoref_amr.text.vgae_encoder import VgaeEncoder
+from evocoref_neural.text.design import NETWORK_FILE, TextDesign
+from evocoref_neural.text.ensemble import TextEnsemble
+from evocoref_neural.text.training import fit, labelled_examples, scorer_loss
 
 SMALL = TextDesign(
     "sentence-transformers/all-MiniLM-L6-v2",
@@ -58,12 +64,12 @@ def gold():
 
 @pytest.fixture(scope="module")
 def data(gold, voter):
-    return labelled_examples(gold, voter, SMALL)
+    return labelled_examples(gold, voter, SMALL, VgaeEncoder)
 
 
 @pytest.fixture(scope="module")
-def committee(data):
-    return fit(data, replace(SMALL, learning_rate=0.02), seed=0)
+def ensemble(data):
+    return fit(data, replace(SMALL, learning_rate=0.02), VgaeEncoder, seed=0)
 
 
 def test_a_ud_derived_graph_has_roles_names_and_re_entrancy():
@@ -97,41 +103,41 @@ def test_own_amrs_are_laid_over_the_sentences_that_they_match(tmp_path):
         OwnGraphs([tmp_path / "bare.amr"])
 
 
-def test_each_scorer_learns_and_is_blind_to_its_own_fold(committee, data):
+def test_each_scorer_learns_and_holds_out_its_own_fold(ensemble, data):
     losses = np.zeros((2, 2))  # by scorer and fold
     with torch.no_grad():
         for example, chains in data:
-            labelled = committee.reader.read(example), committee.reader.tensor(chains)
-            losses[:, committee.folds[example.fingerprint]] += [
-                antecedent_loss(s, labelled).item() for s in committee.scorers
+            labelled = ensemble.reader.read(example), ensemble.reader.tensor(chains)
+            losses[:, ensemble.folds[example.fingerprint]] += [
+                scorer_loss(s, labelled).item() for s in ensemble.scorers
             ]
     assert losses[0, 1] < losses[1, 1]
     assert losses[1, 0] < losses[0, 0]
-    guessing = sum(np.log1p(np.bincount(example.anaphors)).sum() for example, _ in data)
+    guessing = sum(np.log1p(np.bincount(example.pairs.anaphors)).sum() for example, _ in data)
     assert losses.trace() < 0.6 * guessing
 
 
-def test_a_training_document_is_scored_only_by_the_scorer_that_never_saw_it(committee, data, gold, voter):
+def test_a_training_document_is_scored_only_by_the_scorer_that_never_saw_it(ensemble, data, gold, voter):
     def votes(scorers):
-        own = replace(voter, network=replace(committee, scorers=scorers))
+        own = replace(voter, network=replace(ensemble, scorers=scorers))
         column = own.ballots(own.graph(gold[:1])).links[0]
         return column.values[column.codes].tolist()
 
-    blind = committee.scorers[committee.folds[data[0][0].fingerprint]]
-    other = next(scorer for scorer in committee.scorers if scorer is not blind)
-    assert votes(committee.scorers) == votes([blind, blind]) != votes([other, other])
+    held_it_out = ensemble.scorers[ensemble.folds[data[0][0].fingerprint]]
+    other = next(scorer for scorer in ensemble.scorers if scorer is not held_it_out)
+    assert votes(ensemble.scorers) == votes([held_it_out, held_it_out]) != votes([other, other])
 
 
-def test_networks_come_back_from_disk_unchanged(committee, tmp_path):
-    committee.save(tmp_path)
-    assert TextCommittee.load(tmp_path / NETWORK).key == committee.key
-    (tmp_path / NETWORK).write_bytes((tmp_path / NETWORK).read_bytes()[:500])
+def test_networks_come_back_from_disk_unchanged(ensemble, tmp_path):
+    ensemble.save(tmp_path)
+    assert TextNetworks(SMALL).load(tmp_path).key == ensemble.key
+    (tmp_path / NETWORK_FILE).write_bytes((tmp_path / NETWORK_FILE).read_bytes()[:500])
     with pytest.raises(evocoref.InputError, match="damaged"):
-        TextCommittee.load(tmp_path / NETWORK)
+        TextNetworks(SMALL).load(tmp_path)
 
 
 def test_a_network_of_format_1_still_scores(voter, gold):
-    own = replace(voter, network=TextCommittee.load(SAMPLE))
+    own = replace(voter, network=TextEnsemble.load(SAMPLE, VgaeEncoder))
     column = own.ballots(own.graph(gold[:3])).links[0]
     assert column.name == "antecedent_score"
     assert column.values.max() > 0 > column.values.min()
@@ -139,7 +145,7 @@ def test_a_network_of_format_1_still_scores(voter, gold):
 
 def test_too_few_documents_to_train_a_network(data):
     with pytest.raises(evocoref.EvocorefError, match="--init"):
-        fit(data[:1], SMALL, seed=0)
+        fit(data[:1], SMALL, VgaeEncoder, seed=0)
 
 
 def test_neural_and_linguistic_votes_add_up():
@@ -182,9 +188,44 @@ def test_adapting_a_hybrid_leaves_its_network_as_it_is(tmp_path):
     shipped = registry.language("es").models["es-hybrid"]
     labels = Path(__file__).parents[2] / "examples" / "labelled.jsonl"
     run = evocoref.evolve(labels, init="es-hybrid", generations=30, out=tmp_path / "run")
-    assert TextCommittee.load(run.folder / NETWORK).key == TextCommittee.load(shipped.with_name(NETWORK)).key
+    networks = registry.vote_set("es", "hybrid").network
+    assert networks.load(run.folder).key == networks.load(shipped.parent).key
     assert set(json.loads(shipped.read_text("utf-8"))["weights"]) <= set(run.weights)
     assert (
         evocoref.load(run.folder)("Marta llegó. Estaba cansada.").resolved
         == "Marta llegó. Marta estaba cansada."
     )
+
+
+@pytest.mark.parametrize(("corpus", "lang", "least"), [("en_gum", "en", 99), ("es_ancora", "es", 99)])
+def test_the_shipped_hybrids_keep_their_scores_on_a_slice_of_dev(shared, corpus, lang, least):
+    gold, words = [], 0
+    for document in evocoref.read_documents([shared / "corpora" / corpus / "dev.conllu.gz"], gold=True):
+        gold.append(document)
+        words += sum(len(sentence.words) for sentence in document.sentences)
+        if words >= 2000:
+            break
+
+    def conll(model):
+        pairs = judged(evocoref.load(model), gold)
+        return scoring.score((key, result.document) for key, result in pairs).conll
+
+    print(words, len(gold), conll(lang), conll(f"{lang}-hybrid"))
+    assert conll(f"{lang}-hybrid") >= least
+
+
+def test_building_the_hybrid_sets_does_not_import_torch():
+    script = (
+        "import sys, evocoref_amr, evocoref_neural.text; from evocoref import registry;"
+        "[registry.vote_set(lang, 'hybrid') for lang in ('en', 'amr')]; print('torch' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_cached_ballots_depend_on_the_graph_encoders_source(voter, ensemble, tmp_path, monkeypatch):
+    """The encoder is in another package than the ensemble and the votes."""
+    voter = replace(voter, network=ensemble)
+    before = source_digest(voter)
+    (tmp_path / "added.py").write_text("LAYERS = 3\n")
+    monkeypatch.setattr(evocoref_amr, "__path__", [*evocoref_amr.__path__, str(tmp_path)])
+    assert source_digest(voter) != before

@@ -21,7 +21,7 @@ def test_the_wheel_holds_all_that_it_needs_and_works_without_extras(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
     packages = {path.name for path in site.iterdir() if not path.name.endswith(".dist-info")}
-    assert packages == {"evocoref", "evocoref_en", "evocoref_es", "evocoref_amr"}
+    assert packages == {"evocoref", "evocoref_en", "evocoref_es", "evocoref_neural", "evocoref_amr"}
     for model in site.glob("*/models/*-hybrid"):
         assert sum(path.stat().st_size for path in model.iterdir()) < 15e6
 

@@ -55,7 +55,8 @@ def source_digest(voter: Voter) -> str | None:
     It takes in whole packages, found from the objects in use, so that no move of a file can hide an edit.
     """
     functions = [inspect.unwrap(heuristic.function) for heuristic in voter.votes.heuristics]
-    classes = [type(part) for part in (voter, voter.language.grammar, voter.network) if part]
+    parts = (voter, voter.language.grammar, voter.network, voter.votes.network)
+    classes = [type(part) for part in parts if part]
     files: set[Path] = set()
     packages: set[str] = set()
     for definition in (*functions, *classes):

@@ -17,7 +17,7 @@ class GraphFormat(NamedTuple):
 
 
 def _is_umr(head: str) -> bool:
-    # A long first sentence can push its graph out of the head.
+    # Only the start of the file is given, and after a long first sentence it may hold no graph.
     return bool(re.search(r"^#[ \t]*(sentence level graph|meta-info\b|:: snt\d)", head, re.MULTILINE))
 
 

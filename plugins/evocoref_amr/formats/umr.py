@@ -87,7 +87,7 @@ def _graph(source: str, section: _Section) -> Graph:
         return parse_graph(section.lines, source, section.line)
     except InputError:
         last = max(index for index, line in enumerate(section.lines) if line.strip())
-        if re.fullmatch(r"\s*\w\s*", section.lines[last]):  # the UMR release has such a slip of the finger
+        if re.fullmatch(r"\s*\w\s*", section.lines[last]):  # a stray character, as in the UMR release
             graph = parse_graph(section.lines[:last], source, section.line)
             log.warning(
                 "%s, line %d: a stray character after the graph is ignored", source, section.line + last

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-FIRST_LOG_DEVIATION = -2.0  # at 0, the noise would drown the untrained means
+INITIAL_LOG_DEVIATION = -2.0  # at 0, the noise would drown the untrained means
 MAX_LOG_DEVIATION = 4.0
 
 
@@ -24,7 +24,7 @@ class VGAE(nn.Module):
         self.encoder, self.variational = encoder, variational
         self.mean, self.log_deviation = nn.Linear(2 * width, latent), nn.Linear(2 * width, latent)
         nn.init.zeros_(self.log_deviation.weight)
-        nn.init.constant_(self.log_deviation.bias, FIRST_LOG_DEVIATION)
+        nn.init.constant_(self.log_deviation.bias, INITIAL_LOG_DEVIATION)
 
     def forward(self, inputs: Tensor, edges: Tensor, labels: Tensor) -> Latent:
         states = torch.cat([inputs, self.encoder(inputs, edges, labels)], 1)
@@ -47,7 +47,7 @@ def negative_edges(edges: Tensor, count: int) -> Tensor:
 
 
 def edge_loss(z: Tensor, edges: Tensor, negatives: Tensor) -> Tensor:
-    """The first term of equation 14, negated: the mean surprise at the edges, plus that at the non-edges."""
+    """The first term of equation 14, negated: the mean cross-entropy of edges, plus that of non-edges."""
     present, absent = (
         functional.softplus(-edge_logits(z, edges)),
         functional.softplus(edge_logits(z, negatives)),
@@ -56,6 +56,6 @@ def edge_loss(z: Tensor, edges: Tensor, negatives: Tensor) -> Tensor:
 
 
 def kl_loss(mean: Tensor, log_deviation: Tensor) -> Tensor:
-    """The second term: a node's mean divergence from N(0, I), over the number of nodes."""
+    """The second term: the nodes' mean KL divergence from N(0, I), divided by their number."""
     divergence = 0.5 * (mean.square() + (2 * log_deviation).exp() - 1 - 2 * log_deviation).sum(1)
     return divergence.mean() / len(mean)

@@ -1,7 +1,7 @@
 """Graph encoders. Each is called with `(states, edges, labels)` and gives new states of the same shape.
 
-`states` is (nodes, width), `edges` is (2, edges) with sources above targets, and `labels` holds each edge's
-role, below `roles`. Messages run along the list of edges, so memory is linear in it.
+`states` is (nodes, width), `edges` is (2, edges) with sources first, and `labels` holds each edge's role, as
+a number below `roles`. Messages run along the list of edges, so memory is linear in it.
 """
 
 import torch
@@ -60,6 +60,7 @@ class _Attention(nn.Module):
         super().__init__()
         self.value = nn.Linear(width, width, bias=False)
         self.role = nn.Parameter(torch.randn(labels, width) * 0.1)
+        # The sender's and the receiver's terms of the attention logit. Stored networks fix these names.
         self.offer = nn.Linear(width, HEADS, bias=False)
         self.demand = nn.Linear(width, HEADS)
 

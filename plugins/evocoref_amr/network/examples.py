@@ -1,4 +1,4 @@
-"""A document as arrays: its joined graph, its nodes' symbols, its candidates and, apart, its labels."""
+"""A document as arrays: its joined graph, its nodes' symbols and its candidates. `Gold` has its labels."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,8 @@ from evocoref.voting.graph import MentionGraph
 from evocoref_amr.concepts import is_functional, is_predicate, lemma
 from evocoref_amr.nodes import KINDS, NodeProfile, node_profiles
 from evocoref_amr.pairs import pair_features
-from evocoref_amr.transformer import FrozenEncoder
+from evocoref_neural.frozen_encoder import FrozenEncoder
+from evocoref_neural.pairs import Pairs, split_by_document
 
 TYPES = ("func", "ent", "ver", "ver0", "ver1", "ver2")
 IMPLICIT_ROLES = {3: "ARG0", 4: "ARG1", 5: "ARG2"}  # by type
@@ -27,7 +28,7 @@ UNKNOWN = 0
 
 
 def _traits(p: NodeProfile) -> list[str]:
-    """What the network is told of a node beside its concept. Endings stand in for gender and case."""
+    """A node's categorical features, other than its concept. Endings stand in for gender and case."""
     return [
         f"kind={p.kind} {p.number}",
         f"person={p.person} {p.number}",
@@ -50,15 +51,6 @@ def _traits(p: NodeProfile) -> list[str]:
 def _spelling(concept: str) -> str:
     text = lemma(concept)
     return f"^{text if len(text) <= 2 * SPELLED else text[:SPELLED] + text[-SPELLED:]}$"
-
-
-class Pairs(NamedTuple):
-    """The edges of the mention graph, in its order."""
-
-    anaphors: NDArray
-    antecedents: NDArray
-    slots: NDArray  # the place of each among its anaphor's candidates
-    features: NDArray  # uint8 (edges, features)
 
 
 class Example:
@@ -130,12 +122,8 @@ def examples_in(graph: MentionGraph) -> Iterator[Example]:
     """An example for each of a mention graph's documents that has a node."""
     features = pair_features(Mentions(graph, graph.anaphors), Candidates(graph))
     codes = np.column_stack([labels.codes.astype(np.uint8) for labels in features.values()])
-    slots = np.arange(len(graph.anaphors)) - graph.offsets[graph.anaphors]
-    for document, (first, end) in zip(graph.documents, pairwise(graph.starts), strict=True):
-        if end > first:
-            own = slice(graph.offsets[first], graph.offsets[end])
-            pairs = Pairs(graph.anaphors[own] - first, graph.antecedents[own] - first, slots[own], codes[own])
-            yield Example(document, cast(list[NodeProfile], graph.profiles[first:end]), pairs)
+    for document, profiles, pairs in split_by_document(graph, codes):
+        yield Example(document, cast(list[NodeProfile], profiles), pairs)
 
 
 class Tensors(NamedTuple):
@@ -185,7 +173,7 @@ class Gold(NamedTuple):
 
 @dataclass
 class Vocabulary:
-    """The symbols that have an embedding, by table. Row 0 of each table is for the rest."""
+    """The symbols that have an embedding, by table. Row 0 of each table is for unknown symbols."""
 
     tables: dict[str, list[str]] = field(default_factory=dict)
 
@@ -193,7 +181,7 @@ class Vocabulary:
         self._rows = {name: {s: row for row, s in enumerate(table, 1)} for name, table in self.tables.items()}
 
     def extended(self, examples: Sequence[Example]) -> "Vocabulary":
-        """With these examples' symbols after its own, less those that a large corpus has only seldom."""
+        """A copy with these examples' symbols appended. In a large corpus, rare symbols are left out."""
         counts: dict[str, Counter[str]] = {}
         for example in examples:
             for name, symbols in example.symbols().items():

@@ -29,7 +29,7 @@ class NodeInputs(nn.Module):
 
     def forward(self, graph: Tensors) -> Tensor:
         concepts = graph.concepts
-        if self.training:  # now and then a concept is hidden, so that unknown ones are handled well
+        if self.training:  # word dropout, which trains the embedding of unknown concepts
             concepts = concepts * (torch.rand(len(concepts), device=concepts.device) >= self.dropout)
         characters = functional.embedding(graph.spellings, self.characters)
         # A convolution of width three, as one product: on so small an input it is the faster way.

@@ -8,12 +8,13 @@ from evocoref_amr.network.autoencoder import VGAE, Latent, edge_loss, kl_loss, n
 from evocoref_amr.network.encoders import ENCODERS
 from evocoref_amr.network.examples import Example, Gold, Tensors, Vocabulary
 from evocoref_amr.network.inputs import NodeInputs
-from evocoref_amr.network.scorer import IMPOSSIBLE, Scorer, Scores, antecedent_loss, type_loss
+from evocoref_amr.network.scorer import Scorer, Scores, type_loss
 from evocoref_amr.pairs import feature_labels
 from evocoref_amr.settings import Design
-from evocoref_amr.transformer import FrozenEncoder
+from evocoref_neural.frozen_encoder import FrozenEncoder
+from evocoref_neural.ranking import antecedent_loss
 
-HIDDEN_EDGES = 0.2  # from the encoder, in pretraining
+HIDDEN_EDGES = 0.2  # the share of edges that pretraining hides from the encoder
 
 
 def frozen_encoder(design: Design, device: torch.device) -> FrozenEncoder | None:
@@ -60,12 +61,10 @@ class Network(nn.Module):
             latent = self.encode(graph._replace(edges=graph.edges[:, seen], roles=graph.roles[seen]))
         else:
             latent, scores = self(graph)
-            right = (gold.chains[scores.candidates] == gold.chains[:, None]) & (gold.chains[:, None] >= 0)
             losses["type"] = type_loss(scores.types, gold.types)
-            losses["antecedent"] = antecedent_loss(scores.links, right & (scores.links > IMPOSSIBLE))
+            losses["antecedent"] = antecedent_loss(scores.links, scores.candidates, gold.chains)
             if self.design.shortlist:
-                first = scores.first_look
-                losses["shortlist"] = antecedent_loss(first, right & (first > IMPOSSIBLE))
+                losses["shortlist"] = antecedent_loss(scores.coarse, scores.candidates, gold.chains)
         if self.design.edge_loss:
             losses["edge"] = edge_loss(latent.z, graph.edges, negative_edges(graph.edges, len(latent.z)))
         if self.design.variational:

@@ -8,28 +8,19 @@ from pathlib import Path
 import torch
 
 from evocoref.document import Document, Mention
-from evocoref.errors import InputError
 from evocoref.resolution import Decision, Link, Option, Resolution, Vote
 from evocoref_amr.chains import with_links
-from evocoref_amr.network.devices import choose_device, one_thread
 from evocoref_amr.network.examples import Example, Tensors
 from evocoref_amr.network.model import Network
-from evocoref_amr.network.scorer import IMPOSSIBLE, Scores
-from evocoref_amr.network.storage import Stored, network_path
+from evocoref_amr.network.scorer import Scores
+from evocoref_amr.network.storage import load_trained, network_path
 from evocoref_amr.pairs import feature_labels
 from evocoref_amr.rewriting import REWRITER
+from evocoref_neural.devices import one_thread
+from evocoref_neural.link_context import NO_ANTECEDENT_SCORE
+from evocoref_neural.ranking import IMPOSSIBLE
 
-# What "no antecedent" scores when choosing. Training has it at 0, which links too little for CoNLL F1.
-ALONE = -1.0
 RUNNERS_UP = 3
-
-
-def load_trained(path: Path) -> Stored:
-    stored = Stored.load(path, choose_device())
-    if not stored.seen:
-        cause = "this network is only pretrained. Give its folder to `evocoref amr train` as --init"
-        raise InputError(path, None, cause)
-    return stored
 
 
 class NetworkResolver:
@@ -66,7 +57,7 @@ class Prediction:
         links = {
             mention: Link(self.mentions[antecedent], round(score, 3))
             for mention, antecedent, score in zip(self.mentions, antecedents, best.tolist(), strict=True)
-            if score > ALONE
+            if score > NO_ANTECEDENT_SCORE
         }
         document = with_links(self.document, ((mention, link.antecedent) for mention, link in links.items()))
         return Resolution(document, self.mentions, links, self.decide, REWRITER.rewrite)
@@ -79,7 +70,7 @@ class Prediction:
         node = self._nodes[mention]
         scores = self.scores.links[node].tolist()
         ranked = [
-            (-ALONE, -1),
+            (-NO_ANTECEDENT_SCORE, -1),
             *((-score, column) for column, score in enumerate(scores) if score > IMPOSSIBLE),
         ]
         chosen, *others = (self._option(node, column) for _, column in sorted(ranked)[: 1 + RUNNERS_UP])
@@ -87,16 +78,16 @@ class Prediction:
 
     def _option(self, node: int, column: int) -> Option:
         if column < 0:
-            return Option(None, ALONE, [Vote("threshold", ALONE)])
+            return Option(None, NO_ANTECEDENT_SCORE, [Vote("threshold", NO_ANTECEDENT_SCORE)])
         scores, labels = self.scores, feature_labels()
         candidate, score = int(scores.candidates[node, column]), round(float(scores.links[node, column]), 3)
         pair = int(torch.searchsorted(self.graph.pairs[0], node)) + column
         with torch.no_grad():
-            worth = self.scorer.feature_scores(self.graph, slice(pair, pair + 1))[0].tolist()
+            contributions = self.scorer.feature_scores(self.graph, slice(pair, pair + 1))[0].tolist()
         codes = dict(zip(labels, self.graph.features[pair].tolist(), strict=True))
         parts = {
             f"{name}[{labels[name][codes[name]]}]": w
-            for name, w in zip(self.scorer.features, worth, strict=True)
+            for name, w in zip(self.scorer.features, contributions, strict=True)
         }
         parts["mention_score[anaphor]"] = float(scores.mentions[node, 0])
         parts["mention_score[candidate]"] = float(scores.mentions[candidate, 1])

@@ -1,4 +1,4 @@
-"""Node types and antecedents (equations 3 to 7).
+"""Node types and antecedents (equations 3 to 5).
 
 Scores are a matrix with a row for each node and a column for each of its candidates, whose number is bounded.
 "No antecedent" scores 0.
@@ -15,29 +15,16 @@ from evocoref_amr.network.examples import TYPES, Tensors
 from evocoref_amr.nodes import KINDS
 from evocoref_amr.pairs import PAPER_FEATURES
 from evocoref_amr.settings import Design
+from evocoref_neural.ranking import IMPOSSIBLE, as_matrix, matrix_shape
 
-IMPOSSIBLE = -1e4
 TYPE_WIDTH = 32
-UNLIKELY = -6.0  # a candidate this far below its node's best option, by the first look, gets no second
-FEATURE_SCALE = 4.0  # Adam moves every weight alike, and these must travel farthest
+SHORTLIST_MARGIN = 6.0  # a candidate whose coarse score is this far below its node's best is not shortlisted
+FEATURE_SCALE = 4.0  # Adam moves all weights at about one speed, and the feature weights must grow most
 
 
 def type_loss(logits: Tensor, types: Tensor) -> Tensor:
     """Equation 4."""
     return functional.cross_entropy(logits, types)
-
-
-def antecedent_loss(scores: Tensor, right: Tensor) -> Tensor:
-    """Equations 6 and 7. A node with no right candidate should take "no antecedent"."""
-    options = functional.pad(scores, (1, 0))
-    right = torch.cat([~right.any(1, keepdim=True), right], 1)
-    return (_log_total(options) - _log_total(options.masked_fill(~right, IMPOSSIBLE))).sum()
-
-
-def _log_total(scores: Tensor) -> Tensor:
-    """As `logsumexp` over each row, whose exponential is many times slower on IMPOSSIBLE."""
-    best = scores.detach().argmax(1, keepdim=True)
-    return (scores.gather(1, best) - scores.log_softmax(1).gather(1, best)).squeeze(1)
 
 
 def _feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Module:
@@ -47,14 +34,14 @@ def _feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Module:
 class Scores(NamedTuple):
     types: Tensor  # (nodes, types), logits
     mentions: Tensor  # (nodes, 2): as an anaphor, and as a candidate
-    first_look: Tensor  # (nodes, candidates): mention scores and pair features
+    coarse: Tensor  # (nodes, candidates): mention scores and pair features
     candidates: Tensor  # (nodes, candidates): which node each column is
-    shortlist: Tensor  # the pairs that got a second look
+    shortlist: Tensor  # the indices of the pairs that FFNNᵃⁿᵗ scored
     links: Tensor  # (nodes, candidates): equation 5 on the shortlist, IMPOSSIBLE elsewhere
 
 
 class Scorer(nn.Module):
-    """A cheap first look at every candidate picks a shortlist, and FFNNᵃⁿᵗ adds its score to those."""
+    """Coarse to fine: a cheap score of every candidate picks a shortlist, and FFNNᵃⁿᵗ adds to those."""
 
     columns: Tensor
     starts: Tensor
@@ -90,18 +77,13 @@ class Scorer(nn.Module):
 
     def forward(self, z: Tensor, graph: Tensors) -> Scores:
         anaphors, antecedents, slots = graph.pairs
-        width = int(slots.max()) + 1 if len(slots) else 1
-        cells = anaphors * width + slots
-
-        def spread(values: Tensor, cells: Tensor, rest: float) -> Tensor:
-            return values.new_full((len(z) * width,), rest).index_copy(0, cells, values).view(-1, width)
-
+        shape = matrix_shape(len(z), slots)
         types = self.node_type(z).masked_fill(~graph.open_types, IMPOSSIBLE)
         mentions = self.mention(torch.cat([z, types.softmax(1)], 1))
-        rough = mentions[:, 0].index_select(0, anaphors) + mentions[:, 1].index_select(0, antecedents)
-        rough = rough + self.feature_scores(graph).sum(1)
-        first_look = spread(rough, cells, IMPOSSIBLE)
-        shortlist = self._shortlist(first_look.detach(), cells)
+        pair_scores = mentions[:, 0].index_select(0, anaphors) + mentions[:, 1].index_select(0, antecedents)
+        pair_scores = pair_scores + self.feature_scores(graph).sum(1)
+        coarse = as_matrix(pair_scores, anaphors, slots, shape, IMPOSSIBLE)
+        shortlist = self._shortlist(coarse.detach(), anaphors, slots)
         later, earlier = anaphors[shortlist], antecedents[shortlist]
         as_anaphor, as_candidate = self.ends(z).chunk(2, 1)
         labels = z.new_zeros(len(later), self.codes).scatter_(
@@ -109,18 +91,16 @@ class Scorer(nn.Module):
         )
         hidden = self.pair(torch.cat([z.index_select(0, later) * z.index_select(0, earlier), labels], 1))
         hidden = hidden + as_anaphor.index_select(0, later) + as_candidate.index_select(0, earlier)
-        fine = rough.index_select(0, shortlist) + self.antecedent(hidden).squeeze(1)
-        links = spread(fine, cells[shortlist], IMPOSSIBLE)
-        return Scores(types, mentions, first_look, spread(antecedents, cells, 0), shortlist, links)
+        fine = pair_scores.index_select(0, shortlist) + self.antecedent(hidden).squeeze(1)
+        links = as_matrix(fine, later, slots[shortlist], shape, IMPOSSIBLE)
+        candidates = as_matrix(antecedents, anaphors, slots, shape, 0)
+        return Scores(types, mentions, coarse, candidates, shortlist, links)
 
-    def _shortlist(self, scores: Tensor, cells: Tensor) -> Tensor:
+    def _shortlist(self, scores: Tensor, anaphors: Tensor, slots: Tensor) -> Tensor:
+        """The indices of the pairs that are among their anaphor's best few."""
         if not self.shortlist:
-            return torch.arange(len(cells), device=cells.device)
+            return torch.arange(len(slots), device=slots.device)
         best, columns = scores.topk(min(self.shortlist, scores.shape[1]))
-        likely = best > best[:, :1].clamp(min=0) + UNLIKELY
-        return (
-            torch.zeros_like(scores, dtype=torch.bool)
-            .scatter_(1, columns, likely)
-            .flatten()[cells]
-            .nonzero()[:, 0]
-        )
+        likely = best > best[:, :1].clamp(min=0) - SHORTLIST_MARGIN
+        listed = torch.zeros_like(scores, dtype=torch.bool).scatter_(1, columns, likely)
+        return listed[anaphors, slots].nonzero()[:, 0]

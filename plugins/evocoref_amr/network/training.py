@@ -14,21 +14,17 @@ from evocoref.errors import EvocorefError
 from evocoref.runtime.files import atomic_write
 from evocoref.scoring import score
 from evocoref_amr.network.autoencoder import edge_logits, negative_edges
-from evocoref_amr.network.curves import write_curves
-from evocoref_amr.network.devices import choose_device
 from evocoref_amr.network.examples import Example, Gold, Tensors, Vocabulary
-from evocoref_amr.network.fitting import Checkpoint, History, best_epoch, fit
+from evocoref_amr.network.fitting import fit
 from evocoref_amr.network.model import HIDDEN_EDGES, Network, frozen_encoder
 from evocoref_amr.network.resolver import Prediction
-from evocoref_amr.network.storage import (
-    FORMAT_VERSION,
-    Stored,
-    fingerprint,
-    fold_path,
-    fold_paths,
-    network_path,
-)
+from evocoref_amr.network.storage import StoredNetwork, fingerprint, save_networks
 from evocoref_amr.settings import Design, Schedule
+from evocoref_neural.checkpoints import Checkpoint, History, best_epoch
+from evocoref_neural.curves import write_curves
+from evocoref_neural.devices import choose_device
+from evocoref_neural.folds import assign_folds, training_set
+from evocoref_neural.storage import FORMAT_VERSION
 
 EDGE_METRIC, CHAIN_METRIC = "held-out edges, AUC", "CoNLL F1"
 
@@ -57,42 +53,44 @@ class Trainer:
 
     design: Design = field(default_factory=Design)
     schedule: Schedule = field(default_factory=Schedule)
-    init: Stored | None = None  # a network of the same design to start from
+    init: StoredNetwork | None = None  # a network of the same design to start from
     out: Path | None = None
     resume: bool = False
     device: str = "auto"
     on_step: Callable[[str, int, int, History], None] = lambda *_: None  # the stage, then as `fitting.Step`
     history: History = field(default_factory=list, init=False)
 
-    def pretrain(self, examples: Sequence[Example], dev: Sequence[Example] = ()) -> Stored:
+    def pretrain(self, examples: Sequence[Example], dev: Sequence[Example] = ()) -> StoredNetwork:
         if not self.design.edge_loss:
             raise EvocorefError("pretraining learns from the edge loss: leave out --no-edge-loss")
         network = self._network(self._vocabulary(examples))
         data = [(graph, None) for graph in self._tensors(network, examples)]
         on_dev = partial(held_out_edges, graphs=self._tensors(network, dev)) if dev else None
-        self.history = self._fit("network", network, data, on_dev, self._key(examples, dev))
-        stored = Stored(network, self.init.seen if self.init else frozenset())
+        self.history = self._fit("network", network, data, on_dev, self._run_digest(examples, dev))
+        stored = StoredNetwork(network, self.init.seen if self.init else frozenset())
         self._write([stored], examples, EDGE_METRIC)
         return stored
 
-    def train(self, examples: Sequence[Example], dev: Sequence[Example] = (), folds: int = 0) -> list[Stored]:
+    def train(
+        self, examples: Sequence[Example], dev: Sequence[Example] = (), folds: int = 0
+    ) -> list[StoredNetwork]:
         """The network, then one for each fold: from the same start, but without that fold's documents."""
-        vocabulary, key = self._vocabulary(examples), self._key(examples, dev)
+        vocabulary, run_digest = self._vocabulary(examples), self._run_digest(examples, dev)
         network = self._network(vocabulary)
         data = list(zip(self._tensors(network, examples), map(Gold.of, examples), strict=True))
         on_dev = partial(_conll, dev, self._tensors(network, dev)) if dev else None
-        self.history = self._fit("network", network, data, on_dev, key)
-        prints = [fingerprint(example.document) for example in examples]
+        self.history = self._fit("network", network, data, on_dev, run_digest)
+        fingerprints = [fingerprint(example.document) for example in examples]
         inherited = self.init.seen if self.init else frozenset()
-        stored = [Stored(network, inherited.union(prints))]
-        distinct = sorted(set(prints))  # copies of a document share a fold
-        folds = min(folds, len(distinct)) if len(distinct) > 1 else 0
+        stored = [StoredNetwork(network, inherited.union(fingerprints))]
+        distinct = len(set(fingerprints))
+        folds = min(folds, distinct) if distinct > 1 else 0
         for fold in range(folds):
-            kept = set(distinct).difference(distinct[fold::folds])
-            own = [item for item, mark in zip(data, prints, strict=True) if mark in kept]
+            kept = set(training_set(assign_folds(fingerprints, folds), held_out=fold))
+            fold_data = [item for item, own in zip(data, fingerprints, strict=True) if own in kept]
             network = self._network(vocabulary)
-            self._fit(f"fold-{fold + 1}", network, own, None, f"{key} {folds}")
-            stored.append(Stored(network, inherited.union(kept)))
+            self._fit(f"fold-{fold + 1}", network, fold_data, None, f"{run_digest} {folds}")
+            stored.append(StoredNetwork(network, inherited.union(kept)))
         self._write(stored, examples, CHAIN_METRIC)
         return stored
 
@@ -117,8 +115,8 @@ class Trainer:
             self.on_step("inputs", len(graphs), len(examples), [])
         return graphs
 
-    def _key(self, examples: Sequence[Example], dev: Sequence[Example]) -> str:
-        """All that a resumed run must share. It may ask for more epochs."""
+    def _run_digest(self, examples: Sequence[Example], dev: Sequence[Example]) -> str:
+        """A digest of all that a resumed run must share. Epochs are left out, so that it may ask for more."""
         settings = asdict(self.design), asdict(replace(self.schedule, epochs=None, patience=None))
         data = [[(fingerprint(e.document), _labels(e.document)) for e in own] for own in (examples, dev)]
         return hashlib.sha256(json.dumps([settings, data, bool(self.init)]).encode()).hexdigest()
@@ -129,23 +127,19 @@ class Trainer:
         network: Network,
         data: Data,
         on_dev: Callable[[Network], float] | None,
-        key: str,
+        run_digest: str,
     ) -> History:
         path = self.out and self.out / "checkpoints" / f"{stage}.safetensors"
-        checkpoint = Checkpoint(path, key, self.resume) if path else None
+        checkpoint = Checkpoint(path, run_digest, self.resume) if path else None
         if path and stage == "network" and not self.resume:
             for stale in path.parent.glob("fold-*.safetensors"):
                 stale.unlink()
         return fit(network, data, self.schedule, on_dev, checkpoint, partial(self.on_step, stage))
 
-    def _write(self, stored: Sequence[Stored], examples: Sequence[Example], metric: str) -> None:
+    def _write(self, stored: Sequence[StoredNetwork], examples: Sequence[Example], metric: str) -> None:
         if not self.out:
             return
-        paths = [network_path(self.out), *(fold_path(self.out, n) for n in range(1, len(stored)))]
-        for own, path in zip(stored, paths, strict=True):
-            own.save(path)
-        for stale in set(fold_paths(self.out)).difference(paths):
-            stale.unlink()
+        save_networks(stored, self.out)
         record = {
             "format_version": FORMAT_VERSION,
             "resolver": "vgae",

@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 from evocoref.runtime.files import atomic_write
-from evocoref_amr.network.fitting import History
+from evocoref_neural.checkpoints import History
 
 
 def write_curves(history: History, folder: Path, metric: str) -> None:

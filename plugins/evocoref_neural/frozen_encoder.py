@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class FrozenEncoder:
-    """Call it on a list of words for a float16 array with a row a word: the mean of the word's pieces.
+    """Maps a list of words to a float16 array. Each word's row is the mean state of its pieces.
 
     It is cheap to build and to pickle. The model is loaded, once a process, only when the cache misses.
     """
@@ -52,7 +52,7 @@ class FrozenEncoder:
 
     @cached_property
     def key(self) -> str:
-        """What the states depend on. A folder's key changes when its files do."""
+        """The cache key: all that the states depend on. A folder's key changes when its files do."""
         folder = Path(self.name)
         files = sorted(path for path in folder.iterdir() if path.is_file()) if folder.is_dir() else []
         stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
@@ -66,8 +66,8 @@ class FrozenEncoder:
         if not words:
             return sums.astype(np.float16)
         pieces = tokenizer(list(words), is_split_into_words=True, verbose=False)
-        ids, owners = pieces["input_ids"], pieces.word_ids()
-        inside = [place for place, owner in enumerate(owners) if owner is not None]
+        ids, word_ids = pieces["input_ids"], pieces.word_ids()
+        inside = [place for place, word in enumerate(word_ids) if word is not None]
         first, end = (inside[0], inside[-1] + 1) if inside else (0, 0)
         opening, closing = ids[:first], ids[end:]  # special tokens, which every window repeats
         room = min(self.window, tokenizer.model_max_length) - len(opening) - len(closing)
@@ -77,8 +77,8 @@ class FrozenEncoder:
                 states = model(input_ids=window).last_hidden_state[0, first : first + stop - start]
             # Where windows overlap, a piece counts most in the one that gives it most context.
             context = np.minimum(np.arange(1, stop - start + 1), np.arange(stop - start, 0, -1))
-            np.add.at(sums, owners[start:stop], states.float().cpu().numpy() * context[:, None])
-            np.add.at(weights, owners[start:stop], context)
+            np.add.at(sums, word_ids[start:stop], states.float().cpu().numpy() * context[:, None])
+            np.add.at(weights, word_ids[start:stop], context)
         return (sums / np.maximum(weights, 1)[:, None]).astype(np.float16)
 
 

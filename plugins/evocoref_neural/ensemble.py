@@ -1,0 +1,98 @@
+"""Networks trained on different folds, which together score a mention graph for the neural votes."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+from evocoref.voting.graph import MentionGraph
+from evocoref_neural.link_context import MentionSummary, chain_features, neighbour_features
+from evocoref_neural.pairs import Pairs
+from evocoref_neural.votes import Predictions
+
+MAX_LOG_ODDS = 10.0
+
+
+class DocumentScores(NamedTuple):
+    """An ensemble's scores for one document, before any pair is pruned."""
+
+    mentions: Sequence[MentionSummary]
+    pairs: Pairs
+    anaphoricity: NDArray  # for each mention
+    log_odds: NDArray  # for each pair, against "no antecedent"
+    latents: Sequence[NDArray]  # (mentions, latent dimensions), from each encoder
+
+
+class Ensemble(ABC):
+    """The core's `Network`. A subclass scores documents; this picks the members, prunes and adds context."""
+
+    # A candidate leaves the mention graph if its log odds are this far below its anaphor's best option.
+    pruning_margin: ClassVar[float]
+
+    @property
+    @abstractmethod
+    def training_sets(self) -> Sequence[frozenset[str]]:
+        """For each member, the fingerprints of the documents that it was trained on."""
+
+    @property
+    @abstractmethod
+    def modules(self) -> nn.Module:
+        """All the weights."""
+
+    @property
+    @abstractmethod
+    def settings(self) -> object:
+        """Whatever else the scores depend on. Its `repr` goes into the cache key."""
+
+    @abstractmethod
+    def score_documents(self, graph: MentionGraph) -> Iterator[DocumentScores]:
+        """The scores of each document that has a mention."""
+
+    def not_trained_on(self, fingerprint: str) -> list[int]:
+        """The members whose scores for a document are out of fold. For a new document, that is all."""
+        return [member for member, seen in enumerate(self.training_sets) if fingerprint not in seen]
+
+    @cached_property
+    def key(self) -> str:
+        digest = hashlib.sha256(repr((self.settings, list(map(sorted, self.training_sets)))).encode())
+        for tensor in self.modules.state_dict().values():
+            digest.update(tensor.cpu().numpy().tobytes())
+        return digest.hexdigest()
+
+    def narrow(self, graph: MentionGraph) -> None:
+        """Prune the unlikely edges, and leave the predictions for the rest where the votes read them."""
+        if graph.profiles:
+            kept, predictions = zip(*map(self._prune, self.score_documents(graph)), strict=True)
+            graph.keep(np.concatenate(kept))
+            graph.remembered[Predictions] = _concatenate(predictions)
+
+    def _prune(self, scores: DocumentScores) -> tuple[NDArray, Predictions]:
+        best = np.zeros(len(scores.mentions), scores.log_odds.dtype)  # "no antecedent" scores 0
+        np.maximum.at(best, scores.pairs.anaphors, scores.log_odds)
+        kept = scores.log_odds > best[scores.pairs.anaphors] - self.pruning_margin
+        anaphors, antecedents = scores.pairs.anaphors[kept], scores.pairs.antecedents[kept]
+        log_odds = np.minimum(scores.log_odds[kept], MAX_LOG_ODDS)
+        compared = (_compare(latents, anaphors, antecedents) for latents in scores.latents)
+        products, similarity = (np.mean(values, 0) for values in zip(*compared, strict=True))
+        links = scores.mentions, anaphors.tolist(), antecedents.tolist(), log_odds.tolist()
+        chain, neighbours = chain_features(*links), neighbour_features(*links)
+        return kept, Predictions(scores.anaphoricity, log_odds, products, similarity, chain, neighbours)
+
+
+def _compare(latents: NDArray, anaphors: NDArray, antecedents: NDArray) -> tuple[NDArray, NDArray]:
+    """The elementwise product and the cosine of each pair's vectors."""
+    lengths = np.maximum(np.linalg.norm(latents, axis=1), 1e-6)
+    products = latents[anaphors] * latents[antecedents]
+    return products, products.sum(1) / (lengths[anaphors] * lengths[antecedents])
+
+
+def _concatenate(parts: Sequence[Any]) -> Any:
+    """Join arrays, or named tuples of them field by field."""
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts)
+    return type(parts[0])(*map(_concatenate, zip(*parts, strict=True)))
