@@ -2,12 +2,15 @@
 
 import importlib
 import json
+import re
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 from public_surface import commands, describe, packaging, still_accepts
 
-DATA = Path(__file__).parents[1] / "data"
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests" / "data"
 PROMISED = json.loads((DATA / "public-surface.json").read_text())
 
 
@@ -48,3 +51,42 @@ def test_every_module_of_the_first_release_imports_by_its_old_path():
     for path in (DATA / "version-1" / "modules.txt").read_text().split():
         module = importlib.import_module(path)
         assert module is importlib.import_module(module.__name__)
+
+
+def promised_names():
+    """The top-level names of each public module."""
+    modules = defaultdict(set)
+    for module, _, name in (name.partition(":") for name in PROMISED["names"]):
+        modules[module].add(name.partition(".")[0])
+    return modules
+
+
+def test_the_manual_lists_the_public_surface():
+    page = (ROOT / "docs" / "public-surface.md").read_text("utf-8")
+    sections = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## |\Z)", page))
+
+    def quoted(text):
+        return set(re.findall(r"`(.*?)`", text))
+
+    def table(heading):
+        return {key: quoted(cell) for key, cell in re.findall(r"(?m)^\| `(.*?)` \|(.*)", sections[heading])}
+
+    assert table("Names") == promised_names()
+    assert table("Entry points") | {"extras": quoted(sections["Extras"])} == {
+        group: set(names) for group, names in PROMISED["packaging"].items()
+    }
+
+
+def test_only_public_modules_declare_all_and_each_of_their_names_is_promised():
+    promised = defaultdict(set)
+    for path, names in promised_names().items():
+        promised[importlib.import_module(path).__name__] |= names  # an old path gives the new module
+
+    declared = {}
+    for package in [ROOT / "evocoref", *ROOT.glob("plugins/evocoref_*"), *ROOT.glob("plugins/*/evocoref_*")]:
+        for file in package.rglob("*.py"):
+            if re.search(r"(?m)^__all__\b", file.read_text("utf-8")):
+                module = ".".join(file.relative_to(package.parent).with_suffix("").parts)
+                module = module.removesuffix(".__init__")
+                declared[module] = set(importlib.import_module(module).__all__)
+    assert declared == promised
