@@ -31,7 +31,11 @@ SkipBad = Annotated[
 ]
 Format = Annotated[
     str | None,
-    _flag("--format", "Force a reader: conllu, conll2012, json, csv, text, or a plugin's.", "NAME"),
+    _flag(
+        "--format",
+        "Force a reader: conllu, conll2012, conllua, jsonlines, json, csv, text, or a plugin's.",
+        "NAME",
+    ),
 ]
 TextColumn = Annotated[str | None, _flag("--text-column", "The column or key with the text.", "NAME")]
 IdColumn = Annotated[str | None, _flag("--id-column", "The one with a post's id.", "NAME")]

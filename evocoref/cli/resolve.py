@@ -14,7 +14,7 @@ def resolve(
     inputs: Inputs = None,
     text: Text = None,
     to: Annotated[
-        str, typer.Option(help="text, json, conllu, brackets, html, graphml or a plugin's.")
+        str, typer.Option(help="text, json, conllu, jsonlines, brackets, html, graphml or a plugin's.")
     ] = "text",
     output: Output = None,
     resolving: Resolving,

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from evocoref import registry
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
+from evocoref.formats.corpora import jsonlines, short_conll, universal_anaphora
 from evocoref.formats.entries import MAX_POST_CHARACTERS, Entry
 from evocoref.formats.generic import json_values, tables
 from evocoref.formats.options import ReadOptions
@@ -17,8 +18,8 @@ from evocoref.formats.posts import read_posts
 from evocoref.runtime.files import STDIN, join_lines, read_pieces, source_name
 
 HEAD_CHARACTERS = 8000
-BUILT_IN = ("conllu", "conll2012", "json", "csv", "text")
-ALIASES = {"jsonl": "json", "ndjson": "json", "tsv": "csv", "txt": "text"}
+BUILT_IN = ("conllu", "conll2012", "conllua", "jsonlines", "json", "csv", "text")
+ALIASES = {"conll": "conll2012", "jsonl": "json", "ndjson": "json", "tsv": "csv", "txt": "text"}
 CONLLU_WORD = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 CONLLU_COMMENT = re.compile(r"^# *(newdoc\b|(sent_id|global\.Entity|global\.columns) *=)", re.MULTILINE)
 
@@ -61,8 +62,12 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Entry | Document | I
         from evocoref.formats.corpora.conll2012 import read_conll2012
 
         yield from read_conll2012(lines, source, options)
+    elif name == "conllua":
+        yield from universal_anaphora.read_universal_anaphora(lines, source, options)
+    elif name == "jsonlines":
+        yield from jsonlines.read_jsonlines(json_values.read_values(pieces, source), source)
     elif name == "json":
-        yield from read_posts(json_values.read_values(pieces, source), source, options.columns)
+        yield from _read_json(json_values.read_values(pieces, source), source, options)
     elif name == "csv":
         yield from tables.read_table(lines, source, options.columns)
     elif name == "text":
@@ -71,6 +76,23 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Entry | Document | I
         )
     else:
         yield from plugin_formats()[name].read(path, lines)
+
+
+def _read_json(
+    values: Iterator[tuple[int, Any] | InputError], source: str, options: ReadOptions
+) -> Iterator[Entry | Document | InputError]:
+    """Posts or a corpus, by the first whole value: its "clusters" may lie beyond the head of the file."""
+    opening: list[tuple[int, Any] | InputError] = []
+    for value in values:
+        if isinstance(value, InputError):
+            yield value
+            continue
+        if not options.format and jsonlines.is_corpus_record(value[1]):
+            yield from jsonlines.read_jsonlines(chain([value], values), source)
+            return
+        opening.append(value)
+        break
+    yield from read_posts(chain(opening, values), source, options.columns)
 
 
 def text_document(pieces: Iterable[str], source: str, name: str) -> Document:
@@ -107,6 +129,8 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
     first = next((line for line in lines if not line.startswith("#")), "")
     if lines and re.match(r"# ?begin document", lines[0]):
         return "conll2012"
+    if re.match(r"\d", first or "0") and universal_anaphora.recognises(head):
+        return "conllua"
     if CONLLU_WORD.fullmatch(first):
         return "conllu"
     for name, plugin in plugin_formats().items():
@@ -119,6 +143,8 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
         return "conllu"
     if json_values.recognises(head):
         return "json"
+    if short_conll.recognises(head):
+        return "conll2012"
     if tables.recognises(head, options.columns):
         return "csv"
     # The suffix is the last resort, so that a damaged export gets an error and is not read as prose.

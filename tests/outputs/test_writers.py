@@ -121,7 +121,7 @@ def test_a_thread_without_a_plugin_passes_through(to):
     assert "Guten Tag" in written(to, Resolution(Document("t", [Post("1", "Guten Tag")], "de")))
 
 
-@pytest.mark.parametrize("to", ["text", "json", "conllu", "brackets", "html", "graphml"])
+@pytest.mark.parametrize("to", ["text", "json", "conllu", "jsonlines", "brackets", "html", "graphml"])
 def test_a_fault_in_the_input_leaves_a_whole_file_of_what_came_before(thread, to):
     def resolutions():
         yield thread
@@ -138,7 +138,7 @@ def test_no_documents_give_an_empty_graph():
 
 
 def test_an_unknown_format_lists_the_choices():
-    with pytest.raises(EvocorefError, match="text, json, conllu, brackets, graphml, html"):
+    with pytest.raises(EvocorefError, match="text, json, conllu, jsonlines, brackets, graphml, html"):
         written("yaml")
 
 

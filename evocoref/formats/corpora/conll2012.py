@@ -1,6 +1,7 @@
 """CoNLL-2012: a word a line, with coreference brackets in the last column.
 
-The first columns are the shared task's (document, part, number, word...) or the ten of CoNLL-U.
+The first columns are the shared task's (document, part, number, word...), the ten of CoNLL-U, or the few that
+`short_conll` reads.
 """
 
 import re
@@ -9,7 +10,9 @@ from pathlib import PurePath
 
 from evocoref.document import Document, Sentence, Word
 from evocoref.errors import InputError
+from evocoref.formats.corpora import short_conll
 from evocoref.formats.corpora.conllu_rows import Row, read_rows
+from evocoref.formats.corpora.detokenising import detokenise
 from evocoref.formats.corpora.entities import ChainReader
 from evocoref.formats.corpora.turns import Turn, build_posts
 from evocoref.formats.options import ReadOptions
@@ -41,15 +44,30 @@ def _parts(lines: Iterable[str], source: str) -> Iterator[tuple[str, list[list[R
     for number, line in enumerate(lines, 1):
         line = line.rstrip("\r\n").lstrip("\ufeff")
         if (begin := _BEGIN.match(line)) or _END.match(line):
-            if any(sentences):
+            if _width(sentences):
                 yield name, sentences
             name, sentences = (_name(begin[1].strip()) if begin else "") or stem, [[]]
         elif not line.strip():
             sentences.append([])
-        elif not line.startswith("#"):
+        else:
             sentences[-1].append((number, line.split("\t") if "\t" in line else line.split()))
-    if any(sentences):
+    if _width(sentences):
         yield name, sentences
+
+
+def _width(sentences: list[list[Row]]) -> int:
+    """The number of columns of the first line that is surely no comment, or 0."""
+    rows = (columns for rows in sentences for _, columns in rows if not columns[0].startswith("#"))
+    return len(next(rows, ()))
+
+
+def _without_comments(rows: list[Row], width: int) -> list[Row]:
+    word_first = width in short_conll.WIDTHS
+    return [
+        (line, columns)
+        for line, columns in rows
+        if not columns[0].startswith("#") or (word_first and short_conll.is_word_row(columns, width))
+    ]
 
 
 def _name(header: str) -> str:
@@ -59,11 +77,19 @@ def _name(header: str) -> str:
 
 def _document(name: str, sentences: list[list[Row]], source: str) -> Document:
     chains, turns = ChainReader(source), []
+    width = _width(sentences)
+    short = width in short_conll.WIDTHS
+    sentences = [_without_comments(rows, width) for rows in sentences]
+    numbered = short and short_conll.has_numbered_words([row for rows in sentences for row in rows])
     for rows in filter(None, sentences):
         word_rows = [row for row in rows if row[1][0].isdecimal()]
-        if word_rows and all(_has_ud_columns(number, row[1]) for number, row in enumerate(word_rows, 1)):
+        if short:
+            # GICoref stars a mention that uses a person's former name or the wrong pronoun.
+            word_rows = [(line, [columns[-1].replace("*", "")]) for line, columns in rows]
+            sentence, speaker = short_conll.read_sentence(rows, width, numbered, source)
+        elif word_rows and all(_has_ud_columns(number, row[1]) for number, row in enumerate(word_rows, 1)):
             sentence, _ = read_rows(((line, columns[:10]) for line, columns in rows), source)
-            sentence.empties, speaker = [], None
+            sentence.empties, speaker = [], ""
         else:
             word_rows = rows
             sentence, speaker = _shared_task_sentence(rows, source)
@@ -74,7 +100,9 @@ def _document(name: str, sentences: list[list[Row]], source: str) -> Document:
             if bracket not in _BLANKS
         ]
         chains.add(sentence, labels, ["eid"])
-        turns.append(Turn(sentence, rows[0][0], speaker))
+        turns.append(Turn(sentence, rows[0][0], None if speaker in _BLANKS else speaker))
+    if short:
+        detokenise(turns)
     posts = build_posts(turns, source)
     return Document(name, posts, sentences=chains.sentences, chains=chains.chains(), source=source)
 
@@ -83,7 +111,7 @@ def _has_ud_columns(number: int, columns: list[str]) -> bool:
     return len(columns) > 10 and columns[0] == str(number) and columns[6].isdecimal()
 
 
-def _shared_task_sentence(rows: list[Row], source: str) -> tuple[Sentence, str | None]:
+def _shared_task_sentence(rows: list[Row], source: str) -> tuple[Sentence, str]:
     for line, columns in rows:
         if len(columns) < 5:
             cause = "CoNLL-2012 needs document, part, number, word and, last, the coreference column"
@@ -91,4 +119,4 @@ def _shared_task_sentence(rows: list[Row], source: str) -> tuple[Sentence, str |
     first = rows[0][1]
     speaker = first[_SPEAKER_COLUMN] if len(first) > _SPEAKER_COLUMN + 1 else ""
     words = [Word(columns[3], 0, 0) for _, columns in rows]
-    return Sentence(0, words), None if speaker in _BLANKS else speaker
+    return Sentence(0, words), speaker

@@ -8,6 +8,7 @@ from typing import IO
 from evocoref import registry
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
+from evocoref.formats.corpora.jsonlines import jsonlines_record
 from evocoref.formats.writers.records import json_line, resolution_record, safe_json, tree_order
 from evocoref.resolution import Resolution
 from evocoref.runtime.terminal import printable
@@ -55,6 +56,10 @@ def _write_conllu(resolutions: Iterable[Resolution], file: IO[str]) -> None:
     write_conllu((resolution.document for resolution in resolutions), file)
 
 
+def _write_jsonlines(resolutions: Iterable[Resolution], file: IO[str]) -> None:
+    file.writelines(json_line(jsonlines_record(resolution.document)) for resolution in resolutions)
+
+
 def _write_brackets(resolutions: Iterable[Resolution], file: IO[str]) -> None:
     """JSON Lines of posts, or plain text if the whole input is one post without an author."""
     from evocoref.formats.corpora.brackets import bracketed_posts
@@ -84,6 +89,7 @@ _WRITERS: dict[str, Writer] = {
     "text": _write_text,
     "json": _write_json,
     "conllu": _write_conllu,
+    "jsonlines": _write_jsonlines,
     "brackets": _write_brackets,
     "graphml": _write_graphml,
 }

@@ -1,0 +1,39 @@
+"""CoNLL cut down to two columns (word, chains) or four (word, speaker, entity type, chains)."""
+
+import re
+from collections.abc import Sequence
+
+from evocoref.document import Sentence, Word
+from evocoref.errors import InputError
+from evocoref.formats.corpora.conllu_rows import Row
+
+WIDTHS = (2, 4)
+_CHAINS = re.compile(r"[-_]|(?=.*[()])[()|*\d]+")
+
+
+def is_word_row(columns: Sequence[str], width: int) -> bool:
+    """Whether a line is a word with its labels. This tells the word "#" from a comment."""
+    return len(columns) == width and _CHAINS.fullmatch(columns[-1].strip()) is not None
+
+
+def recognises(head: str) -> bool:
+    """Whether a file without `#begin document` is in these columns."""
+    rows = [line.split("\t") for line in head.rpartition("\n")[0].split("\n") if line.strip()]
+    labelled = any("(" in row[-1] for row in rows)
+    return labelled and any(all(is_word_row(row, width) for row in rows) for width in WIDTHS)
+
+
+def has_numbered_words(rows: Sequence[Row]) -> bool:
+    """Whether four columns are the other common kind: document, number, word, chains."""
+    numbered = all(len(columns) == 4 and columns[1].isdecimal() for _, columns in rows)
+    return numbered and len({columns[0] for _, columns in rows}) == 1 < len({row[1][1] for row in rows})
+
+
+def read_sentence(rows: Sequence[Row], width: int, numbered: bool, source: str) -> tuple[Sentence, str]:
+    """A sentence, and the speaker of its first word."""
+    for line, columns in rows:
+        if len(columns) != width:
+            cause = f"this document began with {width} columns, but this line has {len(columns)}"
+            raise InputError(source, line, f"{cause}. Put one tab between columns")
+    words = [Word(columns[2 if numbered else 0].strip(), 0, 0) for _, columns in rows]
+    return Sentence(0, words), rows[0][1][1].strip() if width == 4 and not numbered else ""
