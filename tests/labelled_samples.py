@@ -2,8 +2,10 @@
 
 import io
 
+from evocoref import read_documents
 from evocoref.formats.corpora.conllu import read_conllu
 from evocoref.formats.corpora.conllu_writer import write_conllu
+from evocoref.formats.options import ReadOptions
 
 
 def conllu(text):
@@ -33,3 +35,13 @@ def written(documents):
 
 def texts(document):
     return [[document.text(mention) for mention in chain.mentions] for chain in document.chains]
+
+
+def read_saved(folder, text, name="sample.txt", **options):
+    """The documents of a file, whose format must be recognised by its content."""
+    (folder / name).write_text(text, encoding="utf-8", newline="")
+    return list(read_documents([folder / name], gold=True, options=ReadOptions(**options)))
+
+
+def turns(document):
+    return [(post.author, post.text) for post in document.posts]

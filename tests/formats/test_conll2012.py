@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,6 +40,11 @@ def test_parts_speakers_and_unknown_heads():
     assert (texts(first), texts(second)) == ([["My dog", "It"], ["My"]], [["Marta"]])
     assert [mention.head for mention in first.chains[0].mentions] == [ROOT, 0]
     assert read(written([first]))[0].posts == first.posts
+
+
+def test_a_tab_after_the_last_column_loses_no_chain():
+    tabbed = re.sub(r"(?m)^talk.*", lambda row: "\t".join(row[0].split()) + "\t", PARTS)
+    assert parse(tabbed) == parse(PARTS)
 
 
 def test_ud_columns_keep_their_trees_and_tokens():

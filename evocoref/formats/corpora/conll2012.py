@@ -50,7 +50,7 @@ def _parts(lines: Iterable[str], source: str) -> Iterator[tuple[str, list[list[R
         elif not line.strip():
             sentences.append([])
         else:
-            sentences[-1].append((number, line.split("\t") if "\t" in line else line.split()))
+            sentences[-1].append((number, short_conll.split_columns(line)))
     if _width(sentences):
         yield name, sentences
 

@@ -9,6 +9,16 @@ from evocoref.formats.corpora.conllu_rows import Row
 
 WIDTHS = (2, 4)
 _CHAINS = re.compile(r"[-_]|(?=.*[()])[()|*\d]+")
+_BRACKETS = re.compile(r"(?=.*[()])(?=.*\d)[()|\d]+")
+
+
+def split_columns(line: str) -> list[str]:
+    """A tab after the chains is stray. Elsewhere it stays, since LitBank leaves its last column empty."""
+    if "\t" not in line:
+        return line.split()
+    filled = line.rstrip().split("\t")
+    complete = _BRACKETS.fullmatch(filled[-1]) or any(is_word_row(filled, width) for width in WIDTHS)
+    return filled if complete else line.split("\t")
 
 
 def is_word_row(columns: Sequence[str], width: int) -> bool:
@@ -18,7 +28,7 @@ def is_word_row(columns: Sequence[str], width: int) -> bool:
 
 def recognises(head: str) -> bool:
     """Whether a file without `#begin document` is in these columns."""
-    rows = [line.split("\t") for line in head.rpartition("\n")[0].split("\n") if line.strip()]
+    rows = [line.rstrip().split("\t") for line in head.rpartition("\n")[0].split("\n") if line.strip()]
     labelled = any("(" in row[-1] for row in rows)
     return labelled and any(all(is_word_row(row, width) for row in rows) for width in WIDTHS)
 
