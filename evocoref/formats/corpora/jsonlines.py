@@ -1,6 +1,6 @@
 """JSON Lines of `sentences` or `tokens` with their `clusters`, as fastcoref and Maverick use.
 
-A cluster is a list of [first, last] spans. They count words from 0 through the document, and include the last.
+A cluster is a list of [first, last] spans, which count words from 0 through the document and include both.
 """
 
 import re
@@ -19,6 +19,7 @@ from evocoref.formats.corpora.word_spans import Span, WordIndex, chain_of
 from evocoref.formats.entries import BadPost, language_of, name_of, text_of
 
 NO_SPEAKER = "-"
+_INDEX = re.compile(r"\d{1,9}(\.0)?")  # a table of floats writes 4 as 4.0
 _STOP = re.compile(r"[.!?…]+")
 _CLOSING = re.compile(r"[.!?…)\]”»]+|''")
 
@@ -128,7 +129,7 @@ def _span(given: Any, count: int) -> Span:
     if not (isinstance(given, list) and len(given) == 2 and all(map(_is_index, given))):
         shown = reprlib.repr(given)[:60].replace("'", "")
         raise BadPost(f"a span is two word numbers, [first, last], but this is {shown}")
-    first, last = map(int, given)
+    first, last = (int(float(index)) for index in given)
     if not first <= last < count:
         raise BadPost(
             f"the span [{first}, {last}] does not fit the document's {count} words. "
@@ -138,7 +139,7 @@ def _span(given: Any, count: int) -> Span:
 
 
 def _is_index(value: Any) -> bool:
-    return isinstance(value, str) and value.isdecimal() and len(value) < 10
+    return isinstance(value, str) and _INDEX.fullmatch(value) is not None
 
 
 def _speakers(given: Any, count: int, lengths: list[int] | None) -> list[str | None]:
