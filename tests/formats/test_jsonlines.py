@@ -46,6 +46,13 @@ def test_each_layout_gives_the_same_document(tmp_path, text):
     assert texts(document) == [["My kiln", "It"]]
 
 
+@pytest.mark.parametrize("other", ["JOSÉ", "José.", " José", "Jose\u0301", "Ｊｏｓé"])
+def test_a_respelled_speaker_starts_no_turn(tmp_path, other):
+    [document] = read_saved(tmp_path, lines(TALK | {"speakers": ["José"] + [other] * 7}))
+    assert turns(document) == [("José", "My kiln cracked. It's old!")]
+    assert texts(document) == [["My kiln", "It"]]
+
+
 def test_flat_tokens_are_cut_at_stops_outside_mentions(tmp_path):
     tokens = ["Dr", ".", "Ito", "said", '"', "no", ".", '"', "She", "left", "at", "2", ":", "15"]
     [document] = read_saved(tmp_path, lines({"tokens": tokens, "clusters": [[[0, 2], [8, 8]]]}))
@@ -72,6 +79,7 @@ def test_a_post_with_tokens_is_still_a_post(tmp_path):
         ({"sentences": ["My kiln cracked."]}, '"sentences" must be like'),
         ({"speakers": ["Ana"] * 3}, '3 "speakers" for 8 words'),
         ({"speakers": "Ana"}, '"speakers" must be a list'),
+        ({"speakers": ["Ana"] + ["Beto"] * 7}, "word 1, the speaker changes from 'Ana' to 'Beto'"),
         ({"subtoken_map": [0]}, "word pieces"),
     ],
 )

@@ -40,6 +40,20 @@ def test_four_columns_have_speakers(tmp_path):
     assert texts(document) == [["Your file", "It"], ["Your"]]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("\n\n", "\n"),
+        ("file\tAna Ito", "file\tANA\u00a0ITO."),
+        ("file\tAna Ito", "file\t-"),
+        ("(0|(1)", "(0 | (1)"),
+    ],
+    ids=["no blank line", "respelled", "named once", "spaced brackets"],
+)
+def test_loose_typing_gives_the_same_turns_and_chains(tmp_path, old, new):
+    assert read_saved(tmp_path, FOUR.replace(old, new)) == read_saved(tmp_path, FOUR)
+
+
 def test_four_columns_may_number_their_words(tmp_path):
     [document] = read_saved(tmp_path, NUMBERED)
     assert (turns(document), texts(document)) == ([(None, "Ana ran She")], [["Ana", "She"]])
@@ -61,10 +75,11 @@ def test_line_endings_make_no_difference(tmp_path, text, ending):
     [
         (TWO.replace("kiln\t1)", "kiln\t-"), 3, "never finished"),
         (TWO.replace("is\t-", "is\t9)"), 5, "never opened"),
-        (TWO.replace("is\t-", "is"), 5, "began with 2 columns, but this line has 1"),
-        (FOUR.replace("left\tBeto", "left"), 7, "began with 4 columns, but this line has 3"),
+        (TWO.replace("is\t-", "is"), 5, "has 2 columns, but this line has 1"),
+        (FOUR.replace("left\tBeto", "left"), 7, "has 4 columns, but this line has 3"),
+        (FOUR.replace("file\tAna Ito", "file\tAna"), 3, "from 'Ana Ito' to 'Ana' inside a mention"),
     ],
-    ids=["open", "close", "two", "four"],
+    ids=["open", "close", "two", "four", "speaker"],
 )
 def test_faults_name_file_line_and_cause(tmp_path, text, line, cause):
     with pytest.raises(InputError, match=rf"sample\.txt\D+{line}\b.*{cause}"):

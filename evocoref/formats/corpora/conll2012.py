@@ -20,7 +20,6 @@ from evocoref.formats.options import ReadOptions
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")
 _NAME_AND_PART = re.compile(r"\((.*)\);?\s*(?:part 0*(\d*))?")
-_BLANKS = ("", "-", "_", "*")
 _SPEAKER_COLUMN = 9
 
 
@@ -80,13 +79,19 @@ def _document(name: str, sentences: list[list[Row]], source: str) -> Document:
     width = _width(sentences)
     short = width in short_conll.WIDTHS
     sentences = [_without_comments(rows, width) for rows in sentences]
-    numbered = short and short_conll.has_numbered_words([row for rows in sentences for row in rows])
+    numbered = False
+    if short:
+        every_row = [row for rows in sentences for row in rows]
+        short_conll.check_width(every_row, width, source)
+        numbered = short_conll.has_numbered_words(every_row)
+        if width == 4 and not numbered:
+            sentences = list(short_conll.split_turns(sentences, source))
     for rows in filter(None, sentences):
         word_rows = [row for row in rows if row[1][0].isdecimal()]
         if short:
             # GICoref stars a mention that uses a person's former name or the wrong pronoun.
             word_rows = [(line, [columns[-1].replace("*", "")]) for line, columns in rows]
-            sentence, speaker = short_conll.read_sentence(rows, width, numbered, source)
+            sentence, speaker = short_conll.read_sentence(rows, width, numbered)
         elif word_rows and all(_has_ud_columns(number, row[1]) for number, row in enumerate(word_rows, 1)):
             sentence, _ = read_rows(((line, columns[:10]) for line, columns in rows), source)
             sentence.empties, speaker = [], ""
@@ -96,11 +101,11 @@ def _document(name: str, sentences: list[list[Row]], source: str) -> Document:
         labels = [
             (position, bracket, line)
             for position, (line, columns) in enumerate(word_rows)
-            for bracket in columns[-1].strip().split("|")
-            if bracket not in _BLANKS
+            for bracket in map(str.strip, columns[-1].split("|"))
+            if bracket not in short_conll.BLANKS
         ]
         chains.add(sentence, labels, ["eid"])
-        turns.append(Turn(sentence, rows[0][0], None if speaker in _BLANKS else speaker))
+        turns.append(Turn(sentence, rows[0][0], None if speaker in short_conll.BLANKS else speaker))
     if short:
         detokenise(turns)
     posts = build_posts(turns, source)

@@ -14,7 +14,7 @@ from evocoref.document import Document, Sentence, Word
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.corpora.detokenising import detokenise
 from evocoref.formats.corpora.entities import MAX_NESTING
-from evocoref.formats.corpora.turns import Turn, build_posts
+from evocoref.formats.corpora.turns import Turn, build_posts, spelled_alike, split_mention_cause
 from evocoref.formats.corpora.word_spans import Span, WordIndex, chain_of
 from evocoref.formats.entries import BadPost, language_of, name_of, text_of
 
@@ -79,8 +79,13 @@ def _document(record: Any, name: str, source: str, line: int) -> Document:
     forms, lengths = _words(record)
     clusters = _clusters(record.get("clusters") or [], len(forms))
     speakers = _speakers(record.get("speakers") or [], len(forms), lengths)
-    starts = {0, len(forms), *(_sentence_starts(forms, clusters) if lengths is None else accumulate(lengths))}
-    starts.update(index for index in range(1, len(forms)) if speakers[index] != speakers[index - 1])
+    inside = {at for cluster in clusters for first, last in cluster for at in range(first + 1, last + 1)}
+    starts = {0, len(forms), *(_sentence_starts(forms, inside) if lengths is None else accumulate(lengths))}
+    for at in range(1, len(forms)):
+        if speakers[at] != speakers[at - 1] and at not in starts:
+            if at in inside:
+                raise BadPost(f"at word {at}, {split_mention_cause(speakers[at - 1], speakers[at])}")
+            starts.add(at)
     turns = [
         Turn(Sentence(0, [Word(form, 0, 0) for form in forms[start:end]]), line, speakers[start])
         for start, end in pairwise(sorted(starts))
@@ -152,12 +157,12 @@ def _speakers(given: Any, count: int, lengths: list[int] | None) -> list[str | N
         given = [name for name, length in zip(given, lengths, strict=True) for _ in range(length)]
     if given and len(given) != count:
         raise BadPost(f'there are {len(given)} "speakers" for {count} words. Give one for each word')
-    return [None if name in (NO_SPEAKER, "_") else name_of(name) for name in given or [None] * count]
+    names = spelled_alike([text_of(name) for name in given] or [""] * count)
+    return [None if name in (NO_SPEAKER, "_", "") else name for name in names]
 
 
-def _sentence_starts(forms: list[str], clusters: list[list[Span]]) -> Iterator[int]:
+def _sentence_starts(forms: list[str], inside: set[int]) -> Iterator[int]:
     """Flat tokens are cut after each stop and the marks that close with it, but never inside a mention."""
-    inside = {at for cluster in clusters for first, last in cluster for at in range(first + 1, last + 1)}
     stopped = quoting = False
     for index, form in enumerate(forms):
         if stopped and not (_CLOSING.fullmatch(form) or (quoting and form == '"')):

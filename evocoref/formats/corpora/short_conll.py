@@ -1,13 +1,15 @@
 """CoNLL cut down to two columns (word, chains) or four (word, speaker, entity type, chains)."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from evocoref.document import Sentence, Word
 from evocoref.errors import InputError
 from evocoref.formats.corpora.conllu_rows import Row
+from evocoref.formats.corpora.turns import spelled_alike, split_mention_cause
 
 WIDTHS = (2, 4)
+BLANKS = ("", "-", "_", "*")
 _CHAINS = re.compile(r"[-_]|(?=.*[()])[()|*\d]+")
 _BRACKETS = re.compile(r"(?=.*[()])(?=.*\d)[()|\d]+")
 
@@ -39,11 +41,33 @@ def has_numbered_words(rows: Sequence[Row]) -> bool:
     return numbered and len({columns[0] for _, columns in rows}) == 1 < len({row[1][1] for row in rows})
 
 
-def read_sentence(rows: Sequence[Row], width: int, numbered: bool, source: str) -> tuple[Sentence, str]:
-    """A sentence, and the speaker of its first word."""
+def check_width(rows: Sequence[Row], width: int, source: str) -> None:
     for line, columns in rows:
         if len(columns) != width:
-            cause = f"this document began with {width} columns, but this line has {len(columns)}"
-            raise InputError(source, line, f"{cause}. Put one tab between columns")
+            cause = f"this document has {width} columns, but this line has {len(columns)}"
+            raise InputError(source, line, f"{cause}. Put one tab between columns, or # before a comment")
+
+
+def split_turns(sentences: Sequence[list[Row]], source: str) -> Iterator[list[Row]]:
+    """Sentences of four columns, cut where the speaker changes: a spreadsheet may lose the blank lines."""
+    speakers = iter(spelled_alike([columns[1] for rows in sentences for _, columns in rows]))
+    for rows in sentences:
+        turn: list[Row] = []
+        current, depth = "", 0
+        for line, (word, _, kind, chains) in rows:
+            speaker = next(speakers)
+            if turn and speaker not in (current, *BLANKS):
+                if depth > 0:
+                    raise InputError(source, line, split_mention_cause(current, speaker))
+                yield turn
+                turn = []
+            current = current if turn else speaker
+            turn.append((line, [word, current, kind, chains]))
+            depth += chains.count("(") - chains.count(")")
+        yield turn
+
+
+def read_sentence(rows: Sequence[Row], width: int, numbered: bool) -> tuple[Sentence, str]:
+    """A sentence, and the speaker of its first word."""
     words = [Word(columns[2 if numbered else 0].strip(), 0, 0) for _, columns in rows]
-    return Sentence(0, words), rows[0][1][1].strip() if width == 4 and not numbered else ""
+    return Sentence(0, words), rows[0][1][1] if width == 4 and not numbered else ""

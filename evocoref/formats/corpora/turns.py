@@ -1,6 +1,8 @@
 """The posts of a corpus document: its speaker turns, or the posts that its `# post` comments record."""
 
 import json
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
 
@@ -19,6 +21,21 @@ class Turn:
     speaker: str | None = None
     addressee: str | None = None
     post: Post | None = None
+
+
+def spelled_alike(speakers: Sequence[str]) -> list[str]:
+    """Each name as it was first spelled. Typed once for each word, "Ana" is soon "ANA" or "Ana." too."""
+    first: dict[str, str] = {}
+    spelling = {}
+    for name in dict.fromkeys(speakers):
+        tidy = " ".join(name.split())
+        spelling[name] = first.setdefault(unicodedata.normalize("NFKC", tidy).casefold().rstrip("."), tidy)
+    return [spelling[name] for name in speakers]
+
+
+def split_mention_cause(before: str | None, after: str | None) -> str:
+    change = f"the speaker changes from {(before or '-')[:40]!r} to {(after or '-')[:40]!r} inside a mention"
+    return f"{change}. Give all its words one speaker"
 
 
 def post_comment(post: Post, with_text: bool) -> str:
