@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -127,7 +127,7 @@ def _raising(fault: InputError) -> Iterator[str]:
 def _recognise(head: str, path: Path, options: ReadOptions) -> str:
     lines = [line for line in head.split("\n") if line.strip()]
     first = next((line for line in lines if not line.startswith("#")), "")
-    if lines and re.match(r"# ?begin document", lines[0]):
+    if any(re.match(r"# ?begin document", line) for line in takewhile(lambda line: line[0] == "#", lines)):
         return "conll2012"
     if re.match(r"\d", first or "0") and universal_anaphora.recognises(head):
         return "conllua"
@@ -143,10 +143,15 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
         return "conllu"
     if json_values.recognises(head):
         return "json"
-    if short_conll.recognises(head):
+    if (share := short_conll.share_of_words(head)) == 1:
         return "conll2012"
     if tables.recognises(head, options.columns):
         return "csv"
+    if share > short_conll.MOST:  # damaged, so its reader names the line
+        return "conll2012"
+    if short_conll.is_comma_separated(head):
+        cause = "these look like CoNLL columns, saved with commas, semicolons or quotes"
+        raise InputError(source_name(path), None, f"{cause}. Save them with tabs and no quotes")
     # The suffix is the last resort, so that a damaged export gets an error and is not read as prose.
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix.lstrip(".")
     named = ALIASES.get(suffix, suffix)

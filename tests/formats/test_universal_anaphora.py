@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from labelled_samples import read_saved, texts, turns
+from labelled_samples import read, read_saved, texts, turns, written
 
 from evocoref.document import ROOT
 from evocoref.errors import InputError
@@ -64,6 +64,12 @@ def test_turns_are_posts_that_reply_to_the_one_before(tmp_path):
 def test_dummy_pronouns_clauses_and_bridging_make_no_link(tmp_path):
     [document] = read_saved(tmp_path, CHAT)
     assert texts(document) == [["A shed"], ["My kiln", "it"], ["My"], ["That"], ["the lid"]]
+
+
+def test_turns_and_chains_survive_conllu(tmp_path):
+    [document] = read_saved(tmp_path, CHAT)
+    [again] = read(written([document]))
+    assert (again.posts, texts(again)) == (document.posts, texts(document))
 
 
 @pytest.mark.parametrize(("given", "head"), [("4", 1), ("4,4", 1), ("3,4", ROOT), ("1", ROOT), ("x", ROOT)])

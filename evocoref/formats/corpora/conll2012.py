@@ -5,6 +5,7 @@ The first columns are the shared task's (document, part, number, word...), the t
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
@@ -55,9 +56,10 @@ def _parts(lines: Iterable[str], source: str) -> Iterator[tuple[str, list[list[R
 
 
 def _width(sentences: list[list[Row]]) -> int:
-    """The number of columns of the first line that is surely no comment, or 0."""
+    """The usual number of columns, or 0. Not the first line's, which may be a title."""
     rows = (columns for rows in sentences for _, columns in rows if not columns[0].startswith("#"))
-    return len(next(rows, ()))
+    widths = Counter(map(len, rows))
+    return max(widths, key=widths.__getitem__, default=0)
 
 
 def _without_comments(rows: list[Row], width: int) -> list[Row]:

@@ -10,6 +10,8 @@ from evocoref.formats.corpora.turns import spelled_alike, split_mention_cause
 
 WIDTHS = (2, 4)
 BLANKS = ("", "-", "_", "*")
+MOST = 0.5
+_OPENS = re.compile(r"\(\d")
 _CHAINS = re.compile(r"[-_]|(?=.*[()])[()|*\d]+")
 _BRACKETS = re.compile(r"(?=.*[()])(?=.*\d)[()|\d]+")
 
@@ -28,11 +30,17 @@ def is_word_row(columns: Sequence[str], width: int) -> bool:
     return len(columns) == width and _CHAINS.fullmatch(columns[-1].strip()) is not None
 
 
-def recognises(head: str) -> bool:
-    """Whether a file without `#begin document` is in these columns."""
-    rows = [line.rstrip().split("\t") for line in head.rpartition("\n")[0].split("\n") if line.strip()]
-    labelled = any("(" in row[-1] for row in rows)
-    return labelled and any(all(is_word_row(row, width) for row in rows) for width in WIDTHS)
+def share_of_words(head: str) -> float:
+    """The share of lines, comments aside, that are in these columns. It is 0 where none opens a mention."""
+    lines = [line for line in head.rpartition("\n")[0].split("\n") if line.strip()]
+    rows = [line.rstrip().split("\t") for line in lines if not line.startswith("#")]
+    words = max(([row for row in rows if is_word_row(row, width)] for width in WIDTHS), key=len)
+    return len(words) / len(rows) if any(_OPENS.search(row[-1]) for row in words) else 0
+
+
+def is_comma_separated(head: str) -> bool:
+    """Whether a spreadsheet saved these columns with commas, semicolons or quotes."""
+    return share_of_words(re.sub("[,;]", "\t", head).replace('"', "")) > MOST
 
 
 def has_numbered_words(rows: Sequence[Row]) -> bool:
