@@ -110,7 +110,7 @@ def _is_nested(value: Any) -> bool:
 def _words(record: dict[str, Any]) -> tuple[list[str], list[int] | None]:
     """The words, and the length of each sentence where the record has sentences."""
     key = "tokens" if record.get("tokens") and not record.get("sentences") else "sentences"
-    given = record.get(key, record.get("tokens"))
+    given: Any = record.get(key, record.get("tokens"))
     nested = _is_nested(given)
     if nested or (key == "tokens" and isinstance(given, list)):
         words = [word for sentence in given for word in sentence] if nested else given
