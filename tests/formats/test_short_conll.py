@@ -84,8 +84,9 @@ def test_line_endings_make_no_difference(tmp_path, text, ending):
         (FOUR.replace("file\tAna Ito", "file\tAna"), 3, "from 'Ana Ito' to 'Ana' inside a mention"),
         (BARE.replace("ran\t-", "ran"), 2, "has 2 columns, but this line has 1"),
         ("Labels of May\n" + BARE, 1, "has 2 columns, but this line has 3.*# before a comment"),
+        ("Labels\t\n" + BARE, 1, "'Labels' has no labels. Put # before a title"),
     ],
-    ids=["open", "close", "two", "four", "speaker", "no header", "title"],
+    ids=["open", "close", "two", "four", "speaker", "no header", "title", "padded title"],
 )
 def test_faults_name_file_line_and_cause(tmp_path, text, line, cause):
     with pytest.raises(InputError, match=rf"sample\.txt\D+{line}\b.*{cause}"):

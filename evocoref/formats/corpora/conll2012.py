@@ -85,6 +85,7 @@ def _document(name: str, sentences: list[list[Row]], source: str) -> Document:
     if short:
         every_row = [row for rows in sentences for row in rows]
         short_conll.check_width(every_row, width, source)
+        short_conll.check_title(every_row, source)
         numbered = short_conll.has_numbered_words(every_row)
         if width == 4 and not numbered:
             sentences = list(short_conll.split_turns(sentences, source))

@@ -56,6 +56,14 @@ def check_width(rows: Sequence[Row], width: int, source: str) -> None:
             raise InputError(source, line, f"{cause}. Put one tab between columns, or # before a comment")
 
 
+def check_title(rows: Sequence[Row], source: str) -> None:
+    """A spreadsheet pads a title with empty cells, so it would pass for the first word."""
+    line, columns = rows[0]
+    if not "".join(columns[1:]).strip() and any(others[-1] in ("-", "_") for _, others in rows):
+        cause = f"{columns[0][:40]!r} has no labels. Put # before a title, or - in a word's empty columns"
+        raise InputError(source, line, cause)
+
+
 def split_turns(sentences: Sequence[list[Row]], source: str) -> Iterator[list[Row]]:
     """Sentences of four columns, cut where the speaker changes: a spreadsheet may lose the blank lines."""
     speakers = iter(spelled_alike([columns[1] for rows in sentences for _, columns in rows]))
