@@ -149,6 +149,10 @@ class Chain:
     mentions: list[Mention]
     label: str = ""  # the best name for the thing
     etype: str = ""  # a corpus's entity type
+    named_by: Mention | None = field(default=None, compare=False)  # the mention that the label is cut from
+    # For each mention, the chance that the label is the right name for it. A corpus's chains have none.
+    confidences: dict[Mention, float] = field(default_factory=dict, compare=False)
+    doubtful: frozenset[Mention] = field(default=frozenset(), compare=False)  # left alone in resolved text
 
 
 class Mark(NamedTuple):
@@ -174,6 +178,9 @@ class Document:
     chains: list[Chain] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     source: str = ""  # the file, for error messages
+    partial: bool = False  # the labels say nothing of the mentions that they do not mark
+    # Those that partial labels give only as antecedents. What they refer back to themselves is not said.
+    antecedents_only: frozenset[Mark | Mention] = frozenset()
 
     def post_of(self, mention: Mention) -> Post:
         return self.posts[self.sentences[mention.sentence].post]

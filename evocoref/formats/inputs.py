@@ -7,10 +7,12 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
+from evocoref.formats.corpora.brackets import read_marks
+from evocoref.formats.corpora.standoff import Referent, StandoffLabels
 from evocoref.formats.entries import Entry
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.posts import read_posts
@@ -24,27 +26,53 @@ NOT_DATA = re.compile(
 )
 
 Item = Entry | Document | InputError
+Read = TypeVar("Read")
 
 
 def read_documents(
     paths: Sequence[str | Path], *, gold: bool = False, options: ReadOptions | None = None
 ) -> Iterator[Document]:
-    """The documents in files and folders; "-" is standard input. `gold` reads bracket labels in posts.
+    """The documents in files and folders; "-" is standard input.
 
-    Files of whole documents come first, in order. Threads of loose posts follow, since any file may add to
-    them. A fault is raised after the documents that were read before it.
+    `gold` reads bracket labels in posts or, if a labels file is among the inputs, keeps the threads that it
+    labels. Files of whole documents come first, in order. Threads of loose posts follow, since any file may
+    add to them. A fault is raised after the documents that were read before it.
     """
     options = options or ReadOptions()
-    for document in _assemble(_read_files(list_files(paths), options), options):
-        if gold and not document.sentences:
-            from evocoref.formats.corpora.brackets import read_marks
-
-            try:
+    files = list_files(paths)
+    if not gold:
+        posts = (item for item in _read_files(files, options) if not isinstance(item, Referent))
+        yield from _assemble(posts, options)
+        return
+    standoff, partial = StandoffLabels(), {file.resolve() for file in list_files(options.partial)}
+    partial_sources = {source_name(file) for file in files if file.resolve() in partial}
+    for document in _assemble(_set_labels_aside(_read_files(files, options), standoff), options):
+        document.partial = document.source in partial_sources
+        try:
+            if standoff.given and not document.sentences:
+                if not standoff.mark(document):
+                    continue
+            else:
                 read_marks(document)
-            except InputError as fault:
-                options.report(fault)
-                continue
-        yield document
+        except InputError as fault:
+            options.report(fault)
+        else:
+            yield document
+    for unmatched in standoff.unmatched():
+        options.report(unmatched)
+
+
+def _set_labels_aside(items: Iterable[Item | Referent], standoff: StandoffLabels) -> Iterator[Item]:
+    """Whole documents that are not parsed come last, since a later file may hold their labels."""
+    waiting = []
+    for item in items:
+        if isinstance(item, Referent):
+            standoff.add(item)
+        elif isinstance(item, Document) and not item.sentences:
+            waiting.append(item)
+        else:
+            yield item
+    yield from waiting
 
 
 def documents_from(posts: str | Iterable[Mapping[str, Any] | Post]) -> list[Document]:
@@ -76,7 +104,7 @@ def list_files(paths: Sequence[str | Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def _read_files(files: list[Path], options: ReadOptions) -> Iterator[Item]:
+def _read_files(files: list[Path], options: ReadOptions) -> Iterator[Item | Referent]:
     for path in files:
         item = None
         for item in _from_source(read_file(path, options), source_name(path)):
@@ -85,11 +113,11 @@ def _read_files(files: list[Path], options: ReadOptions) -> Iterator[Item]:
             logging.getLogger("evocoref").warning("%s holds no posts", source_name(path))
 
 
-def _from_source(items: Iterator[Item], source: str) -> Iterator[Item]:
+def _from_source(items: Iterator[Read], source: str) -> Iterator[Read | InputError]:
     """Name the source of each item, and end with the fault that stops the reader, if one does."""
     try:
         for item in items:
-            if not isinstance(item, InputError):
+            if isinstance(item, Entry | Document):
                 item.source = item.source or source
             yield item
     except InputError as fault:

@@ -1,7 +1,8 @@
 """How to read inputs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from evocoref.errors import InputError
 
@@ -13,6 +14,7 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # {"text": "tweet_body"}
     on_skip: Callable[[InputError], None] | None = None
     skipped: list[InputError] = field(default_factory=list)  # filled while reading
+    partial: Sequence[str | Path] = ()  # the labelled files or folders that mark only some mentions
 
     def report(self, fault: InputError) -> None:
         """Raise a fault, or under `skip_bad` count it."""

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from evocoref import registry
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
-from evocoref.formats.corpora import jsonlines, short_conll, universal_anaphora
+from evocoref.formats.corpora import jsonlines, short_conll, standoff, universal_anaphora
 from evocoref.formats.entries import MAX_POST_CHARACTERS, Entry
 from evocoref.formats.generic import json_values, tables
 from evocoref.formats.options import ReadOptions
@@ -46,12 +46,17 @@ def format_named(name: str) -> str:
     return name
 
 
-def read_file(path: Path, options: ReadOptions) -> Iterator[Entry | Document | InputError]:
+def read_file(
+    path: Path, options: ReadOptions
+) -> Iterator[Entry | Document | standoff.Referent | InputError]:
     """A file's loose posts, its whole documents, and the faults that the reader can get past."""
     source = source_name(path)
     head, pieces = _peek(read_pieces(path))
     if not head.strip() and len(head) < HEAD_CHARACTERS:
         return  # an empty file
+    if standoff.recognises(head):  # whatever --format says, which is meant for the text beside it
+        yield from standoff.read_referents(join_lines(pieces, source), source)
+        return
     name = format_named(options.format) if options.format else _recognise(head, path, options)
     lines = join_lines(pieces, source)
     if name == "conllu":

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 POINTS = 1000  # in a score of 1; weights are kept to this precision too
 NONE = -1
 _INDEX_BITS = 32  # enough for the index of any edge
+TEMPERATURE = 5.0  # a score times this is a logit
 
 
 def snap(weights: NDArray) -> NDArray:
@@ -103,6 +104,30 @@ class Ballots:
             best = -best_ranks & ((1 << _INDEX_BITS) - 1)
             chosen[anaphors] = np.where(links[best] > alone[anaphors], best, NONE)
         return chosen
+
+    def probabilities(self, links: NDArray, alone: NDArray) -> NDArray:
+        """Each edge's share of a softmax over its mention's options, given their points."""
+        anaphors = np.repeat(np.arange(self.mention_count), np.diff(self.offsets))
+        best = alone.copy()
+        np.maximum.at(best, anaphors, links)
+        odds, null_odds = (
+            np.exp(TEMPERATURE / POINTS * gap) for gap in (links - best[anaphors], alone - best)
+        )
+        return odds / (null_odds + np.bincount(anaphors, odds, self.mention_count))[anaphors]
+
+    def with_edges(self, kept: NDArray) -> "Ballots":
+        """The ballots of the edges that are marked in a boolean array."""
+        edges = np.flatnonzero(kept)
+        return replace(
+            self,
+            offsets=offsets_of(kept)[self.offsets],
+            antecedents=self.antecedents[edges],
+            links=[replace(column, codes=column.codes.take(edges)) for column in self.links],
+        )
+
+    def antecedents_of(self, chosen: NDArray) -> NDArray:
+        """Each mention's antecedent under some chosen edges, or NONE."""
+        return np.append(self.antecedents, NONE)[chosen]
 
     def guard(self, chosen: NDArray) -> NDArray:
         """The chosen edges, less each that would put clashing traits in one chain.
@@ -213,6 +238,25 @@ def _join(columns: Sequence[Column]) -> Column:
     return Column(columns[0].name, np.concatenate(codes), np.array(genes, np.int32), np.array(values))
 
 
+JUDGED = 0  # the labels say what the mention refers back to, if anything
+AS_CANDIDATE = 1  # they say only whether a link to it is right
+UNSAID = 2
+
+# For each mention: what `naming` reads, and what the names score makes of it. `referent` is 0 unless its
+# gold chain has a name, and `gold` numbers that chain within its document.
+NAME_ROW = np.dtype(
+    [
+        ("wording", np.int64),
+        ("merit", np.float64),
+        ("needs_name", bool),
+        ("nominal", bool),
+        ("judged", bool),
+        ("referent", np.int64),
+        ("gold", np.int32),
+    ]
+)
+
+
 @dataclass(slots=True)
 class Answers:
     """The gold labels of some ballots' mentions. Only fitness and training see them.
@@ -224,6 +268,11 @@ class Answers:
     anaphoric: NDArray  # bool: the mention is in a gold chain and is not its first
     sizes: NDArray  # int32: the mentions in each gold chain, detected or not
     documents: NDArray  # int64: document d has the gold chains from documents[d] to documents[d + 1]
+    said: NDArray | None = None  # uint8: how much the labels say of each mention. None is JUDGED for all.
+    # Only the names fitness reads these:
+    names: NDArray | None = None  # a NAME_ROW a mention
+    right_names: NDArray | None = None  # int64, sorted: `referent ^ wording` for each right pair of them
+    nameable: NDArray | None = None  # int64: each document's gold anaphors with a name, detected or not
 
     def select(self, documents: Sequence[int] | NDArray, ballots: Ballots) -> "Answers":
         """The answers to `ballots.select(documents)`."""
@@ -237,4 +286,8 @@ class Answers:
             self.anaphoric[mentions],
             self.sizes[chains],
             offsets_of(np.diff(self.documents)[picked]),
+            None if self.said is None else self.said[mentions],
+            None if self.names is None else self.names[mentions],
+            self.right_names,
+            None if self.nameable is None else self.nameable[picked],
         )

@@ -20,8 +20,13 @@ def anchor_marks(document: Document) -> None:
     anchors = _Anchors(document)
     mentions: dict[str, dict[Mention, None]] = {mark.chain: {} for mark in document.marks}
     # A mark that fits its words exactly has the first claim on them.
-    for mark in sorted(dict.fromkeys(document.marks), key=anchors.offset_error):
-        mentions[mark.chain][anchors.mention(mark)] = None
+    anchored = {
+        mark: anchors.mention(mark)
+        for mark in sorted(dict.fromkeys(document.marks), key=anchors.offset_error)
+    }
+    for mark, mention in anchored.items():
+        mentions[mark.chain][mention] = None
+    document.antecedents_only = frozenset(anchored[m] for m in anchored if m in document.antecedents_only)
     document.chains = [Chain(sorted(own, key=lambda mention: mention.order)) for own in mentions.values()]
     document.marks = []
 

@@ -37,6 +37,7 @@ def resolution_record(resolution: Resolution) -> dict[str, Any]:
                 "mentions": [
                     mention_record(document, mention)
                     | {"score": links[mention].score if mention in links else None}
+                    | {"confidence": chain.confidences.get(mention)}
                     for mention in chain.mentions
                 ],
             }
