@@ -1,12 +1,13 @@
 """The best name for a chain, cut from one of its mentions."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
 from evocoref.document import Chain, Document, Mention, Post, Sentence, Word
 
 LONGEST = 8  # words in a name, before its trailing phrases are dropped
+DESCRIPTION_MERIT = 0.75
+_ACRONYM = 5  # letters; a longer name in capitals is shouted
 _ASIDES = frozenset(
     "acl advcl aux ccomp cop csubj discourse dislocated mark nsubj orphan parataxis reparandum "
     "vocative".split()
@@ -62,6 +63,17 @@ class Name:
     def plural(self) -> bool:
         return self.head.feats.get("Number") in ("Plur", "Ptan") or self.coordinated
 
+    @property
+    def is_predicate(self) -> bool:
+        """Whether it says something of a thing, and does not name it: "it is an NGO"."""
+        words = self.sentence.words
+        copulas = (word for word in words[max(self.first - 6, 0) : self.first] if word.deprel == "cop")
+        return self.rank > Rank.TITLED_NAME and any(words[word.head] is self.head for word in copulas)
+
+    def shares_author(self, post: Post) -> bool:
+        source = self.document.post_of(self.mention)
+        return post is source or (post.author is not None and post.author == source.author)
+
     def holds_in(self, post: Post) -> bool:
         """Whether it means the same there. "My" changes with the author, and "your" with each post."""
         source = self.document.post_of(self.mention)
@@ -84,11 +96,10 @@ class Authors:
         return post.addressee or authors.get(post.parent)
 
 
-def label(document: Document, chain: Chain, is_name: Callable[[Name], bool], authors: Authors) -> str:
+def label(document: Document, chain: Chain, name: Name | None, authors: Authors) -> str:
     if chain.mentions[0].variable:
         return _graph_label(document, chain)
-    name = best_name(document, chain, is_name)
-    if name and name.rank < Rank.OTHER:
+    if name and name.rank < Rank.OTHER and not name.is_predicate:
         return name.text
     if speaker := _participant(document, chain, authors):
         return speaker
@@ -100,22 +111,23 @@ def label(document: Document, chain: Chain, is_name: Callable[[Name], bool], aut
     return form if overt else f"({form})"
 
 
-def best_name(document: Document, chain: Chain, is_name: Callable[[Name], bool]) -> Name | None:
-    """A name before a description, and the earlier of two equals. None for a chain of pronouns."""
-    names = (_name(document, mention) for mention in chain.mentions if mention.words)
-    return min((name for name in names if name and is_name(name)), key=_demerits, default=None)
-
-
-def _demerits(name: Name) -> tuple[int, int, int]:
+def merit(name: Name) -> float:
+    """How well it serves as a label: a full name best, and a predicate or a bare quantifier hardly at all."""
     words = name.words
-    if name.rank <= Rank.TITLED_NAME:  # a full name before a surname, then the one without a title
-        return Rank.NAME, -min(sum(word.upos == "PROPN" for word in words), 2), name.rank
-    heads = name.sentence.words
-    predicate = any(w.deprel == "cop" and heads[w.head] is name.head for w in heads[: name.first][-6:])
-    return name.rank, predicate, any(word.feats.get("Poss") == "Yes" for word in words)
+    if name.rank <= Rank.TITLED_NAME:
+        full = sum(word.upos == "PROPN" for word in words) > 1
+        as_written = name.head.form[:1].isupper() and not (name.text.isupper() and len(name.text) > _ACRONYM)
+        return 1.0 - 0.06 * (not full) - 0.02 * name.rank - 0.01 * (not as_written)
+    if name.rank == Rank.OTHER:
+        return 0.05
+    if name.is_predicate:
+        return 0.2
+    if name.rank == Rank.TAG:
+        return 0.7
+    return DESCRIPTION_MERIT - 0.02 * any(word.feats.get("Poss") == "Yes" for word in words)
 
 
-def _name(document: Document, mention: Mention) -> Name | None:
+def name_of(document: Document, mention: Mention) -> Name | None:
     words = document.sentences[mention.sentence].words
     head = mention.head
     if words[head].upos in ("PRON", "DET") and words[head].form[0] not in "@#":

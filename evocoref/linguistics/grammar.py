@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 from evocoref.document import Document, EmptyNode, Mention
 from evocoref.errors import EvocorefError
 from evocoref.linguistics.agreement import Semantics, describe_agreement
+from evocoref.linguistics.conversation import describe_conversation
 from evocoref.linguistics.declarations import declarations_of
 from evocoref.linguistics.groups import describe_groups
 from evocoref.linguistics.lexicon import Lexicon, Pronoun
+from evocoref.linguistics.personhood import describe_personhood
+from evocoref.linguistics.predication import describe_predication
 from evocoref.linguistics.reach import describe_reach
 from evocoref.linguistics.speakers import describe_speakers
 from evocoref.linguistics.syntax import describe_co_arguments, describe_syntax
@@ -82,6 +85,9 @@ class Grammar:
             self.refine(profile, trees[profile.mention.sentence])
         describe_co_arguments(profiles)
         describe_speakers(profiles, trees, document)
+        describe_conversation(profiles, trees, document)
+        describe_predication(profiles, trees, self.lexicon)
+        describe_personhood(profiles, trees, self.lexicon)
         describe_groups(profiles)
         describe_reach(profiles, events)
         return profiles

@@ -15,9 +15,10 @@ from evocoref.linguistics.tree import fold
 from evocoref.voting.attributes import declared_on
 from evocoref.voting.slips import choices, warn_once
 
-_TABLES = ("pronouns", "nouns", "sexes", "first_names", "words")
+_TABLES = ("pronouns", "nouns", "sexes", "first_names", "subjects", "objects", "words")
 # The lists that the core asks every language for. A language may leave any of them out.
-_CORE_LISTS = ("clitics", "contrasting", "impersonal_verbs", "role_prepositions", "saying_verbs", "titles")
+_CORE_LISTS = """clitics company_suffixes contrasting either_sex epithets idioms impersonal_verbs insults
+interjections object_markers place_prepositions role_prepositions saying_verbs titles""".split()
 
 
 class Pronoun(NamedTuple):
@@ -31,7 +32,8 @@ class Lexicon:
     """Word lists, in lower case and split on spaces. Every table of the file is optional.
 
     `[pronouns]` maps "type person number gender" to forms, with "-" for unknown. `[nouns]` maps a category to
-    lemmas, `[sexes]` and `[first_names]` map Masc and Fem to words, and `[words]` holds any other lists.
+    lemmas, `[sexes]` and `[first_names]` map Masc and Fem to words, `[subjects]` and `[objects]` map people,
+    things and situations to the predicates that take them, and `[words]` holds any other lists.
     """
 
     def __init__(self, path: Path | None = None) -> None:
@@ -55,6 +57,11 @@ class Lexicon:
             for sex in tables.get(table, {}):
                 if not gender.accepts(sex):
                     self._warn(f"sex in [{table}]", sex, ("Masc", "Fem"))
+        expected = declared_on(TextProfile)["expected"]
+        for table in ("subjects", "objects"):
+            for sort in tables.get(table, {}):
+                if not expected.accepts(sort):
+                    self._warn(f"sort in [{table}]", sort, expected.values)
         return tables
 
     def _check_pronoun(self, key: str) -> None:
@@ -92,6 +99,14 @@ class Lexicon:
     @cached_property
     def first_names(self) -> dict[str, str]:
         return {fold(name): sex for name, sex in self._inverted("first_names").items()}
+
+    @cached_property
+    def subjects(self) -> dict[str, str]:
+        return {fold(predicate): sort for predicate, sort in self._inverted("subjects").items()}
+
+    @cached_property
+    def objects(self) -> dict[str, str]:
+        return {fold(predicate): sort for predicate, sort in self._inverted("objects").items()}
 
     @cached_property
     def _lists(self) -> dict[str, frozenset[str]]:

@@ -41,6 +41,8 @@ def describe_reach(profiles: Sequence[TextProfile], events: bool = False) -> Non
             profile.filed_under = profile.looks_for = (f"{profile.type} {profile.gender}",)
             if profile.type in ("he", "zero", "possessive"):
                 profile.looks_for += ("name person",)
+        if profile.setting == "thread":
+            _reach_topic(profile)
         if events:
             _reach_events(profile)
         if profile.function == "subject":
@@ -54,6 +56,17 @@ def describe_reach(profiles: Sequence[TextProfile], events: bool = False) -> Non
         known_participant = profile.referent and not profile.quoted and profile.type != "second"
         sex = profile.gender if profile.type == "he" else ""
         profile.traits = sex, profile.referent if known_participant else ""
+
+
+def _reach_topic(profile: TextProfile) -> None:
+    """However deep a branch runs, its pronouns can reach what the first post is about."""
+    if profile.broad == "pronoun":
+        profile.looks_for += ("topic name", "topic argument")
+    elif profile.in_first_post and not profile.called:
+        if profile.kind == "name":
+            profile.filed_under += ("topic name",)
+        elif profile.kind == "noun" and profile.function in ("subject", "object", "other"):
+            profile.filed_under += ("topic argument",)
 
 
 def _reach_events(profile: TextProfile) -> None:

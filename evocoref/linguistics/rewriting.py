@@ -1,13 +1,15 @@
 """Resolved text: pronouns give way to their chain's name wherever the result is sure to be grammatical."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evocoref.document import Chain, Document, Mention, Word
 from evocoref.linguistics import chain_names
 from evocoref.linguistics.chain_names import Name, Rank
+from evocoref.linguistics.tree import fold
 
 __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
@@ -22,6 +24,7 @@ class Referent:
     chain: Chain
     name: Name
     text: str  # as written in mid-sentence
+    opinion: bool = False  # it is an insult or a predicate, which only its own author would say
 
     @cached_property
     def heads(self) -> list[Word]:
@@ -97,7 +100,9 @@ class Draft:
             source = referent.name.mention
             if mention == source or len([i for i in mention.words if self.upos(i) != "ADP"]) > 1:
                 continue
-            if not referent.name.holds_in(self.post):
+            if mention in referent.chain.doubtful or not referent.name.holds_in(self.post):
+                continue
+            if referent.opinion and not referent.name.shares_author(self.post):
                 continue
             if source.sentence == self.index:
                 predicate = mention.head if mention.zero else self.words[mention.head].head
@@ -146,21 +151,59 @@ class Rewriter:
     """
 
     genitive = ""  # the preposition whose phrase is part of a name: "the mayor of Leeds"
+    # In lower case and without accents:
+    insults: Container[str] = ()  # nouns: "the idiot"
+    slights: Container[str] = ()  # adjectives, which are no part of a name: "Crooked Maria"
+    quantifiers: Container[str] = ()  # words that name nothing when alone: "more"
 
     def __init__(self) -> None:
         self._authors = chain_names.Authors()
 
     def label(self, document: Document, chain: Chain) -> str:
         """The chain's best name, as its author wrote it."""
-        return chain_names.label(document, chain, self.is_name, self._authors)
+        return chain_names.label(document, chain, self.best_name(document, chain), self._authors)
+
+    def merit(self, document: Document, mention: Mention) -> float:
+        """How well a mention would serve as its chain's label, from 0 to 1."""
+        name = self._name(document, mention)
+        return 0.0 if name is None else chain_names.merit(name) * (0.3 if self._is_insult(name) else 1.0)
+
+    def best_name(self, document: Document, chain: Chain) -> Name | None:
+        """That of the mention which the resolver chose or, in a corpus, of the first with the most merit."""
+        mention = chain.named_by or max(chain.mentions, key=lambda own: self.merit(document, own))
+        return self._name(document, mention)
+
+    def _name(self, document: Document, mention: Mention) -> Name | None:
+        name = chain_names.name_of(document, mention) if mention.words and not mention.variable else None
+        if name is None or not any(map(str.isalnum, name.head.form)) or not self.is_name(name):
+            return None
+        if name.first == name.last and fold(name.head.form) in self.quantifiers:
+            return replace(name, rank=Rank.OTHER)
+        if name.rank == Rank.NAME and name.sentence.words[name.last].entity[2:] in ("", "person"):
+            while name.first < name.last and fold(name.words[0].form) in self.slights:
+                head = name.words[-1] if name.words[0] is name.head else name.head
+                name = replace(name, first=name.first + 1, head=head)
+        return name
+
+    def _is_insult(self, name: Name) -> bool:
+        forms = (fold(form) for form in (name.head.form, name.head.lemma))
+        return name.rank > Rank.NAME and any(form in self.insults for form in forms)
+
+    def _without_slights(self, name: Name, text: str) -> str:
+        """ "The stupid referee" is "the referee" in anyone else's words."""
+        for word in name.words:
+            if word.deprel == "amod" and fold(word.form) in self.slights and word.form.islower():
+                text = re.sub(rf"(?<!\S){re.escape(word.form)} | {re.escape(word.form)}$", "", text, count=1)
+        return text
 
     def rewrite(self, document: Document) -> list[str]:
         """Each post's resolved text."""
         by_sentence: dict[int, dict[Mention, Referent]] = defaultdict(dict)
         for chain in document.chains:
-            name = chain_names.best_name(document, chain, self.is_name)
+            name = self.best_name(document, chain)
             if name and name.rank < Rank.OTHER and (text := self.phrase(name)):
-                referent = Referent(chain, name, text)
+                opinion = name.is_predicate or self._is_insult(name)
+                referent = Referent(chain, name, self._without_slights(name, text), opinion)
                 for mention in chain.mentions:
                     by_sentence[mention.sentence][mention] = referent
         pieces: list[list[str]] = [[] for _ in document.posts]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evocoref.document import ROOT
 from evocoref.linguistics.lexicon import Lexicon
-from evocoref.linguistics.text_profile import TextProfile
+from evocoref.linguistics.text_profile import NO_WORDS, TextProfile
 from evocoref.linguistics.tree import Tree
 
 _FUNCTIONS = {
@@ -68,10 +68,31 @@ def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
 
 
 def describe_co_arguments(profiles: Sequence[TextProfile]) -> None:
-    """Mark each mention whose verb has a pronoun of the same number as its subject."""
+    """Note what else each mention's verb has for its subject or object."""
     subjects = {(p.governor, p.number) for p in profiles if p.function == "subject" and p.broad == "pronoun"}
     for profile in profiles:
         profile.pronoun_subject = (profile.governor, profile.number) in subjects
+    _describe_names_beside(profiles)
+
+
+def _describe_names_beside(profiles: Sequence[TextProfile]) -> None:
+    """A pronoun is not a name that shares its verb, and nor is the same pronoun just before it."""
+    arguments = [p for p in profiles if p.function in ("subject", "object") and not p.reflexive and not p.tie]
+    names = {(p.governor, p.function): p.names for p in arguments if p.type == "name"}
+    following: dict[tuple[str, ...], TextProfile] = {}
+    for profile in reversed(arguments):
+        if profile.broad == "pronoun":
+            other = "object" if profile.function == "subject" else "subject"
+            form = profile.type, profile.gender, profile.number
+            profile.apart_from = names.get((profile.governor, other), NO_WORDS)
+            repeat = following.get(form)
+            if (
+                repeat
+                and repeat.mention.sentence - profile.mention.sentence < 2
+                and len(repeat.apart_from) < 5
+            ):
+                profile.apart_from |= repeat.apart_from
+            following[form] = profile
 
 
 def _describe_preposition(profile: TextProfile, tree: Tree) -> None:

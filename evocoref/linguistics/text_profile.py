@@ -50,6 +50,9 @@ class TextProfile(Profile):
     category: str = attribute("the semantic category of {}", values=values.CATEGORIES)
     animacy: str = attribute("the animacy of {}", values=values.ANIMACIES)
     entity_type: str = attribute("the named-entity tag of {}", values=values.ENTITY_TAGS)
+    sort: str = attribute("the broad sort of {}", values=values.SORTS)
+    listed: bool = attribute("the category of {} comes from a word list, and is no guess", False)
+    interjection: bool = attribute('{} is a word such as "lol" that was taken for a phrase', False)
     reflexive: bool = attribute("{} is reflexive", False)
     pattern: str = attribute("the construction in which {} may refer to nothing")  # each language has its own
 
@@ -61,6 +64,9 @@ class TextProfile(Profile):
     prepositional: bool = attribute("{} is inside a prepositional phrase", False)
     verb: str = attribute("the lemma of the word that governs {}")
     pronoun_subject: bool = attribute("the verb of {} has a pronoun of the same number as its subject", False)
+    apart_from: frozenset[str] = attribute(
+        "the names that share a verb with {} or with its next repeats", NO_WORDS
+    )
     conjunct: str = attribute("the place of {} in a coordination", values=values.CONJUNCTS)
     depth: int = attribute("the depth of {} in its tree", 0)
     position: int = attribute("the position of the head of {}", 0)
@@ -72,6 +78,43 @@ class TextProfile(Profile):
     clause_relation: str = attribute("the UD relation of the clause of {}", values=values.CLAUSE_RELATIONS)
     tie: str = attribute("the construction that equates {} with another word", values=values.TIES)
     tied_to: int = attribute("the position of the word that a construction equates {} with", NOWHERE)
+    subject_at: int = attribute(
+        "the position of the subject, written or understood, of the verb of {}", NOWHERE
+    )
+
+    # What is said of it. These are set for subjects and for pronouns of the third person.
+    predicate: str = attribute("the lemma of the predicate of {}")
+    predicate_shape: str = attribute("the valency of the verb of {}, or the article and tag after its copula")
+    verb_form: str = attribute("the finite verb of {}")
+    tense: str = attribute("the mood and tense of the verb of {}")
+    conjunction: str = attribute("the conjunction that opens the clause of {}")
+    clause_after: str = attribute("the clause that follows the predicate of {}", values=values.CLAUSES_AFTER)
+    clause_opener: str = attribute("the conjunction that opens the clause after the predicate of {}")
+    expected: str = attribute("the sort of thing that the predicate of {} takes", values=values.EXPECTED)
+    said_to_be: str = attribute("the category of the noun that is said of {}", values=values.SAID_TO_BE)
+    doubled_by: int = attribute("the position of a later phrase that may spell out the clitic {}", NOWHERE)
+    sentence_words: frozenset[str] = attribute("the nouns and verbs in the sentence of {}", NO_WORDS)
+    in_idiom: bool = attribute("{} is part of an idiom", False)
+    word_before: str = attribute("the function word or tag before {}, past any clitics and negation")
+    word_after: str = attribute("the function word or tag after {}, or after its verb if it is dropped")
+    clitics: str = attribute("the clitics before the verb of {}")
+    stray_subject: str = attribute(
+        "where a missed subject of the verb of {} stands", values=values.STRAY_SUBJECTS
+    )
+
+    # Its place in the conversation
+    setting: str = attribute("the sort of document that {} is in", values=values.SETTINGS)
+    in_first_post: bool = attribute("{} is in the first post", False)
+    closes_post: bool = attribute("{} is in the last sentence of its post", False)
+    capitals: str = attribute("the capitals in the head of {}", values=values.CAPITALS)
+    last_subject: str = attribute("the class or person of the last subject before {} in its post")
+    in_question: bool = attribute("{} is in a question", False)
+    place_in_post: int = attribute("the number of mentions before {} in its post, less those called on", 0)
+    tag: str = attribute("the sort of tag that {} is", values=values.TAGS)
+    called: bool = attribute("{} is called on, as a vocative or by a handle at the edge of its post", False)
+    on_topic: bool = attribute("the first post has the head or name of {}", False)
+    posts_naming: int = attribute("the number of posts with the head or name of {}", 0)
+    personhood: str = attribute("the sign that {} is a person", values=values.PERSONHOODS)
 
     # Who speaks
     speaker: str = attribute("the author or quoted speaker of {}")

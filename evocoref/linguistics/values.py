@@ -172,3 +172,50 @@ TIES = {
     "reparandum": "{} is a false start",
     "list": "{} is an entry in a list",
 }
+CLAUSES_AFTER = {
+    "finite": "a finite clause follows the predicate of {}",
+    "infinitive": "a clause without a finite verb follows the predicate of {}",
+}
+STRAY_SUBJECTS = {
+    "before": "an agreeing phrase stands just before the verb of {}",
+    "after": "an agreeing phrase stands just after the verb of {}",
+    "bare before": "an agreeing noun without a determiner stands just before the verb of {}",
+    "bare after": "an agreeing noun without a determiner stands just after the verb of {}",
+}
+SETTINGS = {
+    "text": "{} is in a single text",
+    "dialogue": "{} is in a dialogue of named speakers who take turns",
+    "thread": "{} is in posts that branch, have no authors, or use handles and hashtags",
+}
+TAGS = {"handle": "{} is a handle", "hashtag": "{} is a hashtag"}
+PERSONHOODS = {
+    "title": "the name of {} comes with a title",
+    "first name": "the name of {} comes with a listed first name",
+    "located": 'the name of {} follows a word such as "in", as a place does',
+    "full name": "{} is tagged as a person, and has a name of several words",
+    "tagged": "{} is tagged as a person",
+    "guessed": "the name of {} is like a first name",
+    "account": "{} is an account",
+    "epithet": '{} is an epithet such as "the idiot"',
+    "noun": "{} is a listed noun for a person",
+    "similar noun": "{} is like a noun for a person",
+}
+CAPITALS = {
+    "none": "the head of {} is in lower case",
+    "opening": "the head of {} has a capital, and opens a sentence or follows a stop",
+    "first": "the head of {} has a capital in mid-sentence",
+    "all": "the head of {} is in capitals",
+    "signs": "the head of {} has digits or signs",
+}
+SORTS = {
+    "person": "{} is a person or an animal",
+    "people": "{} is an organisation or a group",
+    "thing": "{} is a concrete thing, a text or a place",
+    "abstraction": "{} is an event, a time, an amount or an idea",
+}
+EXPECTED = {
+    "people": "the predicate of {} is said of people",
+    "things": "the predicate of {} is said of things",
+    "situations": "the predicate of {} is said of situations",
+}
+SAID_TO_BE = _statements("{} is said to be", _CATEGORIES)

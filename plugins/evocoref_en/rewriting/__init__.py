@@ -3,6 +3,7 @@
 import re
 
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
+from evocoref_en.grammar import GRAMMAR
 
 SINGULAR = frozenset("he him his she her hers it its".split())
 PLURAL = frozenset("they them their theirs".split())
@@ -20,6 +21,7 @@ CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"
 
 class EnglishRewriter(Rewriter):
     genitive = "of"
+    insults, slights, quantifiers = map(GRAMMAR.lexicon.words, ("insults", "slights", "quantifiers"))
 
     def is_name(self, name: Name) -> bool:
         form = name.head.form.lower()

@@ -1,7 +1,7 @@
 """Resolved Spanish: pronouns, possessives and dropped subjects. Clitics are in `clitics`."""
 
 import re
-from itertools import takewhile
+from itertools import product, takewhile
 
 from evocoref.document import Mention, Word
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
@@ -45,6 +45,7 @@ VERB_AND_CLITICS = re.compile(r"(\w*[áéíóú]\w*|\w{5,}[aenr])(me|te|se|nos|l
 
 class SpanishRewriter(Rewriter):
     genitive = "de"
+    insults, slights, quantifiers = map(GRAMMAR.lexicon.words, ("insults", "slights", "quantifiers"))
 
     def is_name(self, name: Name) -> bool:
         form, lexicon = name.head.form.lower(), GRAMMAR.lexicon
@@ -79,11 +80,15 @@ class SpanishRewriter(Rewriter):
         ]
         clashing = _clashing(draft)
         mentions = [(m, referent) for m, referent in mentions if m not in clashing]
-        for mention, referent in mentions:
+        restored = set()
+        for mention, referent in sorted(mentions, key=lambda pair: pair[0].order):
             if mention.zero:
-                _restore_subject(draft, mention, referent)
+                given = referent in restored or _is_just_given(draft, mention, referent)
+                if not given and _restore_subject(draft, mention, referent):
+                    restored.add(referent)
             elif draft.lower(mention.head) in ("su", "sus"):
-                _replace_possessive(draft, mention.head, referent)
+                if not _in_idiom(draft, mention.head):
+                    _replace_possessive(draft, mention.head, referent)
             elif draft.lower(mention.head) in PRONOUNS:
                 _replace_pronoun(draft, mention.head, referent)
         revise_clitics(draft, {mention.head: referent for mention, referent in mentions if mention.words})
@@ -95,6 +100,29 @@ def _is_addressed(draft: Draft, referent: Referent) -> bool:
         return True
     formal = ("usted", "ustedes", "ud", "ud.", "uds", "uds.")
     return any((word.norm or word.form).lower() in formal for word in referent.heads[:50])
+
+
+def _in_idiom(draft: Draft, possessive: int) -> bool:
+    """ "A su antojo" has an owner, but is never "al antojo de los vecinos"."""
+    phrases = (
+        "_".join(fold(draft.lower(i)) for i in range(possessive - before, possessive + after + 1))
+        for before, after in product((0, 1, 2), (1, 2, 3))
+    )
+    return not GRAMMAR.lexicon.words("possessive_idioms").isdisjoint(phrases)
+
+
+def _is_just_given(draft: Draft, zero: Mention, referent: Referent) -> bool:
+    """Whether the sentence has named the subject already: "el municipio dice que abrirá"."""
+    return any(
+        other is referent
+        and mention.words
+        and mention.order < zero.order
+        and (
+            draft.upos(mention.head) in ("NOUN", "PROPN")
+            or (draft.is_replaced(mention.head) and draft.lower(mention.head) in PRONOUNS)
+        )
+        for mention, other in draft.referents.items()
+    )
 
 
 def _clashing(draft: Draft) -> set[Mention]:
@@ -183,10 +211,10 @@ def _adjectives_end(draft: Draft, noun: int) -> int:
         end += step
 
 
-def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> None:
+def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool:
     verb = draft.finite_verb(mention.head)
     if verb is None or not _takes_subject(draft, verb, referent.name) or _has_late_subject(draft, verb):
-        return
+        return False
     start = verb
     while draft.lower(start - 1) in PREVERBAL and not (
         draft.joined(start - 1) and draft.upos(start - 2) != "PUNCT"
@@ -199,12 +227,13 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> None
     ):
         subjects = (m for m, other in draft.referents.items() if other is referent and m.head < start)
         if any(m.zero or draft.words[m.head].deprel.startswith("nsubj") for m in subjects):
-            return  # "Marta llegó y se fue" has its subject already
+            return False  # "Marta llegó y se fue" has its subject already
     if _is_inverted(draft, start):
         end = verb_group_end(draft, verb)
         draft.insert_after(end + (draft.lower(end + 1) in ("cuenta", "falta", "caso")), referent.text)
     else:
         draft.insert_before(start, referent.text)
+    return True
 
 
 def _takes_subject(draft: Draft, verb: int, name: Name) -> bool:
