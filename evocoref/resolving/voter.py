@@ -1,6 +1,6 @@
 """From parsed documents to their mention graph and ballots: the path that training and resolving share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +21,7 @@ class Voter:
     language: Language
     votes: VoteSet
     network: Network | None = None
+    first_pass: Mapping[str, float] | None = None  # the weights that build chains for a second pass
 
     def graph(self, documents: Sequence[Document]) -> MentionGraph:
         parsing = self.language.parsing
@@ -34,7 +35,7 @@ class Voter:
 
     def ballots(self, graph: MentionGraph) -> Ballots:
         try:
-            return cast(graph, self.votes)
+            return cast(graph, self.votes, self.first_pass)
         finally:
             graph.remembered.clear()
 

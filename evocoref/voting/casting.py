@@ -1,8 +1,8 @@
 """Running heuristics over a mention graph, and writing their votes down as ballots."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
 from evocoref.voting.attributes import declared_on
-from evocoref.voting.ballots import Ballots, Column, narrow
+from evocoref.voting.ballots import Ballots, Column, narrow, snap
+from evocoref.voting.chains import ChainsSoFar
 from evocoref.voting.columns import Family, Labels
 from evocoref.voting.comparisons import comparisons_in
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.heuristics import Heuristic, VoteSet
+from evocoref.voting.naming import LEAST_PROBABILITY
 from evocoref.voting.profile import CandidatePlace, Profile
 from evocoref.voting.sides import Candidates, Mentions
 from evocoref.voting.slips import check_label, check_number, choices, note_occurring, running_heuristic
@@ -24,14 +26,54 @@ STRONGEST = 1000
 _DENSE = 1 << 18  # up to this many combinations, a table is faster than sorting
 
 
-def cast(graph: MentionGraph, votes: VoteSet) -> Ballots:
-    """The ballots of a graph that has at least one mention."""
+def cast(graph: MentionGraph, votes: VoteSet, first_pass: Mapping[str, float] | None = None) -> Ballots:
+    """The ballots of a graph that has at least one mention.
+
+    The heuristics of the second pass vote only if the weights of a `first_pass` are given. The edges that
+    those weights all but rule out then leave the graph.
+    """
     genes: dict[str, int] = {}
+    links, alone = _columns(graph, [own for own in votes.heuristics if not own.second_pass], genes)
+    traits = graph.traits()
+    ballots = Ballots(
+        genes=list(genes),
+        documents=graph.starts,
+        offsets=graph.offsets,
+        antecedents=graph.antecedents.astype(np.int32),
+        links=links,
+        alone=alone,
+        threshold=votes.threshold,
+        traits=traits if votes.guarded else np.zeros_like(traits),
+    )
+    if not first_pass or not votes.has_second_pass:
+        return ballots
+    return cast_second_pass(graph, votes, ballots, first_pass)
+
+
+def cast_second_pass(
+    graph: MentionGraph, votes: VoteSet, ballots: Ballots, first_pass: Mapping[str, float]
+) -> Ballots:
+    points = ballots.points(snap(np.array([first_pass.get(gene, 0.0) for gene in ballots.genes])))
+    parents = ballots.antecedents_of(ballots.guard(ballots.choose(*points)))
+    probabilities = ballots.probabilities(*points)
+    kept = probabilities >= LEAST_PROBABILITY
+    graph.keep(kept)
+    graph.remembered[ChainsSoFar] = ChainsSoFar(graph, probabilities[kept], parents)
+    genes = {gene: index for index, gene in enumerate(ballots.genes)}
+    links, alone = _columns(graph, [own for own in votes.heuristics if own.second_pass], genes)
+    ballots = ballots.with_edges(kept)
+    return replace(ballots, genes=list(genes), links=ballots.links + links, alone=ballots.alone + alone)
+
+
+def _columns(
+    graph: MentionGraph, heuristics: Sequence[Heuristic], genes: dict[str, int]
+) -> tuple[list[Column], list[Column]]:
+    """The votes on links, and those for "no antecedent". New genes are added to `genes`."""
     links: list[Column] = []
     alone: list[Column] = []
     everyone = (Mentions(graph, np.arange(len(graph.profiles))),)
     ends = Mentions(graph, graph.anaphors), Candidates(graph)
-    for heuristic in votes.heuristics:
+    for heuristic in heuristics:
         sides, columns = (everyone, alone) if heuristic.votes_alone else (ends, links)
         running = running_heuristic.set(_located(heuristic))
         try:
@@ -44,17 +86,7 @@ def cast(graph: MentionGraph, votes: VoteSet) -> Ballots:
             raise EvocorefError(f"{_located(heuristic)} failed: {_cause(error, graph)}") from error
         finally:
             running_heuristic.reset(running)
-    traits = graph.traits()
-    return Ballots(
-        genes=list(genes),
-        documents=graph.starts,
-        offsets=graph.offsets,
-        antecedents=graph.antecedents.astype(np.int32),
-        links=links,
-        alone=alone,
-        threshold=votes.threshold,
-        traits=traits if votes.guarded else np.zeros_like(traits),
-    )
+    return links, alone
 
 
 def _located(heuristic: Heuristic) -> str:

@@ -28,6 +28,7 @@ class Heuristic:
     sign: Sign = Sign.FREE
     hand: HandWeights = 0.0  # the weight that a person would give it, or give each of its labels
     pairwise: bool = False
+    second_pass: bool = False  # it is cast after the others have built chains, which `chain_of` gives it
 
     def hand_weight(self, gene: str) -> float:
         if not isinstance(self.hand, Mapping):
@@ -45,7 +46,7 @@ class Heuristic:
 def heuristic(function: Callable[..., Any], /) -> Heuristic: ...
 @overload
 def heuristic(
-    *, sign: Sign | str = ..., hand: HandWeights = ..., pairwise: bool = ...
+    *, sign: Sign | str = ..., hand: HandWeights = ..., pairwise: bool = ..., second_pass: bool = ...
 ) -> Callable[[Callable[..., Any]], Heuristic]: ...
 def heuristic(
     function: Callable[..., Any] | None = None,
@@ -54,6 +55,7 @@ def heuristic(
     sign: Sign | str = Sign.FREE,
     hand: HandWeights = 0.0,
     pairwise: bool = False,
+    second_pass: bool = False,
 ) -> Heuristic | Callable[[Callable[..., Any]], Heuristic]:
     """Make a heuristic of a function, named after it and described by its docstring's first line.
 
@@ -65,7 +67,7 @@ def heuristic(
     def make(function: Callable[..., Any]) -> Heuristic:
         description = (inspect.getdoc(function) or "").partition("\n")[0].strip()
         bounds = sign if isinstance(sign, Sign) else Sign[sign.upper()]
-        return Heuristic(function.__name__, description, function, bounds, hand, pairwise)
+        return Heuristic(function.__name__, description, function, bounds, hand, pairwise, second_pass)
 
     return make(function) if function else make
 
@@ -97,3 +99,9 @@ class VoteSet:
     network: Networks | None = None  # for votes that read a trained network
     version: int = 1  # raise it when genes change their meaning
     earlier: tuple["VoteSet", ...] = ()  # the earlier versions, with which older models go on resolving
+    # How the genes begin that each set the threshold of a class of anaphor. `--genes scales` shifts them.
+    thresholds: tuple[str, ...] = ("new_by_type[", "new_in_conversation[type,")
+
+    @property
+    def has_second_pass(self) -> bool:
+        return any(own.second_pass for own in self.heuristics)

@@ -6,7 +6,7 @@ from evocoref.language import Language
 from evocoref.runtime.old_paths import keep_old_paths
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.paper import PAPER
-from evocoref.voting.universal import UNIVERSAL
+from evocoref.voting.universal import CHAINS, CONVERSATION, UNIVERSAL
 from evocoref_en import votes
 from evocoref_en.grammar import GRAMMAR
 from evocoref_en.parsing import PARSING
@@ -18,7 +18,14 @@ keep_old_paths(
     __name__, {"{lost_verbs,ud_clauses,ud_editing,ud_names,ud_punctuation,ud_tags,ud_trees}": "parsing"}
 )
 
-FULL = VoteSet("The universal votes and those for English.", heuristics_in(UNIVERSAL, votes))
+_FIRST_RELEASE = VoteSet("The universal votes and those for English.", heuristics_in(UNIVERSAL, votes))
+FULL = VoteSet(
+    "The universal votes, those for English and for conversation, and a second pass over chains.",
+    heuristics_in(_FIRST_RELEASE.heuristics, CONVERSATION, CHAINS),
+    gradient={"l2": 200.0, "false_new": 2.0},
+    version=2,
+    earlier=(_FIRST_RELEASE,),
+)
 
 ENGLISH = Language(
     code="en",

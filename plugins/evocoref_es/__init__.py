@@ -6,8 +6,8 @@ from evocoref.language import Language
 from evocoref.runtime.old_paths import keep_old_paths
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.paper import PAPER
-from evocoref.voting.universal import UNIVERSAL
-from evocoref_es import context_votes, votes
+from evocoref.voting.universal import CHAINS, CONVERSATION, UNIVERSAL
+from evocoref_es import context_votes, doubling_votes, votes
 from evocoref_es.grammar import GRAMMAR
 from evocoref_es.parsing import PARSING
 from evocoref_es.rewriting import REWRITER
@@ -23,7 +23,16 @@ keep_old_paths(
     },
 )
 
-FULL = VoteSet("The universal votes and those for Spanish.", heuristics_in(UNIVERSAL, votes, context_votes))
+_FIRST_RELEASE = VoteSet(
+    "The universal votes and those for Spanish.", heuristics_in(UNIVERSAL, votes, context_votes)
+)
+FULL = VoteSet(
+    "The universal votes, those for Spanish and for conversation, and a second pass over chains.",
+    heuristics_in(_FIRST_RELEASE.heuristics, CONVERSATION, doubling_votes, CHAINS),
+    gradient={"l2": 120.0, "false_new": 1.25},
+    version=2,
+    earlier=(_FIRST_RELEASE,),
+)
 
 SPANISH = Language(
     code="es",

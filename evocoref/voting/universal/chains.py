@@ -1,0 +1,166 @@
+"""The second pass: votes on the candidate's whole chain so far, as the first pass built it."""
+
+import numpy as np
+
+from evocoref.voting import (
+    Candidates,
+    Family,
+    Labels,
+    Mentions,
+    agreement,
+    band,
+    by,
+    cases,
+    heuristic,
+    shared,
+)
+from evocoref.voting.chains import chain_of
+from evocoref.voting.universal.meaning import fit_of_sort
+from evocoref.voting.universal.pairs import nouns, pronominal
+
+
+@shared
+def _naming(anaphor: Mentions, candidate: Candidates) -> Labels:
+    """The best that the chain has for a name."""
+    chain = chain_of(candidate)
+    members = chain.mentions
+    return cases(
+        "pronouns",
+        participant=chain.count(members.broad == "participant") > 0,
+        name=chain.count(members.broad == "name") > 0,
+        description=chain.count(nouns(members) & (members.function != "predicate")) > 0,
+        predicate=chain.count(nouns(members)) > 0,
+    )
+
+
+@heuristic(second_pass=True)
+def chain_support(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """All of a chain's mentions draw an anaphor, and not only this one."""
+    chain = chain_of(candidate)
+    others = np.round(np.minimum(np.log(chain.probability / chain.link_probability), 3), 1)
+    return {
+        "pooled": by(anaphor.broad, when=others),
+        "size": by(anaphor.type, band(chain.size, 1, 2, 3, 5, 9, 20)),
+    }
+
+
+@heuristic(second_pass=True)
+def chain_name(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """Whether the chain has a name yet, and how surely the candidate leads back to one."""
+    chain, naming = chain_of(candidate), _naming(anaphor, candidate)
+    sure = band(100 * chain.reach(nouns(chain.mentions)), 0, 20, 50, 80)
+    return {
+        "kind": by(anaphor.type, naming, anaphor.setting == "text"),
+        "sure": by(anaphor.type, sure, when=candidate.broad == "pronoun"),
+        "tie": by(anaphor.setting, anaphor.tie, naming, when=anaphor.tie.known),
+    }
+
+
+@heuristic(second_pass=True, hand={"differ": -0.2, "no_person": -0.4, "no_people": -0.3})
+def chain_agreement(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """The anaphor agrees with the chain's name in sex, number and animacy, whatever the candidate shows."""
+    chain = chain_of(candidate)
+    members = chain.mentions
+    name, named = chain.latest(nouns(members) & (members.function != "predicate"))
+    sexed, has_sex = chain.latest(members.gender.known)
+    indirect = named & (name.rows != candidate.rows)
+    pronoun = indirect & pronominal(anaphor, candidate)
+    return {
+        "gender": by(anaphor.type, agreement(anaphor.gender, sexed.gender), when=has_sex & (chain.size > 1)),
+        "number": by(anaphor.type, agreement(anaphor.number, name.number), when=indirect),
+        "animacy": by(anaphor.type, agreement(anaphor.animacy, name.animacy), when=indirect),
+        "category": by(anaphor.type, name.group_category, when=pronoun),
+        "person": by(anaphor.type, name.personhood, when=pronoun),
+        "sort": by(anaphor.type, fit_of_sort(anaphor, name), name.listed, when=pronoun),
+    }
+
+
+@heuristic(second_pass=True)
+def chain_pronouns(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """A chain keeps to one pronoun, and what is called "he" or "they" elsewhere is likely to be again."""
+    chain = chain_of(candidate)
+    pronouns, is_pronoun = chain.mentions.broad == "pronoun", pronominal(anaphor, candidate)
+    last, found = chain.latest(pronouns)
+    elsewhere = band(chain.count_in_all(pronouns), 0, 1, 2, 4, 8, 16)
+    return {
+        "last": by(anaphor.type, last.type, when=found),
+        "elsewhere": by(anaphor.type, anaphor.setting == "text", elsewhere, when=is_pronoun),
+    }
+
+
+@heuristic(second_pass=True, hand={"subject": -0.7, "object": -0.4})
+def chain_in_clause(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """The chain already holds the subject or an object of the anaphor's verb, or the phrase around it."""
+    chain = chain_of(candidate)
+    members = chain.mentions
+    argument = anaphor.function.isin("subject", "object", "oblique") & ~anaphor.reflexive & ~anaphor.tie.known
+    subject = chain.holds(members.position, anaphor.subject_at, members.function == "subject")
+    objects = chain.holds(
+        members.governor, anaphor.governor, (members.function == "object") & ~members.tie.known
+    )
+    return {
+        "subject": by(anaphor.broad, when=subject & argument & (anaphor.function != "subject")),
+        "object": by(anaphor.broad, when=objects & argument & (anaphor.governor >= 0)),
+        "owner": by(
+            anaphor.type, when=chain.holds(members.clause, anaphor.clause, members.function == "subject")
+        ),
+        "around": by(
+            anaphor.broad,
+            anaphor.tie.known,
+            when=chain.holds(members.position, anaphor.governor, nouns(members)),
+        ),
+    }
+
+
+@heuristic(second_pass=True)
+def chain_wording(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """A phrase fits a chain that has its head, and not one that bears another name."""
+    chain = chain_of(candidate)
+    members = chain.mentions
+    has_head = chain.holds(members.lemma.codes.astype(int), anaphor.lemma.codes.astype(int), nouns(members))
+    name, named = chain.latest(members.broad == "name")
+    fits = cases(
+        "other", shared=anaphor.names.overlaps(name.names), same_kind=anaphor.category == name.category
+    )
+    return {
+        "head": by(
+            anaphor.type,
+            _naming(anaphor, candidate),
+            has_head,
+            anaphor.lemma == candidate.lemma,
+            when=nouns(anaphor),
+        ),
+        "name": by(anaphor.broad, fits, anaphor.tie.known, when=nouns(anaphor) & named),
+    }
+
+
+@heuristic(second_pass=True)
+def chain_salience(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """A chain that was lately mentioned, or is often the subject, stays in focus."""
+    chain = chain_of(candidate)
+    last, _ = chain.latest(np.ones(len(chain.mentions), bool))
+    subjects = band(chain.count(chain.mentions.function == "subject"), 0, 1, 2, 4, 8)
+    return {
+        "last": by(
+            anaphor.type, band(anaphor.position - last.position, 0, 8, 20, 50, 120, 400), when=chain.size > 1
+        ),
+        "is_last": by(anaphor.broad, candidate.broad, when=last.rows == candidate.rows),
+        "subjects": by(anaphor.type, subjects),
+    }
+
+
+@heuristic(second_pass=True)
+def carried_along(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+    """A link brings along all that hangs from the anaphor, so those mentions must fit the chain too."""
+    chain = chain_of(candidate)
+    members = chain.mentions
+    people, things = members.animacy == "animate", members.animacy == "inanimate"
+    ours = cases(
+        "", animate=chain.followers(people) > chain.followers(things), inanimate=chain.followers(things) > 0
+    )
+    theirs = cases("", animate=chain.count(people) > chain.count(things), inanimate=chain.count(things) > 0)
+    pronouns = band(chain.followers(members.broad == "pronoun"), 0, 1, 2, 5)
+    return {
+        "pronouns": by(anaphor.broad, pronouns, _naming(anaphor, candidate)),
+        "animacy": by(anaphor.broad, ours, theirs, when=ours.known),
+    }
