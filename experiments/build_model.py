@@ -2,7 +2,9 @@
 
 python experiments/build_model.py NAME [--out RUN]
 
-It is evolved on the real train corpus with the bundled threads, and the generation is chosen on dev.
+A plain model is fitted to the train corpora. A hybrid keeps its networks, and its weights are fitted again
+from where they are; with --networks it is trained from nothing. Evolution then scales each heuristic, and dev
+chooses the generation and calibrates the confidences.
 """
 
 import argparse
@@ -12,7 +14,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from real_corpora import FOLDERS, split
+from conversations import THREADS, labelled_threads, posts
+from real_corpora import CORPORA, FOLDERS, split
 
 import evocoref
 from evocoref import registry
@@ -20,44 +23,57 @@ from evocoref.formats.corpora.conllu_writer import write_conllu
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 
-# The threads are a twentieth of the words, and the only posts with handles, branches and slang.
-THREAD_COPIES = {"full": 4, "hybrid": 2}
-SEARCH: dict[str, Any] = {"fitness": "conll", "generations": 200, "pm": 0.002}
+SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
+# These mark only some kinds of entity. `corpus_mix.py` shows which of such corpora help.
+PARTIAL = [CORPORA / name / "train.conll.gz" for name in ("en_litbank", "en_gicoref")]
+# A hybrid's weights need little prose, since its networks have read it all, and the encoder is slow.
+HYBRID_SHARE_OF_ANCORA = 4
 
 
-def with_parsed_trees(name: str, folder: Path) -> Path:
-    """GUM with the front end's trees, which are what users will have."""
-    path = folder / FOLDERS["en"] / f"{name}-reparsed.conllu"
+def rewritten(lang: str, name: str, folder: Path, every: int = 1) -> Path:
+    """A corpus with the front end's trees, which are what users will have."""
+    path = folder / FOLDERS[lang] / f"{name}-reparsed.conllu"
     path.parent.mkdir(exist_ok=True)
     with path.open("w", encoding="utf-8") as file:
-        write_conllu(load_gold([split("en", name)], "en", reparse=True), file)
+        write_conllu(load_gold([split(lang, name)], lang, reparse=lang == "en")[::every], file)
     return path
 
 
-def copies_of_threads(lang: str, count: int, folder: Path) -> list[Path]:
-    (folder / "bundled").mkdir()
-    names = [folder / "bundled" / f"threads-copy-{number + 1}.conllu.gz" for number in range(count)]
-    return [Path(shutil.copy(bundled_parses(lang), name)) for name in names]
+def training_data(lang: str, scratch: Path, refitting: bool = False) -> dict[str, Any]:
+    """The inputs of a shipped model, as arguments of `evolve`."""
+    train, dev = [split(lang, "train")], [split(lang, "dev")]
+    weights = {posts(THREADS[lang][0]): 2 if lang == "en" else 1.5, bundled_parses(lang): 2}
+    partial = PARTIAL if lang == "en" and not refitting else []
+    if lang == "en":
+        train.append(rewritten(lang, "train", scratch))
+        dev.append(rewritten(lang, "dev", scratch))
+    elif refitting:
+        train = [rewritten(lang, "train", scratch, HYBRID_SHARE_OF_ANCORA)]
+    return {
+        "corpus": [*train, *partial, bundled_parses(lang), *labelled_threads(THREADS[lang], "train")],
+        "dev": [*dev, *labelled_threads(THREADS[lang], "dev")],
+        "partial": partial,
+        "weight": [f"{path}={weight}" for path, weight in (weights | dict.fromkeys(partial, 0.5)).items()],
+        "lang": lang,
+    }
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("name", choices=["en", "es", "en-hybrid", "es-hybrid"])
     arguments.add_argument("--out", type=Path, help="the run folder, with its report")
+    arguments.add_argument("--networks", action="store_true", help="train a hybrid's networks too")
     options = arguments.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("evocoref").setLevel(logging.INFO)
     lang, _, kind = options.name.partition("-")
-    heuristics = kind or "full"
+    refitting = bool(kind) and not options.networks
+    start = {"init": options.name, "pull": 0.0} if refitting else {}
 
     with tempfile.TemporaryDirectory() as scratch:
-        train, dev = [split(lang, "train")], [split(lang, "dev")]
-        if lang == "en":
-            train.append(with_parsed_trees("train", Path(scratch)))
-            dev.append(with_parsed_trees("dev", Path(scratch)))
-        train += copies_of_threads(lang, THREAD_COPIES[heuristics], Path(scratch))
+        data = training_data(lang, Path(scratch), refitting)
         run = evocoref.evolve(
-            train, dev=dev, lang=lang, heuristics=heuristics, out=options.out, overwrite=True, **SEARCH
+            **data, heuristics=kind or "full", out=options.out, overwrite=True, **start, **SEARCH
         )
 
     folder = registry.language(lang).models_folder
@@ -65,7 +81,8 @@ def main() -> None:
     (folder / options.name).mkdir(parents=True, exist_ok=True)
     for path in (run.folder / "model.json", *run.folder.glob("*.safetensors")):
         shutil.copy(path, folder / options.name)
-    print(f"{options.name}: CoNLL F1 {run.scores['evolved'].conll:.2f} on dev. The run is in {run.folder}")
+    scores = run.scores["evolved"]
+    print(f"CoNLL F1 {scores.conll:.2f} and names F1 {scores.names.f1:.2f} on dev, in {run.folder}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """`evocoref evaluate`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from evocoref.cli.common import out
 from evocoref.cli.flags import with_flag_groups
-from evocoref.cli.resolving import Reading, Resolving
+from evocoref.cli.resolving import Partial, Reading, Resolving
 from evocoref.cli.score import Match, print_scores
 from evocoref.errors import InputError
 
@@ -24,6 +25,7 @@ def evaluate(
     singletons: Annotated[bool, typer.Option("--singletons", help="Count chains of one mention.")] = False,
     kinds: Annotated[bool, typer.Option("--by-kind", help="Add link scores by kind of anaphor.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
+    partial: Partial = None,
     resolving: Resolving,
     reading: Reading,
 ) -> None:
@@ -34,7 +36,7 @@ def evaluate(
     from evocoref.scoring.evaluation import judged
 
     with reading.options() as options, resolving.resolver() as resolver:
-        documents = list(read_documents(gold, gold=True, options=options))
+        documents = list(read_documents(gold, gold=True, options=replace(options, partial=partial or ())))
         where = ", ".join(map(str, gold))
         if not any(document.chains or document.marks for document in documents):
             raise InputError(where, None, "no coreference labels to score against. Give labelled files")

@@ -6,7 +6,18 @@ from typing import Annotated, Any
 import typer
 
 from evocoref.cli.flags import with_flag_groups
-from evocoref.cli.resolving import Add, Graphs, Jobs, Off, ParserName, Reading, Reparse, Scheduler, Slang
+from evocoref.cli.resolving import (
+    Add,
+    Graphs,
+    Jobs,
+    Off,
+    ParserName,
+    Partial,
+    Reading,
+    Reparse,
+    Scheduler,
+    Slang,
+)
 
 
 def _model(help: str, *names: str) -> Any:
@@ -27,6 +38,10 @@ def evolve(
     dev: Annotated[
         list[Path] | None, typer.Option(help="Labelled files on which to choose the generation.")
     ] = None,
+    partial: Partial = None,
+    weight: Annotated[
+        list[str] | None, typer.Option(help="How much an input counts in the gradient fit.", metavar="FILE=N")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder; else a new one under runs/.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the run in --out.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in --out.")] = False,
@@ -39,7 +54,12 @@ def evolve(
     pm: Annotated[float, _search("The chance that each gene of a child moves.")] = 0.01,
     population: Annotated[int, _search("Chromosomes in a generation.")] = 50,
     generations: Annotated[int, _search("The most generations; 100 on graphs.")] = 1000,
-    fitness: Annotated[str, _search("f1, accuracy or conll; conll on graphs.")] = "f1",
+    fitness: Annotated[
+        str, _search("f1, accuracy, conll, names, or balanced (the last two); conll on graphs.")
+    ] = "f1",
+    genes: Annotated[
+        str | None, _search("weights, or scales of the fitted weights (for names and balanced).")
+    ] = None,
     engine: Annotated[str, _search("deap, pygad or cma.")] = "deap",
     start: Annotated[
         str | None, _search("random (for paper), gradient (for the rest), hand; with --init, refit or init.")

@@ -59,11 +59,11 @@ def print_run(run: Run) -> None:
     record = run.record
     count = record["held_out_documents"] or record["train_documents"]
     split = "dev" if record["dev"] else "held-out" if record["held_out_documents"] else "training"
-    scores = _table(f"On {count} {split} documents", "Link precision", "Recall", "F1", "CoNLL F1")
+    scores = _table(f"On {count} {split} documents", "Link precision", "Recall", "F1", "CoNLL F1", "Names F1")
     for name, found in run.scores.items():
         scores.add_row(
             f"{name.capitalize()} weights",
-            *(f"{x:.1f}" for x in (*found.links.to_json().values(), found.conll)),
+            *(f"{x:.1f}" for x in (*found.links.to_json().values(), found.conll, found.names.f1)),
         )
     out.print(scores)
     if not record["corpus"]:

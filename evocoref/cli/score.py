@@ -64,6 +64,8 @@ def print_scores(scores: "Scores") -> None:
         "LEA": scores.lea,
         "Links": scores.links,
     }
+    if scores.names.key_total or scores.names.response_total:  # a graph has no pronoun to name
+        metrics["Names"] = scores.names
     for name, metric in metrics.items():
         table.add_row(name, *(f"{value:.2f}" for value in (metric.precision, metric.recall, metric.f1)))
     table.add_row("CoNLL", "", "", f"{scores.conll:.2f}", style="bold")

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from evocoref.errors import EvocorefError
 from evocoref.evolution.fitness import Shard, count, make_shard
 from evocoref.evolution.kernel.gold import GoldChains
+from evocoref.evolution.kernel.names import NameBallots
 from evocoref.evolution.kernel.packing import Packed, split
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
@@ -33,7 +34,11 @@ def open_counter(
 ) -> Iterator[Counter]:
     def shards(parts: int) -> list[Shard]:
         return list(
-            spread(lambda documents: make_shard(data, documents, bounds), split(data, parts), settings.jobs)
+            spread(
+                lambda documents: make_shard(data, documents, bounds, settings.fitness),
+                split(data, parts),
+                settings.jobs,
+            )
         )
 
     if settings.backend == "dask":
@@ -76,17 +81,21 @@ def _on_processes(shards: list[Shard], fitness: str) -> Iterator[Counter]:
 
 def _store(shard: Shard, folder: Path) -> None:
     folder.mkdir()
-    for name, array in (shard.packed._asdict() | shard.gold._asdict()).items():
-        np.save(folder / f"{name}.npy", array)
+    for part in (shard.packed, shard.gold, shard.names):
+        for name, array in part._asdict().items() if part else ():
+            np.save(folder / f"{name}.npy", array)
 
 
 @cache
 def _load_mapped(folder: Path) -> Shard:
-    def arrays(names: Sequence[str]) -> list[NDArray]:
+    def load(part: Any) -> Any:
+        paths = [folder / f"{name}.npy" for name in part._fields]
         # Copy-on-write, though nothing writes: numba would compile again for read-only arrays.
-        return [np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c")) for name in names]
+        return (
+            part(*(np.asarray(np.load(path, mmap_mode="c")) for path in paths)) if paths[0].exists() else None
+        )
 
-    return Shard(Packed(*arrays(Packed._fields)), GoldChains(*arrays(GoldChains._fields)))
+    return Shard(load(Packed), load(GoldChains), load(NameBallots))
 
 
 def _count_stored(folder: Path, chromosomes: NDArray, fitness: str) -> NDArray:

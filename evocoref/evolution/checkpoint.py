@@ -98,6 +98,8 @@ def _arrays(data: Labelled) -> Iterator[NDArray]:
     yield np.array([ballots.threshold, len(ballots.links)], np.float64)
     yield from (ballots.documents, ballots.offsets, ballots.antecedents, ballots.traits)
     yield from (answers.chains, answers.anaphoric, answers.sizes, answers.documents)
+    if answers.said is not None and answers.said.any():  # whole labels keep the first release's digest
+        yield answers.said
     for column in ballots.links + ballots.alone:
         yield from (column.codes, column.genes, column.values)
 

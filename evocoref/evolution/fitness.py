@@ -10,21 +10,34 @@ from evocoref.evolution.kernel.choice import choose, count_links
 from evocoref.evolution.kernel.conll import conll_f1, count_chains
 from evocoref.evolution.kernel.gold import GoldChains, gold_chains
 from evocoref.evolution.kernel.lanes import LANES
+from evocoref.evolution.kernel.names import NameBallots, count_names, name_ballots
 from evocoref.evolution.kernel.packing import Packed, pack
+from evocoref.evolution.partial_labels import only_what_is_said, said_answers
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
 from evocoref.voting.ballots import POINTS
 
 
 class Shard(NamedTuple):
-    """All that a worker needs to score chromosomes on some documents."""
+    """All that a worker needs to score chromosomes on some documents. A fitness may need only some parts."""
 
-    packed: Packed
-    gold: GoldChains
+    packed: Packed | None
+    gold: GoldChains | None
+    names: NameBallots | None = None
 
 
-def make_shard(data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | None = None) -> Shard:
-    return Shard(pack(data, documents, bounds), gold_chains(data, documents))
+def make_shard(
+    data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | None = None, fitness: str = "conll"
+) -> Shard:
+    names = name_ballots(data, documents) if fitness in ("names", "balanced") else None
+    if fitness == "names":
+        return Shard(None, None, names)
+    if data.answers.said is not None and data.answers.said.any():
+        data = only_what_is_said(
+            Labelled(data.ballots.select(documents), data.answers.select(documents, data.ballots))
+        )
+        documents = range(len(documents))
+    return Shard(pack(data, documents, bounds), gold_chains(data, documents), names)
 
 
 def count(shard: Shard, chromosomes: NDArray, fitness: str) -> NDArray:
@@ -32,21 +45,48 @@ def count(shard: Shard, chromosomes: NDArray, fitness: str) -> NDArray:
     parts = []
     for first in range(0, len(chromosomes), LANES):
         batch = np.require(chromosomes[first : first + LANES], requirements=["C", "W"])
-        chosen = choose(shard.packed, batch)
-        counts = count_chains(shard.gold, chosen) if fitness == "conll" else count_links(*chosen)
-        parts.append(counts[:, : len(batch)])
-    return np.concatenate(parts, axis=1, dtype=np.int64)
+        counts = [count_names(shard.names, batch)] if shard.names else []
+        if shard.packed and shard.gold:
+            chosen = choose(shard.packed, batch)
+            by_chains = fitness in ("conll", "balanced")
+            counts.append(
+                (count_chains(shard.gold, chosen) if by_chains else count_links(*chosen))[:, : len(batch)]
+            )
+        parts.append(np.concatenate(counts, dtype=np.int64))
+    return np.concatenate(parts, axis=1)
 
 
-def ratio(data: Labelled, counts: NDArray, fitness: str) -> NDArray:
+class Totals(NamedTuple):
+    """What the counts of all the shards are measured against."""
+
+    sizes: NDArray  # of the gold chains
+    mentions: int
+    unjudged: int  # mentions that have no choice to make, since the labels do not speak of them
+    nameable: int
+
+    @classmethod
+    def of(cls, data: Labelled) -> "Totals":
+        said, nameable = data.answers.said, data.answers.nameable
+        return cls(
+            said_answers(data.answers)[0].sizes,
+            data.ballots.mention_count,
+            0 if said is None else int(np.count_nonzero(said)),
+            0 if nameable is None else int(nameable.sum()),
+        )
+
+
+def ratio(totals: Totals, counts: NDArray, fitness: str) -> NDArray:
     """Fitness from 0 to 100, given the counts of all the shards."""
-    sizes = data.answers.sizes
+    if fitness == "balanced":
+        return (ratio(totals, counts[:2], "names") + ratio(totals, counts[2:], "conll")) / 2
+    if fitness == "names":
+        return 200 * counts[1] / np.maximum(counts[0] + totals.nameable, 1)
     if fitness == "conll":
-        return 100 * conll_f1(counts, sizes)
+        return 100 * conll_f1(counts, totals.sizes)
     links, right_links, right_choices = counts
     if fitness == "accuracy":
-        return 100 * right_choices / max(data.ballots.mention_count, 1)
-    return 200 * right_links / np.maximum(links + int(sizes.sum()) - len(sizes), 1)
+        return 100 * (right_choices - totals.unjudged) / max(totals.mentions - totals.unjudged, 1)
+    return 200 * right_links / np.maximum(links + int(totals.sizes.sum()) - len(totals.sizes), 1)
 
 
 def evaluate(data: Labelled, weights_matrix: NDArray, fitness: str = "f1") -> NDArray:
@@ -61,5 +101,5 @@ def evaluate(data: Labelled, weights_matrix: NDArray, fitness: str = "f1") -> ND
         return np.zeros(0)
     points = np.rint(weights * POINTS)
     dtype = np.int16 if np.abs(points).max() <= np.iinfo(np.int16).max else np.int32
-    shard = make_shard(data, range(len(data.ballots.documents) - 1))
-    return ratio(data, count(shard, points.astype(dtype), fitness), fitness)
+    shard = make_shard(data, range(len(data.ballots.documents) - 1), fitness=fitness)
+    return ratio(Totals.of(data), count(shard, points.astype(dtype), fitness), fitness)

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from evocoref.errors import EvocorefError
 from evocoref.evolution.kernel.encoding import right_bit
 from evocoref.evolution.kernel.packing import pack
+from evocoref.evolution.partial_labels import only_what_is_said
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.space import Space
 from evocoref.voting.ballots import POINTS, snap
@@ -47,6 +48,7 @@ def fit_gradient(
     `false_new` for not linking a mention that has a right candidate, `wrong_link` for linking it to a wrong
     one, and `false_link` for linking a mention that has none.
     """
+    train = only_what_is_said(train)
     ballots = train.ballots
     space = Space.of(len(ballots.genes), lower, upper, start)
     if not (l2 >= 0 and temperature > 0 and iterations >= 1 and jobs >= 1):

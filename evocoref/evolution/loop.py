@@ -15,7 +15,7 @@ from evocoref.evolution.checkpoint import Checkpoint, Progress, identify, load, 
 from evocoref.evolution.engines import make_engine
 from evocoref.evolution.engines.protocol import Engine
 from evocoref.evolution.engines.randomness import seeded
-from evocoref.evolution.fitness import count, make_shard, ratio
+from evocoref.evolution.fitness import Totals, count, make_shard, ratio
 from evocoref.evolution.interrupts import deferred_interrupt
 from evocoref.evolution.objective import Objective
 from evocoref.evolution.records import Generation, Labelled, SearchResult
@@ -139,5 +139,6 @@ def _dev_scorer(
 ) -> Callable[[NDArray], float | None]:
     if dev is None:
         return lambda chromosome: None
-    shard = make_shard(dev, range(len(dev.ballots.documents) - 1), bounds)
-    return lambda chromosome: float(ratio(dev, count(shard, chromosome[None], fitness), fitness)[0])
+    shard = make_shard(dev, range(len(dev.ballots.documents) - 1), bounds, fitness)
+    totals = Totals.of(dev)
+    return lambda chromosome: float(ratio(totals, count(shard, chromosome[None], fitness), fitness)[0])

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
 from evocoref.evolution.backends import Counter
-from evocoref.evolution.fitness import ratio
+from evocoref.evolution.fitness import Totals, ratio
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
 from evocoref.voting.ballots import POINTS
@@ -19,7 +19,7 @@ class Objective:
     def __init__(
         self, data: Labelled, counter: Counter, settings: SearchSettings, start: NDArray | None
     ) -> None:
-        self.data, self.counter, self.settings, self.start = data, counter, settings, start
+        self.totals, self.counter, self.settings, self.start = Totals.of(data), counter, settings, start
         self.cache: dict[bytes, float] = {}
         self.evaluations = 0
 
@@ -35,7 +35,7 @@ class Objective:
         return np.array([self.cache[key] for key in keys])
 
     def _score(self, chromosomes: NDArray) -> NDArray:
-        scores = ratio(self.data, self.counter(chromosomes), self.settings.fitness)
+        scores = ratio(self.totals, self.counter(chromosomes), self.settings.fitness)
         if self.start is None or not self.settings.pull:
             return scores
         deviations = np.subtract(chromosomes, self.start, dtype=np.int64)

@@ -9,7 +9,7 @@ from evocoref.runtime.parallel import BACKENDS
 
 CHOICES = {
     "engine": ("deap", "pygad", "cma"),
-    "fitness": ("f1", "accuracy", "conll"),
+    "fitness": ("f1", "accuracy", "conll", "names", "balanced"),
     "selection": ("tournament", "roulette", "rank"),
     "crossover": ("one-point", "two-point", "uniform", "blend"),
     "mutation": ("gaussian", "uniform"),

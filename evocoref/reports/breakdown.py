@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from evocoref.document import Document, Mention
 from evocoref.formats.writers.records import shown
-from evocoref.resolution import Resolution
+from evocoref.linguistics.anaphors import is_nominal
+from evocoref.resolution import Link, Resolution
 from evocoref.scoring import Metric, align
+from evocoref.scoring.names import NameKey
 
 ERRORS = {
     "wrong": "linked to the wrong thing",
@@ -75,6 +77,7 @@ def _add(found: Breakdown, gold: Document, resolution: Resolution) -> None:
     aligned |= align(
         [m for m in chain_of if m not in taken], [m for m in resolution.mentions if m not in linked]
     )
+    labels = NameKey(gold, document, resolution.mentions) if gold.partial else None
 
     def note(error: str, kind: str, source: Document, mention: Mention, key: Mention | None) -> None:
         errors = found.errors[error, kind]
@@ -89,19 +92,27 @@ def _add(found: Breakdown, gold: Document, resolution: Resolution) -> None:
     for mention in resolution.mentions:
         key, link = aligned.get(mention), resolution.links.get(mention)
         antecedent = aligned.get(link.antecedent) if link else None
+        if labels and not (labels.speaks_of(mention) and _is_decidable(labels, link)):
+            continue
         anaphoric = key in previous
         right = bool(anaphoric and key and antecedent and chain_of[key] == chain_of[antecedent])
+        right = right or bool(labels and link and labels.is_right(mention, link.antecedent))
         if anaphoric or link:
             found.kinds[mention.kind].add((right, anaphoric), (right, link is not None))
             if not right:
                 error = "missed" if link is None else "wrong" if anaphoric else "spurious"
                 note(error, mention.kind, document, mention, key)
     detected = set(aligned.values())
-    for key in (key for key in previous if key not in detected):
+    for key in (key for key in previous if key not in detected and key not in gold.antecedents_only):
         source = gold if gold.sentences[key.sentence].parsed else document  # a corpus may give only words
         kind = _kind_of(source, key)
         found.kinds[kind].add((0, 1), (0, 0))
         note("undetected", kind, gold, key, key)
+
+
+def _is_decidable(labels: NameKey, link: Link | None) -> bool:
+    """Partial labels cannot judge a link to a pronoun that they do not mark."""
+    return not link or link.antecedent in labels.aligned or is_nominal(labels.response, link.antecedent)
 
 
 def _kind_of(document: Document, mention: Mention) -> str:

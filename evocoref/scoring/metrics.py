@@ -1,4 +1,4 @@
-"""MUC, B³, CEAFe, LEA and link scores. Counts are added over documents, and ratios taken last."""
+"""MUC, B³, CEAFe, LEA, link and names scores. Counts are added over documents, and ratios taken last."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -8,6 +8,8 @@ from typing import Any
 
 from evocoref.document import Document, Mention
 from evocoref.scoring.alignment import align, identity
+from evocoref.scoring.names import judge_names
+from evocoref.scoring.partial import only_what_is_said
 
 Chains = list[list[Mention]]
 
@@ -51,6 +53,7 @@ class Scores:
     ceafe: Metric = field(default_factory=Metric)
     lea: Metric = field(default_factory=Metric)
     links: Metric = field(default_factory=Metric)
+    names: Metric = field(default_factory=Metric)
 
     @property
     def conll(self) -> float:
@@ -58,7 +61,9 @@ class Scores:
         return (self.muc.f1 + self.b3.f1 + self.ceafe.f1) / 3
 
     def to_json(self) -> dict[str, Any]:
-        metrics = {name: getattr(self, name).to_json() for name in ("muc", "b3", "ceafe", "lea", "links")}
+        metrics = {
+            name: getattr(self, name).to_json() for name in ("muc", "b3", "ceafe", "lea", "links", "names")
+        }
         return {**metrics, "conll": self.conll}
 
 
@@ -67,7 +72,12 @@ def score(
 ) -> Scores:
     """Score (key, response) documents. Chains of one mention count only with `singletons`."""
     scores = Scores()
-    for key_document, response_document in pairs:
+    for pair in pairs:
+        for verdict in judge_names(*pair):
+            scores.names.add(
+                (verdict.right, verdict.expected is not None), (verdict.right, bool(verdict.chain))
+            )
+        key_document, response_document = only_what_is_said(*pair)
         key, response = (
             _chains(document, match, singletons) for document in (key_document, response_document)
         )

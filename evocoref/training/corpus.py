@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from evocoref.training.answers import answers_for, join_answers
 from evocoref.training.caches import ballots as ballot_cache
 from evocoref.training.caches.parses import parse_all
 from evocoref.training.genes import with_useful_genes
+from evocoref.training.name_answers import name_answers
 from evocoref.voting.ballots import concatenate
 
 __all__ = ["labelled", "load_gold", "load_labelled", "parse_gold", "read_gold"]
@@ -94,7 +96,8 @@ def labelled(gold: Sequence[Document], voter: Voter, cache: bool = True) -> Labe
         graph = voter.graph(list(map(without_labels, pending)))
         if graph.profiles:
             ballots.append(voter.ballots(graph))
-            answers.append(answers_for(graph, pending))
+            names = name_answers(graph, pending, voter.language.rewriter)
+            answers.append(replace(answers_for(graph, pending), **names))
             pending = []
     if not ballots:
         raise EvocorefError(

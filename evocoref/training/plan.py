@@ -15,17 +15,22 @@ from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Labelled, SearchSettings
 from evocoref.formats import ReadOptions
+from evocoref.formats.inputs import list_files
 from evocoref.model import Model, find_model, read_record
 from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import labelled, parse_gold, read_gold
 from evocoref.training.datasets.bundled import bundled_parses, bundled_threads
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
-from evocoref.training.settings import FROM_INIT, RunSettings
+from evocoref.training.genome import Genome, Scales
+from evocoref.training.privacy import personal_words, without_people
+from evocoref.training.settings import FROM_INIT, RunSettings, split_weight
 
 DEFAULT_LANG, DEFAULT_SET = "es", "paper"
 HELD_OUT_SHARE = 0.2
 ADAPTING_PULL = 2.0  # the default --pull with --init
 REFIT_L2 = 0.25  # times --pull and the mentions, since the fit's loss is a sum and fitness is a mean
+
+SCALES_SEARCH: Mapping[str, Any] = {"pm": 0.1, "generations": 100}  # for a hundred genes, not thousands
 
 log = logging.getLogger("evocoref")
 
@@ -64,6 +69,15 @@ class Plan:
             [self.init.weights.get(gene, weight) for gene, weight in zip(genes, defaults, strict=True)]
         )
 
+    def genome(self, start: NDArray | None) -> Genome:
+        """What the search evolves, given the starting weights."""
+        plain = Genome(self.train, self.held_out, self.bounds, start)
+        if self.settings.genes != "scales":
+            return plain
+        if start is None:
+            raise EvocorefError("--genes scales needs weights to scale. Add --start gradient or --start hand")
+        return Scales.over(plain, self.voter.votes.thresholds)
+
     def starting_weights(self) -> NDArray | None:
         from evocoref.evolution import fit_gradient
 
@@ -79,7 +93,18 @@ class Plan:
         if self.settings.start == "refit":
             l2 = REFIT_L2 * self.search.pull * self.train.ballots.mention_count
             options["l2"] = max(options["l2"], l2)
+        if self.settings.weight:
+            options["mention_weights"] = self._mention_weights()
         return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **options)
+
+    def _mention_weights(self) -> NDArray:
+        given = map(split_weight, self.settings.weight)
+        by_file = {file.resolve(): weight for path, weight in given for file in list_files([path])}
+        sources = {document.source for document in self.train_documents}
+        by_source = {source: by_file.get(Path(source).resolve(), 1.0) for source in sources}
+        weights = [by_source[document.source] for document in self.train_documents]
+        counts = np.diff(self.train.ballots.documents)  # any last documents without a mention are not there
+        return np.repeat(weights[: len(counts)], counts)
 
 
 # A missed link costs more CoNLL F1 than a wrong one, so `false_new` weighs it more in the loss.
@@ -90,8 +115,16 @@ def default_pull(start: str) -> float:
     return ADAPTING_PULL if start in FROM_INIT else 0.0
 
 
-def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOptions | None = None) -> Plan:
+def make_plan(
+    settings: RunSettings,
+    given: Mapping[str, Any],
+    options: ReadOptions | None = None,
+    fit_first_pass: bool = True,
+) -> Plan:
     """`given` holds the search settings that the user gave."""
+    if settings.partial:
+        options = replace(options or ReadOptions(), partial=settings.partial)
+    _check_among_inputs(settings)
     init_path = find_model(settings.init) if settings.init else None
     init = _init_model(init_path, settings)
     lang = settings.lang or (init and init.lang) or (None if settings.corpus else DEFAULT_LANG)
@@ -113,8 +146,11 @@ def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOpti
         raise InputError(init_path, None, "this is a network without weights. Add --heuristics hybrid")
     from_init = "refit" if votes.start == "gradient" else "init"
     start = settings.start or (from_init if init else votes.start)
-    settings = replace(settings, lang=lang, heuristics=name, start=start)
-    search = SearchSettings(**{"pull": default_pull(start), **votes.search, **given})
+    by_names = given.get("fitness") in ("names", "balanced")
+    genes = settings.genes or ("scales" if by_names and start != "random" else "weights")
+    settings = replace(settings, lang=lang, heuristics=name, start=start, genes=genes)
+    suited = SCALES_SEARCH if genes == "scales" else {}
+    search = SearchSettings(**{"pull": default_pull(start), **votes.search, **suited, **given})
 
     if settings.dev:
         train, held_out = documents, read_gold(settings.dev, lang, options)
@@ -137,12 +173,49 @@ def make_plan(settings: RunSettings, given: Mapping[str, Any], options: ReadOpti
         network = votes.network.prepare(train, voter, init_path and init_path.parent, search.seed)
         voter = replace(voter, network=network)
     log.info("Casting votes on %s documents", f"{len(train) + len(held_out):,}")
-    data = with_useful_genes(labelled(train, voter), votes, init.weights if init else ())
+    if init and votes.has_second_pass:  # a model of an earlier version had no other pass
+        voter = replace(voter, first_pass=init.first_pass or init.weights)
+    data = _training_data(train, voter, init)
+    if by_names and not (data.answers.nameable is not None and data.answers.nameable.any()):
+        cause = "no labelled pronoun in the training documents has a name or a noun phrase in its chain"
+        raise InputError(train[0].source, None, f"{cause}. Choose another --fitness")
+    plan = Plan(settings, search, voter, init, train, held_out, data, None)
+    if fit_first_pass and votes.has_second_pass and start == "gradient" and not init:
+        plan = with_first_pass(plan)
+    return replace(plan, held_out=labelled(held_out, plan.voter) if any(d.chains for d in held_out) else None)
+
+
+def with_first_pass(plan: Plan) -> Plan:
+    """The plan with weights fitted to its votes as a first pass, and the votes cast again after that pass."""
+    weights = plan.starting_weights()
+    assert weights is not None
+    fitted = {gene: w for gene, w in zip(plan.train.ballots.genes, weights.tolist(), strict=True) if w}
+    voter = replace(plan.voter, first_pass=fitted)
+    log.info("Casting the second pass")
+    return replace(plan, voter=voter, train=_training_data(plan.train_documents, voter, plan.init))
+
+
+def _training_data(documents: list[Document], voter: Voter, init: Model | None) -> Labelled:
+    data = without_people(labelled(documents, voter), personal_words(documents))
+    data = with_useful_genes(data, voter.votes, init.weights if init else ())
     if not data.answers.anaphoric.any():
         cause = "no labelled link in the training documents joins mentions that were detected"
-        raise InputError(train[0].source, None, f"{cause}. Check --lang, or label more")
-    held_out_data = labelled(held_out, voter) if any(d.chains for d in held_out) else None
-    return Plan(settings, search, voter, init, train, held_out, data, held_out_data)
+        raise InputError(documents[0].source, None, f"{cause}. Check --lang, or label more")
+    return data
+
+
+def _check_among_inputs(settings: RunSettings) -> None:
+    corpus, dev = (
+        {file.resolve() for file in list_files(paths)} for paths in (settings.corpus, settings.dev)
+    )
+    weighted = [split_weight(given)[0] for given in settings.weight]
+    for flag, paths, inputs in (
+        ("--partial", settings.partial, corpus | dev),
+        ("--weight", weighted, corpus),
+    ):
+        for path in paths:
+            if inputs.isdisjoint(file.resolve() for file in list_files([path])):
+                raise InputError(path, None, f"{flag} names it, but it is no input. Give it as one too")
 
 
 def _init_model(path: Path | None, settings: RunSettings) -> Model | None:

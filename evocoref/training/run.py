@@ -19,6 +19,7 @@ from evocoref.resolution import Resolution
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import VoteLinker
 from evocoref.training import folder as files
+from evocoref.training.calibrating import calibrate
 from evocoref.training.plan import Plan, make_plan
 from evocoref.training.resuming.inputs import describe_inputs
 from evocoref.training.settings import settings_in, settings_record, split_settings
@@ -72,7 +73,7 @@ def evolve(
         files.check_free(folder, overwrite)
     plan = make_plan(*split_settings(settings), read_options)
     inputs = describe_inputs(plan, read_options)
-    start = plan.starting_weights()
+    genome = plan.genome(plan.starting_weights())
 
     folder = folder or files.new_folder(f"{plan.settings.lang}-{plan.settings.heuristics}")
     record = settings_record(plan.settings, plan.search)
@@ -81,23 +82,23 @@ def evolve(
         checkpoint.unlink(missing_ok=True)
         files.write_run(folder, record)
     elif checkpoint.exists():
-        upgrade_checkpoint(checkpoint, plan, start, inputs)
-    log.info("Evolving %s genes in %s", f"{len(plan.train.ballots.genes):,}", folder)
+        upgrade_checkpoint(checkpoint, plan, genome, inputs)
+    log.info("Evolving %s genes in %s", f"{len(genome.train.ballots.genes):,}", folder)
     if on_start:
         on_start(record)
     result = search(
-        plan.train,
-        *plan.bounds,
+        genome.train,
+        *genome.bounds,
         plan.search,
-        start=start,
-        dev=plan.held_out,
+        start=genome.start,
+        dev=genome.held_out,
         choose_on_dev=plan.chooses_on_dev,
         checkpoint=checkpoint,
         resume=resume and checkpoint.exists(),
         on_generation=on_generation,
         inputs=inputs,
     )
-    return _finish(plan, result, folder, record)
+    return _finish(plan, replace(result, weights=genome.weights(result.weights)), folder, record)
 
 
 def _finish(plan: Plan, result: SearchResult, folder: Path, record: dict[str, Any]) -> Run:
@@ -106,6 +107,9 @@ def _finish(plan: Plan, result: SearchResult, folder: Path, record: dict[str, An
     from evocoref.reports.run_page import write_run_page
 
     model = replace(_model(plan, result.weights), path=folder / files.MODEL)
+    linker = VoteLinker(model, plan.voter)
+    if plan.held_out_documents:
+        model = replace(model, calibration=calibrate(linker, plan.held_out_documents))
     if plan.voter.network:
         plan.voter.network.save(folder)
     model.save(folder / files.MODEL)
@@ -162,7 +166,9 @@ def _model(plan: Plan, chromosome: NDArray) -> Model:
         "reparse": settings.reparse,
         "init": plan.init and plan.init.trained_on,
     }
-    return Model(settings.lang or "", settings.heuristics or "", weights, names, votes.version, trained_on)
+    first_pass = {g: w for g, w in (plan.voter.first_pass or {}).items() if heuristic_of(g) in names}
+    model = Model(settings.lang or "", settings.heuristics or "", weights, names, votes.version, trained_on)
+    return replace(model, first_pass=first_pass, calibration=plan.init.calibration if plan.init else {})
 
 
 def _resolve(plan: Plan, model: Model, documents: Sequence[Document]) -> list[Resolution]:

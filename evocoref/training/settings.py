@@ -1,5 +1,6 @@
 """The settings of a run, each named after its flag."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from os import PathLike
@@ -11,8 +12,9 @@ from evocoref.evolution import SearchSettings
 
 FROM_INIT = ("init", "refit")
 STARTS = ("random", "hand", "gradient", *FROM_INIT)
-_LISTS = ("corpus", "dev", "add", "off", "graphs")
-_PATHS = ("corpus", "dev", "add", "slang", "graphs")
+GENES = ("weights", "scales")
+_LISTS = ("corpus", "dev", "add", "off", "graphs", "partial", "weight")
+_PATHS = ("corpus", "dev", "add", "slang", "graphs", "partial", "weight")
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,28 @@ class RunSettings:
     reparse: bool = False
     slang: str | None = None
     graphs: tuple[str, ...] = ()
+    genes: str | None = None
+    partial: tuple[str, ...] = ()
+    weight: tuple[str, ...] = ()  # each is FILE=NUMBER
 
     def __post_init__(self) -> None:
+        if self.genes not in (None, *GENES):
+            raise EvocorefError(f"--genes must be one of {', '.join(GENES)}, not {self.genes!r}")
         if self.start not in (None, *STARTS):
             raise EvocorefError(f"--start must be one of {', '.join(STARTS)}, not {self.start!r}")
         if self.start in FROM_INIT and not self.init:
             raise EvocorefError(f"--start {self.start} needs a model: add --init")
+        for given in self.weight:
+            split_weight(given)
+
+
+def split_weight(given: str) -> tuple[str, float]:
+    path, _, number = given.rpartition("=")
+    if not (path and re.fullmatch(r"\d{1,4}(\.\d*)?|\.\d+", number)):
+        raise EvocorefError(
+            f"--weight takes a file and a number from 0 up, as in mine.jsonl=2, not {given!r}"
+        )
+    return path, float(number)
 
 
 def split_settings(given: Mapping[str, Any]) -> tuple[RunSettings, dict[str, Any]]:

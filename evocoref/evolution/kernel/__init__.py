@@ -18,6 +18,8 @@ Then for each population:
 6. For the `conll` fitness, `components` splits the mentions into connected components, and `conll` counts
    MUC, B³ and CEAFe on each, once for each group of lanes that choose alike on it. CEAFe needs `assignment`.
 
+The `names` fitness has a kernel of its own, in `names`.
+
 `encoding` says how a choice is held in one integer, and `branchless` has the steps that replace an `if` where
 the processor could not predict it. Indices are often cast to unsigned, which spares numba a test for negative
 ones. Numba's cache sees only changes to a function's own file: after changing a function or constant that

@@ -22,7 +22,7 @@ from evocoref.runtime.files import atomic_write, cache_dir
 from evocoref.training.caches.parses import content_key
 from evocoref.voting.ballots import Answers, Ballots, Column
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_FILES = 20  # beyond this, the least recently used are removed
 _ARRAYS = ("documents", "offsets", "antecedents", "traits")
 _COLUMN = ("codes", "genes", "values")
@@ -41,12 +41,18 @@ def cache_path(documents: Sequence[Document], voter: Voter) -> Path | None:
         votes.semantic,
         votes.events,
         votes.guarded,
+        sorted((voter.first_pass or {}).items()),
     )
     digest = hashlib.sha256(repr((FORMAT_VERSION, settings, voter.network and voter.network.key)).encode())
     digest.update(sources.encode())
     for document in documents:
-        digest.update(ascii((content_key(document), document.chains)).encode())
+        digest.update(ascii((content_key(document), document.chains, _partial(document))).encode())
     return cache_dir() / "ballots" / f"{digest.hexdigest()}.npz"
+
+
+def _partial(document: Document) -> list[bool] | None:
+    only = document.antecedents_only
+    return [m in only for chain in document.chains for m in chain.mentions] if document.partial else None
 
 
 def source_digest(voter: Voter) -> str | None:
@@ -55,7 +61,7 @@ def source_digest(voter: Voter) -> str | None:
     It takes in whole packages, found from the objects in use, so that no move of a file can hide an edit.
     """
     functions = [inspect.unwrap(heuristic.function) for heuristic in voter.votes.heuristics]
-    parts = (voter, voter.language.grammar, voter.network, voter.votes.network)
+    parts = (voter, voter.language.grammar, voter.language.rewriter, voter.network, voter.votes.network)
     classes = [type(part) for part in parts if part]
     files: set[Path] = set()
     packages: set[str] = set()

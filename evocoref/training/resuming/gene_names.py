@@ -26,7 +26,10 @@ def earlier_votes(plan: Plan) -> Iterator[tuple[Voter, Labelled]]:
     for earlier in sorted(votes.earlier, key=lambda earlier: earlier.version):
         if earlier.heuristics and (votes.network or not earlier.network):
             voter = replace(
-                plan.voter, votes=earlier, network=plan.voter.network if earlier.network else None
+                plan.voter,
+                votes=earlier,
+                network=plan.voter.network if earlier.network else None,
+                first_pass=None,
             )
             yield voter, with_useful_genes(labelled(plan.train_documents, voter), earlier, known)
 

@@ -13,13 +13,14 @@ from evocoref.formats.inputs import list_files
 from evocoref.model import find_model
 from evocoref.training.caches.parses import content_key
 from evocoref.training.plan import Plan
-from evocoref.training.settings import settings_record
+from evocoref.training.settings import settings_record, split_weight
 
 
 def describe_inputs(plan: Plan, options: ReadOptions | None) -> dict[str, Any]:
     """The run's settings, with a digest of each file in place of its path, so that files may be moved."""
     options = options or ReadOptions()
     inputs = asdict(plan.settings) | {"format": options.format, "columns": dict(options.columns)}
+    inputs["weight"] = [split_weight(given)[1] for given in plan.settings.weight]
     for name, paths in _user_files(plan).items():
         inputs[name] = [_file_digest(path) if path.is_file() else _documents_digest(plan) for path in paths]
     return json.loads(json.dumps(inputs))
@@ -50,7 +51,9 @@ def modified_since(checkpoint: Path, plan: Plan) -> bool:
 def _user_files(plan: Plan) -> dict[str, list[Path]]:
     """By setting. Bundled corpora and shipped models are not the user's: a release may change them."""
     settings = plan.settings
-    files = {name: list_files(getattr(settings, name)) for name in ("corpus", "dev", "add", "graphs")}
+    files = {
+        name: list_files(getattr(settings, name)) for name in ("corpus", "dev", "add", "graphs", "partial")
+    }
     files["slang"] = [Path(settings.slang)] if settings.slang else []
     if settings.init and settings.init not in registry.language(settings.lang or "").models:
         model = find_model(settings.init)

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import NDArray
-
 from evocoref.evolution import Labelled, checkpoint
 from evocoref.evolution.migration import migrate
 from evocoref.evolution.space import Space
 from evocoref.training.corpus import labelled
 from evocoref.training.folder import read_run
+from evocoref.training.genome import Genome
 from evocoref.training.plan import Plan
 from evocoref.training.resuming.gene_names import earlier_votes, recover_genes
 from evocoref.training.resuming.inputs import modified_since, same_inputs, same_settings
@@ -19,15 +18,15 @@ from evocoref.training.resuming.inputs import modified_since, same_inputs, same_
 log = logging.getLogger("evocoref")
 
 
-def upgrade_checkpoint(path: Path, plan: Plan, start: NDArray | None, inputs: Mapping[str, Any]) -> None:
+def upgrade_checkpoint(path: Path, plan: Plan, genome: Genome, inputs: Mapping[str, Any]) -> None:
     """Rewrite a checkpoint whose votes differ through no change of the user's.
 
     Any other is left as it is, for the search to resume or to refuse.
     """
-    stored, genes = checkpoint.read(path), plan.train.ballots.genes
-    space = Space.of(len(genes), *plan.bounds, start)
-    dev = _over_genes(plan.held_out, plan.train)
-    identity = checkpoint.identify(plan.train, dev, space, plan.search, plan.chooses_on_dev)
+    stored, genes = checkpoint.read(path), genome.train.ballots.genes
+    space = Space.of(len(genes), *genome.bounds, genome.start)
+    dev = _over_genes(genome.held_out, genome.train)
+    identity = checkpoint.identify(genome.train, dev, space, plan.search, plan.chooses_on_dev)
     differences = stored.differences(identity)
     if not differences or any(map(checkpoint.is_flag, differences)):
         return
@@ -59,10 +58,10 @@ def upgrade_checkpoint(path: Path, plan: Plan, start: NDArray | None, inputs: Ma
     progress = migrate(
         stored.progress,
         old_genes,
-        plan.train,
+        genome.train,
         space,
         plan.search,
-        defaults=plan.baseline() if start is None else start,
+        defaults=plan.baseline() if genome.start is None else genome.start,
         dev=dev,
         choose_on_dev=plan.chooses_on_dev,
     )

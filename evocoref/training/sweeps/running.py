@@ -82,10 +82,14 @@ def sweep(
     workers = {"backend": "processes"} | only(settings, WORKER_SETTINGS)
     _check(grid, settings | workers, **repeats)
 
+    if settings.get("weight"):
+        raise EvocorefError("a sweep counts every document alike. Leave out weight")
     pools = {}
     for point in points(only(grid, VOTE_SETTINGS)):
         # Each trial makes its own split. With a fixed seed here, every sweep finds its ballots in the cache.
-        plan = make_plan(*split_settings(settings | workers | point | {"seed": 0}), read_options)
+        # A first pass fitted here would have seen the documents that each run holds out.
+        own = settings | workers | point | {"seed": 0}
+        plan = make_plan(*split_settings(own), read_options, fit_first_pass=False)
         pools[tuple(point.values())] = Pool.of(plan)
     trials = list(_trials(_with_heuristics(grid, pools.values()), pools, settings, **repeats))
 

@@ -48,7 +48,8 @@ class Pool:
         plan = replace(plan, voter=voter, train=data, held_out=dev, train_documents=[], held_out_documents=[])
         weights = [list(array) for array in (*plan.bounds, plan.baseline())], plan.init and plan.init.weights
         ballots = [(fingerprint(part), part.ballots.genes) for part in (data, dev) if part]
-        return cls(plan, _digest([ballots, weights, {**GRADIENT, **voter.votes.gradient}]))
+        scales = ["scales"] if plan.settings.genes == "scales" else []  # else the first release's digest
+        return cls(plan, _digest([ballots, weights, {**GRADIENT, **voter.votes.gradient}, *scales]))
 
     @property
     def documents(self) -> int:
@@ -104,12 +105,16 @@ class Runner:
         start_key = trial.pool, tuple(trial.train), trial.without, trial.start, pull
         if start_key not in self.starts:
             self.starts[start_key] = plan.starting_weights()
-        start = self.starts[start_key]
-        result = search(plan.train, *plan.bounds, trial.search, start=start, on_generation=self.on_generation)
+        genome = plan.genome(self.starts[start_key])
+        result = search(
+            genome.train, *genome.bounds, trial.search, start=genome.start, on_generation=self.on_generation
+        )
         if result.interrupted:
             raise KeyboardInterrupt
         genes, fitness, history = plan.train.ballots.genes, trial.search.fitness, result.history
-        model = dict(plan.init.weights if plan.init else {}) | dict(zip(genes, result.weights, strict=True))
+        model = dict(plan.init.weights if plan.init else {}) | dict(
+            zip(genes, genome.weights(result.weights), strict=True)
+        )
         weights = np.array([model.get(gene, 0) for gene in plan.held_out.ballots.genes])
         f1, accuracy, conll = (
             float(evaluate(plan.held_out, weights, name)[0]) for name in ("f1", "accuracy", "conll")
