@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Model"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_ADDED_IN_2 = ("first_pass", "calibration")
 MAX_WEIGHT = 30  # the kernel holds a weight in 16 bits
 
 
@@ -29,22 +30,27 @@ class Model:
     set_version: int = 1
     trained_on: Mapping[str, Any] = field(default_factory=dict)
     path: Path | None = field(default=None, compare=False)
+    first_pass: Mapping[str, float] = field(default_factory=dict)  # the weights that build the chains so far
+    calibration: Mapping[str, float] = field(default_factory=dict)  # of confidences; else a default serves
 
     @classmethod
     def load(cls, name: str | PathLike[str]) -> "Model":
         """A shipped model by name, a `model.json`, or a folder that holds one."""
         path = find_model(name)
         record = read_record(path)
-        if record.get("format_version") != FORMAT_VERSION:
+        if record.get("format_version") not in range(1, FORMAT_VERSION + 1):
             cause = f"its format_version is {record.get('format_version')!r}, not {FORMAT_VERSION}"
             raise InputError(path, None, f"{cause}. If it is a model, upgrade evocoref")
         expected = {"lang": str, "heuristics": str, "weights": dict, "votes": list, "set_version": int}
+        if record["format_version"] > 1:
+            expected |= dict.fromkeys(_ADDED_IN_2, dict)
         for key, kind in (expected | {"trained_on": dict}).items():
             if not isinstance(record.get(key), kind):
                 raise InputError(
                     path, None, f'"{key}" is missing or is no {kind.__name__}. Evolve the model again'
                 )
-        for gene, weight in record["weights"].items():
+        tables = [record[key] for key in ("weights", *_ADDED_IN_2) if key in expected]
+        for gene, weight in (item for table in tables for item in table.items()):
             if type(weight) not in (int, float) or not abs(weight) <= MAX_WEIGHT:
                 raise InputError(path, None, f"the weight of {gene} must be a number within ±{MAX_WEIGHT}")
         record["votes"] = list(map(str, record["votes"]))
@@ -58,7 +64,9 @@ class Model:
             "set_version": self.set_version,
             "trained_on": self.trained_on,
             "votes": list(self.votes),
+            "calibration": self.calibration,
             "weights": self.weights,
+            "first_pass": self.first_pass,
         }
         with atomic_write(path) as file:
             file.write(json.dumps(record, indent=1, ensure_ascii=False) + "\n")

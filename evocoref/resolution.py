@@ -1,6 +1,6 @@
 """What a resolver found in one document, and why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -47,6 +47,10 @@ class Resolution:
     # Votes and rewritten text are worked out only for those who ask.
     decide: Callable[[Mention], Decision] | None = field(default=None, repr=False)
     rewrite: Callable[[Document], list[str]] | None = field(default=None, repr=False)
+    # Given some mentions, the confidence that each other one refers to the same thing, in any chain.
+    referring_to: Callable[[Collection[Mention]], dict[Mention, float]] | None = field(
+        default=None, repr=False, compare=False
+    )
 
     @property
     def chains(self) -> list[Chain]:

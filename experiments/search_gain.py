@@ -20,7 +20,7 @@ from evocoref import registry
 from evocoref.document import Document
 from evocoref.formats import read_documents
 from evocoref.frontends import load_parser
-from evocoref.linguistics.chain_names import Rank, best_name
+from evocoref.linguistics.chain_names import Rank
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolution import Resolution
 from evocoref.scoring import Metric
@@ -35,7 +35,7 @@ def topics(gold: Document, rewriter: Rewriter) -> dict[tuple[str, str], set[int]
     """The sentences to find for each (sort of query, query)."""
     wanted: dict[tuple[str, str], set[int]] = defaultdict(set)
     for chain in gold.chains:
-        name = best_name(gold, chain, rewriter.is_name) if len(chain.mentions) > 1 else None
+        name = rewriter.best_name(gold, chain) if len(chain.mentions) > 1 else None
         if name is None or name.rank > Rank.DESCRIPTION:
             continue
         if name.rank == Rank.DESCRIPTION:

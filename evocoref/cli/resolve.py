@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 
 from evocoref.cli.flags import with_flag_groups
-from evocoref.cli.resolving import Inputs, Output, Reading, Resolving, Text, output_file, resolutions
+from evocoref.cli.resolving import (
+    Inputs,
+    MinConfidence,
+    Output,
+    Reading,
+    Resolving,
+    Text,
+    output_file,
+    resolutions,
+)
 
 
 @with_flag_groups
@@ -17,6 +26,7 @@ def resolve(
         str, typer.Option(help="text, json, conllu, jsonlines, brackets, html, graphml or a plugin's.")
     ] = "text",
     output: Output = None,
+    min_confidence: MinConfidence = None,
     resolving: Resolving,
     reading: Reading,
 ) -> None:
@@ -24,5 +34,8 @@ def resolve(
     from evocoref.formats.writers.results import writer_for
 
     write = writer_for(to)
-    with resolutions(inputs, text, resolving, reading) as stream, output_file(output) as file:
+    with (
+        resolutions(inputs, text, resolving, reading, min_confidence=min_confidence) as stream,
+        output_file(output) as file,
+    ):
         write(stream, file)

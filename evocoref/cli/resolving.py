@@ -37,6 +37,16 @@ Slang = Annotated[Path | None, _flag("Parsing", "More slang: a TSV of slang and 
 Graphs = Annotated[list[Path] | None, _flag("Parsing", "Aligned AMRs of the text, for a hybrid model.")]
 Add = Annotated[list[Path] | None, _flag("Model", "A Python file of your own heuristics.", metavar="FILE")]
 Off = Annotated[list[str] | None, _flag("Model", "A heuristic to switch off.", metavar="NAME")]
+Partial = Annotated[
+    list[Path] | None,
+    _flag("Input", "One of the labelled inputs that marks only some mentions.", metavar="FILE"),
+]
+MinConfidence = Annotated[
+    float | None,
+    typer.Option(
+        help="Leave a word as it is if its name is less sure than this; 0.6 unless given.", metavar="P"
+    ),
+]
 Jobs = Annotated[int, _flag("Workers", "How many workers.", min=1)]
 Scheduler = Annotated[str | None, _flag("Workers", "A Dask scheduler's address.", metavar="ADDRESS")]
 
@@ -79,7 +89,7 @@ class Resolving:
         return {"jobs": self.jobs, "backend": self.backend, "scheduler": self.scheduler}
 
     @contextmanager
-    def resolver(self) -> Iterator["Resolver"]:
+    def resolver(self, min_confidence: float | None = None) -> Iterator["Resolver"]:
         """The resolver. What it passed through is counted at the end."""
         from evocoref.resolving.resolver import load
 
@@ -93,6 +103,7 @@ class Resolving:
             add=self.add or (),
             off=self.off or (),
             graphs=self.graphs or (),
+            min_confidence=min_confidence,
         )
         yield resolver
         if passed := resolver.passed_through:
@@ -110,6 +121,7 @@ def resolutions(
     resolving: Resolving,
     reading: Reading,
     wanted: "Callable[[Document], bool] | None" = None,
+    min_confidence: float | None = None,
 ) -> Iterator[Iterator["Resolution"]]:
     """The resolutions of a text, of files, or of standard input, as they come."""
     from evocoref.formats import documents_from, read_documents
@@ -118,7 +130,7 @@ def resolutions(
         raise EvocorefError("give either --text or files, not both")
     if text is None and not paths and sys.stdin.isatty():
         raise EvocorefError("there is no input. Name files, give --text, or pipe some in")
-    with reading.options() as options, resolving.resolver() as resolver:
+    with reading.options() as options, resolving.resolver(min_confidence) as resolver:
         documents = read_documents(paths or ["-"], options=options) if text is None else documents_from(text)
         chosen = (document for document in documents if wanted is None or wanted(document))
         yield _with_progress(resolver.pipe(chosen, **resolving.workers))

@@ -17,6 +17,10 @@ def search(
     text: Text = None,
     to: Annotated[str, typer.Option(help="text, json or csv.")] = "text",
     output: Output = None,
+    min_confidence: Annotated[
+        float | None,
+        typer.Option(help="Leave out posts that are less sure than this; 0.2 unless given.", metavar="P"),
+    ] = None,
     resolving: Resolving,
     reading: Reading,
 ) -> None:
@@ -30,6 +34,6 @@ def search(
         resolutions(inputs, text, resolving, reading, wanted.may_match) as stream,
         output_file(output) as file,
     ):
-        matches = write_hits(find(wanted, stream), to, file)
+        matches = write_hits(find(wanted, stream, min_confidence), to, file)
     posts = "post" if matches.total() == 1 else "posts"
     err.print(f"Found {matches.total():,} {posts}, {matches['chain']:,} of them only through a chain.")

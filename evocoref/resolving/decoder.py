@@ -6,8 +6,11 @@ import numpy as np
 
 from evocoref.document import Chain, Mention
 from evocoref.resolution import Decision, Link, Option, Vote
-from evocoref.voting.ballots import NONE, POINTS, Ballots, Column, snap
+from evocoref.resolving.namer import Edges
+from evocoref.voting import Profile
+from evocoref.voting.ballots import NONE, POINTS, Ballots, Column, offsets_of, snap
 from evocoref.voting.graph import MentionGraph
+from evocoref.voting.naming import LEAST_PROBABILITY
 
 RUNNERS_UP = 3
 
@@ -18,10 +21,12 @@ class Decoder:
     def __init__(self, graph: MentionGraph, ballots: Ballots, weights: Mapping[str, float]) -> None:
         self._ballots = ballots
         self._weights = snap(np.array([weights.get(gene, 0.0) for gene in ballots.genes]))
+        self._profiles = graph.profiles
         self._mentions = [profile.mention for profile in graph.profiles]
         self._link_scores, self._no_antecedent_scores = ballots.points(self._weights)
         self._best = ballots.choose(self._link_scores, self._no_antecedent_scores)
         self._chosen = ballots.guard(self._best)
+        self._probabilities = ballots.probabilities(self._link_scores, self._no_antecedent_scores)
         chosen = graph.to_igraph(self._chosen[self._chosen != NONE])
         self._components: list[int] = chosen.connected_components("weak").membership
         self._column_points: dict[int, list[int]] = {}
@@ -32,6 +37,20 @@ class Decoder:
 
     def mentions(self, document: int) -> list[Mention]:
         return [self._mentions[number] for number in self._range(document)]
+
+    def profiles(self, document: int) -> list[Profile]:
+        return [self._profiles[number] for number in self._range(document)]
+
+    def likely_edges(self, document: int) -> Edges:
+        numbers = self._range(document)
+        offsets = self._ballots.offsets[numbers.start : numbers.stop + 1]
+        edges = slice(offsets[0], offsets[-1])
+        kept = self._probabilities[edges] >= LEAST_PROBABILITY
+        return Edges(
+            offsets_of(kept)[offsets - offsets[0]].tolist(),
+            (self._ballots.antecedents[edges][kept] - numbers.start).tolist(),
+            self._probabilities[edges][kept].tolist(),
+        )
 
     def links(self, document: int) -> dict[Mention, Link]:
         numbers = self._range(document)

@@ -1,6 +1,6 @@
 """Resolving documents of one language with one model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -10,7 +10,9 @@ from evocoref.document import Document, Mention, Sentence
 from evocoref.frontends import Parser
 from evocoref.model import Model
 from evocoref.resolution import Decision, Resolution
+from evocoref.resolving.calibration import MIN_CONFIDENCE, PLAIN, WITH_NETWORK, Calibration
 from evocoref.resolving.decoder import Decoder
+from evocoref.resolving.namer import Namer
 from evocoref.resolving.own_graphs import OwnGraphs
 from evocoref.resolving.voter import Voter
 
@@ -28,6 +30,11 @@ class VoteLinker:
     parser: Parser | None = None
     reparse: bool = False
     graphs: OwnGraphs | None = None
+    min_confidence: float = MIN_CONFIDENCE
+
+    @property
+    def calibration(self) -> Calibration:
+        return self.model.calibration or (WITH_NETWORK if self.voter.network else PLAIN)
 
     def pipe(self, documents: Sequence[Document]) -> list[Resolution]:
         """Resolve a batch. The documents given are left as they are."""
@@ -48,8 +55,16 @@ class VoteLinker:
                 resolution.mentions, resolution.links = decoder.mentions(number), decoder.links(number)
                 document.chains = decoder.chains(number)
                 for chain in document.chains:
-                    chain.label = self.voter.language.rewriter.label(document, chain)
+                    batch.namer(number).name(chain, self.voter.language.rewriter, self.min_confidence)
         return self._with_callbacks(resolutions, batch)
+
+    def confidence_terms(self, resolutions: list[Resolution]) -> Iterator[dict[Mention, Mapping[str, float]]]:
+        """For each resolution of a batch, what its confidences rest on. Calibration fits to these."""
+        batch = _Batch(self, [resolution.document for resolution in resolutions])
+        for number, resolution in enumerate(resolutions):
+            yield {
+                m: own for chain in resolution.chains for m, own in batch.namer(number).terms(chain).items()
+            }
 
     def adopt(self, resolutions: list[Resolution]) -> list[Resolution]:
         """Take over a batch that another process resolved. Its votes are cast again on request."""
@@ -60,6 +75,7 @@ class VoteLinker:
     def _with_callbacks(self, resolutions: list[Resolution], batch: "_Batch") -> list[Resolution]:
         for number, resolution in enumerate(resolutions):
             resolution.decide = partial(batch.decide, number)
+            resolution.referring_to = partial(batch.referring_to, number)
             resolution.rewrite = self.voter.language.rewriter.rewrite
         return resolutions
 
@@ -67,6 +83,7 @@ class VoteLinker:
 class _Batch:
     def __init__(self, linker: VoteLinker, documents: list[Document]) -> None:
         self._linker, self._documents = linker, documents
+        self._namers: dict[int, Namer] = {}
 
     @cached_property
     def decoder(self) -> Decoder | None:
@@ -78,6 +95,16 @@ class _Batch:
         assert self.decoder
         return self.decoder.decide(document, mention)
 
+    def namer(self, document: int) -> Namer:
+        assert self.decoder
+        if document not in self._namers:
+            parts = self.decoder.profiles(document), self.decoder.likely_edges(document)
+            self._namers[document] = Namer(self._documents[document], *parts, self._linker.calibration)
+        return self._namers[document]
+
+    def referring_to(self, document: int, sources: Collection[Mention]) -> dict[Mention, float]:
+        return self.namer(document).referring_to(sources)
+
 
 def without_labels(document: Document) -> Document:
     """A copy with no gold chains, and without the empty nodes that would give them away."""
@@ -85,7 +112,9 @@ def without_labels(document: Document) -> Document:
         replace(sentence, empties=[]) if sentence.empties and not _has_ellipsis(sentence) else sentence
         for sentence in document.sentences
     ]
-    return replace(document, sentences=sentences, chains=[], marks=[])
+    return replace(
+        document, sentences=sentences, chains=[], marks=[], partial=False, antecedents_only=frozenset()
+    )
 
 
 def _has_ellipsis(sentence: Sentence) -> bool:

@@ -17,6 +17,7 @@ from evocoref.frontends import load_parser
 from evocoref.model import Model, find_model, read_record
 from evocoref.resolution import Resolution
 from evocoref.resolving.batches import batches
+from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
 from evocoref.resolving.linker import Linker, VoteLinker, without_labels
 from evocoref.resolving.voter import Voter
 from evocoref.runtime.garbage import less_collection
@@ -38,6 +39,7 @@ class ResolverConfig:
     add: tuple[Path, ...] = ()
     off: tuple[str, ...] = ()
     graphs: tuple[Path, ...] = ()
+    min_confidence: float = MIN_CONFIDENCE
 
 
 class Resolver:
@@ -135,7 +137,11 @@ class Resolver:
                     logging.getLogger("evocoref").warning("%s", error)
             config = self._config
             if self.lang not in (None, lang):  # these flags were meant for the other language
-                config = ResolverConfig(parser=config.parser.partition(":")[0], reparse=config.reparse)
+                config = ResolverConfig(
+                    parser=config.parser.partition(":")[0],
+                    reparse=config.reparse,
+                    min_confidence=config.min_confidence,
+                )
             self._linkers[lang] = _open(path, config)[1] if path else None
         return self._linkers[lang]
 
@@ -163,6 +169,7 @@ def load(
     add: Sequence[str | PathLike[str]] = (),
     off: Sequence[str] = (),
     graphs: Sequence[str | PathLike[str]] = (),
+    min_confidence: float | None = None,
 ) -> Resolver:
     """A resolver with a shipped model such as "es", a run folder or a `model.json`.
 
@@ -178,6 +185,7 @@ def load(
         add=tuple(map(Path, add)),
         off=tuple(off),
         graphs=tuple(map(Path, graphs)),
+        min_confidence=checked_confidence(min_confidence, MIN_CONFIDENCE),
     )
     return Resolver(config)
 
@@ -192,9 +200,11 @@ def _open(path: Path, config: ResolverConfig) -> tuple[str, Linker]:
         return record["lang"], registry.plugin(registry.RESOLVERS, kind)(path.parent)
     model = Model.load(path)
     language, votes = registry.language(model.lang), model.vote_set(config.add, config.off)
-    voter = Voter(language, votes, votes.network.load(path.parent) if votes.network else None)
+    network = votes.network.load(path.parent) if votes.network else None
+    voter = Voter(language, votes, network, model.first_pass)
     parser = load_parser(language.parsing, config.parser, config.slang) if language.parsing else None
-    return model.lang, VoteLinker(model, voter, parser, config.reparse, voter.own_graphs(config.graphs))
+    graphs = voter.own_graphs(config.graphs)
+    return model.lang, VoteLinker(model, voter, parser, config.reparse, graphs, config.min_confidence)
 
 
 def _by_language(items: Iterable[Any], documents: Sequence[Document]) -> dict[str, list[Any]]:
@@ -213,5 +223,5 @@ def _resolve_in_worker(config: ResolverConfig, documents: list[Document]) -> lis
     for resolution in resolutions:
         if isinstance(resolver._linker(resolution.document.lang or ""), VoteLinker):
             # These are too large to send back. `VoteLinker.adopt` restores them.
-            resolution.decide = resolution.rewrite = None
+            resolution.decide = resolution.rewrite = resolution.referring_to = None
     return resolutions

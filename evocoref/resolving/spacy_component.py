@@ -20,11 +20,18 @@ RESOLVED = "coref_resolved"
 
 @Language.factory(
     "evocoref",
-    default_config={"model": None, "prefix": "coref_clusters", "reparse": False},
+    default_config={"model": None, "prefix": "coref_clusters", "reparse": False, "min_confidence": None},
     assigns=["doc.spans", f"doc._.{RESOLVED}"],
 )
-def make_component(nlp: Language, name: str, model: str | None, prefix: str, reparse: bool) -> "Coreference":
-    return Coreference(nlp.lang or "xx", model, prefix, reparse)
+def make_component(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    prefix: str,
+    reparse: bool,
+    min_confidence: float | None = None,
+) -> "Coreference":
+    return Coreference(nlp.lang or "xx", model, prefix, reparse, min_confidence)
 
 
 class Coreference:
@@ -33,13 +40,15 @@ class Coreference:
     It uses the pipeline's own trees. Where there are none, or with `reparse`, evocoref parses the text.
     """
 
-    def __init__(self, lang: str, model: str | None, prefix: str, reparse: bool) -> None:
+    def __init__(
+        self, lang: str, model: str | None, prefix: str, reparse: bool, min_confidence: float | None = None
+    ) -> None:
         from evocoref import registry
         from evocoref.errors import EvocorefError
         from evocoref.resolving.resolver import load
 
         self.prefix, self.reparse = prefix, reparse
-        self.resolver = load(model or registry.language(lang).code)
+        self.resolver = load(model or registry.language(lang).code, min_confidence=min_confidence)
         if lang not in (self.resolver.lang, "xx"):
             raise EvocorefError(
                 f"the model {model} is for {self.resolver.lang}, but the pipeline is for {lang}"
@@ -73,7 +82,8 @@ class Coreference:
         for number, chain in enumerate(resolution.chains, 1):
             key = f"{self.prefix}_{number}"
             spans = [_span(doc, resolution.document, mention) for mention in chain.mentions]
-            doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs={"label": chain.label})
+            attrs = {"label": chain.label, "confidences": [chain.confidences[m] for m in chain.mentions]}
+            doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
         doc._.set(RESOLVED, resolution.resolved)
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from evocoref.document import Chain, Document, Mention, Post
+from evocoref.document import Document, Mention, Post
 from evocoref.formats.writers.records import shown
 from evocoref.resolution import Resolution
+from evocoref.resolving.calibration import checked_confidence
 from evocoref.search.query import Query, Term, text_terms, word_terms
 
 REASONS = 3  # in the one-line reason; JSON lists them all
+MIN_CONFIDENCE = 0.2  # lower than for a rewrite: a hit is there to be checked, and says how sure it is
 _SIGNS = {"": "name", "#": "hashtag", "@": "handle"}
 
 
@@ -23,6 +25,7 @@ class Evidence(NamedTuple):
     end: int | None
     refers_to: str = ""  # for a chain, its mention that names the thing
     named_in: str = ""  # and that mention's post
+    confidence: float = 1.0
 
 
 @dataclass(slots=True)
@@ -34,6 +37,11 @@ class Hit:
     @property
     def post(self) -> Post:
         return self.resolution.document.posts[self.index]
+
+    @property
+    def confidence(self) -> float:
+        """That of the surest evidence."""
+        return max(evidence.confidence for evidence in self.evidence)
 
     @property
     def reason(self) -> str:
@@ -53,6 +61,7 @@ class Hit:
             "parent": self.post.parent,
             "author": self.post.author,
             "match": self.evidence[0].match,
+            "confidence": self.confidence,
             "reason": self.reason,
             "text": self.post.text,
             "resolved": self.resolution.resolved_posts[self.index],
@@ -60,8 +69,11 @@ class Hit:
         }
 
 
-def search(query: str | Query, resolutions: Iterable[Resolution]) -> Iterator[Hit]:
-    """Each post that holds the query's words, or a mention whose chain is named by them."""
+def search(
+    query: str | Query, resolutions: Iterable[Resolution], min_confidence: float | None = None
+) -> Iterator[Hit]:
+    """Each post that holds the query's words, or a mention that is likely enough to refer to them."""
+    least = checked_confidence(min_confidence, MIN_CONFIDENCE)
     query = Query(query) if isinstance(query, str) else query
     for resolution in resolutions:
         document = resolution.document
@@ -79,8 +91,8 @@ def search(query: str | Query, resolutions: Iterable[Resolution]) -> Iterator[Hi
             for t in terms
             for offset in range(t.start, t.end)
         }
-        for chain in document.chains:
-            for index, found in _through_chain(query, document, chain, written):
+        for index, found in _through_links(query, resolution, written):
+            if found.confidence >= least:
                 evidence[index].append(found)
         yield from (Hit(resolution, index, evidence[index]) for index in sorted(evidence))
 
@@ -96,23 +108,48 @@ def _places(query: Query, document: Document) -> dict[int, list[Term]]:
     return {index: [terms[end] for end in sorted(terms)] for index, terms in found.items() if terms}
 
 
-def _through_chain(
-    query: Query, document: Document, chain: Chain, written: set[tuple[int, int]]
+def _through_links(
+    query: Query, resolution: Resolution, written: set[tuple[int, int]]
 ) -> Iterator[tuple[int, Evidence]]:
-    naming = dict.fromkeys(mention for mention in chain.mentions if _names(document, mention, written))
-    # A graph's chain, and an author's chain of "I" and "you", are named only by their label.
-    unwritten = chain.mentions[0].variable or chain.label.startswith("@")
-    if not naming and not (unwritten and any(query.find(text_terms(chain.label)))):
+    """Every likely link counts, so one bad choice does not lose the replies that hang from it."""
+    document = resolution.document
+    chained = [mention for chain in resolution.chains for mention in chain.mentions]
+    sources = {
+        mention: shown(document, mention)
+        for mention in resolution.mentions or chained
+        if _names(document, mention, written)
+    }
+    chain_sources: dict[Mention, Mention] = {}
+    for chain in resolution.chains:
+        # A graph's chain, and an author's chain of "I" and "you", are named only by their label.
+        unwritten = chain.mentions[0].variable or chain.label.startswith("@")
+        source = next((mention for mention in chain.mentions if mention in sources), None)
+        if source is None and unwritten and any(query.find(text_terms(chain.label))):
+            source = chain.mentions[0]
+            sources[source] = chain.label
+            yield _evidence(document, source, source, chain.label, 1.0)
+        if source:
+            chain_sources |= dict.fromkeys(chain.mentions, source)
+    if not sources:
         return
-    source = next(iter(naming), chain.mentions[0])
-    name = shown(document, source) if naming else chain.label
-    for mention in chain.mentions:
-        if mention not in naming:
-            start, end = (None, None) if mention.variable else document.span(mention)
-            evidence = Evidence(
-                "chain", shown(document, mention), start, end, name, document.post_of(source).id
-            )
-            yield document.sentences[mention.sentence].post, evidence
+    if resolution.referring_to:
+        confidences = resolution.referring_to(sources)
+    else:  # a plugin's resolver may give chains alone
+        confidences = {mention: 1.0 for mention in chain_sources if mention not in sources}
+    first = min(sources, key=lambda mention: mention.order)
+    for mention, confidence in confidences.items():
+        source = chain_sources.get(mention, first)
+        yield _evidence(document, mention, source, sources[source], confidence)
+
+
+def _evidence(
+    document: Document, mention: Mention, source: Mention, name: str, confidence: float
+) -> tuple[int, Evidence]:
+    start, end = (None, None) if mention.variable else document.span(mention)
+    found = Evidence(
+        "chain", shown(document, mention), start, end, name, document.post_of(source).id, confidence
+    )
+    return document.sentences[mention.sentence].post, found
 
 
 def _names(document: Document, mention: Mention, written: set[tuple[int, int]]) -> bool:

@@ -10,7 +10,7 @@ from evocoref.formats.writers.records import json_line
 from evocoref.runtime.terminal import printable
 from evocoref.search.hits import Hit
 
-COLUMNS = ("thread", "id", "parent", "author", "match", "reason", "text", "resolved")
+COLUMNS = ("thread", "id", "parent", "author", "match", "reason", "text", "resolved", "confidence")
 
 
 def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> Counter[str]:
@@ -31,11 +31,12 @@ def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> Counter[str]:
         else:
             author = f" {hit.post.author}:" if hit.post.author else ""
             text = hit.post.text.strip().replace("\n", "\n  ")
-            file.write(printable(f"[{hit.post.id}]{author} {text}\n    -> {hit.reason}\n"))
+            sure = f" ({hit.confidence:.0%})" if hit.evidence[0].match == "chain" else ""
+            file.write(printable(f"[{hit.post.id}]{author} {text}\n    -> {hit.reason}{sure}\n"))
     return matches
 
 
-def _cell(value: str | None) -> str:
+def _cell(value: str | float | None) -> str:
     """Text that no spreadsheet takes for a formula."""
-    text = printable(value or "")
+    text = printable("" if value is None else str(value))
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith("\t") else text

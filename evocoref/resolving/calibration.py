@@ -1,0 +1,71 @@
+"""From the probability that links give a name to the chance that it is right: a small logistic model."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from evocoref.errors import EvocorefError
+from evocoref.voting import Profile
+
+Calibration = Mapping[str, float]  # a weight for each term that `terms` gives
+
+MIN_CONFIDENCE = 0.6  # of a rewrite, unless the user says otherwise: four in five are then right on replies
+
+# For models that store none. These were fitted to the first release's models on held-out documents.
+PLAIN: Calibration = {"pronoun": -0.6, "pronoun.odds": 0.6, "other": 0.0, "other.odds": 0.6}
+WITH_NETWORK: Calibration = {"pronoun": -0.3, "pronoun.odds": 0.8, "other": 0.0, "other.odds": 0.8}
+PRIOR = 8.0  # how firmly a fit keeps to its default, so that a few labels move it little
+_SUREST = 0.999
+_MANY_NAMES = 3
+
+
+def checked_confidence(given: float | None, default: float) -> float:
+    if given is not None and not (isinstance(given, int | float) and 0 <= given <= 1):
+        raise EvocorefError(f"--min-confidence must be a number from 0 to 1, not {given!r}")
+    return default if given is None else given
+
+
+def terms(
+    probability: float, mention: Profile, source: Profile, needs_name: bool, names: int
+) -> dict[str, float]:
+    """What the confidence that `source` names `mention` rests on. Their chain has so many `names`."""
+    probability = min(max(probability, 1 - _SUREST), _SUREST)
+    log_odds, group = math.log(probability / (1 - probability)), "pronoun" if needs_name else "other"
+    setting, kind = getattr(mention, "setting", ""), getattr(mention, "type", mention.mention.kind)
+    return {
+        group: 1.0,
+        f"{group}.odds": log_odds,
+        f"{group}.setting[{setting}]": 1.0,
+        f"{group}.odds[{setting}]": log_odds,
+        f"{group}.type[{kind}]": 1.0,
+        f"{group}.names[{min(names, _MANY_NAMES)}]": 1.0,
+        **{
+            f"{group}.source_{name}[{getattr(source, name, '')}]": 1.0
+            for name in ("type", "function", "sort")
+        },
+    }
+
+
+def confidence(calibration: Calibration, found: Mapping[str, float]) -> float:
+    logit = sum(calibration.get(term, 0.0) * value for term, value in found.items())
+    return round(0.5 + 0.5 * math.tanh(logit / 2), 3)
+
+
+def fit(examples: Sequence[tuple[Mapping[str, float], bool]], default: Calibration) -> dict[str, float]:
+    """The weights that best predict whether each example's name is right, kept near the default ones."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
+    names = sorted({*default, *(term for found, _ in examples for term in found)})
+    values = np.array([[found.get(name, 0.0) for name in names] for found, _ in examples])
+    values, right = values.reshape(len(examples), len(names)), np.array([own for _, own in examples], float)
+    prior = np.array([default.get(name, 0.0) for name in names])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits, moved = values @ weights, weights - prior
+        total = (np.logaddexp(0, logits) - right * logits).sum() + PRIOR / 2 * moved @ moved
+        return total, (expit(logits) - right) @ values + PRIOR * moved
+
+    weights = minimize(loss, prior, jac=True, method="L-BFGS-B").x
+    return {name: round(weight, 3) + 0.0 for name, weight in zip(names, weights.tolist(), strict=True)}
