@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from evocoref.document import Document, Mention
+from evocoref.document import Chain, Document, Mention
 from evocoref.errors import EvocorefError
 from evocoref.formats.writers.records import json_line, mention_record, shown
 from evocoref.resolution import Decision, Option, Resolution, Vote
@@ -30,27 +30,42 @@ def write_explanations(
         raise EvocorefError(f"there is no explanation format {to!r}: choose text or json")
     for number, resolution in enumerate(resolutions):
         document, decisions = resolution.document, resolution.explain(unlinked)
+        chains = {mention: chain for chain in resolution.chains for mention in chain.confidences}
         if to == "json":
-            links = [_decision_record(document, decision) for decision in decisions]
+            links = [_decision_record(document, own, chains.get(own.mention)) for own in decisions]
             file.write(json_line({"id": document.id, "lang": document.lang, "links": links}))
             continue
         file.write(
             "\n" * bool(number) + printable(f"Document {document.id}{'' if decisions else ': no links'}\n")
         )
         for decision in decisions:
-            file.write(printable("\n" + "\n".join(_lines(document, decision, all_votes)) + "\n"))
+            lines = list(_lines(document, decision, all_votes))
+            if chain := chains.get(decision.mention):
+                lines.append(f"  {how_sure(chain, decision.mention)}")
+            file.write(printable("\n" + "\n".join(lines) + "\n"))
+
+
+def how_sure(chain: Chain, mention: Mention) -> str:
+    sure = chain.confidences[mention]
+    if not sure and chain.named_by is None:
+        return "nothing in its chain names it"
+    return f'{sure:.0%} sure of the name "{chain.label}"' + ", too little to rewrite it" * (
+        mention in chain.doubtful
+    )
 
 
 def _largest_first(votes: Iterable[Vote]) -> list[Vote]:
     return sorted(votes, key=lambda vote: -abs(vote.score))
 
 
-def _decision_record(document: Document, decision: Decision) -> dict[str, Any]:
+def _decision_record(document: Document, decision: Decision, chain: Chain | None) -> dict[str, Any]:
     return {
         "mention": mention_record(document, decision.mention),
         **_option_record(document, decision.chosen),
         "runners_up": [_option_record(document, option) for option in decision.runners_up],
         "note": decision.note,
+        "label": chain and chain.label,
+        "confidence": chain and chain.confidences[decision.mention],
     }
 
 

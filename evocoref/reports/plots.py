@@ -19,7 +19,13 @@ if TYPE_CHECKING:
 # A row is a mapping or an object with generation, best, mean, worst and dev. Only dev may be missing.
 History = Iterable[Any]
 
-FITNESS_NAMES = {"f1": "link F1", "accuracy": "accuracy", "conll": "CoNLL F1"}
+FITNESS_NAMES = {
+    "f1": "link F1",
+    "accuracy": "accuracy",
+    "conll": "CoNLL F1",
+    "names": "names F1",
+    "balanced": "mean of names and CoNLL F1",
+}
 COLUMNS = ("generation", "best", "mean", "worst", "dev")
 COMPARED = ("lang", "heuristics", "engine", "fitness", "population", "pc", "pm", "seed")
 BLUE, ORANGE, GREY = "#2a6fbb", "#c4532d", "#5b6475"

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from evocoref import registry
 from evocoref.document import Document, Mention
 from evocoref.formats.writers.records import shown, tree_order
-from evocoref.reports.explanation import TOP_VOTES, WIDEST
+from evocoref.reports.explanation import TOP_VOTES, WIDEST, how_sure
 from evocoref.reports.pages import template
 from evocoref.resolution import Option, Resolution, Vote
 from evocoref.runtime.terminal import printable
@@ -42,6 +42,9 @@ def _thread(resolution: Resolution, votes: dict[Vote, int]) -> dict[str, Any]:
     alone = [mention for mention in resolution.mentions if mention.kind in ANAPHORS and mention not in chains]
     numbers = {mention: number for number, mention in enumerate([*chains, *alone])}
     attributes = {mention: _attributes(number, chains.get(mention)) for mention, number in numbers.items()}
+    sure = {m: printable(how_sure(chain, m)) for chain in document.chains for m in chain.confidences}
+    for mention in (m for chain in document.chains for m in chain.doubtful):
+        attributes[mention]["class"] += " doubtful"
 
     def option_record(option: Option) -> list[Any]:
         cited = [votes.setdefault(vote, len(votes)) for vote in option.votes]
@@ -53,7 +56,13 @@ def _thread(resolution: Resolution, votes: dict[Vote, int]) -> dict[str, Any]:
         decision = resolution.decide(mention) if resolution.decide else None
         options = [decision.chosen, *decision.runners_up] if decision else []
         note = decision.note if decision else ""
-        return [_brief(document, mention), mention.kind, note, *map(option_record, options)]
+        return [
+            _brief(document, mention),
+            mention.kind,
+            note,
+            sure.get(mention, ""),
+            *map(option_record, options),
+        ]
 
     return {
         "document": document,

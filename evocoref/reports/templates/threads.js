@@ -66,7 +66,7 @@ function clear() {
 function select(target) {
   const article = target.closest("article");
   article.mentions ??= JSON.parse(article.querySelector("script").textContent);
-  const [text, kind, note, ...options] = article.mentions[target.dataset.mention];
+  const [text, kind, note, sure, ...options] = article.mentions[target.dataset.mention];
   const [chosen, ...others] = options.map(readOption);
   const label = article.querySelector(`.chains [value="${target.dataset.chain}"] bdi`)?.textContent;
   clear();
@@ -79,6 +79,7 @@ function select(target) {
   panel.replaceChildren(
     element("h2", {}, text),
     element("p", { className: "soft" }, [kind, chain].filter(Boolean).join(" · ")));
+  if (sure) panel.append(element("p", { className: "sure" }, sure));
   if (chosen) panel.append(element("h3", {}, "Chosen"), optionBlock(chosen, true));
   if (note) panel.append(element("p", { className: "soft" }, note));
   if (others.length) panel.append(element("h3", {}, "Runners-up"), ...others.map((o) => optionBlock(o, false)));
