@@ -1,6 +1,7 @@
 """All that a heuristic needs: `from evocoref.voting import heuristic, by, same`."""
 
 from evocoref.voting.attributes import Attribute, attribute
+from evocoref.voting.chains import chain_of
 from evocoref.voting.columns import Family, Labels, agreement, band, by, cases, differ, same
 from evocoref.voting.heuristics import Heuristic, Sign, VoteSet, heuristic, heuristics_in
 from evocoref.voting.profile import Profile
@@ -21,6 +22,7 @@ __all__ = [
     "band",
     "by",
     "cases",
+    "chain_of",
     "differ",
     "heuristic",
     "heuristics_in",

@@ -1,5 +1,6 @@
 """Each heuristic votes on the pair of its example, and not on a rival."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from parsed_threads import marked, parsed
 
 from evocoref import read_documents, registry
 from evocoref.resolving.voter import Voter
+from evocoref.training.genes import hand_weights
 from evocoref.voting.heuristics import heuristic_of
 
 LINES = Path(__file__).with_name("heuristic_examples.txt").read_text("utf-8").splitlines()
@@ -36,6 +38,15 @@ def marked_graph(voter, thread, folder):
     return graph, {label: graph.profiles.index(profile) for label, profile in found.items()}
 
 
+def ballots_for(name, voter, graph):
+    """A heuristic of the second pass sees the chains that the hand weights build."""
+    ballots = voter.ballots(graph)
+    if not any(own.second_pass for own in voter.votes.heuristics if own.name == name):
+        return ballots
+    hand = dict(zip(ballots.genes, hand_weights(ballots.genes, voter.votes), strict=True))
+    return replace(voter, first_pass=hand).ballots(graph)
+
+
 def genes_voted(ballots, anaphor, candidate=None):
     """The genes that vote for a link or, without a candidate, for "no antecedent"."""
     first, end = ballots.offsets[anaphor : anaphor + 2]
@@ -50,7 +61,7 @@ def genes_voted(ballots, anaphor, candidate=None):
 def test_a_heuristic_votes_on_its_example(vote_set, gene, thread, tmp_path):
     voter = voter_of(vote_set)
     graph, at = marked_graph(voter, thread, tmp_path)
-    ballots = voter.ballots(graph)
+    ballots = ballots_for(heuristic_of(gene), voter, graph)
     voted = genes_voted(ballots, at["a"], at.get("c"))
     assert gene in voted, [own for own in voted if heuristic_of(own) == heuristic_of(gene)]
     if "x" in at:

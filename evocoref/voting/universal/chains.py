@@ -11,10 +11,10 @@ from evocoref.voting import (
     band,
     by,
     cases,
+    chain_of,
     heuristic,
     shared,
 )
-from evocoref.voting.chains import chain_of
 from evocoref.voting.universal.meaning import fit_of_sort
 from evocoref.voting.universal.pairs import nouns, pronominal
 

@@ -1,12 +1,6 @@
 """Whether a pronoun refers to anything, and which phrases are worth one."""
 
-from evocoref.voting import (
-    Candidates,
-    Family,
-    Mentions,
-    by,
-    heuristic,
-)
+from evocoref.voting import Candidates, Family, Mentions, by, heuristic
 from evocoref.voting.universal.pairs import nouns, pronominal
 
 
