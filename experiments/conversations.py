@@ -5,9 +5,11 @@ import json
 import re
 from pathlib import Path
 
-from real_corpora import CORPORA
+from real_corpora import CORPORA, split
 
+from evocoref import Document
 from evocoref.runtime.files import atomic_write, cache_dir
+from evocoref.training.corpus import load_gold
 
 LABELS = Path(__file__).with_name("labels")
 THREADS = {"en": ("en_posts", "en_irc"), "es": ("es_posts",)}
@@ -28,6 +30,23 @@ def posts(corpus: str) -> Path:
 def labelled_threads(corpora: tuple[str, ...], name: str) -> list[Path]:
     """The files that give the "train" or "dev" threads of some corpora."""
     return [path for corpus in corpora for path in (posts(corpus), LABELS / f"{corpus}-{name}.jsonl")]
+
+
+def real_replies(lang: str) -> list[Document]:
+    """The dev threads of Twitter or Reddit, parsed."""
+    return load_gold(labelled_threads(THREADS[lang][:1], "dev"), lang, entities=True)
+
+
+def dev_sets(lang: str) -> dict[str, list[Document]]:
+    """Each corpus that a language's models are measured on, parsed by the front end."""
+    if lang == "es":
+        return {"Reddit": real_replies(lang), "AnCora": load_gold([split(lang, "dev")], lang, entities=True)}
+    return {
+        "Twitter": real_replies(lang),
+        "IRC": load_gold(labelled_threads(("en_irc",), "dev"), lang, entities=True),
+        "Chat": load_gold(CHATS, lang, entities=True),
+        "GUM": load_gold([split(lang, "dev")], lang, entities=True, reparse=True),
+    }
 
 
 def _write_irc_posts(folder: Path, path: Path) -> None:
