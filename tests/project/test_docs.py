@@ -10,7 +10,13 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted(
-    [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("corpora/*.md"), *ROOT.glob("plugins/**/*.md")]
+    [
+        *ROOT.glob("*.md"),
+        *ROOT.glob("docs/*.md"),
+        *ROOT.glob("corpora/*.md"),
+        *ROOT.glob("plugins/**/*.md"),
+        *ROOT.glob("experiments/**/*.md"),
+    ]
 )
 
 
