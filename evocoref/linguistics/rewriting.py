@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from evocoref.document import Chain, Document, Mention, Word
 from evocoref.linguistics import chain_names
@@ -15,6 +16,7 @@ __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
 LONGEST_UNCUT = 6  # words in a description
 LONGEST_STAND_IN = 10  # words; a longer list would bury the sentence that it enters
+_INSULT_REACH = 3  # words at the front of a phrase
 
 
 @dataclass(eq=False)
@@ -153,7 +155,7 @@ class Rewriter:
     genitive = ""  # the preposition whose phrase is part of a name: "the mayor of Leeds"
     # In lower case and without accents:
     insults: Container[str] = ()  # nouns: "the idiot"
-    slights: Container[str] = ()  # adjectives, which are no part of a name: "Crooked Maria"
+    slights: Container[str] = ()  # modifiers, which are no part of a name: "Crooked Maria"
     quantifiers: Container[str] = ()  # words that name nothing when alone: "more"
 
     def __init__(self) -> None:
@@ -183,6 +185,20 @@ class Rewriter:
             while name.first < name.last and fold(name.words[0].form) in self.slights:
                 head = name.words[-1] if name.words[0] is name.head else name.head
                 name = replace(name, first=name.first + 1, head=head)
+        return self._without_insult(name)
+
+    def _without_insult(self, name: Name) -> Name:
+        """The name alone, of "that idiot Lorenzo" or "el idiota de Lorenzo"."""
+        words = name.sentence.words
+        for index in range(name.first, min(name.first + _INSULT_REACH, name.last)):
+            if words[index].form.islower() and fold(words[index].form) in self.insults:
+                first = index + 1 + (words[index + 1].form == self.genitive)
+                rest = words[first : name.last + 1]
+                proper = list(takewhile(lambda word: word.upos == "PROPN" and word.form[0].isupper(), rest))
+                if proper:
+                    return replace(
+                        name, first=first, last=first + len(proper) - 1, head=proper[-1], rank=Rank.NAME
+                    )
         return name
 
     def _is_insult(self, name: Name) -> bool:
@@ -192,7 +208,11 @@ class Rewriter:
     def _without_slights(self, name: Name, text: str) -> str:
         """ "The stupid referee" is "the referee" in anyone else's words."""
         for word in name.words:
-            if word.deprel == "amod" and fold(word.form) in self.slights and word.form.islower():
+            if (
+                word.deprel in ("amod", "compound")
+                and word.form.islower()
+                and fold(word.form) in self.slights
+            ):
                 text = re.sub(rf"(?<!\S){re.escape(word.form)} | {re.escape(word.form)}$", "", text, count=1)
         return text
 
