@@ -19,6 +19,9 @@ from evocoref.training.plan import Plan
 from evocoref.voting.ballots import POINTS
 from evocoref.voting.heuristics import heuristic_of
 
+_ALIKE = 10  # points, between two weights that are half alike
+_PAIR, _SKIP_VALUE, _SKIP_GENE = range(3)
+
 
 def earlier_votes(plan: Plan) -> Iterator[tuple[Voter, Labelled]]:
     """Each earlier version of the plan's set, the oldest first, with its votes on the training documents."""
@@ -40,12 +43,39 @@ def recover_genes(chosen: NDArray, folder: Path, run: Mapping[str, Any], plan: P
     weights = _model_weights(folder) if run.get("genes") == len(chosen) else {}
     if len(weights) == len(chosen):
         return list(weights)
-    versions = [data.ballots.genes for _, data in earlier_votes(plan)]
+    earlier = list(earlier_votes(plan))
+    versions = [data.ballots.genes for _, data in earlier]
     if plan.voter.votes.version == 1:  # votes can change without a new version
         versions.append(plan.train.ballots.genes)
     fitting = next((genes for genes in versions if len(genes) == len(chosen)), None)
     likely = set(fitting) if fitting else set(plan.train.ballots.genes).union(*versions)
-    return (_align(chosen, weights, likely) if weights else None) or fitting
+    found = (_align(chosen, weights, likely) if weights else None) or fitting
+    if not found and earlier:  # today's mentions are not quite those that the run saw
+        voter, train = earlier[0]
+        if (start := replace(plan, voter=voter, train=train).starting_weights()) is not None:
+            return _nearest_in_order(chosen, train.ballots.genes, start * POINTS)
+    return found
+
+
+def _nearest_in_order(chromosome: NDArray, genes: Sequence[str], start: NDArray) -> list[str]:
+    """Line a chromosome up with nearly the weights that it started from, as one would two texts.
+
+    A slip mistakes a gene for a neighbour of about its weight, which does little harm.
+    """
+    best, moves = np.zeros(len(genes) + 1), np.empty((len(chromosome), len(genes)), np.uint8)
+    for place, value in enumerate(chromosome.tolist()):
+        paired = best[:-1] + 1 / (1 + np.abs(start - value) / _ALIKE)
+        reached = np.maximum.accumulate(np.maximum(paired, best[1:]))
+        moves[place] = np.select([reached == paired, reached == best[1:]], [_PAIR, _SKIP_VALUE], _SKIP_GENE)
+        best[1:] = reached
+    names = [f"unknown[{place}]" for place in range(len(chromosome))]
+    place, gene = len(chromosome) - 1, len(genes) - 1
+    while place >= 0 and gene >= 0:
+        move = moves.item(place, gene)
+        if move == _PAIR:
+            names[place] = genes[gene]
+        place, gene = place - (move != _SKIP_GENE), gene - (move != _SKIP_VALUE)
+    return names
 
 
 def _model_weights(folder: Path) -> dict[str, int]:
