@@ -57,7 +57,7 @@ def evolve(
     fitness: Annotated[
         str, _search("f1, accuracy, conll, names, or balanced (the last two); conll on graphs.")
     ] = "f1",
-    genes: Annotated[
+    chromosome: Annotated[
         str | None, _search("weights, or scales of the fitted weights (for names and balanced).")
     ] = None,
     engine: Annotated[str, _search("deap, pygad or cma.")] = "deap",

@@ -72,10 +72,10 @@ class Plan:
     def genome(self, start: NDArray | None) -> Genome:
         """What the search evolves, given the starting weights."""
         plain = Genome(self.train, self.held_out, self.bounds, start)
-        if self.settings.genes != "scales":
+        if self.settings.chromosome != "scales":
             return plain
         if start is None:
-            raise EvocorefError("--genes scales needs weights to scale. Add --start gradient or --start hand")
+            raise EvocorefError("--chromosome scales needs weights to scale. Add --start gradient or hand")
         return Scales.over(plain, self.voter.votes.thresholds)
 
     def starting_weights(self) -> NDArray | None:
@@ -147,9 +147,9 @@ def make_plan(
     from_init = "refit" if votes.start == "gradient" else "init"
     start = settings.start or (from_init if init else votes.start)
     by_names = given.get("fitness") in ("names", "balanced")
-    genes = settings.genes or ("scales" if by_names and start != "random" else "weights")
-    settings = replace(settings, lang=lang, heuristics=name, start=start, genes=genes)
-    suited = SCALES_SEARCH if genes == "scales" else {}
+    chromosome = settings.chromosome or ("scales" if by_names and start != "random" else "weights")
+    settings = replace(settings, lang=lang, heuristics=name, start=start, chromosome=chromosome)
+    suited = SCALES_SEARCH if chromosome == "scales" else {}
     search = SearchSettings(**{"pull": default_pull(start), **votes.search, **suited, **given})
 
     if settings.dev:

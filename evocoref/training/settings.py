@@ -12,7 +12,7 @@ from evocoref.evolution import SearchSettings
 
 FROM_INIT = ("init", "refit")
 STARTS = ("random", "hand", "gradient", *FROM_INIT)
-GENES = ("weights", "scales")
+CHROMOSOMES = ("weights", "scales")
 _LISTS = ("corpus", "dev", "add", "off", "graphs", "partial", "weight")
 _PATHS = ("corpus", "dev", "add", "slang", "graphs", "partial", "weight")
 
@@ -33,13 +33,15 @@ class RunSettings:
     reparse: bool = False
     slang: str | None = None
     graphs: tuple[str, ...] = ()
-    genes: str | None = None
+    chromosome: str | None = None
     partial: tuple[str, ...] = ()
     weight: tuple[str, ...] = ()  # each is FILE=NUMBER
 
     def __post_init__(self) -> None:
-        if self.genes not in (None, *GENES):
-            raise EvocorefError(f"--genes must be one of {', '.join(GENES)}, not {self.genes!r}")
+        if self.chromosome not in (None, *CHROMOSOMES):
+            raise EvocorefError(
+                f"--chromosome must be one of {', '.join(CHROMOSOMES)}, not {self.chromosome!r}"
+            )
         if self.start not in (None, *STARTS):
             raise EvocorefError(f"--start must be one of {', '.join(STARTS)}, not {self.start!r}")
         if self.start in FROM_INIT and not self.init:

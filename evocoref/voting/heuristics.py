@@ -99,7 +99,7 @@ class VoteSet:
     network: Networks | None = None  # for votes that read a trained network
     version: int = 1  # raise it when genes change their meaning
     earlier: tuple["VoteSet", ...] = ()  # the earlier versions, with which older models go on resolving
-    # How the genes begin that each set the threshold of a class of anaphor. `--genes scales` shifts them.
+    # Prefixes of the genes that set the threshold of a class of anaphor. `--chromosome scales` shifts them.
     thresholds: tuple[str, ...] = ("new_by_type[", "new_in_conversation[type,")
 
     @property

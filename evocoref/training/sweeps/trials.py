@@ -48,7 +48,7 @@ class Pool:
         plan = replace(plan, voter=voter, train=data, held_out=dev, train_documents=[], held_out_documents=[])
         weights = [list(array) for array in (*plan.bounds, plan.baseline())], plan.init and plan.init.weights
         ballots = [(fingerprint(part), part.ballots.genes) for part in (data, dev) if part]
-        scales = ["scales"] if plan.settings.genes == "scales" else []  # else the first release's digest
+        scales = ["scales"] if plan.settings.chromosome == "scales" else []  # else the first release's digest
         return cls(plan, _digest([ballots, weights, {**GRADIENT, **voter.votes.gradient}, *scales]))
 
     @property
