@@ -64,6 +64,10 @@ class NameKey:
 
 def judge_names(key: Document, response: Document) -> Iterator[Verdict]:
     """A verdict on each anaphor of the third person that has a name in the key or a chain in the response."""
+    if not response.sentences:  # it is a text without marks, or chains without words
+        response = replace(response, sentences=key.sentences)
+    if not response.sentences:
+        return
     found = {mention: chain for chain in response.chains for mention in chain.mentions}
     names = NameKey(key, response, list(found))
     for chain in response.chains:
