@@ -17,7 +17,7 @@ from evocoref import Document, Mention, Resolution
 from evocoref.scoring import Metric
 from evocoref.search import search
 
-THRESHOLDS = (0.1, 0.2, 0.3, 0.5)
+THRESHOLDS = (0.05, 0.1, 0.2, 0.5)
 
 
 def add_queries(metric: Metric, key: Document, result: Resolution, least: float) -> None:

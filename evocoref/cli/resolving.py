@@ -44,7 +44,7 @@ Partial = Annotated[
 MinConfidence = Annotated[
     float | None,
     typer.Option(
-        help="Leave a word as it is if its name is less sure than this; 0.6 unless given.", metavar="P"
+        help="Leave a word as it is if its name is less sure than this; 0.7 unless given.", metavar="P"
     ),
 ]
 Jobs = Annotated[int, _flag("Workers", "How many workers.", min=1)]

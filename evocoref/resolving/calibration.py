@@ -10,10 +10,10 @@ from evocoref.voting import Profile
 
 Calibration = Mapping[str, float]  # a weight for each term that `terms` gives
 
-MIN_CONFIDENCE = 0.6  # of a rewrite, unless the user says otherwise: four in five are then right on replies
+MIN_CONFIDENCE = 0.7  # of a rewrite, by default: about four in five are then right on real replies
 
 # For models that store none. These were fitted to the first release's models on held-out documents.
-PLAIN: Calibration = {"pronoun": -0.6, "pronoun.odds": 0.6, "other": 0.0, "other.odds": 0.6}
+PLAIN: Calibration = {"pronoun": -0.53, "pronoun.odds": 0.65, "other": -0.53, "other.odds": 0.76}
 WITH_NETWORK: Calibration = {"pronoun": -0.3, "pronoun.odds": 0.8, "other": 0.0, "other.odds": 0.8}
 PRIOR = 8.0  # how firmly a fit keeps to its default, so that a few labels move it little
 _SUREST = 0.999

@@ -81,8 +81,12 @@ class Namer:
         numbers, everyone = {self._numbers[mention] for mention in sources}, range(len(self._mentions))
         naming = self._naming._replace(wordings=[number in numbers for number in everyone])
         follow_links(naming, [0] * len(everyone), everyone, min(numbers), self._chances)
-        return {
-            self._mentions[number]: calibration.confidence(self._weights, self._terms(number, min(numbers)))
-            for number in everyone
-            if self._chances[number] > 0 and number not in numbers
-        }
+        chains, found = {self._chains[number] for number in numbers} - {-1}, {}
+        for number, chance in enumerate(self._chances):
+            if chance > 0 and number not in numbers:
+                sure = calibration.confidence(self._weights, self._terms(number, min(numbers)))
+                # Calibration saw only the members of chains, and would flatter a link that lost.
+                found[self._mentions[number]] = (
+                    sure if self._chains[number] in chains else min(sure, round(chance, 3))
+                )
+        return found

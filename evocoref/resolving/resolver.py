@@ -49,8 +49,8 @@ class Resolver:
     language's shipped model or, if it has none, is passed through and counted in `passed_through`.
     """
 
-    def __init__(self, config: ResolverConfig) -> None:
-        self._config = config
+    def __init__(self, recipe: ResolverConfig) -> None:
+        self._config = config = recipe
         self._linkers: dict[str, Linker | None] = {}
         self.passed_through: Counter[str] = Counter()
         self.lang = config.lang
