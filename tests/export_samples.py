@@ -6,7 +6,7 @@ from pathlib import Path
 from evocoref.formats import ReadOptions, read_documents
 
 THREADS = Path(__file__).parent / "data" / "threads"
-EXPORTS = sorted(path for path in THREADS.iterdir() if path.name != "cases.jsonl")
+EXPORTS = sorted(THREADS.iterdir())
 CONVERSATION = [
     ("101", None, "ana", "La ministra presentó la propuesta de pensiones #ReformaPrevisional"),
     ("102", "101", "beto", "@ana Leí el documento y no me convence 😒"),

@@ -28,7 +28,7 @@ def settings(request):
     return SearchSettings(engine=request.param, population=20, generations=30, pm=0.1)
 
 
-@pytest.mark.parametrize("fitness", CHOICES["fitness"])
+@pytest.mark.parametrize("fitness", ["f1", "accuracy", "conll"])  # names need real mentions
 def test_fitness_rises_and_the_best_is_never_lost(settings, fitness):
     seen = []
     result = search(DATA, *BOUNDS, replace(settings, fitness=fitness), on_generation=seen.append)

@@ -166,7 +166,7 @@ def test_the_labels_of_the_bundled_threads_fall_on_words(spanish):
 
 
 def test_the_labels_of_the_cases_fall_on_words(english, spanish, tmp_path):
-    for line in (REPOSITORY / "tests/data/threads/cases.jsonl").read_text(encoding="utf-8").splitlines():
+    for line in (REPOSITORY / "tests/data/cases/cases.jsonl").read_text(encoding="utf-8").splitlines():
         case, path = json.loads(line), tmp_path / "case.jsonl"
         path.write_text("\n".join(map(json.dumps, case["posts"])))
         (document,) = read_documents([path], gold=True)

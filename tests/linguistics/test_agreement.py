@@ -30,5 +30,5 @@ def test_agreement(lang, thread, expected):
 
 @pytest.mark.parametrize(("vectors", "category"), [(True, "animal"), (False, "")])
 def test_word_vectors_give_an_unlisted_noun_its_category(vectors, category):
-    [giraffe] = mentions("en", "[The giraffe]{1} slept.", vectors=vectors)
-    assert giraffe.category == category
+    [antelope] = mentions("en", "[The antelope]{1} slept.", vectors=vectors)
+    assert antelope.category == category

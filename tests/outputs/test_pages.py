@@ -141,7 +141,7 @@ def test_the_run_report_shows_curves_weights_scores_and_errors(visit, judged, tm
     )
     page = visit(tmp_path / "report.html")
     assert page.locator("#curves svg").bounding_box()["height"] > 200
-    assert page.locator("#scores tbody td").count() == 8
+    assert page.locator("#scores tbody td").count() == 10
     assert page.locator("#kinds tbody th").all_text_contents() == ["pronoun"]
     assert page.text_content("#errors mark") == "She" and "<b>Tom" in page.text_content("#errors li")
     assert not page.get_by_text("distance[far]").is_visible()

@@ -9,9 +9,7 @@ from evocoref.linguistics.rewriting import Rewriter
 from evocoref_es.rewriting.clitics import mend_accent
 
 ROOT = Path(__file__).parents[2]
-CASES = [
-    json.loads(line) for line in (ROOT / "tests/data/threads/cases.jsonl").read_text("utf-8").splitlines()
-]
+CASES = [json.loads(line) for line in (ROOT / "tests/data/cases/cases.jsonl").read_text("utf-8").splitlines()]
 STAYS = None
 
 # An opening that names the chains, a sentence to rewrite, and the result.

@@ -33,6 +33,15 @@ def test_chains_are_span_groups_and_the_text_is_resolved(nlp):
     assert doc._.coref_resolved == "Marta llegó. Marta estaba cansada."
 
 
+def test_a_doubtful_word_stays_in_its_group_and_is_not_rewritten():
+    blank = spacy.blank("es")
+    blank.add_pipe("evocoref", config={"min_confidence": 1.0})
+    doc = blank(TEXT)
+    assert chains(doc) == CHAINS and doc._.coref_resolved == TEXT
+    name, pronoun = doc.spans["coref_clusters_1"].attrs["confidences"]
+    assert name == 1 > pronoun > 0.5
+
+
 def test_chains_survive_a_docbin_read_without_evocoref(nlp):
     data = DocBin(docs=[nlp(TEXT)]).to_bytes()
     [doc] = DocBin().from_bytes(data).get_docs(spacy.blank("es").vocab)

@@ -46,8 +46,9 @@ def test_json_has_the_documented_shape(given):
         "text": "Marta",
         "kind": "pronoun",
         "score": None,
+        "confidence": None,
     }
-    zero = {"post": "1", "start": 13, "end": 13, "head": [13, 19], "text": "", "kind": "zero"}
+    zero = name | {"start": 13, "end": 13, "head": [13, 19], "text": "", "kind": "zero"}
     assert json.loads(written("json", resolution)) == {
         "id": "1",
         "lang": "es",

@@ -94,7 +94,7 @@ def test_a_function_of_one_pair_votes_as_one_of_arrays(tmp_path):
         ("x = 1\ndef broken(:\n", "mine.py, line 2: SyntaxError"),
         ("import absent_module\n", "mine.py, line 1: ModuleNotFoundError"),
         ("x = 1\n", "defines no heuristic"),
-        (MINE.replace("candidate.length", "candidate.colour"), "short_candidate failed: AttributeError"),
+        (MINE.replace("candidate.length", "candidate.colour"), "a mention has no attribute 'colour'"),
         (MINE.replace("<= 2", "* float('nan')"), "a vote must be a number"),
     ],
 )
@@ -134,7 +134,7 @@ def test_a_package_adds_heuristics_and_a_broken_plugin_takes_nothing_down(tmp_pa
             "the weight of recency must be a number",
         ),
         (lambda model: model.update(set_version=0), "version 0"),
-        (lambda model: model.update(format_version=2), "upgrade evocoref"),
+        (lambda model: model.update(format_version=99), "upgrade evocoref"),
         (lambda model: model.pop("lang"), '"lang" is missing'),
         (lambda model: model.update(resolver="magic"), "no installed plugin"),
     ],

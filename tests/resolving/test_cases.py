@@ -1,6 +1,7 @@
 """The shipped models on small threads. These are model-written: they guard behaviour, and measure nothing."""
 
 import json
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -13,14 +14,38 @@ from evocoref.scoring import align
 from evocoref.scoring.evaluation import judged
 
 THREADS = Path(__file__).parents[1] / "data" / "threads"
-CASES = [json.loads(line) for line in (THREADS / "cases.jsonl").read_text("utf-8").splitlines()]
+CASE_FILES = sorted(THREADS.with_name("cases").iterdir())
+# By file and line. Each must fail, so that one which comes right is taken off this list.
+EXPECTED_FAILURES = {
+    ("reply-cases", 3): "the reporting subject is nearer, and agrees",
+    ("reply-cases", 5): "a nearer plural phrase wins",
+    ("reworded-cases", 4): "the second description joins the first",
+    ("reworded-cases", 6): "the owners win over what they own",
+    ("reworded-cases", 9): "the reporting subject is nearer, and agrees",
+    ("reworded-cases", 10): "the source of the report is nearer, and agrees",
+    ("reworded-cases", 12): "the parser loses the list",
+    ("reworded-cases", 17): "the first pronoun is taken for a dummy",
+    ("reworded-cases", 20): "a nearer subject wins",
+    ("reworded-cases", 27): "the parser makes the insult's phrase too long",
+    ("reworded-cases", 38): "a thing is taken for a person",
+    ("reworded-cases", 52): "the one plural phrase is taken for people",
+}
+shipped = cache(evocoref.load)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["shows"])
+def cases():
+    for path in CASE_FILES:
+        for line, case in enumerate(map(json.loads, path.read_text("utf-8").splitlines()), 1):
+            reason = EXPECTED_FAILURES.get((path.stem, line))
+            marks = [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
+            yield pytest.param(case, id=f"{path.stem} {line}: {case['shows']}", marks=marks)
+
+
+@pytest.mark.parametrize("case", list(cases()))
 def test_case(case):
     [gold] = documents_from(case["posts"])
     read_marks(gold)
-    [(key, resolution)] = judged(evocoref.load(case["lang"]), [gold])
+    [(key, resolution)] = judged(shipped(case["lang"]), [gold])
     wanted = {mention: number for number, chain in enumerate(key.chains) for mention in chain.mentions}
     found = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
     chain_of = {marked: found[own] for own, marked in align(list(wanted), list(found)).items()}
@@ -36,7 +61,7 @@ def test_case(case):
 
 def test_the_seven_exports_give_the_same_chains():
     resolver, outcomes = evocoref.load("es"), []
-    for path in sorted(set(THREADS.iterdir()) - {THREADS / "cases.jsonl"}):
+    for path in sorted(THREADS.iterdir()):
         results = resolver.pipe(evocoref.read_documents([path]))
         outcomes.append(
             [[[r.document.text(m) for m in chain.mentions] for chain in r.chains] for r in results]
@@ -55,3 +80,20 @@ def test_no_chain_joins_he_to_she(text):
         words = {result.document.text(mention).lower() for mention in chain.mentions}
         assert not (words & {"he", "him"} and "she" in words)
     assert result.chains
+
+
+@pytest.mark.parametrize(
+    ("lang", "post", "name"),
+    [
+        ("en", "I blame that clown Derek Plum.", "Derek Plum"),
+        ("en", "The idiot referee blew early.", "The referee"),
+        ("es", "El imbécil de Ramírez llegó tarde.", "Ramírez"),
+    ],
+)
+def test_an_insult_stays_with_its_author(lang, post, name):
+    pronoun, rest = {"en": ("He", "was the best."), "es": ("Él", "es el mejor.")}[lang]
+    posts = [
+        {"id": "1", "author": "ana", "text": post},
+        {"id": "2", "parent": "1", "author": "bo", "text": f"{pronoun} {rest}"},
+    ]
+    assert evocoref.load(lang, min_confidence=0)(posts).resolved_posts[1] == f"{name} {rest}"

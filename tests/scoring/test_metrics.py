@@ -37,7 +37,7 @@ def test_a_link_goes_to_the_mention_just_before():
 
 def test_nothing_to_score_is_zero():
     assert score([(document(), document([1]))]).to_json() == {
-        **{name: {"precision": 0, "recall": 0, "f1": 0} for name in METRICS},
+        **{name: {"precision": 0, "recall": 0, "f1": 0} for name in (*METRICS, "names")},
         "conll": 0,
     }
 
