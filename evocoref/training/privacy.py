@@ -16,11 +16,13 @@ def personal_words(documents: Sequence[Document]) -> frozenset[str]:
     """Handles and people's names, with each lemma that the tagger made of them where it missed them."""
     uses, personal = Counter[str](), Counter[str]()
     lemmas: defaultdict[str, set[str]] = defaultdict(set)
-    for word in (word for document in documents for s in document.sentences for word in s.words):
-        form = fold(word.form)
-        uses[form] += 1
-        personal[form] += _names_someone(word)
-        lemmas[form].add(word.lemma)
+    for document in documents:
+        authors = {fold(post.author or "") for post in document.posts}  # in a chat, a handle has no @
+        for word in (word for sentence in document.sentences for word in sentence.words):
+            form = fold(word.form)
+            uses[form] += 1
+            personal[form] += form in authors or _names_someone(word)
+            lemmas[form].add(word.lemma)
     forms = [form for form, count in personal.items() if count >= PERSONAL_SHARE * uses[form]]
     ordinary = uses.keys() - forms
     return frozenset({*forms, *(fold(lemma) for form in forms for lemma in lemmas[form])} - ordinary - {""})

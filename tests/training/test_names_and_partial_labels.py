@@ -177,3 +177,12 @@ def test_no_gene_is_named_after_a_handle_or_a_person(tmp_path):
 def test_no_shipped_gene_holds_a_handle(name):
     model = Model.load(name)
     assert not [gene for gene in [*model.weights, *model.first_pass] if re.search(r"\B@\w|\bu/\w", gene)]
+
+
+def test_an_author_who_is_called_without_a_sign_is_a_person(tmp_path):
+    posts = [
+        {"id": "1", "author": "zed_k9", "text": "[The disk]{1} is full"},
+        {"id": "2", "parent": "1", "author": "bo", "text": "zed_k9 empty [it]{1}"},
+    ]
+    (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, posts)))
+    assert personal_words(load_gold([tmp_path / "chat.jsonl"], "en", entities=True)) == {"zed_k9"}
