@@ -251,6 +251,7 @@ class Rewriter:
         if len(name.words) > LONGEST_UNCUT:
             text = self.shortened(name, text)
         common = first.upos != "PROPN" and (name.head.form.islower() or not first.entity.endswith("place"))
+        common &= not (first.upos == "ADJ" and first.entity.endswith("group"))  # "French officials"
         if common and first.form[1:] == first.form[1:].lower() and self._capital_is_positional(name):
             return text[0].lower() + text[1:]
         return text
