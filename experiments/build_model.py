@@ -2,9 +2,9 @@
 
 python experiments/build_model.py NAME [--out RUN]
 
-A plain model is fitted to the train corpora. A hybrid keeps its networks, and its weights are fitted again
-from where they are; with --networks it is trained from nothing. Evolution then scales each heuristic, and dev
-chooses the generation and calibrates the confidences.
+A plain model is fitted to the train corpora, and evolution then scales each heuristic. A hybrid keeps its
+networks, and its weights are fitted again from where they are. With --networks it is trained from nothing.
+Dev chooses the generation and calibrates the confidences.
 """
 
 import argparse
@@ -24,6 +24,8 @@ from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
+# Networks vote too well on what they were trained on, so a refit must keep near the weights that it had.
+REFIT: dict[str, Any] = {"pull": 1.0, "generations": 0}
 # These mark only some kinds of entity. `corpus_mix.py` shows which of such corpora help.
 PARTIAL = [CORPORA / name / "train.conll.gz" for name in ("en_litbank", "en_gicoref")]
 # A hybrid's weights need little prose, since its networks have read it all, and the encoder is slow.
@@ -68,13 +70,11 @@ def main() -> None:
     logging.getLogger("evocoref").setLevel(logging.INFO)
     lang, _, kind = options.name.partition("-")
     refitting = bool(kind) and not options.networks
-    start = {"init": options.name, "pull": 0.0} if refitting else {}
+    search = REFIT | {"init": options.name} if refitting else SEARCH
 
     with tempfile.TemporaryDirectory() as scratch:
         data = training_data(lang, Path(scratch), refitting)
-        run = evocoref.evolve(
-            **data, heuristics=kind or "full", out=options.out, overwrite=True, **start, **SEARCH
-        )
+        run = evocoref.evolve(**data, heuristics=kind or "full", out=options.out, overwrite=True, **search)
 
     folder = registry.language(lang).models_folder
     assert folder
