@@ -14,7 +14,7 @@ MIN_CONFIDENCE = 0.7  # of a rewrite, by default: about four in five are then ri
 
 # For models that store none. These were fitted to the first release's models on held-out documents.
 PLAIN: Calibration = {"pronoun": -0.53, "pronoun.odds": 0.65, "other": -0.53, "other.odds": 0.76}
-WITH_NETWORK: Calibration = {"pronoun": -0.3, "pronoun.odds": 0.8, "other": 0.0, "other.odds": 0.8}
+WITH_NETWORK: Calibration = {"pronoun": -0.61, "pronoun.odds": 0.67, "other": -0.27, "other.odds": 0.54}
 PRIOR = 8.0  # how firmly a fit keeps to its default, so that a few labels move it little
 _SUREST = 0.999
 _MANY_NAMES = 3
