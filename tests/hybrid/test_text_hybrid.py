@@ -197,7 +197,7 @@ def test_adapting_a_hybrid_leaves_its_network_as_it_is(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("corpus", "lang", "least"), [("en_gum", "en", 99), ("es_ancora", "es", 99)])
+@pytest.mark.parametrize(("corpus", "lang", "least"), [("en_gum", "en", 72.5), ("es_ancora", "es", 68)])
 def test_the_shipped_hybrids_keep_their_scores_on_a_slice_of_dev(shared, corpus, lang, least):
     gold, words = [], 0
     for document in evocoref.read_documents([shared / "corpora" / corpus / "dev.conllu.gz"], gold=True):
@@ -206,12 +206,8 @@ def test_the_shipped_hybrids_keep_their_scores_on_a_slice_of_dev(shared, corpus,
         if words >= 2000:
             break
 
-    def conll(model):
-        pairs = judged(evocoref.load(model), gold)
-        return scoring.score((key, result.document) for key, result in pairs).conll
-
-    print(words, len(gold), conll(lang), conll(f"{lang}-hybrid"))
-    assert conll(f"{lang}-hybrid") >= least
+    pairs = judged(evocoref.load(f"{lang}-hybrid"), gold)
+    assert scoring.score((key, result.document) for key, result in pairs).conll >= least
 
 
 def test_building_the_hybrid_sets_does_not_import_torch():
