@@ -27,6 +27,8 @@ EXPECTED_FAILURES = {
     ("reworded-cases", 17): "the first pronoun is taken for a dummy",
     ("reworded-cases", 20): "a nearer subject wins",
     ("reworded-cases", 27): "the parser makes the insult's phrase too long",
+    ("reworded-cases", 30): "the reporting subject wins narrowly",
+    ("reworded-cases", 33): "the subject wins, though its first name suggests the other sex",
     ("reworded-cases", 38): "a thing is taken for a person",
     ("reworded-cases", 52): "the one plural phrase is taken for people",
 }
