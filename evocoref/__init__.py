@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from evocoref.formats import read_documents
     from evocoref.language import Language
     from evocoref.resolving.resolver import Resolver, load
+    from evocoref.training.discovery.run import Discovery, discover
     from evocoref.training.run import Run, evolve
 
 __all__ = [
     "Chain",
+    "Discovery",
     "Document",
     "EvocorefError",
     "InputError",
@@ -30,6 +32,7 @@ __all__ = [
     "Resolution",
     "Resolver",
     "Run",
+    "discover",
     "evolve",
     "load",
     "read_documents",
@@ -39,6 +42,8 @@ keep_old_paths(__name__, MOVED)
 
 # Imported on first use, so that `evocoref --help` answers at once.
 _HOMES = {
+    "Discovery": "training.discovery.run",
+    "discover": "training.discovery.run",
     "Language": "language",
     "Resolver": "resolving.resolver",
     "Run": "training.run",

@@ -3,14 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
 from evocoref.document import Document
 from evocoref.frontends import Parsing
+from evocoref.frontends.spacy_models import spacy_model
+from evocoref.linguistics.learned_grammar import LearnedGrammar
 from evocoref.linguistics.rewriting import Rewriter
-from evocoref.voting import Profile, VoteSet
+from evocoref.voting import Profile, VoteSet, heuristics_in
+from evocoref.voting.paper import PAPER
+from evocoref.voting.universal import CHAINS, UNIVERSAL
 
 
 class MentionFinder(Protocol):
@@ -39,3 +43,10 @@ class Language:
     def models(self) -> dict[str, Path]:
         found = self.models_folder.glob("*/model.json") if self.models_folder else ()
         return dict(sorted((path.parent.name, path) for path in found))
+
+
+def general_language(code: str, learned: Mapping[str, Any]) -> Language:
+    """A language without a plugin. Its votes need no word vectors, so trees need no spaCy model."""
+    full = VoteSet("The universal votes.", heuristics_in(UNIVERSAL, CHAINS), semantic=False)
+    parsing = Parsing(code, spacy_model(code))
+    return Language(code, code, LearnedGrammar(learned), {"full": full, "paper": PAPER}, parsing)

@@ -12,6 +12,8 @@ from evocoref.errors import EvocorefError, InputError
 from evocoref.runtime.files import atomic_write, read_lines
 
 if TYPE_CHECKING:
+    from evocoref.language import Language
+    from evocoref.rules.rule import Rule
     from evocoref.voting import VoteSet
 
 __all__ = ["Model"]
@@ -32,11 +34,15 @@ class Model:
     path: Path | None = field(default=None, compare=False)
     first_pass: Mapping[str, float] = field(default_factory=dict)  # the weights that build the chains so far
     calibration: Mapping[str, float] = field(default_factory=dict)  # of confidences; else a default serves
+    rules: Mapping[str, "Rule"] = field(default_factory=dict)  # each is a gene, beside those of the set
+    grammar: Mapping[str, Any] = field(default_factory=dict)  # learned, for a language without a plugin
 
     @classmethod
     def load(cls, name: str | PathLike[str]) -> "Model":
-        """A shipped model by name, a `model.json`, or a folder that holds one."""
+        """A shipped model by name, a `model.json`, a folder that holds one, or a file of rules."""
         path = find_model(name)
+        if is_rule_file(path):
+            return cls._from_rules(path)
         record = read_record(path)
         if record.get("format_version") not in range(1, FORMAT_VERSION + 1):
             cause = f"its format_version is {record.get('format_version')!r}, not {FORMAT_VERSION}"
@@ -54,7 +60,46 @@ class Model:
             if type(weight) not in (int, float) or not abs(weight) <= MAX_WEIGHT:
                 raise InputError(path, None, f"the weight of {gene} must be a number within ±{MAX_WEIGHT}")
         record["votes"] = list(map(str, record["votes"]))
-        return cls(**{key: record[key] for key in expected}, trained_on=record["trained_on"], path=path)
+        model = cls(**{key: record[key] for key in expected}, trained_on=record["trained_on"], path=path)
+        try:
+            model = replace(model, rules=_stored_rules(record, path), grammar=dict(record.get("grammar", {})))
+            if model.grammar:
+                model.language()
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise InputError(path, None, f'its "rules" or "grammar" cannot be read: {error}') from error
+        return model
+
+    @classmethod
+    def _from_rules(cls, path: Path) -> "Model":
+        from evocoref.rules.rule import RULES
+        from evocoref.rules.rule_file import read_rules
+
+        content = read_rules(path)
+        base = cls(content.settings.get("language", ""), RULES, {}, path=path)
+        if other := content.settings.get("with"):
+            beside = path.parent / other
+            if is_rule_file(beside) or not (beside.exists() or other in shipped_models()):
+                cause = "must name a shipped model, or a model.json by its path from this file"
+                raise InputError(path, None, f'"with" {cause}, not {other}')
+            base = cls.load(beside if beside.exists() else other)
+        elif base.lang not in registry.installed(registry.LANGUAGES):
+            base = replace(base, grammar={"pronouns": {}})
+        weights, first_pass = (
+            {gene: weight for gene, weight in own.items() if gene not in base.rules}
+            for own in (base.weights, base.first_pass or base.weights)
+        )
+        two_passes = base.first_pass or any(rule.second_pass for rule in content.rules.values())
+        first_pass = first_pass | content.first_pass if two_passes else {}
+        if two_passes and not first_pass:
+            raise InputError(path, None, "no rule is above [second pass], so there are no chains to build on")
+        votes = [*(name for name in base.votes if name not in base.rules), *content.rules]
+        weights |= content.weights
+        return replace(base, weights=weights, votes=votes, first_pass=first_pass, rules=content.rules)
+
+    def language(self) -> "Language":
+        return (
+            registry.any_language(self.lang, self.grammar) if self.grammar else registry.language(self.lang)
+        )
 
     def save(self, path: Path) -> None:
         record = {
@@ -68,6 +113,10 @@ class Model:
             "weights": self.weights,
             "first_pass": self.first_pass,
         }
+        if self.rules:
+            record["rules"] = {name: rule.to_json() for name, rule in self.rules.items()}
+        if self.grammar:
+            record["grammar"] = self.grammar
         with atomic_write(path) as file:
             file.write(json.dumps(record, indent=1, ensure_ascii=False) + "\n")
 
@@ -75,7 +124,7 @@ class Model:
         """The heuristics that this model weighs, from the version of the set on which it was evolved."""
         from evocoref.voting.heuristics import heuristic_of
 
-        current = registry.vote_set(self.lang, self.heuristics, add, off)
+        current = registry.vote_set(self.language(), self.heuristics, add, off, self.rules)
         votes = next((old for old in current.earlier if old.version == self.set_version), current)
         weighted = dict.fromkeys(map(heuristic_of, self.weights))
         known = {heuristic.name for heuristic in votes.heuristics}.union(off)
@@ -107,6 +156,27 @@ class Model:
         )
 
 
+def _stored_rules(record: Mapping[str, Any], path: Path) -> dict[str, "Rule"]:
+    if "rules" not in record:
+        return {}
+    from evocoref.rules.rule import Rule
+
+    return {name: Rule.from_json(own, f"{path}, {name}") for name, own in record["rules"].items()}
+
+
+def is_rule_file(path: Path) -> bool:
+    return path.suffix.lower() == ".txt"
+
+
+def plugin_kind(path: Path) -> str | None:
+    """The kind of a model that only a plugin can open."""
+    return None if is_rule_file(path) else read_record(path).get("resolver")
+
+
+def shipped_models() -> list[str]:
+    return [model for language in registry.languages().values() for model in language.models]
+
+
 def find_model(name: str | PathLike[str]) -> Path:
     """The `model.json` that a name stands for. A shipped name wins: write `./es` for a folder called so."""
     code = name.partition("-")[0] if isinstance(name, str) else ""
@@ -116,9 +186,8 @@ def find_model(name: str | PathLike[str]) -> Path:
     if path.is_dir() and not (path / "model.json").is_file():
         raise InputError(path, None, "no model.json here. Name a folder that training wrote")
     if not path.exists():
-        names = [model for language in registry.languages().values() for model in language.models]
         raise EvocorefError(
-            f"there is no model {str(name)!r}. Give a run folder, or one of {', '.join(names)}"
+            f"there is no model {str(name)!r}. Give a run folder, or one of {', '.join(shipped_models())}"
         )
     return path / "model.json" if path.is_dir() else path
 

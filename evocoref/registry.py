@@ -1,8 +1,9 @@
 """Finding plugins through entry points. A broken one is named, and takes no other down."""
 
 import logging
+import re
 import runpy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -14,6 +15,8 @@ from evocoref.errors import EvocorefError, InputError
 
 if TYPE_CHECKING:
     from evocoref.language import Language
+    from evocoref.rules.catalogue import Catalogue
+    from evocoref.rules.rule import Rule
     from evocoref.voting import Heuristic, VoteSet
 
 LANGUAGES = "evocoref.languages"
@@ -81,6 +84,15 @@ def language(code: str) -> "Language":
     return found
 
 
+def any_language(code: str, learned: Mapping[str, Any] | None = None) -> "Language":
+    """A plugin's language or, without one or with a grammar that was `learned`, a general one."""
+    from evocoref.language import general_language
+
+    if learned or (code not in installed(LANGUAGES) and re.fullmatch(r"[a-z]{2,3}", code)):
+        return general_language(code, learned or {})
+    return language(code)
+
+
 def is_graph_language(code: str | None) -> bool:
     """Whether a language's documents are semantic graphs, and not text to parse."""
     try:
@@ -89,12 +101,12 @@ def is_graph_language(code: str | None) -> bool:
         return False
 
 
-def vote_sets(lang: str) -> dict[str, "VoteSet"]:
+def vote_sets(lang: "str | Language") -> dict[str, "VoteSet"]:
     """A language's sets, with the heuristics and the sets that other packages add.
 
     A set that is built from `full` gets its earlier versions by being built from each earlier `full`.
     """
-    own = language(lang)
+    own = language(lang) if isinstance(lang, str) else lang
     full = own.sets.get("full")
     sets = _extended_sets(own, full)
     for earlier_full in full.earlier if full else ():
@@ -120,14 +132,26 @@ def _extended_sets(own: "Language", full: "VoteSet | None") -> dict[str, "VoteSe
     return sets
 
 
-def vote_set(lang: str, name: str, add: Sequence[Path] = (), off: Sequence[str] = ()) -> "VoteSet":
-    """A set and its earlier versions, with the heuristics of the user's files and without those in `off`."""
+def vote_set(
+    lang: "str | Language",
+    name: str,
+    add: Sequence[Path] = (),
+    off: Sequence[str] = (),
+    rules: "Mapping[str, Rule] | None" = None,
+) -> "VoteSet":
+    """A set and its earlier versions, with the user's heuristics and a model's rules, less those in `off`."""
     from evocoref.voting import heuristics_in
 
-    sets = vote_sets(lang)
+    own = language(lang) if isinstance(lang, str) else lang
+    sets, lang = vote_sets(own), own.code
+    added = heuristics_in(*map(heuristics_in_file, add))
+    if rules:
+        from evocoref.rules.rule import rule_heuristics
+
+        sets |= rule_sets(own)
+        added += tuple(rule_heuristics(rules, catalogue(own, added)))
     if name not in sets:
         raise EvocorefError(f"{lang} has no heuristic set {name!r}: choose one of {', '.join(sets)}")
-    added = heuristics_in(*map(heuristics_in_file, add))
     versions, known = [], set[str]()
     for votes in (sets[name], *sets[name].earlier):
         heuristics = heuristics_in(votes.heuristics, added)
@@ -142,6 +166,23 @@ def vote_set(lang: str, name: str, add: Sequence[Path] = (), off: Sequence[str] 
     if not current.heuristics:
         raise EvocorefError("every heuristic is switched off: leave at least one on")
     return replace(current, earlier=tuple(earlier))
+
+
+def rule_sets(own: "Language") -> dict[str, "VoteSet"]:
+    """The sets with no heuristic, to which a model's rules are added."""
+    from evocoref.rules.rule import RULE_SETS
+
+    semantic = any(votes.semantic for votes in own.sets.values())
+    return {name: replace(votes, semantic=semantic) for name, votes in RULE_SETS.items()}
+
+
+def catalogue(own: "Language", added: Sequence["Heuristic"] = ()) -> "Catalogue":
+    from evocoref.linguistics import Grammar
+    from evocoref.rules.catalogue import Catalogue
+
+    if not isinstance(own.grammar, Grammar):
+        raise EvocorefError(f"rules ask about the attributes of text, which the mentions of {own.code} lack")
+    return Catalogue(own.grammar.declarations, added)
 
 
 def heuristics_in_file(path: Path) -> tuple["Heuristic", ...]:

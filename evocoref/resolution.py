@@ -51,6 +51,11 @@ class Resolution:
     referring_to: Callable[[Collection[Mention]], dict[Mention, float]] | None = field(
         default=None, repr=False, compare=False
     )
+    # The probability of each of a mention's candidates, and of None for "no antecedent".
+    probabilities: Callable[[Mention], dict[Mention | None, float]] | None = field(
+        default=None, repr=False, compare=False
+    )
+    in_words: Callable[[str], str] | None = field(default=None, repr=False, compare=False)  # a gene's phrase
 
     @property
     def chains(self) -> list[Chain]:

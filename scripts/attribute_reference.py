@@ -5,6 +5,8 @@ from pathlib import Path
 
 from evocoref import registry
 from evocoref.linguistics import Grammar, TextProfile
+from evocoref.rules.chain_features import CHAIN_FEATURES
+from evocoref.rules.pair_features import PAIR_FEATURES
 from evocoref.voting import Attribute
 from evocoref.voting.attributes import declared_on
 from evocoref.voting.profile import CandidatePlace
@@ -26,12 +28,17 @@ participants link it to before any vote.
 
 A plugin can add [attributes and values](plugins.md#your-own-attributes-and-values).
 """
+IN_RULES = """\
+A [rule](rules.md#the-rules-file) asks about `anaphor.NAME` and `candidate.NAME` above, except positions and
+words that only identify someone. It also has these. Those of `chain` need the second pass.
+"""
 
 
 def page() -> str:
     common, of_candidate = declared_on(TextProfile), declared_on(CandidatePlace)
     parts = [INTRODUCTION, "## Of every mention\n", _attribute_table(common, MENTION)]
-    parts += ["## Of a candidate\n", _attribute_table(of_candidate, "the candidate"), "## Values\n"]
+    parts += ["## Of a candidate\n", _attribute_table(of_candidate, "the candidate")]
+    parts += ["## In rules\n", IN_RULES, _feature_table(), "## Values\n"]
     for name, declared in {**common, **of_candidate}.items():
         if declared.values:
             parts += [f"### `{name}`\n", _value_table(declared.values)]
@@ -61,6 +68,15 @@ def _attribute_table(declarations: Mapping[str, Attribute], mention: str) -> str
     for name, declared in declarations.items():
         kind = f"[label](#{name})" if declared.values and name in _common_names() else declared.kind
         rows.append(f"| `{name}` | {kind} | {declared.describe(mention)} |")
+    return "\n".join(rows) + "\n"
+
+
+def _feature_table() -> str:
+    rows = ["| Feature | Values | Meaning |", "|---|---|---|"]
+    for feature in (*PAIR_FEATURES, *CHAIN_FEATURES):
+        declared = feature.declared
+        values = ", ".join(f"`{value}`" for value in declared.values) or declared.kind
+        rows.append(f"| `{feature.name}` | {values} | {declared.describe('').removesuffix(',')} |")
     return "\n".join(rows) + "\n"
 
 

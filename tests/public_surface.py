@@ -46,7 +46,8 @@ def commands():
     found, pending = {}, [("evocoref", typer.main.get_command(build_app()))]
     for name, command in pending:
         pending += [(f"{name} {own}", inner) for own, inner in getattr(command, "commands", {}).items()]
-        found[name] = [flag for parameter in command.params for flag in parameter.opts if flag[0] == "-"]
+        flags = (flag for own in command.params for flag in (*own.opts, *own.secondary_opts))
+        found[name] = [flag for flag in flags if flag[0] == "-"]
     return found
 
 

@@ -8,7 +8,9 @@ import typer
 
 from evocoref import registry
 from evocoref.cli.common import err
+from evocoref.cli.compare import compare
 from evocoref.cli.corpora import corpora
+from evocoref.cli.discover import discover
 from evocoref.cli.evaluate import evaluate
 from evocoref.cli.evolve import evolve
 from evocoref.cli.explain import explain
@@ -25,7 +27,21 @@ from evocoref.runtime.terminal import printable
 
 __all__ = ["main"]
 
-COMMANDS = (resolve, search, explain, evolve, evaluate, score, sweep, plot, plugins, models, corpora)
+COMMANDS = (
+    resolve,
+    search,
+    explain,
+    evolve,
+    discover,
+    evaluate,
+    compare,
+    score,
+    sweep,
+    plot,
+    plugins,
+    models,
+    corpora,
+)
 
 
 class _ToConsole(logging.Handler):

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evocoref.cli.flags import with_flag_groups
+from evocoref.cli.flags import typed, with_flag_groups
 from evocoref.cli.resolving import (
     Add,
     Graphs,
@@ -85,13 +85,7 @@ def evolve(
     reading: Reading,
 ) -> None:
     """Evolve the weight of each vote on labelled data, and write a run folder."""
-    values = dict(locals())
-    # Only what was typed is passed on, so that --resume can take the rest from the run.
-    given = {
-        name: values[name]
-        for name in context.params
-        if name in values and getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
-    }
+    given = typed(context, locals())
     from evocoref.cli.run_display import print_run, progress
     from evocoref.training import run
 

@@ -1,10 +1,12 @@
 """Groups of flags that several commands share, each declared once as a dataclass."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass
 from functools import wraps
 from typing import Any
+
+import typer
 
 
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -27,3 +29,12 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     gathered.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return gathered
+
+
+def typed(context: typer.Context, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Only the flags that the user typed, so that --resume can take the rest from the run."""
+    return {
+        name: values[name]
+        for name in context.params
+        if name in values and getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
+    }

@@ -73,7 +73,9 @@ class Resolving:
     force_lang: Annotated[bool, _flag("Model", "Ignore the input's own language tags.", "--force-lang")] = (
         False
     )
-    model: Annotated[str | None, _flag("Model", "A shipped model, a run folder or a model.json.")] = None
+    model: Annotated[
+        str | None, _flag("Model", "A shipped model, a run folder, or a model or rules file.")
+    ] = None
     add: Add = None
     off: Off = None
     parser: ParserName = "spacy"

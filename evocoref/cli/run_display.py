@@ -1,9 +1,10 @@
-"""What `evolve` shows: live progress, then the weights and the held-out scores."""
+"""What `evolve` and `discover` show: live progress, then the weights or rules and the held-out scores."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -11,10 +12,18 @@ from rich.table import Column, Table
 
 from evocoref.cli.common import err, out
 from evocoref.evolution import Generation
+from evocoref.reports.plots import FITNESS_NAMES
+from evocoref.reports.rule_rows import RuleRow
+from evocoref.reports.run_summary import ROWS, remarks, scored_on
 from evocoref.runtime.terminal import printable
+from evocoref.scoring import Scores
 from evocoref.training.run import Run
 
-GENES_SHOWN = 20
+if TYPE_CHECKING:
+    from evocoref.training.discovery.progress import Point
+    from evocoref.training.discovery.run import Discovery
+
+GENES_SHOWN, RULES_SHOWN = 20, 12
 LOGGED_EVERY = 100  # generations, where stderr is no terminal
 
 
@@ -44,6 +53,8 @@ def progress() -> Iterator[dict[str, Any]]:
 
 
 def print_run(run: Run) -> None:
+    if run.added:
+        print_rules(run.added, "Your heuristic", run.record)
     before = next(iter(run.scores)).capitalize()
     genes = list(run.weights)
     if len(genes) > GENES_SHOWN:
@@ -56,28 +67,51 @@ def print_run(run: Run) -> None:
         weights.add_row(printable(gene), f"{run.baseline[gene]:+.3f}", f"{run.weights[gene]:+.3f}")
     out.print(weights)
 
-    record = run.record
-    count = record["held_out_documents"] or record["train_documents"]
-    split = "dev" if record["dev"] else "held-out" if record["held_out_documents"] else "training"
-    scores = _table(f"On {count} {split} documents", "Link precision", "Recall", "F1", "CoNLL F1", "Names F1")
-    for name, found in run.scores.items():
-        scores.add_row(
-            f"{name.capitalize()} weights",
-            *(f"{x:.1f}" for x in (*found.links.to_json().values(), found.conll, found.names.f1)),
-        )
-    out.print(scores)
-    if not record["corpus"]:
+    print_scores(run.scores, run.record)
+    _print_ending(run.folder, run.record, "evolve", "model.json, fitness.png and report.html")
+
+
+def show_round(done: int, planned: int, point: "Point") -> None:
+    state = f"rules {len(point.rules)}, conditions {point.conditions}, train {point.train:.2f}"
+    held_out = "" if point.held_out is None else f", held out {point.held_out:.2f}"
+    err.print(f"Round {done}/{planned}: {state}{held_out}")
+
+
+def print_discovery(found: "Discovery") -> None:
+    if len(found.rules) > RULES_SHOWN:
         out.print(
-            "The bundled threads are model-written and model-labelled: these are no measure of accuracy."
+            f"The {RULES_SHOWN} of {len(found.rules)} rules that are worth most; rules.txt has them all."
         )
-    folder = printable(shlex.quote(str(run.folder)))
+    print_rules(found.rules[:RULES_SHOWN], "If", found.record)
+    print_scores(found.scores, found.record)
+    _print_ending(found.folder, found.record, "discover", "model.json, rules.txt, front.png and report.html")
+
+
+def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) -> None:
+    table = _table(title, "Weight", "Fires on", "Worth")
+    for row in rows:
+        text = row.sentence if record.get("command") == "discover" else f"{row.name}: {row.sentence}"
+        table.add_row(printable(text), f"{row.weight:+.2f}", f"{row.share:.1%}", f"{row.worth:.2f}")
+    out.print(table)
+    out.print(f"Worth is the {FITNESS_NAMES[record['fitness']]} that is lost without it.")
+
+
+def print_scores(scores: Mapping[str, Scores], record: Mapping[str, Any]) -> None:
+    table = _table(f"On {scored_on(record)}", "Link precision", "Recall", "F1", "CoNLL F1", "Names F1")
+    for name, found in scores.items():
+        figures = (*found.links.to_json().values(), found.conll, found.names.f1)
+        table.add_row(ROWS[name], *(f"{figure:.1f}" for figure in figures))
+    out.print(table)
+    for remark in remarks(record, scores):
+        out.print(remark)
+
+
+def _print_ending(path: Path, record: Mapping[str, Any], command: str, written: str) -> None:
+    folder = printable(shlex.quote(str(path)))
     if record["interrupted"]:
-        err.print(
-            f"Interrupted. To carry on: evocoref evolve --out {folder} --resume",
-            style="yellow",
-            soft_wrap=True,
-        )
-    err.print(f"Wrote model.json, fitness.png and report.html in {folder}", soft_wrap=True)
+        advice = f"Interrupted. To carry on: evocoref {command} --out {folder} --resume"
+        err.print(advice, style="yellow", soft_wrap=True)
+    err.print(f"Wrote {written} in {folder}", soft_wrap=True)
 
 
 def _table(first: str, *numbers: str) -> Table:

@@ -38,12 +38,19 @@ def installed_folder(name: str) -> Path | None:
 
 def find_model(model: SpacyModel) -> Path | None:
     """Where the model is: an installed one comes before the cache."""
+    if not model.sha256:
+        return None
     cached = cached_folder(model)
     return installed_folder(model.name) or (cached if (cached / "config.cfg").is_file() else None)
 
 
 def download_model(model: SpacyModel, channel: str = CHANNEL) -> Path:
     """Fetch the model into the cache. The folder appears whole or not at all."""
+    if not model.sha256:
+        raise EvocorefError(
+            f"there is no spaCy model to fetch for the language {model.name!r}. Give CoNLL-U with trees, or "
+            "add --parser stanza, --parser udpipe:FILE or --parser spacy:MODEL"
+        )
     target = cached_folder(model)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -56,6 +56,8 @@ def _load(model: SpacyModel | str) -> "Language":
     folder = model_folder(model)
     try:
         nlp = spacy.load(folder, exclude=["senter"])
+    except ImportError as error:  # the tokenizers of Japanese and Chinese are packages of their own
+        raise EvocorefError(f"The spaCy model in {folder} needs another package: {error}") from error
     except (OSError, ValueError, EOFError) as error:
         raise EvocorefError(
             f"The spaCy model in {folder} cannot be loaded: {error}\nRemove that folder and fetch it again."
@@ -87,6 +89,8 @@ class Vocabulary:
 
     def rank(self, word: str) -> int:
         """0 for the commonest word, and UNKNOWN_RANK for one that the model has not seen."""
+        if not self.model.sha256:
+            return UNKNOWN_RANK
         hash_of, keys, ranks = self._ranks
         key = hash_of(word)
         place = bisect_left(keys, key)

@@ -92,7 +92,7 @@ class TextProfile(Profile):
     clause_opener: str = attribute("the conjunction that opens the clause after the predicate of {}")
     expected: str = attribute("the sort of thing that the predicate of {} takes", values=values.EXPECTED)
     said_to_be: str = attribute("the category of the noun that is said of {}", values=values.SAID_TO_BE)
-    doubled_by: int = attribute("the position of a later phrase that may spell out the clitic {}", NOWHERE)
+    doubled_by: int = attribute("the position of a later phrase that {}, as a clitic, may double", NOWHERE)
     sentence_words: frozenset[str] = attribute("the nouns and verbs in the sentence of {}", NO_WORDS)
     in_idiom: bool = attribute("{} is part of an idiom", False)
     word_before: str = attribute("the function word or tag before {}, past any clitics and negation")
@@ -113,7 +113,7 @@ class TextProfile(Profile):
     tag: str = attribute("the sort of tag that {} is", values=values.TAGS)
     called: bool = attribute("{} is called on, as a vocative or by a handle at the edge of its post", False)
     on_topic: bool = attribute("the first post has the head or name of {}", False)
-    posts_naming: int = attribute("the number of posts with the head or name of {}", 0)
+    posts_naming: int = attribute("the number of posts with the noun or name of {}", 0)
     personhood: str = attribute("the sign that {} is a person", values=values.PERSONHOODS)
 
     # Who speaks

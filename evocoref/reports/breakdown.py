@@ -28,8 +28,8 @@ class Example(NamedTuple):
     before: str
     text: str
     after: str
-    chosen: str  # the antecedent taken, if any
-    expected: str  # the nearest right one, if any
+    chosen: str  # the name of the chain that it joined, if any
+    expected: str  # that of the right one, if any
 
 
 @dataclass(slots=True)
@@ -78,6 +78,7 @@ def _add(found: Breakdown, gold: Document, resolution: Resolution) -> None:
         [m for m in chain_of if m not in taken], [m for m in resolution.mentions if m not in linked]
     )
     labels = NameKey(gold, document, resolution.mentions) if gold.partial else None
+    names = {m: chain.label for chain in document.chains if chain.named_by for m in chain.mentions}
 
     def note(error: str, kind: str, source: Document, mention: Mention, key: Mention | None) -> None:
         errors = found.errors[error, kind]
@@ -85,9 +86,11 @@ def _add(found: Breakdown, gold: Document, resolution: Resolution) -> None:
         errors.words[_head_word(source, mention)] += 1
         if len(errors.examples) < EXAMPLES and all(e.document != gold.id for e in errors.examples):
             link = resolution.links.get(mention) if source is document else None
-            chosen = shown(document, link.antecedent) if link else ""
-            expected = shown(gold, previous[key]) if key and key in previous else ""
-            errors.examples.append(Example(gold.id, *_in_context(source, mention), chosen, expected))
+            chosen = names.get(link.antecedent, "") or shown(document, link.antecedent) if link else ""
+            expected = (
+                _gold_name(gold, document, chains[chain_of[key]], key) if key and key in previous else ""
+            )
+            errors.examples.append(Example(gold.id, *in_context(source, mention), chosen, expected))
 
     for mention in resolution.mentions:
         key, link = aligned.get(mention), resolution.links.get(mention)
@@ -108,6 +111,12 @@ def _add(found: Breakdown, gold: Document, resolution: Resolution) -> None:
         kind = _kind_of(source, key)
         found.kinds[kind].add((0, 1), (0, 0))
         note("undetected", kind, gold, key, key)
+
+
+def _gold_name(gold: Document, parsed: Document, chain: list[Mention], anaphor: Mention) -> str:
+    """The chain's first name or noun phrase, which says more than the nearest pronoun."""
+    others = [mention for mention in chain if mention != anaphor]
+    return shown(gold, next((mention for mention in others if is_nominal(parsed, mention)), others[0]))
 
 
 def _is_decidable(labels: NameKey, link: Link | None) -> bool:
@@ -138,7 +147,7 @@ def _head_word(document: Document, mention: Mention) -> str:
     return document.sentences[mention.sentence].words[mention.head].form.lower()
 
 
-def _in_context(document: Document, mention: Mention) -> tuple[str, str, str]:
+def in_context(document: Document, mention: Mention) -> tuple[str, str, str]:
     if mention.variable:
         return "", shown(document, mention), f" in sentence {mention.sentence + 1}"
     text = document.post_of(mention).text

@@ -11,7 +11,7 @@ from evocoref.resolution import Decision, Option, Resolution, Vote
 from evocoref.runtime.terminal import printable
 
 TOP_VOTES = 8
-TOP_LOSSES = 3
+NEAR_TIE = 0.6  # a rival's probability, as a share of that of the chosen chain
 WIDEST = 60  # characters of a mention
 
 
@@ -32,14 +32,14 @@ def write_explanations(
         document, decisions = resolution.document, resolution.explain(unlinked)
         chains = {mention: chain for chain in resolution.chains for mention in chain.confidences}
         if to == "json":
-            links = [_decision_record(document, own, chains.get(own.mention)) for own in decisions]
+            links = [_decision_record(resolution, own, chains.get(own.mention)) for own in decisions]
             file.write(json_line({"id": document.id, "lang": document.lang, "links": links}))
             continue
         file.write(
             "\n" * bool(number) + printable(f"Document {document.id}{'' if decisions else ': no links'}\n")
         )
         for decision in decisions:
-            lines = list(_lines(document, decision, all_votes))
+            lines = list(_lines(resolution, decision, all_votes))
             if chain := chains.get(decision.mention):
                 lines.append(f"  {how_sure(chain, decision.mention)}")
             file.write(printable("\n" + "\n".join(lines) + "\n"))
@@ -58,52 +58,92 @@ def _largest_first(votes: Iterable[Vote]) -> list[Vote]:
     return sorted(votes, key=lambda vote: -abs(vote.score))
 
 
-def _decision_record(document: Document, decision: Decision, chain: Chain | None) -> dict[str, Any]:
+def in_words(resolution: Resolution, gene: str) -> str:
+    return resolution.in_words(gene) if resolution.in_words else ""
+
+
+def probabilities(resolution: Resolution, decision: Decision) -> dict[Mention | None, float]:
+    """Empty where the resolver gives none."""
+    return resolution.probabilities(decision.mention) if resolution.probabilities else {}
+
+
+def note_on(resolution: Resolution, decision: Decision) -> str:
+    """The decision's own note, or else that it was nearly a tie with another chain or with no antecedent."""
+    chances, chosen = probabilities(resolution, decision), decision.chosen.antecedent
+    if decision.note or not chances:
+        return decision.note
+    chain = next((set(own.mentions) for own in resolution.chains if chosen in own.mentions), {chosen})
+    ours = sum(chance for option, chance in chances.items() if option in chain)
+    chance, rival = max(
+        ((chance, option) for option, chance in chances.items() if option not in chain),
+        key=lambda own: own[0],
+        default=(0.0, None),
+    )
+    return f"a near tie with {_placed(resolution.document, rival)}" if chance >= NEAR_TIE * ours else ""
+
+
+def _decision_record(resolution: Resolution, decision: Decision, chain: Chain | None) -> dict[str, Any]:
+    document, chances = resolution.document, probabilities(resolution, decision)
+
+    def record(option: Option) -> dict[str, Any]:
+        votes = _largest_first(option.votes)
+        return {
+            "antecedent": mention_record(document, option.antecedent) if option.antecedent else None,
+            "score": option.score,
+            "probability": round(chances[option.antecedent], 4) if chances else None,
+            "votes": [vote._asdict() | {"phrase": in_words(resolution, vote.gene)} for vote in votes],
+        }
+
     return {
         "mention": mention_record(document, decision.mention),
-        **_option_record(document, decision.chosen),
-        "runners_up": [_option_record(document, option) for option in decision.runners_up],
-        "note": decision.note,
+        **record(decision.chosen),
+        "runners_up": list(map(record, decision.runners_up)),
+        "note": note_on(resolution, decision),
         "label": chain and chain.label,
         "confidence": chain and chain.confidences[decision.mention],
     }
 
 
-def _option_record(document: Document, option: Option) -> dict[str, Any]:
-    return {
-        "antecedent": mention_record(document, option.antecedent) if option.antecedent else None,
-        "score": option.score,
-        "votes": [vote._asdict() for vote in _largest_first(option.votes)],
-    }
+def _lines(resolution: Resolution, decision: Decision, all_votes: bool) -> Iterator[str]:
+    document, chosen, chances = resolution.document, decision.chosen, probabilities(resolution, decision)
 
+    def line(vote: Vote) -> str:
+        phrase = in_words(resolution, vote.gene)
+        return (
+            f"{vote.score:+8.3f}  {phrase}  ({vote.gene})" if phrase else f"{vote.score:+8.3f}  {vote.gene}"
+        )
 
-def _lines(document: Document, decision: Decision, all_votes: bool) -> Iterator[str]:
-    chosen = decision.chosen
-    yield f"{_placed(document, decision.mention)} -> {_placed(document, chosen.antecedent)}"
+    def likely(option: Option) -> str:
+        return f", {chances[option.antecedent]:.0%} likely" if chances else ""
+
+    yield f"{_placed(document, decision.mention)} -> {_placed(document, chosen.antecedent)}{likely(chosen)}"
     votes = _largest_first(chosen.votes)
-    if not all_votes and len(votes) > TOP_VOTES + 1:
-        rest = votes[TOP_VOTES:]
-        votes[TOP_VOTES:] = [Vote(f"{len(rest)} other votes", sum(vote.score for vote in rest))]
-    yield from (f"  {vote.score:+8.3f}  {vote.gene}" for vote in votes)
+    rest = votes[TOP_VOTES:] if not all_votes and len(votes) > TOP_VOTES + 1 else []
+    yield from (f"  {line(vote)}" for vote in votes[: len(votes) - len(rest)])
+    if rest:
+        yield f"  {sum(vote.score for vote in rest):+8.3f}  {len(rest)} other votes"
     yield f"  = {chosen.score:6.3f}  score"
     for option in decision.runners_up:
-        yield f"  runner-up {option.score:7.3f}  {_placed(document, option.antecedent)}"
+        yield f"  runner-up {option.score:7.3f}  {_placed(document, option.antecedent)}{likely(option)}"
         if all_votes:
-            yield from (f"    {vote.score:+8.3f}  {vote.gene}" for vote in _largest_first(option.votes))
-        elif option.antecedent and chosen.antecedent and (losses := _losses(option, chosen)):
-            yield f"    loses most on {losses}"
-    if decision.note:
-        yield f"  note: {decision.note}"
+            yield from (f"    {line(vote)}" for vote in _largest_first(option.votes))
+        elif option.antecedent and chosen.antecedent and (loss := _greatest_loss(resolution, option, chosen)):
+            yield f"    loses most {loss}"
+    if note := note_on(resolution, decision):
+        yield f"  note: {note}"
 
 
-def _losses(option: Option, chosen: Option) -> str:
-    """The heuristics that put a candidate furthest behind the chosen one."""
+def _greatest_loss(resolution: Resolution, option: Option, chosen: Option) -> str:
+    """The one vote that puts a candidate furthest behind the chosen one."""
     gaps: dict[str, float] = defaultdict(float)
     for sign, votes in ((1, option.votes), (-1, chosen.votes)):
         for gene, score in votes:
-            gaps[gene.partition("[")[0]] += sign * score
-    worst = sorted(gaps, key=gaps.__getitem__)[:TOP_LOSSES]
-    return ", ".join(f"{name} {gaps[name]:.3f}" for name in worst if round(gaps[name], 3) < 0)
+            gaps[gene] += sign * score
+    worst = min(gaps, key=gaps.__getitem__, default="")
+    if not worst or round(gaps[worst], 3) >= 0:
+        return ""
+    how = "because" if worst in dict(option.votes) else "for lack of this:"
+    return f"({gaps[worst]:.3f}) {how} {in_words(resolution, worst) or worst}"
 
 
 def _placed(document: Document, mention: Mention | None) -> str:

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 
 # A row is a mapping or an object with generation, best, mean, worst and dev. Only dev may be missing.
 History = Iterable[Any]
+# Its rules, conditions, fitness on train and held out, whether it is on the front, and whether it was taken.
+FrontPoint = tuple[int, int, float, float | None, bool, bool]
 
 FITNESS_NAMES = {
-    "f1": "link F1",
+    "f1": "F1 of the chosen links",
     "accuracy": "accuracy",
     "conll": "CoNLL F1",
     "names": "names F1",
@@ -31,9 +33,21 @@ COMPARED = ("lang", "heuristics", "engine", "fitness", "population", "pc", "pm",
 BLUE, ORANGE, GREY = "#2a6fbb", "#c4532d", "#5b6475"
 
 
-def plot_fitness(histories: Mapping[str, History], path: Path, title: str = "", fitness: str = "") -> None:
-    """Draw one run in full, or the best and dev curves of several. The suffix of `path` picks the format."""
-    figure = _figure(histories, title, fitness)
+def plot_fitness(
+    histories: Mapping[str, History], path: Path, title: str = "", fitness: str = "", dev: bool = True
+) -> None:
+    """Draw one run in full, or the best and dev curves of several. The suffix of `path` picks the format.
+
+    Without `dev`, the documents were only held out, and chose nothing.
+    """
+    _save(_figure(histories, title, fitness, dev), path)
+
+
+def plot_front(points: Sequence[FrontPoint], path: Path, fitness: str, dev: bool) -> None:
+    _save(_front_figure(points, fitness, dev), path)
+
+
+def _save(figure: "Figure", path: Path) -> None:
     kind = path.suffix.lstrip(".").lower()
     if kind not in ("png", "svg", "pdf"):
         raise EvocorefError(
@@ -43,12 +57,18 @@ def plot_fitness(histories: Mapping[str, History], path: Path, title: str = "", 
         figure.savefig(file, format=kind, dpi=150)
 
 
-def fitness_svg(history: History, fitness: str = "") -> str:
+def fitness_svg(history: History, fitness: str = "", dev: bool = True) -> str:
     """One run's curves, as markup to put in a page."""
+    return _svg(_figure({"": history}, "", fitness, dev))
+
+
+def front_svg(points: Sequence[FrontPoint], fitness: str, dev: bool) -> str:
+    return _svg(_front_figure(points, fitness, dev))
+
+
+def _svg(figure: "Figure") -> str:
     file = io.StringIO()
-    _figure({"": history}, "", fitness).savefig(
-        file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    )
+    figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     markup = file.getvalue()
     return markup[markup.index("<svg") :]
 
@@ -63,7 +83,9 @@ def plot_runs(folders: Sequence[Path], path: Path, title: str = "") -> None:
     if len(set(names)) < len(names) or not all(names):
         names = [str(folder) for folder in folders]
     fitness = "" if "fitness" in differing else str(runs[0].get("fitness", ""))
-    plot_fitness(dict(zip(names, histories, strict=True)), path, title, fitness)
+    plot_fitness(
+        dict(zip(names, histories, strict=True)), path, title, fitness, all(run.get("dev") for run in runs)
+    )
 
 
 def _read_history(path: Path) -> list[dict[str, float]]:
@@ -92,37 +114,80 @@ def _read_settings(path: Path) -> dict[str, Any]:
     return settings
 
 
-def _figure(histories: Mapping[str, History], title: str, fitness: str) -> "Figure":
+def _axes(title: str, x: str, fitness: str) -> "Axes":
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
 
-    figure = Figure(figsize=(8, 4.2), layout="constrained")
-    axes = figure.subplots()
-    runs = {name: list(history) for name, history in histories.items()}
-    if len(runs) == 1:
-        _draw_one(axes, *runs.values())
-    else:
-        _draw_several(axes, runs)
-    axes.set(
-        xlabel="Generation", ylabel=_literal(f"Fitness: {FITNESS_NAMES.get(fitness, fitness)}".rstrip(": "))
-    )
+    axes = Figure(figsize=(8, 4.2), layout="constrained").subplots()
+    axes.set(xlabel=x, ylabel=_literal(f"Fitness: {FITNESS_NAMES.get(fitness, fitness)}".rstrip(": ")))
     axes.set_title(_literal(title), loc="left")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", color="#e4e7ed")
     axes.set_axisbelow(True)
-    figure.legend(loc="outside right upper", frameon=False, fontsize="small" if len(runs) > 12 else None)
+    return axes
+
+
+def _with_legend(axes: "Axes", size: str | None = None) -> "Figure":
+    figure: Any = axes.figure
+    figure.legend(loc="outside right upper", frameon=False, fontsize=size)
     return figure
 
 
-def _draw_one(axes: "Axes", rows: list[Any]) -> None:
-    _line(axes, rows, "best", label="best", color=BLUE, linewidth=2, zorder=4)
-    _line(axes, rows, "mean", label="mean", color=GREY, linewidth=1, zorder=3)
-    _line(axes, rows, "worst", label="worst", color="#c3c9d4", linewidth=0.8)
-    _line(axes, rows, "dev", label="best, on dev", color=ORANGE, linestyle="--", zorder=5)
+def _figure(histories: Mapping[str, History], title: str, fitness: str, dev: bool) -> "Figure":
+    from matplotlib.ticker import MaxNLocator
+
+    axes, other = _axes(title, "Generation", fitness), "on dev" if dev else "held out"
+    runs = {name: list(history) for name, history in histories.items()}
+    if len(runs) == 1:
+        _draw_one(axes, next(iter(runs.values())), other)
+    else:
+        _draw_several(axes, runs, other)
+    if all(map(_climbs_early, runs.values())):
+        _logarithmic(axes)
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    return _with_legend(axes, "small" if len(runs) > 12 else None)
 
 
-def _draw_several(axes: "Axes", runs: dict[str, list[Any]]) -> None:
+def _climbs_early(rows: list[Any]) -> bool:
+    """Whether most of a long run's gain came in its first fifth, where a plain axis would hide it."""
+    best = [float(_cell(row, "best")) for row in rows]
+    return len(best) > 100 and best[len(best) // 5] - best[0] > 0.8 * (best[-1] - best[0])
+
+
+def _logarithmic(axes: "Axes") -> None:
+    last = axes.get_xlim()[1]
+    axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+    ticks = [tick for tick in (0, *(k * 10**n for n in range(7) for k in (1, 3))) if tick <= last]
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.set(xlim=(0, last), xlabel=f"{axes.get_xlabel()}, on a logarithmic scale")
+
+
+def _front_figure(points: Sequence[FrontPoint], fitness: str, dev: bool) -> "Figure":
+    axes = _axes("", "Conditions", fitness)
+    ordered, deciding = sorted(points, key=lambda point: point[1]), 3 if dev else 2
+    for column, label, colour in ((2, "on train", BLUE), (3, "on dev" if dev else "held out", ORANGE)):
+        if drawn := [(point[1], point[column]) for point in ordered if point[column] is not None]:
+            axes.plot(*zip(*drawn, strict=True), ".", color=colour, label=label)
+    front = [(point[1], point[deciding]) for point in ordered if point[4]]
+    axes.step(*zip(*front, strict=True), where="post", color=ORANGE if dev else BLUE, label="the front")
+    taken: Any = next(point for point in points if point[5])
+    style: dict[str, Any] = {"markersize": 11, "markerfacecolor": "none", "color": "black"}
+    axes.plot(taken[1], taken[deciding], "o", label=f"taken: {taken[0]} rules", **style)
+    if ordered[-1][1] > 100:
+        _logarithmic(axes)
+        axes.set_xlim(left=max(ordered[0][1] * 0.8, 1))
+    return _with_legend(axes)
+
+
+def _draw_one(axes: "Axes", rows: list[Any], other: str) -> None:
+    """The worst chromosome is left out: it would set the scale, and flatten the climb."""
+    _line(axes, rows, "best", label="best, on train", color=BLUE, linewidth=2, zorder=4)
+    if any(_cell(row, "mean") != _cell(row, "best") for row in rows):
+        _line(axes, rows, "mean", label="mean, on train", color="#a9b1c0", linewidth=1, zorder=3)
+    _line(axes, rows, "dev", label=f"best, {other}", color=ORANGE, linestyle="--", zorder=5)
+
+
+def _draw_several(axes: "Axes", runs: dict[str, list[Any]], other: str) -> None:
     from matplotlib import colormaps
 
     for number, (name, rows) in enumerate(runs.items()):
@@ -130,7 +195,7 @@ def _draw_several(axes: "Axes", runs: dict[str, list[Any]]) -> None:
         _line(axes, rows, "best", label=_literal(name), color=colour, linewidth=1.8)
         _line(axes, rows, "dev", color=colour, linewidth=1, linestyle="--", alpha=0.7)
     if len(axes.lines) > len(runs):
-        axes.plot([], [], color=GREY, linewidth=1, linestyle="--", label="on dev")
+        axes.plot([], [], color=GREY, linewidth=1, linestyle="--", label=other)
 
 
 def _line(axes: "Axes", rows: list[Any], column: str, **style: Any) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,9 @@ from markupsafe import Markup
 
 from evocoref.reports.breakdown import ERRORS, Breakdown
 from evocoref.reports.pages import template
-from evocoref.reports.plots import History, fitness_svg
+from evocoref.reports.plots import FITNESS_NAMES, FrontPoint, History, fitness_svg, front_svg
+from evocoref.reports.rule_rows import RuleRow
+from evocoref.reports.run_summary import ROWS, remarks, scored_on
 from evocoref.runtime.files import atomic_write
 from evocoref.scoring import Scores
 
@@ -25,6 +27,8 @@ HEADLINE = (
     "pm",
     "seed",
     "genes",
+    "rules_found",
+    "conditions",
 )
 ERROR_GROUPS = 12
 GENES_SHOWN = 25  # of each heuristic
@@ -49,20 +53,31 @@ def write_run_page(
     *,
     run: Mapping[str, Any],
     history: History,
-    weights: Mapping[str, float],
-    baseline: Mapping[str, float],
-    descriptions: Mapping[str, str],
     scores: Mapping[str, Scores],
     breakdown: Breakdown | None,
+    weights: Mapping[str, float] | None = None,
+    baseline: Mapping[str, float] | None = None,
+    descriptions: Mapping[str, str] | None = None,
+    in_words: Callable[[str], str] | None = None,
+    rules: Sequence[RuleRow] = (),
+    front: Sequence[FrontPoint] = (),
 ) -> None:
-    """`baseline` holds the hand or starting weights, and `scores` a row for each model and split."""
-    breakdown = breakdown or Breakdown()
+    """`baseline` holds the hand or starting weights. `rules` are those found, or the user's own."""
+    breakdown, weights, baseline = breakdown or Breakdown(), weights or {}, baseline or {}
+    history, fitness, dev = list(history), str(run.get("fitness", "")), bool(run.get("dev"))
+    done = dict(run) if front else dict(run) | {"generations": len(history) - 1}
     page = template("run.html").generate(
-        headline={key: run[key] for key in HEADLINE if key in run},
+        headline={key.removesuffix("_found"): done[key] for key in HEADLINE if key in done},
         settings={key: _setting(value) for key, value in run.items()},
-        curves=Markup(fitness_svg(history, str(run.get("fitness", "")))),
-        scores=scores,
-        families=_families(weights, baseline, descriptions),
+        curves=Markup(fitness_svg(history, fitness, dev)),
+        front=Markup(front_svg(front, fitness, dev)) if front else "",
+        fitness=FITNESS_NAMES.get(fitness, fitness),
+        scores={ROWS.get(name, name): row for name, row in scores.items()},
+        scored_on=scored_on(run),
+        remarks=remarks(run, scores),
+        rules=rules,
+        in_words=in_words or (lambda gene: ""),
+        families=_families(weights, baseline, descriptions or {}),
         scale=max(map(abs, [*weights.values(), *baseline.values()]), default=0) or 1,
         genes_shown=GENES_SHOWN,
         kinds=breakdown.kinds,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import IO, Any
 
 from markupsafe import Markup, escape
@@ -9,7 +10,7 @@ from markupsafe import Markup, escape
 from evocoref import registry
 from evocoref.document import Document, Mention
 from evocoref.formats.writers.records import shown, tree_order
-from evocoref.reports.explanation import TOP_VOTES, WIDEST, how_sure
+from evocoref.reports.explanation import TOP_VOTES, WIDEST, how_sure, in_words, note_on, probabilities
 from evocoref.reports.pages import template
 from evocoref.resolution import Option, Resolution, Vote
 from evocoref.runtime.terminal import printable
@@ -26,14 +27,19 @@ ANAPHORS = ("pronoun", "possessive", "clitic")  # worth a click even when left a
 def write_thread_page(resolutions: Iterable[Resolution], file: IO[str]) -> None:
     page: Any = template("threads.html").module
     votes: dict[Vote, int] = {}  # each is written once, at the foot of the page, and cited by its number
+    phrases: dict[str, str] = {}
     file.write(page.opening())
     try:
         for number, resolution in enumerate(resolutions):
+            known = len(votes)
             file.write(page.thread(number=number, **_thread(resolution, votes)))
+            for gene, _ in islice(reversed(votes), len(votes) - known):
+                phrases[gene] = printable(in_words(resolution, gene))
     finally:
         genes: dict[str, int] = {}
         rows = [(genes.setdefault(gene, len(genes)), score) for gene, score in votes]
-        file.write(page.closing({"genes": list(genes), "votes": rows, "topVotes": TOP_VOTES}))
+        named = [(gene, phrases.get(gene, "")) for gene in genes]
+        file.write(page.closing({"genes": named, "votes": rows, "topVotes": TOP_VOTES}))
 
 
 def _thread(resolution: Resolution, votes: dict[Vote, int]) -> dict[str, Any]:
@@ -46,22 +52,29 @@ def _thread(resolution: Resolution, votes: dict[Vote, int]) -> dict[str, Any]:
     for mention in (m for chain in document.chains for m in chain.doubtful):
         attributes[mention]["class"] += " doubtful"
 
-    def option_record(option: Option) -> list[Any]:
+    def option_record(option: Option, chances: dict[Mention | None, float]) -> list[Any]:
         cited = [votes.setdefault(vote, len(votes)) for vote in option.votes]
         text = _brief(document, option.antecedent) if option.antecedent else None
         number = numbers.get(option.antecedent) if option.antecedent else None
-        return [text, number, option.score, cited]
+        return [
+            text,
+            number,
+            option.score,
+            cited,
+            round(100 * chances[option.antecedent]) if chances else None,
+        ]
 
     def record(mention: Mention) -> list[Any]:
         decision = resolution.decide(mention) if resolution.decide else None
         options = [decision.chosen, *decision.runners_up] if decision else []
-        note = decision.note if decision else ""
+        note = printable(note_on(resolution, decision)) if decision else ""
+        chances = probabilities(resolution, decision) if decision else {}
         return [
             _brief(document, mention),
             mention.kind,
             note,
             sure.get(mention, ""),
-            *map(option_record, options),
+            *(option_record(option, chances) for option in options),
         ]
 
     return {

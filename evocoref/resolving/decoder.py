@@ -69,10 +69,22 @@ class Decoder:
             members.setdefault(self._components[number], []).append(self._mentions[number])
         return [Chain(mentions) for mentions in members.values() if len(mentions) > 1]
 
-    def decide(self, document: int, mention: Mention) -> Decision:
+    def _number(self, document: int, mention: Mention) -> int:
         if document not in self._numbers:
             self._numbers[document] = {self._mentions[number]: number for number in self._range(document)}
-        number = self._numbers[document][mention]
+        return self._numbers[document][mention]
+
+    def probabilities(self, document: int, mention: Mention) -> dict[Mention | None, float]:
+        number = self._number(document, mention)
+        edges = slice(*self._ballots.offsets[number : number + 2])
+        candidates = map(self._mentions.__getitem__, self._ballots.antecedents[edges].tolist())
+        found: dict[Mention | None, float] = dict(
+            zip(candidates, self._probabilities[edges].tolist(), strict=True)
+        )
+        return found | {None: max(1 - sum(found.values()), 0.0)}
+
+    def decide(self, document: int, mention: Mention) -> Decision:
+        number = self._number(document, mention)
         chosen, edges = self._chosen[number], range(*self._ballots.offsets[number : number + 2])
         others = [edge for edge in (NONE, *edges) if edge != chosen]
         others.sort(

@@ -15,6 +15,7 @@ from evocoref.resolving.decoder import Decoder
 from evocoref.resolving.namer import Namer
 from evocoref.resolving.own_graphs import OwnGraphs
 from evocoref.resolving.voter import Voter
+from evocoref.rules.gene_phrases import GenePhrases
 
 
 class Linker(Protocol):
@@ -35,6 +36,12 @@ class VoteLinker:
     @property
     def calibration(self) -> Calibration:
         return self.model.calibration or (WITH_NETWORK if self.voter.network else PLAIN)
+
+    @cached_property
+    def in_words(self) -> GenePhrases:
+        return GenePhrases(
+            self.voter.votes.heuristics, getattr(self.voter.language.grammar, "declarations", {})
+        )
 
     def pipe(self, documents: Sequence[Document]) -> list[Resolution]:
         """Resolve a batch. The documents given are left as they are."""
@@ -75,6 +82,8 @@ class VoteLinker:
     def _with_callbacks(self, resolutions: list[Resolution], batch: "_Batch") -> list[Resolution]:
         for number, resolution in enumerate(resolutions):
             resolution.decide = partial(batch.decide, number)
+            resolution.probabilities = partial(batch.probabilities, number)
+            resolution.in_words = self.in_words
             resolution.referring_to = partial(batch.referring_to, number)
             resolution.rewrite = self.voter.language.rewriter.rewrite
         return resolutions
@@ -94,6 +103,10 @@ class _Batch:
     def decide(self, document: int, mention: Mention) -> Decision:
         assert self.decoder
         return self.decoder.decide(document, mention)
+
+    def probabilities(self, document: int, mention: Mention) -> dict[Mention | None, float]:
+        assert self.decoder
+        return self.decoder.probabilities(document, mention)
 
     def namer(self, document: int) -> Namer:
         assert self.decoder

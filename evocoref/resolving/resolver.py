@@ -14,7 +14,7 @@ from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import documents_from
 from evocoref.frontends import load_parser
-from evocoref.model import Model, find_model, read_record
+from evocoref.model import Model, find_model, plugin_kind, read_record
 from evocoref.resolution import Resolution
 from evocoref.resolving.batches import batches
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
@@ -22,8 +22,11 @@ from evocoref.resolving.linker import Linker, VoteLinker, without_labels
 from evocoref.resolving.voter import Voter
 from evocoref.runtime.garbage import less_collection
 from evocoref.runtime.parallel import spread
+from evocoref.voting.heuristics import heuristic_of
+from evocoref.voting.slips import warn_once
 
 Posts = str | Iterable[Mapping[str, Any] | Post]
+KINDS = ("rules", "hybrid")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class ResolverConfig:
     off: tuple[str, ...] = ()
     graphs: tuple[Path, ...] = ()
     min_confidence: float = MIN_CONFIDENCE
+    kind: str = ""  # of the shipped model that each language gets, such as "rules"
 
 
 class Resolver:
@@ -132,7 +136,8 @@ class Resolver:
             path = None
             if lang in registry.installed(registry.LANGUAGES):
                 try:
-                    path = registry.language(lang).models.get(lang)
+                    models = registry.language(lang).models
+                    path = models.get(f"{lang}-{self._config.kind}", models.get(lang))
                 except EvocorefError as error:
                     logging.getLogger("evocoref").warning("%s", error)
             config = self._config
@@ -173,10 +178,13 @@ def load(
 ) -> Resolver:
     """A resolver with a shipped model such as "es", a run folder or a `model.json`.
 
+    "rules" and "hybrid" give each language that kind of shipped model, or its plain one if it has no other.
     The other arguments are the flags of `evocoref resolve`.
     """
+    kind = str(model) if model in KINDS and not Path(model).exists() else ""
     config = ResolverConfig(
-        model=None if model is None else find_model(model),
+        model=None if model is None or kind else find_model(model),
+        kind=kind,
         lang=lang,
         force_lang=force_lang,
         parser=parser,
@@ -191,20 +199,32 @@ def load(
 
 
 def _open(path: Path, config: ResolverConfig) -> tuple[str, Linker]:
-    record = read_record(path)
-    if kind := record.get("resolver"):
+    if kind := plugin_kind(path):
+        record = read_record(path)
         if kind not in registry.installed(registry.RESOLVERS):
             raise InputError(path, None, f"no installed plugin opens a model of the kind {kind!r}")
         if not isinstance(record.get("lang"), str):
             raise InputError(path, None, '"lang" is missing or is no str. Train the model again')
         return record["lang"], registry.plugin(registry.RESOLVERS, kind)(path.parent)
     model = Model.load(path)
-    language, votes = registry.language(model.lang), model.vote_set(config.add, config.off)
-    network = votes.network.load(path.parent) if votes.network else None
+    language, votes = model.language(), model.vote_set(config.add, config.off)
+    _warn_of_unweighted(model, config)
+    network = votes.network.load((model.path or path).parent) if votes.network else None
     voter = Voter(language, votes, network, model.first_pass)
     parser = load_parser(language.parsing, config.parser, config.slang) if language.parsing else None
     graphs = voter.own_graphs(config.graphs)
     return model.lang, VoteLinker(model, voter, parser, config.reparse, graphs, config.min_confidence)
+
+
+def _warn_of_unweighted(model: Model, config: ResolverConfig) -> None:
+    asked = (own.feature.split(".") for rule in model.rules.values() for own in rule.conditions)
+    used = {*map(heuristic_of, model.weights), *config.off, *(own[1] for own in asked if own[0] == "own")}
+    for path in config.add:
+        if idle := [own.name for own in registry.heuristics_in_file(path) if own.name not in used]:
+            warn_once(
+                f"{path}: the model has no weight for {', '.join(idle)}, so it casts no vote. "
+                "To give it one: evocoref evolve LABELS --init MODEL --add FILE"
+            )
 
 
 def _by_language(items: Iterable[Any], documents: Sequence[Document]) -> dict[str, list[Any]]:
@@ -224,4 +244,5 @@ def _resolve_in_worker(config: ResolverConfig, documents: list[Document]) -> lis
         if isinstance(resolver._linker(resolution.document.lang or ""), VoteLinker):
             # These are too large to send back. `VoteLinker.adopt` restores them.
             resolution.decide = resolution.rewrite = resolution.referring_to = None
+            resolution.probabilities = resolution.in_words = None
     return resolutions

@@ -71,7 +71,7 @@ class Coreference:
         from evocoref.frontends import sentences_from_doc
 
         document = Document("1", [Post("1", doc.text)], self.resolver.lang)
-        parsing = registry.language(document.lang or "").parsing
+        parsing = registry.any_language(document.lang or "").parsing
         if parsing and not self.reparse and doc.has_annotation("DEP") and doc.has_annotation("POS"):
             document.sentences = sentences_from_doc(doc, parsing)
         return document

@@ -8,7 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from copy import copy
 from functools import partial
 from itertools import chain, islice
@@ -40,21 +40,14 @@ def spread(
 
     Each other process gets its copy of `function` once, so a `partial` may hold all that the items share.
     """
-    if backend not in BACKENDS:
-        raise EvocorefError(f"--backend must be one of {', '.join(BACKENDS)}, not {backend!r}")
-    if jobs < 1:
-        raise EvocorefError(f"--jobs must be at least 1, not {jobs}")
+    _check(jobs, backend)
     if jobs == 1 and backend != "dask":
         yield from map(function, items)
         return
     items = iter(items)
     if not (first := list(islice(items, 1))):
         return  # without starting a worker
-    if backend == "dask":
-        workers = _on_dask(function, jobs, scheduler)
-    else:
-        workers = (_on_processes if backend == "processes" else _on_threads)(function, jobs)
-    with workers as (submit, count):
+    with _workers(function, jobs, backend, scheduler) as (submit, count):
         pending: deque[Future] = deque()
         for item in chain(first, items):
             pending.append(submit(item))
@@ -62,6 +55,34 @@ def spread(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+@contextmanager
+def standing_workers(
+    function: Callable[[Item], Result], jobs: int, backend: str, scheduler: str | None
+) -> Iterator[Callable[[Iterable[Item]], list[Result]]]:
+    """As `spread`, for many small rounds of work: the workers start once."""
+    _check(jobs, backend)
+    if jobs == 1 and backend != "dask":
+        yield lambda items: list(map(function, items))
+        return
+    with _workers(function, jobs, backend, scheduler) as (submit, _):
+        yield lambda items: [future.result() for future in list(map(submit, items))]
+
+
+def _check(jobs: int, backend: str) -> None:
+    if backend not in BACKENDS:
+        raise EvocorefError(f"--backend must be one of {', '.join(BACKENDS)}, not {backend!r}")
+    if jobs < 1:
+        raise EvocorefError(f"--jobs must be at least 1, not {jobs}")
+
+
+def _workers(
+    function: Callable, jobs: int, backend: str, scheduler: str | None
+) -> AbstractContextManager[_Workers]:
+    if backend == "dask":
+        return _on_dask(function, jobs, scheduler)
+    return (_on_processes if backend == "processes" else _on_threads)(function, jobs)
 
 
 class Parcel:

@@ -70,7 +70,7 @@ def parse_gold(
     **workers: Any,
 ) -> None:
     """Parse documents of one language in place, and align their labels with the words."""
-    if parsing := registry.language(documents[0].lang or "").parsing:
+    if parsing := registry.any_language(documents[0].lang or "").parsing:
         parse_all(documents, load_parser(parsing, parser, slang), reparse, entities, **workers)
         for document in documents:
             anchor_marks(document)

@@ -9,10 +9,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from evocoref.errors import InputError
+from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Generation
-from evocoref.model import read_record
+from evocoref.model import Model, read_record
+from evocoref.rules.rule_file import RuleFile, write_rules
 from evocoref.runtime.files import atomic_write
+from evocoref.voting import VoteSet
 
 FORMAT_VERSION = 1
 MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT = (
@@ -23,7 +25,20 @@ MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT = (
     "report.html",
     "checkpoint.npz",
 )
+RULE_FILE = "rules.txt"
 _LIBRARIES = ("evocoref", "deap", "pygad", "igraph", "numba", "numpy", "scipy", "spacy")
+
+
+def claim(folder: Path | None, resume: bool, overwrite: bool, command: str) -> dict[str, Any]:
+    """Check that a run may use a folder. Gives the settings of the run to resume, if any."""
+    if resume and not folder:
+        raise EvocorefError("--resume needs --out, the folder of the run to resume")
+    if folder and not resume:
+        check_free(folder, overwrite)
+    record = read_run(folder) if folder and resume else {}
+    if record and (other := record.get("command", "evolve")) != command:
+        raise InputError(str(folder), None, f"`{other}` began this run. Resume it with: evocoref {other}")
+    return record
 
 
 def check_free(folder: Path, overwrite: bool) -> None:
@@ -71,3 +86,9 @@ def write_history(folder: Path, history: Sequence[Generation]) -> None:
         writer.writerows(
             [number, *("" if x is None else f"{x:.4f}" for x in rest)] for number, *rest in history
         )
+
+
+def write_rule_file(model: Model, votes: VoteSet, path: Path, base: str) -> None:
+    """`base` is the path from this file to the model that holds all but the rules."""
+    content = RuleFile({"with": base}, dict(model.rules), dict(model.weights), dict(model.first_pass))
+    write_rules(path, content, {own.name: own.description for own in votes.heuristics})

@@ -1,7 +1,6 @@
 """From a run's settings to its documents, votes and starting weights."""
 
 import logging
-import random
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,18 +14,18 @@ from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Labelled, SearchSettings
 from evocoref.formats import ReadOptions
-from evocoref.formats.inputs import list_files
-from evocoref.model import Model, find_model, read_record
+from evocoref.language import Language
+from evocoref.linguistics.learned_grammar import LearnedGrammar
+from evocoref.model import Model
 from evocoref.resolving.voter import Voter
-from evocoref.training.corpus import labelled, parse_gold, read_gold
-from evocoref.training.datasets.bundled import bundled_parses, bundled_threads
+from evocoref.training.corpus import labelled
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
 from evocoref.training.genome import Genome, Scales
+from evocoref.training.material import Material, mention_weights
 from evocoref.training.privacy import personal_words, without_people
-from evocoref.training.settings import FROM_INIT, RunSettings, split_weight
+from evocoref.training.settings import FROM_INIT, RunSettings
 
-DEFAULT_LANG, DEFAULT_SET = "es", "paper"
-HELD_OUT_SHARE = 0.2
+DEFAULT_SET = "paper"
 ADAPTING_PULL = 2.0  # the default --pull with --init
 REFIT_L2 = 0.25  # times --pull and the mentions, since the fit's loss is a sum and fitness is a mean
 
@@ -94,17 +93,10 @@ class Plan:
             l2 = REFIT_L2 * self.search.pull * self.train.ballots.mention_count
             options["l2"] = max(options["l2"], l2)
         if self.settings.weight:
-            options["mention_weights"] = self._mention_weights()
+            options["mention_weights"] = mention_weights(
+                self.settings, self.train_documents, self.train.ballots
+            )
         return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **options)
-
-    def _mention_weights(self) -> NDArray:
-        given = map(split_weight, self.settings.weight)
-        by_file = {file.resolve(): weight for path, weight in given for file in list_files([path])}
-        sources = {document.source for document in self.train_documents}
-        by_source = {source: by_file.get(Path(source).resolve(), 1.0) for source in sources}
-        weights = [by_source[document.source] for document in self.train_documents]
-        counts = np.diff(self.train.ballots.documents)  # any last documents without a mention are not there
-        return np.repeat(weights[: len(counts)], counts)
 
 
 # A missed link costs more CoNLL F1 than a wrong one, so `false_new` weighs it more in the loss.
@@ -122,19 +114,13 @@ def make_plan(
     fit_first_pass: bool = True,
 ) -> Plan:
     """`given` holds the search settings that the user gave."""
-    if settings.partial:
-        options = replace(options or ReadOptions(), partial=settings.partial)
-    _check_among_inputs(settings)
-    init_path = find_model(settings.init) if settings.init else None
-    init = _init_model(init_path, settings)
-    lang = settings.lang or (init and init.lang) or (None if settings.corpus else DEFAULT_LANG)
-    if lang:
-        registry.language(lang)
-    documents = read_gold(settings.corpus or _bundled(lang or DEFAULT_LANG, settings), lang, options)
-    lang = documents[0].lang or ""
-    name = settings.heuristics or (init.heuristics if init else _default_set(lang))
+    material = Material.read(settings, given.get("seed", 0), options)
+    language, init, init_path = material.language, material.init, material.init_path
+    lang, train, held_out = language.code, material.train, material.held_out
+    name = settings.heuristics or (init.heuristics if init else _default_set(language))
     add = list(map(Path, settings.add))
-    votes = registry.vote_set(lang, name, add, settings.off)
+    rules = init.rules if init and init.heuristics == name else None
+    votes = registry.vote_set(language, name, add, settings.off, rules)
     if init and init.heuristics != name:
         if not votes.network:
             cause = f"--init holds weights for the set {init.heuristics!r}, not {name!r}"
@@ -152,21 +138,7 @@ def make_plan(
     suited = SCALES_SEARCH if chromosome == "scales" else {}
     search = SearchSettings(**{"pull": default_pull(start), **votes.search, **suited, **given})
 
-    if settings.dev:
-        train, held_out = documents, read_gold(settings.dev, lang, options)
-    else:
-        train, held_out = _split(documents, search.seed)
-    parse_gold(
-        [*train, *held_out],
-        parser=settings.parser,
-        slang=Path(settings.slang) if settings.slang else None,
-        reparse=settings.reparse,
-        entities=votes.semantic,
-        jobs=search.jobs,
-        backend="dask" if search.backend == "dask" else "processes",  # a parser is not safe on threads
-        scheduler=search.scheduler,
-    )
-    voter = Voter(registry.language(lang), votes)
+    voter = Voter(material.parsed(settings, search, votes.semantic).language, votes)
     if graphs := voter.own_graphs(list(map(Path, settings.graphs))):
         log.info("%s sentences have a graph of yours", f"{graphs.attach([*train, *held_out]):,}")
     if votes.network:
@@ -204,44 +176,7 @@ def _training_data(documents: list[Document], voter: Voter, init: Model | None) 
     return data
 
 
-def _check_among_inputs(settings: RunSettings) -> None:
-    corpus, dev = (
-        {file.resolve() for file in list_files(paths)} for paths in (settings.corpus, settings.dev)
-    )
-    weighted = [split_weight(given)[0] for given in settings.weight]
-    for flag, paths, inputs in (
-        ("--partial", settings.partial, corpus | dev),
-        ("--weight", weighted, corpus),
-    ):
-        for path in paths:
-            if inputs.isdisjoint(file.resolve() for file in list_files([path])):
-                raise InputError(path, None, f"{flag} names it, but it is no input. Give it as one too")
-
-
-def _init_model(path: Path | None, settings: RunSettings) -> Model | None:
-    if path is None or "resolver" in read_record(path):
-        return None
-    model = Model.load(path)
-    if settings.lang not in (None, model.lang):
-        raise InputError(path, None, f"this model is for {model.lang}, but --lang is {settings.lang}")
-    return model
-
-
-def _default_set(lang: str) -> str:
-    sets = registry.language(lang).sets
-    return DEFAULT_SET if DEFAULT_SET in sets else next(iter(sets))
-
-
-def _bundled(lang: str, settings: RunSettings) -> list[Path]:
-    own_parses = settings.parser != "spacy" or settings.slang
-    return bundled_threads(lang) if own_parses else [bundled_parses(lang)]
-
-
-def _split(documents: list[Document], seed: int) -> tuple[list[Document], list[Document]]:
-    if len(documents) == 1:
-        log.warning("With one document nothing is held out, so the scores are those on the training data")
-    size = max(round(HELD_OUT_SHARE * len(documents)), len(documents) > 1)
-    held = set(random.Random(seed).sample(range(len(documents)), size))
-    return [d for i, d in enumerate(documents) if i not in held], [
-        d for i, d in enumerate(documents) if i in held
-    ]
+def _default_set(language: Language) -> str:
+    """The paper's votes lean on a plugin's word lists."""
+    planned = DEFAULT_SET in language.sets and not isinstance(language.grammar, LearnedGrammar)
+    return DEFAULT_SET if planned else next(iter(language.sets))

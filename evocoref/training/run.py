@@ -9,21 +9,21 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from evocoref import scoring
-from evocoref.document import Document
-from evocoref.errors import EvocorefError
+from evocoref import registry, scoring
 from evocoref.evolution import Generation, SearchResult
 from evocoref.formats import ReadOptions
 from evocoref.model import Model
-from evocoref.resolution import Resolution
-from evocoref.resolving.batches import batches
+from evocoref.reports.rule_rows import RuleRow
 from evocoref.resolving.linker import VoteLinker
 from evocoref.training import folder as files
 from evocoref.training.calibrating import calibrate
+from evocoref.training.judging import judge, trained_on
 from evocoref.training.plan import Plan, make_plan
 from evocoref.training.resuming.inputs import describe_inputs
 from evocoref.training.settings import settings_in, settings_record, split_settings
 from evocoref.voting.heuristics import heuristic_of
+
+FITTED = ("gradient", "refit")  # the starts that already differ from the baseline
 
 log = logging.getLogger("evocoref")
 
@@ -34,8 +34,9 @@ class Run:
     model: Model
     history: list[Generation]
     baseline: dict[str, float]  # the hand weights, or those of `init`
-    scores: dict[str, scoring.Scores]  # on the held-out documents: "hand" or "init", and "evolved"
+    scores: dict[str, scoring.Scores]  # on held-out documents: "hand" or "init", any "start", and "evolved"
     record: dict[str, Any]  # what run.json holds
+    added: Sequence[RuleRow] = ()  # what the heuristics of --add are worth
 
     @property
     def weights(self) -> Mapping[str, float]:
@@ -64,16 +65,13 @@ def evolve(
     folder = None if out is None else Path(out)
     if corpus:
         settings["corpus"] = corpus
-    if resume and folder:
+    if stored := files.claim(folder, resume, overwrite, "evolve"):
         no_scheduler = {"scheduler": None} if "backend" in settings else {}  # it belongs to the old backend
-        settings = settings_in(files.read_run(folder)) | no_scheduler | settings
-    elif resume:
-        raise EvocorefError("--resume needs --out, the folder of the run to resume")
-    elif folder:
-        files.check_free(folder, overwrite)
+        settings = settings_in(stored) | no_scheduler | settings
     plan = make_plan(*split_settings(settings), read_options)
     inputs = describe_inputs(plan, read_options)
-    genome = plan.genome(plan.starting_weights())
+    start = plan.starting_weights()
+    genome = plan.genome(start)
 
     folder = folder or files.new_folder(f"{plan.settings.lang}-{plan.settings.heuristics}")
     record = settings_record(plan.settings, plan.search)
@@ -98,13 +96,15 @@ def evolve(
         on_generation=on_generation,
         inputs=inputs,
     )
-    return _finish(plan, replace(result, weights=genome.weights(result.weights)), folder, record)
+    return _finish(plan, replace(result, weights=genome.weights(result.weights)), start, folder, record)
 
 
-def _finish(plan: Plan, result: SearchResult, folder: Path, record: dict[str, Any]) -> Run:
-    from evocoref.reports.breakdown import by_kind
+def _finish(
+    plan: Plan, result: SearchResult, start: NDArray | None, folder: Path, record: dict[str, Any]
+) -> Run:
     from evocoref.reports.plots import plot_fitness
     from evocoref.reports.run_page import write_run_page
+    from evocoref.training.worth import rule_rows
 
     model = replace(_model(plan, result.weights), path=folder / files.MODEL)
     linker = VoteLinker(model, plan.voter)
@@ -117,10 +117,16 @@ def _finish(plan: Plan, result: SearchResult, folder: Path, record: dict[str, An
 
     baseline = _model(plan, plan.baseline())
     gold = plan.held_out_documents or plan.train_documents
-    scores = {}
-    for name, candidate_model in (("init" if plan.init else "hand", baseline), ("evolved", model)):
-        resolutions = _resolve(plan, candidate_model, gold)
-        scores[name] = scoring.score(zip(gold, (r.document for r in resolutions), strict=True))
+    models = {"init" if plan.init else "hand": baseline}
+    if start is not None and plan.settings.start in FITTED:
+        models["start"] = _model(plan, start)
+    linkers = {name: VoteLinker(own, plan.voter) for name, own in (models | {"evolved": model}).items()}
+    scores, resolutions, breakdown = judge(linkers, gold)
+    added = [own.name for path in plan.settings.add for own in registry.heuristics_in_file(Path(path))]
+    own = [name for name in dict.fromkeys(added) if name in model.votes]
+    added_rows = rule_rows(model, plan.voter, own, gold, resolutions, plan.search.fitness)
+    if model.rules:
+        files.write_rule_file(model, plan.voter.votes, folder / files.RULE_FILE, files.MODEL)
     ballots = plan.train.ballots
     record |= {
         "train_documents": len(plan.train_documents),
@@ -136,7 +142,9 @@ def _finish(plan: Plan, result: SearchResult, folder: Path, record: dict[str, An
     }
     files.write_run(folder, record | {"scores": {name: found.to_json() for name, found in scores.items()}})
     title = f"{model.lang}, {model.heuristics} votes, Pc {plan.search.pc:g}, Pm {plan.search.pm:g}"
-    plot_fitness({folder.name: result.history}, folder / files.PLOT, title, plan.search.fitness)
+    plot_fitness(
+        {folder.name: result.history}, folder / files.PLOT, title, plan.search.fitness, plan.chooses_on_dev
+    )
     write_run_page(
         folder / files.REPORT,
         run=record,
@@ -145,9 +153,11 @@ def _finish(plan: Plan, result: SearchResult, folder: Path, record: dict[str, An
         baseline=baseline.weights,
         descriptions={heuristic.name: heuristic.description for heuristic in plan.voter.votes.heuristics},
         scores=scores,
-        breakdown=by_kind(zip(gold, resolutions, strict=True)),
+        breakdown=breakdown,
+        rules=added_rows,
+        in_words=linker.in_words,
     )
-    return Run(folder, model, result.history, dict(baseline.weights), scores, record)
+    return Run(folder, model, result.history, dict(baseline.weights), scores, record, added_rows)
 
 
 def _model(plan: Plan, chromosome: NDArray) -> Model:
@@ -158,19 +168,11 @@ def _model(plan: Plan, chromosome: NDArray) -> Model:
     }
     if plan.init:  # genes that this corpus never voted keep their weight, unless their heuristic has gone
         weights = {g: w for g, w in plan.init.weights.items() if heuristic_of(g) in names} | weights
-    trained_on = {
-        "corpus": ["/".join(Path(path).parts[-2:]) for path in settings.corpus] or ["bundled"],
-        "documents": len(plan.train_documents),
-        "words": sum(len(s.words) for document in plan.train_documents for s in document.sentences),
-        "parser": settings.parser.partition(":")[0],
-        "reparse": settings.reparse,
-        "init": plan.init and plan.init.trained_on,
-    }
+    source = trained_on(settings, plan.train_documents, plan.init)
     first_pass = {g: w for g, w in (plan.voter.first_pass or {}).items() if heuristic_of(g) in names}
-    model = Model(settings.lang or "", settings.heuristics or "", weights, names, votes.version, trained_on)
-    return replace(model, first_pass=first_pass, calibration=plan.init.calibration if plan.init else {})
-
-
-def _resolve(plan: Plan, model: Model, documents: Sequence[Document]) -> list[Resolution]:
-    linker = VoteLinker(model, plan.voter)
-    return [resolution for batch in batches(documents) for resolution in linker.pipe(batch)]
+    model = Model(settings.lang or "", settings.heuristics or "", weights, names, votes.version, source)
+    model = replace(model, first_pass=first_pass, grammar=getattr(plan.voter.language.grammar, "learned", {}))
+    if not plan.init:
+        return model
+    rules = {name: rule for name, rule in plan.init.rules.items() if name in names}
+    return replace(model, calibration=plan.init.calibration, rules=rules)

@@ -77,8 +77,7 @@ def _columns(
         sides, columns = (everyone, alone) if heuristic.votes_alone else (ends, links)
         running = running_heuristic.set(_located(heuristic))
         try:
-            result = _one_by_one(heuristic, sides) if heuristic.pairwise else heuristic.function(*sides)
-            for part, vote in result.items() if isinstance(result, dict) else [("", result)]:
+            for part, vote in votes_of(heuristic, sides).items():
                 columns.append(_column(heuristic.name, part, vote, len(sides[0]), genes))
         except EvocorefError:
             raise
@@ -87,6 +86,12 @@ def _columns(
         finally:
             running_heuristic.reset(running)
     return links, alone
+
+
+def votes_of(heuristic: Heuristic, sides: Sequence[Mentions]) -> dict[str, Any]:
+    """A heuristic's votes by name. A single one is named ""."""
+    result = _one_by_one(heuristic, sides) if heuristic.pairwise else heuristic.function(*sides)
+    return result if isinstance(result, dict) else {"": result}
 
 
 def _located(heuristic: Heuristic) -> str:

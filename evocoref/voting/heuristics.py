@@ -1,7 +1,7 @@
 """A heuristic is a small named function that votes; a vote set is the heuristics that one model weighs."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from types import ModuleType
@@ -18,6 +18,7 @@ class Sign(Enum):
     HEURISTIC = (0.0, 1.0)
     CONSTRAINT = (-1.0, 0.0)
     FREE = (-1.0, 1.0)
+    RULE = (-4.0, 4.0)  # one rule may have to outvote all the others
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Heuristic:
     hand: HandWeights = 0.0  # the weight that a person would give it, or give each of its labels
     pairwise: bool = False
     second_pass: bool = False  # it is cast after the others have built chains, which `chain_of` gives it
+    # For each of its votes, the clauses that put a gene in words. See `rules.gene_phrases`.
+    says: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
 
     def hand_weight(self, gene: str) -> float:
         if not isinstance(self.hand, Mapping):

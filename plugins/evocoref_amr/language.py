@@ -2,15 +2,19 @@
 
 from evocoref.language import Language
 from evocoref.voting import VoteSet, heuristics_in
+from evocoref.voting.phrases import with_phrases
 from evocoref_amr import votes
 from evocoref_amr.entry import GraphNetworks
 from evocoref_amr.formats.assembly import LANG
 from evocoref_amr.nodes import GraphGrammar
+from evocoref_amr.phrases import PHRASES
 from evocoref_amr.rewriting import REWRITER
 from evocoref_neural import votes as neural_votes
 
 # Optimising link F1 would make too few links for CoNLL F1. After the gradient fit, a short search is enough.
 _SEARCH = {"fitness": "conll", "generations": 100}
+_SYMBOLIC = with_phrases(heuristics_in(votes), PHRASES)
+_NEURAL = with_phrases(heuristics_in(neural_votes), neural_votes.PHRASES)
 
 GRAPHS = Language(
     code=LANG,
@@ -19,7 +23,7 @@ GRAPHS = Language(
     sets={
         "full": VoteSet(
             "Symbolic votes on graph nodes.",
-            heuristics_in(votes),
+            _SYMBOLIC,
             semantic=False,
             guarded=False,
             gradient={"false_new": 2.0, "iterations": 40},
@@ -27,7 +31,7 @@ GRAPHS = Language(
         ),
         "hybrid": VoteSet(
             "The symbolic votes, and those of a network that `amr train` wrote.",
-            heuristics_in(neural_votes, votes),
+            heuristics_in(_NEURAL, _SYMBOLIC),
             semantic=False,
             guarded=False,
             gradient={"l2": 500.0, "false_new": 2.5},

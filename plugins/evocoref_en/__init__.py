@@ -6,6 +6,7 @@ from evocoref.language import Language
 from evocoref.runtime.old_paths import keep_old_paths
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.paper import PAPER
+from evocoref.voting.phrases import with_phrases
 from evocoref.voting.universal import CHAINS, CONVERSATION, UNIVERSAL
 from evocoref_en import votes
 from evocoref_en.grammar import GRAMMAR
@@ -18,7 +19,8 @@ keep_old_paths(
     __name__, {"{lost_verbs,ud_clauses,ud_editing,ud_names,ud_punctuation,ud_tags,ud_trees}": "parsing"}
 )
 
-_FIRST_RELEASE = VoteSet("The universal votes and those for English.", heuristics_in(UNIVERSAL, votes))
+_OWN = with_phrases(heuristics_in(votes), Path(__file__).with_name("phrases.toml"))
+_FIRST_RELEASE = VoteSet("The universal votes and those for English.", heuristics_in(UNIVERSAL, _OWN))
 FULL = VoteSet(
     "The universal votes, those for English and for conversation, and a second pass over chains.",
     heuristics_in(_FIRST_RELEASE.heuristics, CONVERSATION, CHAINS),

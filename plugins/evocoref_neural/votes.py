@@ -1,5 +1,6 @@
 """The neural votes, on text and on graphs. They read an ensemble's predictions, and import no torch."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from evocoref_neural.link_context import ChainFeatures, NeighbourFeatures
 
 # Votes are scaled by these. A larger vote needs a smaller weight, which the L2 penalty then shrinks less.
 SCORE_SCALE, LATENT_SCALE = 0.5, 0.15
+PHRASES = Path(__file__).with_name("phrases.toml")
 
 
 class Predictions(NamedTuple):

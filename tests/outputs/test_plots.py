@@ -26,7 +26,8 @@ def test_overlaid_runs_are_named_by_the_settings_that_differ(tmp_path):
     with rc_context({"svg.fonttype": "none"}):
         plot(runs, tmp_path / "out.svg", title="$5 or $6")
     picture = (tmp_path / "out.svg").read_text()
-    assert all(f">{text}<" in picture for text in ("pc 0.7", "pc 0.9", "$5 or $6", "Fitness: link F1"))
+    for text in ("pc 0.7", "pc 0.9", "$5 or $6", "Fitness: F1 of the chosen links"):
+        assert f">{text}<" in picture
 
 
 @pytest.mark.parametrize(

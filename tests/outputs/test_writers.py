@@ -150,7 +150,7 @@ def test_an_explanation_gives_the_largest_votes_first_and_sums_the_rest(thread):
     assert scores[:8] == sorted(scores[:8], key=abs, reverse=True)
     assert block[9].endswith("32 other votes")
     assert sum(scores) == pytest.approx(float(block[10].split()[1]))
-    assert "runner-up" in block[11] and "loses most on heuristic_" in block[-1]
+    assert "runner-up" in block[11] and "loses most (-1.750) because heuristic_8[0]" in block[-1]
 
 
 def test_all_votes_are_given_on_request_and_in_json(thread):

@@ -71,6 +71,14 @@ def test_the_plugin_guide_adds_a_gene(follow):
     assert "same_verb" in json.loads(Path("runs/mine/model.json").read_text())["weights"]
 
 
+def test_the_rules_page_runs_and_its_file_is_a_model(follow, cli):
+    page = ROOT / "docs" / "rules.md"
+    assert "(rule_" in follow(page)[1][1]
+    Path("mine.txt").write_text(blocks(page, "text")[0])
+    done = cli("resolve", "--model", "mine.txt", "--min-confidence", 0, "--text", "Maria came. She waved.")
+    assert "Maria waved" in done.out
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )

@@ -117,7 +117,7 @@ def test_adapting_keeps_the_genes_that_the_corpus_never_voted(tmp_path):
     shipped = json.loads(evocoref.registry.language("en").models["en"].read_text("utf-8"))["weights"]
     kept = [gene for gene, weight in shipped.items() if run.weights[gene] == weight]
     assert len(shipped) - run.record["genes"] <= len(kept) < len(run.weights)
-    assert set(run.scores) == {"init", "evolved"}
+    assert set(run.scores) == {"init", "start", "evolved"}
     assert evocoref.load(run.folder)("Nadia locked her bike.").resolved == "Nadia locked Nadia's bike."
 
 

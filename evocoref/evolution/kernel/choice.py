@@ -7,12 +7,21 @@ from numba import njit
 from numpy.typing import NDArray
 
 from evocoref.evolution.kernel.encoding import is_decided, is_link, right_bit
-from evocoref.evolution.kernel.lanes import LANES, add, if_above, load, prefetch, repeat, store
+from evocoref.evolution.kernel.lanes import (
+    CACHE_LINE,
+    LANES,
+    add,
+    aligned_table,
+    if_above,
+    load,
+    prefetch,
+    repeat,
+    store,
+)
 from evocoref.evolution.kernel.packing import TILE, Packed
 from evocoref.evolution.kernel.shortlist import shortlist
 
 INT16_MAX = np.iinfo(np.int16).max
-CACHE_LINE = 64  # bytes
 PREFETCH_ROWS = 16  # the terms of shortlisted rows lie far apart, so they are fetched this far ahead
 FIRST_TILE, END_TILE, CHOICE = range(3)  # what is looked up about each shortlisted row
 
@@ -31,19 +40,11 @@ def choose(packed: Packed, chromosomes: NDArray) -> Choices:
     fits_int16 = highest - lowest <= 2 * INT16_MAX and packed.largest_choice[0] <= INT16_MAX
     dtype = np.int16 if fits_int16 else np.int32
     shift = -((highest + lowest) // 2)
-    points, by_lane = _aligned_table(len(packed.genes), dtype), _aligned_table(len(spans), dtype)
+    points, by_lane = aligned_table(len(packed.genes), dtype), aligned_table(len(spans), dtype)
     _fill_term_points(chromosomes, packed.genes, packed.values, points)
     threshold = packed.threshold[0]
     _choose_by_lane(spans, rows, packed.rows, packed.tiles, packed.choices, points, shift, threshold, by_lane)
     return Choices(common, by_lane)
-
-
-def _aligned_table(rows: int, dtype: type) -> NDArray:
-    """An empty table of lanes whose rows each start on a cache line."""
-    size = rows * LANES * np.dtype(dtype).itemsize
-    memory = np.empty(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(rows, LANES)
 
 
 @njit(cache=True, nogil=True)

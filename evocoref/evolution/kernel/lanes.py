@@ -1,4 +1,4 @@
-"""Vectors for numba, with a chromosome in each lane, and masks that pick out some of the lanes.
+"""Vectors for numba, with a chromosome or a mention in each lane, and masks that pick out some of the lanes.
 
 An array would be summed through memory; these stay in the processor's vector registers. LLVM splits them to
 the width that the machine has. Tables are C-contiguous, with LANES columns, and row numbers are not checked.
@@ -18,25 +18,34 @@ from numpy.typing import NDArray
 LANES = 64
 EVERY_LANE = np.uint64(2**LANES - 1)
 NO_LANE = np.uint64(0)
+CACHE_LINE = 64  # bytes
 FOR_READING, KEEP_IN_ALL_CACHES, AS_DATA = 0, 3, 1  # the arguments of llvm.prefetch
 
 intrinsic: Callable[[Callable], Any] = extending.intrinsic  # callers leave out the first parameter
 
 
+def aligned_table(rows: int, dtype: type) -> NDArray:
+    """An empty table of lanes whose rows each start on a cache line."""
+    size = rows * LANES * np.dtype(dtype).itemsize
+    memory = np.empty(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(dtype).reshape(rows, LANES)
+
+
 class Lanes(types.Type):
-    def __init__(self, bits: int) -> None:
-        self.bits = bits
-        super().__init__(f"Lanes{bits}")
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
 
 
 @register_model(Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, _vector(lanes.bits))
+        super().__init__(manager, lanes, _vector(lanes.dtype))
 
 
-def _vector(bits: int) -> Any:
-    return ir.VectorType(ir.IntType(bits), LANES)
+def _vector(dtype: Any) -> Any:
+    return ir.VectorType(ir.FloatType() if dtype == types.float32 else ir.IntType(dtype.bitwidth), LANES)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -45,13 +54,13 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     index = builder.mul(
         context.cast(builder, args[1], row, types.intp), context.get_constant(types.intp, LANES)
     )
-    return builder.bitcast(builder.gep(data, [index]), _vector(table.dtype.bitwidth).as_pointer())
+    return builder.bitcast(builder.gep(data, [index]), _vector(table.dtype).as_pointer())
 
 
 def _repeat(builder: Any, scalar: Any) -> Any:
     empty = ir.Constant(ir.VectorType(scalar.type, LANES), None)
     first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(_vector(32), None))
+    return builder.shuffle_vector(first, empty, ir.Constant(_vector(types.int32), None))
 
 
 @intrinsic
@@ -59,7 +68,7 @@ def load(typing: Any, table: Any, row: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=2)
 
-    return Lanes(table.dtype.bitwidth)(table, row), build
+    return Lanes(table.dtype)(table, row), build
 
 
 @intrinsic
@@ -73,22 +82,40 @@ def store(typing: Any, table: Any, row: Any, lanes: Any) -> Any:
 
 @intrinsic
 def repeat(typing: Any, table: Any, number: Any) -> Any:
-    """A vector with the number in every lane, of the table's integer type."""
+    """A vector with the number in every lane, of the table's type."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _repeat(builder, context.cast(builder, args[1], signature.args[1], table.dtype))
 
-    return Lanes(table.dtype.bitwidth)(table, number), build
+    return Lanes(table.dtype)(table, number), build
 
 
 @intrinsic
 def add(typing: Any, left: Any, right: Any) -> Any:
-    """The sum, which wraps around."""
+    """The sum. One of integers wraps around."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.add(*args)
+        return builder.fadd(*args) if left.dtype == types.float32 else builder.add(*args)
 
     return left(left, right), build
+
+
+@intrinsic
+def multiply(typing: Any, left: Any, right: Any) -> Any:
+    """The product of two vectors of floats."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fmul(*args)
+
+    return left(left, right), build
+
+
+@intrinsic
+def where(typing: Any, mask: Any, then: Any, otherwise: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.bitcast(args[0], ir.VectorType(ir.IntType(1), LANES)), *args[1:])
+
+    return then(types.uint64, then, otherwise), build
 
 
 @intrinsic

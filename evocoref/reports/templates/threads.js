@@ -12,15 +12,16 @@ function element(tag, properties, ...children) {
 const signed = (score) => (score < 0 ? "" : "+") + score.toFixed(3);
 
 // Records are arrays, and votes are cited by number, so that a long thread makes a light page.
-const readOption = ([text, mention, score, cited]) => ({
-  text, mention, score, votes: cited.map((n) => votes[n]).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1])),
+const readOption = ([text, mention, score, cited, percent]) => ({
+  text, mention, score, percent,
+  votes: cited.map((n) => votes[n]).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1])),
 });
 
-// "gender[clitic,same]" is shown as its heuristic, with the case in a lighter type.
-function geneName(gene) {
-  const [, heuristic, detail] = gene.match(/^([^[]*)(.*)$/s);
-  const parts = detail.split(/(?<=,)/).flatMap((part) => [element("wbr"), part]);
-  return element("span", {}, heuristic, element("span", { className: "detail" }, ...parts));
+// A gene is shown as its phrase, with its stored name in a lighter type.
+function geneName([gene, phrase]) {
+  const parts = gene.split(/(?<=[,[])/).flatMap((part) => [element("wbr"), part]);
+  const name = element("span", { className: phrase ? "detail" : "" }, ...parts);
+  return element("span", {}, element("span", { className: "phrase" }, phrase), name);
 }
 
 function voteTable(option, all) {
@@ -51,7 +52,8 @@ function voteTable(option, all) {
 }
 
 function optionBlock(option, open) {
-  const score = element("span", { className: "number" }, option.score.toFixed(3));
+  const score = element("span", { className: "number" },
+    option.percent === null ? option.score.toFixed(3) : `${option.percent}%`);
   return element("details", { open },
     element("summary", {}, option.text ?? element("em", {}, "no antecedent"), score), voteTable(option, false));
 }

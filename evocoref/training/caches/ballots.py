@@ -42,6 +42,8 @@ def cache_path(documents: Sequence[Document], voter: Voter) -> Path | None:
         votes.events,
         votes.guarded,
         sorted((voter.first_pass or {}).items()),
+        [h.description for h in votes.heuristics],  # rules are data, and not in any source file
+        getattr(voter.language.grammar, "learned", None),
     )
     digest = hashlib.sha256(repr((FORMAT_VERSION, settings, voter.network and voter.network.key)).encode())
     digest.update(sources.encode())

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from evocoref import registry
 from evocoref.formats import ReadOptions
 from evocoref.formats.inputs import list_files
 from evocoref.model import find_model
@@ -55,7 +54,7 @@ def _user_files(plan: Plan) -> dict[str, list[Path]]:
         name: list_files(getattr(settings, name)) for name in ("corpus", "dev", "add", "graphs", "partial")
     }
     files["slang"] = [Path(settings.slang)] if settings.slang else []
-    if settings.init and settings.init not in registry.language(settings.lang or "").models:
+    if settings.init and settings.init not in plan.voter.language.models:
         model = find_model(settings.init)
         networks = sorted(model.parent.glob("*.safetensors")) if plan.voter.network else []
         files["init"] = [model, *networks]

@@ -18,7 +18,8 @@ from evocoref.reports.sweep_tables import Run
 from evocoref.training.answers import join_answers
 from evocoref.training.corpus import labelled
 from evocoref.training.genes import with_useful_genes
-from evocoref.training.plan import GRADIENT, HELD_OUT_SHARE, Plan
+from evocoref.training.material import HELD_OUT_SHARE
+from evocoref.training.plan import GRADIENT, Plan
 from evocoref.training.sweeps.grid import Point
 from evocoref.voting.ballots import concatenate
 from evocoref.voting.heuristics import heuristic_of

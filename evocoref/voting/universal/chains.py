@@ -20,7 +20,7 @@ from evocoref.voting.universal.pairs import nouns, pronominal
 
 
 @shared
-def _naming(anaphor: Mentions, candidate: Candidates) -> Labels:
+def best_naming(anaphor: Mentions, candidate: Candidates) -> Labels:
     """The best that the chain has for a name."""
     chain = chain_of(candidate)
     members = chain.mentions
@@ -47,7 +47,7 @@ def chain_support(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]
 @heuristic(second_pass=True)
 def chain_name(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
     """Whether the chain has a name yet, and how surely the candidate leads back to one."""
-    chain, naming = chain_of(candidate), _naming(anaphor, candidate)
+    chain, naming = chain_of(candidate), best_naming(anaphor, candidate)
     sure = band(100 * chain.reach(nouns(chain.mentions)), 0, 20, 50, 80)
     return {
         "kind": by(anaphor.type, naming, anaphor.setting == "text"),
@@ -125,7 +125,7 @@ def chain_wording(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]
     return {
         "head": by(
             anaphor.type,
-            _naming(anaphor, candidate),
+            best_naming(anaphor, candidate),
             has_head,
             anaphor.lemma == candidate.lemma,
             when=nouns(anaphor),
@@ -161,6 +161,6 @@ def carried_along(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]
     theirs = cases("", animate=chain.count(people) > chain.count(things), inanimate=chain.count(things) > 0)
     pronouns = band(chain.followers(members.broad == "pronoun"), 0, 1, 2, 5)
     return {
-        "pronouns": by(anaphor.broad, pronouns, _naming(anaphor, candidate)),
+        "pronouns": by(anaphor.broad, pronouns, best_naming(anaphor, candidate)),
         "animacy": by(anaphor.broad, ours, theirs, when=ours.known),
     }

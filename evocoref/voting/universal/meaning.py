@@ -131,7 +131,7 @@ def short_name(anaphor: Mentions, candidate: Candidates) -> Family:
 
 
 @shared
-def _fit_with_predicate(anaphor: Mentions, candidate: Candidates) -> NDArray:
+def fit_with_predicate(anaphor: Mentions, candidate: Candidates) -> NDArray:
     """The cosine of the vectors of a pronoun's predicate and of a phrase's head, in hundredths."""
     found = np.zeros(len(anaphor), np.int8)
     rows = np.flatnonzero(pronominal(anaphor, candidate) & nouns(candidate) & (candidate.sentences_back < 6))
@@ -148,7 +148,7 @@ def _fit_with_predicate(anaphor: Mentions, candidate: Candidates) -> NDArray:
 @heuristic
 def suits_predicate(anaphor: Mentions, candidate: Candidates) -> Family:
     """What is said of a pronoun is close in meaning to what it stands for: "the soup... it boiled"."""
-    cosine = _fit_with_predicate(anaphor, candidate)
+    cosine = fit_with_predicate(anaphor, candidate)
     apart = (cosine != 0) & (anaphor.governor != candidate.position)
     return by(anaphor.kind, candidate.broad, band(cosine, 0, 10, 20, 30, 40, 55, 95), when=apart)
 

@@ -14,6 +14,7 @@ from evocoref.errors import import_extra
 from evocoref.language import Language
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.networks import GraphBuilder
+from evocoref.voting.phrases import with_phrases
 from evocoref_neural import votes
 from evocoref_neural.text import votes as text_votes
 from evocoref_neural.text.design import NETWORK_FILE, TextDesign
@@ -62,11 +63,12 @@ def text_hybrid(language: Language, networks: type[BaseTextNetworks]) -> VoteSet
         return None
     full = language.sets["full"]
     design = TextDesign(encoder=ENCODERS.get(language.code, TextDesign.encoder))
+    neural = with_phrases(heuristics_in(votes, text_votes), votes.PHRASES)
     return replace(
         full,
         description="The full votes, and those of networks over frozen transformer states.",
         # The network has read the same evidence, so the linguistic votes start at weight 0.
-        heuristics=heuristics_in(votes, text_votes, [replace(own, hand=0.0) for own in full.heuristics]),
+        heuristics=heuristics_in(neural, [replace(own, hand=0.0) for own in full.heuristics]),
         network=networks(design),
         events=True,
         gradient={"l2": 700.0, "false_new": 2.2},

@@ -1,0 +1,119 @@
+"""`evocoref compare`."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from evocoref.cli.common import out
+from evocoref.cli.flags import with_flag_groups
+from evocoref.cli.resolving import Add, Jobs, ParserName, Partial, Reading, Reparse
+from evocoref.errors import EvocorefError, InputError
+from evocoref.runtime.terminal import printable
+
+if TYPE_CHECKING:
+    from evocoref.scoring.comparison import Change, Difference
+
+_TITLES = {
+    "conll": "CoNLL",
+    "names": "Names",
+    "links": "Links",
+    "muc": "MUC",
+    "b3": "B3",
+    "ceafe": "CEAFe",
+    "lea": "LEA",
+}
+_OUTCOMES = ("mended", "broken", "still wrong")
+_FEW_DOCUMENTS = 10
+
+
+@with_flag_groups
+def compare(
+    *,
+    first: Annotated[str, typer.Argument(metavar="A", help="A shipped model, a run folder or a model file.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="The model to set against it.")],
+    gold: Annotated[list[Path], typer.Argument(help="Labelled files or folders.")],
+    show: Annotated[int, typer.Option(help="How many changed links to list of each kind.", min=0)] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every changed link.")] = False,
+    partial: Partial = None,
+    add: Add = None,
+    parser: ParserName = "spacy",
+    reparse: Reparse = False,
+    jobs: Jobs = 1,
+    reading: Reading,
+) -> None:
+    """Score two models on the same labels, and show the difference, how sure it is, and what changed."""
+    from evocoref.formats import read_documents
+    from evocoref.resolving.resolver import load
+    from evocoref.scoring.comparison import changes, differences
+    from evocoref.scoring.evaluation import judged
+
+    resolvers = [load(model, parser=parser, reparse=reparse, add=add or ()) for model in (first, second)]
+    lang = resolvers[0].lang or resolvers[1].lang
+    if lang is None:
+        raise EvocorefError(f"name a model of one language, such as en-{first}")
+    if resolvers[1].lang not in (None, lang):
+        raise EvocorefError(f"{first} is a model for {lang}, and {second} for {resolvers[1].lang}")
+    with reading.options() as options:
+        documents = list(read_documents(gold, gold=True, options=replace(options, partial=partial or ())))
+    documents = [replace(own, lang=lang) for own in documents if own.lang in (None, lang)]
+    if not any(document.chains or document.marks for document in documents):
+        cause = f"no coreference labels in {lang} to score against. Give labelled files"
+        raise InputError(", ".join(map(str, gold)), None, cause)
+    pairs = [list(judged(resolver, documents, jobs=jobs)) for resolver in resolvers]
+    found, changed = differences(*pairs), list(map(_record, changes(*pairs)))
+    if as_json:
+        scores = {name: own._asdict() | {"difference": own.second - own.first} for name, own in found.items()}
+        print(json.dumps({"documents": len(documents), "scores": scores, "changes": changed}))
+        return
+    _print_scores(found, first, second, len(documents))
+    counts = Counter(change["outcome"] for change in changed)
+    for outcome in _OUTCOMES:
+        out.print(
+            f"\n{counts[outcome]:,} links {'changed, and ' * (outcome == 'still wrong')}{outcome}",
+            style="bold",
+        )
+        for own in [change for change in changed if change["outcome"] == outcome][:show]:
+            old, new = (f'"{text}"' if text else "nothing" for text in (own["first"], own["second"]))
+            context = " ".join(own["context"].split())
+            out.print(printable(f"  {own['document']}: {context}\n    {old} -> {new}"), soft_wrap=True)
+
+
+def _record(change: "Change") -> dict[str, Any]:
+    from evocoref.formats.writers.records import mention_record, shown
+    from evocoref.reports.breakdown import in_context
+
+    document = change.document
+    return {
+        "document": document.id,
+        "mention": mention_record(document, change.mention),
+        "context": "{}[{}]{}".format(*in_context(document, change.mention)),
+        "first": change.first and shown(document, change.first),
+        "second": change.second and shown(document, change.second),
+        "outcome": change.outcome,
+    }
+
+
+def _print_scores(found: "dict[str, Difference]", first: str, second: str, documents: int) -> None:
+    from rich import box
+    from rich.table import Column, Table
+
+    titles = printable(first), printable(second), "Difference", "95% interval"
+    table = Table(
+        "F1", *(Column(title, justify="right", overflow="fold") for title in titles), box=box.SIMPLE
+    )
+    for name, title in _TITLES.items():
+        own = found[name]
+        interval = f"{own.low:+.2f} to {own.high:+.2f}" if documents > 1 else ""
+        table.add_row(
+            title, f"{own.first:.2f}", f"{own.second:.2f}", f"{own.second - own.first:+.2f}", interval
+        )
+    out.print(table)
+    out.print(
+        f"The interval is a paired bootstrap over {documents:,} documents. One that holds 0 may be chance."
+    )
+    if documents < _FEW_DOCUMENTS:
+        out.print("With so few documents, the interval itself is unsure.")

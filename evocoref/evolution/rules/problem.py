@@ -1,0 +1,106 @@
+"""All the labelled links, and the samples of them on which a round works."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from evocoref.evolution.kernel.lanes import first_lane, without_first_lane
+from evocoref.evolution.records import Labelled
+from evocoref.evolution.rules.softmax import Choices, shares
+from evocoref.evolution.rules.table import Edges, Table, Tests
+from evocoref.voting.ballots import JUDGED, NONE, POINTS, TEMPERATURE, UNSAID, Answers, offsets_of, ranges
+
+FALSE_NEW = 1.0  # a missed link costs more than a wrong one, so no antecedent must lose by this margin
+UNLINKED = 0.5  # how much a mention without an antecedent counts
+CHAIN_DISCOUNT = 0.3  # the power of its chain's size by which any other counts less
+NEEDS_NAME = 1.5  # how much an anaphor of the names score counts, where fitness has that score
+SURELY_SAMPLED = 0.05  # a link with a lower probability is sampled in proportion to it
+_UNSAID = -1000.0  # the logit of a link that the labels do not judge
+
+
+class Links(NamedTuple):
+    """A sample of links. Each one's logit is raised so that it stands for those that were left out."""
+
+    edges: Edges
+    choices: Choices
+    raised: NDArray  # its logit before any rule
+
+    def of_mentions(self, mentions: NDArray, importance: NDArray) -> tuple["Links", NDArray]:
+        """Those of some mentions, and their places among these."""
+        starts = self.choices.starts
+        places, counts = ranges(starts[mentions], starts[mentions + 1]), np.diff(starts)[mentions]
+        choices = _choices(counts, self.choices.right[places], self.choices.alone[mentions], importance)
+        return Links(Edges(*(own[places] for own in self.edges)), choices, self.raised[places]), places
+
+
+def _choices(counts: NDArray, right: NDArray, alone: NDArray, importance: NDArray) -> Choices:
+    mentions = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+    return Choices(offsets_of(counts), mentions, right, alone, importance)
+
+
+def as_scored(answers: Answers, fitness: str = "conll") -> NDArray:
+    """About how much each mention matters to a fitness. In CoNLL F1, a short chain counts for much."""
+    sizes = np.append(answers.sizes, 0)[answers.chains]
+    importance = np.where(answers.anaphoric, (np.maximum(sizes, 2) / 2) ** -CHAIN_DISCOUNT, UNLINKED)
+    if fitness in ("names", "balanced") and answers.names is not None:
+        return np.where(answers.names["needs_name"], NEEDS_NAME, importance)
+    return importance
+
+
+@dataclass
+class Problem:
+    """`data` has no votes: those of a model that the rules add to are summed in `points`."""
+
+    table: Table
+    data: Labelled
+    points: tuple[NDArray, NDArray]  # of each link, and of each mention's no antecedent
+    importance: NDArray
+    _bitsets: dict[Tests, NDArray] = field(default_factory=dict)
+
+    def bitset(self, rule: Tests) -> NDArray:
+        """A bit for each link, set where the rule votes."""
+        if rule not in self._bitsets:
+            fires = np.zeros(-(-len(self.table.edges.numbers) // 64) * 64, bool)
+            fires[self.table.firing(rule, self.table.edges)] = True
+            self._bitsets[rule] = np.packbits(fires, bitorder="little").view(np.uint64)
+        return self._bitsets[rule]
+
+    def link_points(self, rules: dict[Tests, float]) -> NDArray:
+        """The points of each link under rules whose weights are logits, as the resolver would sum them."""
+        self._bitsets = {rule: bits for rule, bits in self._bitsets.items() if rule in rules}
+        points = self.points[0].copy()
+        for rule, logit in rules.items():
+            _add(points, self.bitset(rule), round(logit * POINTS / TEMPERATURE))
+        return points
+
+    def sample(self, rules: dict[Tests, float], generator: Generator) -> Links:
+        ballots, answers = self.data
+        _, anaphors, antecedents = self.table.edges
+        said = np.full(ballots.mention_count, JUDGED) if answers.said is None else answers.said
+        judged = (said == JUDGED)[anaphors] & (said != UNSAID)[antecedents]
+        right = judged & (answers.chains != NONE)[anaphors]
+        right &= answers.chains[anaphors] == answers.chains[antecedents]
+        linkable = np.bincount(anaphors[right], minlength=ballots.mention_count) > 0
+        alone = self.points[1] * (TEMPERATURE / POINTS) + FALSE_NEW * linkable
+        logits = self.link_points(rules).astype(np.float32) * np.float32(TEMPERATURE / POINTS)
+        logits[~judged] = _UNSAID
+        now = shares(Choices(ballots.offsets, anaphors, right, alone, self.importance), logits)
+        chances = np.maximum(now.predicted, now.wanted, out=logits) / np.float32(SURELY_SAMPLED)
+        kept = np.flatnonzero(judged & (generator.random(len(chances), np.float32) < chances))
+        mentions, counts = np.unique(anaphors[kept], return_counts=True)
+        raised = self.points[0][kept] * (TEMPERATURE / POINTS) - np.log(np.minimum(chances[kept], 1))
+        choices = _choices(counts, right[kept], alone[mentions], self.importance[mentions])
+        return Links(self.table.some(kept), choices, raised)
+
+
+@njit(cache=True, nogil=True)
+def _add(points: NDArray, bitset: NDArray, added: int) -> None:
+    for word in range(len(bitset)):
+        bits = bitset[word]
+        while bits:
+            points[64 * word + np.int64(first_lane(bits))] += added
+            bits = without_first_lane(bits)

@@ -1,0 +1,129 @@
+"""The features of every link, and rules over them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+ANAPHOR, CANDIDATE, EDGE = range(3)  # whose feature it is
+CODES = 256  # the most values of one feature
+MOST_CONDITIONS = 4
+MOST_VALUES = 5  # that one condition lists
+VALUE_COST = 0.5  # of each listed value after the first, in conditions
+WORD_COST = 1.0  # more for each value of an open list: among so many, some fit the labels by chance
+DENIAL_COST = 0.3  # more for each value that is refused, since "neither... nor" is harder to read
+
+
+class Test(NamedTuple):
+    """A condition: bit `c` of `accepted` is set if it accepts the code `c`."""
+
+    feature: int
+    accepted: int
+
+
+Tests = tuple[Test, ...]  # a rule: in order, and at most one a feature
+
+
+class Features(NamedTuple):
+    sizes: NDArray  # how many codes each has
+    ordered: NDArray  # its codes are bands of a number, and a test accepts a run of them
+    open: NDArray  # code 0 stands for all the rare labels, which cannot be listed
+
+    def everything(self, feature: int) -> int:
+        return (1 << self.sizes.item(feature)) - 1
+
+    def is_negated(self, test: Test) -> bool:
+        """Whether it is put as the labels that it refuses."""
+        if self.open.item(test.feature):
+            return bool(test.accepted & 1)
+        return 2 * test.accepted.bit_count() > self.sizes.item(test.feature)
+
+    def listed(self, test: Test) -> int:
+        return test.accepted ^ self.everything(test.feature) * self.is_negated(test)
+
+    def length(self, rule: Tests) -> float:
+        """Its conditions, and a little for each further value. A rule that is too long to read is endless."""
+        length = float(len(rule)) if len(rule) <= MOST_CONDITIONS else np.inf
+        for test in rule:
+            if not self.ordered.item(test.feature):
+                count = self.listed(test).bit_count()
+                refuses = self.sizes.item(test.feature) > 2 and self.is_negated(test)
+                # A list of words to refuse only carves out the training data's accidents.
+                if count > MOST_VALUES or (refuses and self.open.item(test.feature)):
+                    return np.inf
+                length += VALUE_COST * (count - 1) + DENIAL_COST * count * refuses
+                length += WORD_COST * count * self.open.item(test.feature)
+        return length
+
+    def tidied(self, tests: list[Test]) -> Tests:
+        """Tests of one feature become one, and those that accept everything or nothing are dropped."""
+        accepted: dict[int, int] = {}
+        for feature, own in tests:
+            accepted[feature] = accepted.get(feature, own) & own
+        return tuple(Test(*own) for own in sorted(accepted.items()) if 0 < own[1] < self.everything(own[0]))
+
+
+@lru_cache(maxsize=1 << 14)
+def lookup(accepted: int) -> NDArray:
+    """A boolean for each code."""
+    return np.unpackbits(np.frombuffer(accepted.to_bytes(CODES // 8, "little"), np.uint8), bitorder="little")
+
+
+class Edges(NamedTuple):
+    numbers: NDArray
+    anaphors: NDArray
+    antecedents: NDArray
+
+
+@dataclass(frozen=True)
+class Table:
+    """Feature `f` is row `rows[f]` of `of_edges` or, for one of a mention, of `of_mentions`."""
+
+    features: Features
+    scopes: NDArray
+    rows: NDArray
+    of_mentions: NDArray  # uint8
+    of_edges: NDArray  # uint8
+    edges: Edges
+
+    def some(self, numbers: NDArray) -> Edges:
+        return Edges(*(own.take(numbers) for own in self.edges))
+
+    def _column(self, feature: int, edges: Edges) -> tuple[NDArray, NDArray]:
+        scope = self.scopes.item(feature)
+        codes = (self.of_edges if scope == EDGE else self.of_mentions)[self.rows.item(feature)]
+        return codes, (edges.anaphors, edges.antecedents, edges.numbers)[scope]
+
+    def codes(self, edges: Edges) -> NDArray:
+        """A row for each feature, and a column for each of some edges."""
+        found = np.empty((len(self.rows), len(edges.numbers)), np.uint8)
+        for feature, row in enumerate(found):
+            _gather(*self._column(feature, edges), row)
+        return found
+
+    def firing(self, rule: Tests, edges: Edges) -> NDArray:
+        """The places among some edges of those that meet a rule."""
+        places = np.arange(len(edges.numbers), dtype=np.int32)
+        for feature, accepted in reversed(rule):  # features of edges come last, and rule out most
+            places = places[: _keep(places, *self._column(feature, edges), lookup(accepted))]
+        return places.copy()
+
+
+@njit(cache=True, nogil=True)
+def _gather(codes: NDArray, rows: NDArray, found: NDArray) -> None:
+    for place in range(len(rows)):
+        found[place] = codes[np.uint32(rows[place])]
+
+
+@njit(cache=True, nogil=True)
+def _keep(places: NDArray, codes: NDArray, rows: NDArray, accepted: NDArray) -> int:
+    """Move the accepted places to the front, and count them."""
+    count = 0
+    for index in range(len(places)):
+        place = places[index]
+        places[count] = place
+        count += accepted[codes[np.uint32(rows[np.uint32(place)])]]
+    return count

@@ -1,0 +1,90 @@
+"""Any gene in words: `number[he,noun,same]` is "the anaphor is a pronoun like he, ... their numbers agree".
+
+A heuristic's `says` has a list of clauses for each of its votes. These forms each take the gene's next label:
+
+    a.NAME, c.NAME     an attribute of the anaphor or of the candidate
+    pair.NAME          a feature of the two, or of a chain as chain.NAME
+    ? STATEMENT        "yes" or "no"
+    # PHRASE           a band of a number
+    = PLURAL           an agreement: "= numbers"
+    $ PHRASE           a word
+    : A=TEXT; B=TEXT   one of some labels
+
+Any other clause is said as it stands.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from evocoref.rules.catalogue import Catalogue
+from evocoref.rules.condition import Condition
+from evocoref.rules.feature import BLANK, NO
+from evocoref.rules.sentences import described, joined
+from evocoref.voting import Attribute, Heuristic
+from evocoref.voting.phrases import denied
+
+_SLOT = re.compile(r"(?:[ac]|pair|chain)\.\w+$|[?#=$:] ")
+_UNKNOWN = "?"
+_AGREEMENTS = {"same": "their {} agree", "differ": "their {} clash", "unknown": "one of their {} is unknown"}
+_SIDES = {"a": "anaphor", "c": "candidate"}
+
+
+class GenePhrases:
+    def __init__(self, heuristics: Sequence[Heuristic], declarations: Mapping[str, Attribute]) -> None:
+        self._heuristics, self._declarations = {own.name: own for own in heuristics}, declarations
+        self._phrases: dict[str, str] = {}
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue(self._declarations)
+
+    def __call__(self, gene: str) -> str:
+        if gene not in self._phrases:
+            self._phrases[gene] = self.from_clauses(gene) or self._from_description(gene)
+        return self._phrases[gene]
+
+    def _from_description(self, gene: str) -> str:
+        name, _, labels = gene.removesuffix("]").partition("[")
+        if name not in self._heuristics:
+            return "a link must score more than this" if gene == "threshold" else ""
+        description = self._heuristics[name].description.removesuffix(".")
+        description = description[:1].lower() + description[1:] if description[1:2].islower() else description
+        return f"{description}: {labels.replace(',', ', ')}" if labels and description else description
+
+    def from_clauses(self, gene: str) -> str:
+        """Empty if its heuristic has no clauses that fit it."""
+        name, _, written = gene.removesuffix("]").partition("[")
+        says = self._heuristics[name].says if name in self._heuristics else {}
+        part, _, rest = written.partition(",")
+        clauses, written = (says[part], rest) if part and part in says else (says.get("", ()), written)
+        # A label may itself be a comma, or hold one, as "Fem,Masc" does.
+        labels = (
+            re.findall(r"(?:^|,)(,(?=,|$)|(?:[A-Z][a-z]{2,3},(?=Fem|Masc|Neut))*[^,]*)", written)
+            if written
+            else []
+        )
+        if len(labels) != sum(bool(_SLOT.match(own)) for own in clauses):
+            return ""
+        parts = (self._filled(own, labels.pop(0)) if _SLOT.match(own) else own for own in clauses)
+        return joined(list(dict.fromkeys(filter(None, parts))))
+
+    def _filled(self, clause: str, label: str) -> str:
+        sign, text = clause[0], clause[2:]
+        if sign == "?":
+            return denied(text) if label == NO else text
+        if sign == "#":
+            return f"{text} is {label}"
+        if sign == "=":
+            return _AGREEMENTS.get(label, f"their {{}} are {label}").format(text)
+        if sign == "$":
+            return f"{text} is missing" if label == _UNKNOWN else f'{text} is "{label}"'
+        if sign == ":":
+            return dict(own.split("=", 1) for own in text.split("; ")).get(label, label)
+        side, _, name = clause.partition(".")
+        feature = self._catalogue.get(f"{_SIDES.get(side, side)}.{name}")
+        if feature is None:
+            return f"{name} is {label}"
+        if feature.declared.kind == "number":
+            return f"{feature.declared.describe(feature.subject)} is {label}"
+        return described(Condition(feature.name, (BLANK if label == _UNKNOWN else label,)), feature)

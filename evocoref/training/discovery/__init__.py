@@ -1,0 +1,1 @@
+"""`discover`: from labelled files to rules."""

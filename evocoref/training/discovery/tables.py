@@ -1,0 +1,175 @@
+"""From labelled documents to a table of features, and from tests on its codes back to conditions."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocoref.document import Document
+from evocoref.evolution import Labelled
+from evocoref.evolution.rules.problem import Problem
+from evocoref.evolution.rules.table import ANAPHOR, CANDIDATE, CODES, EDGE, Edges, Features, Table, Test
+from evocoref.linguistics.tree import fold
+from evocoref.linguistics.wording import is_handle
+from evocoref.resolving.voter import Voter
+from evocoref.rules.catalogue import OWN, Catalogue, own_parts
+from evocoref.rules.condition import Condition
+from evocoref.rules.feature import BLANK, Feature, as_labels_or_numbers
+from evocoref.training.corpus import labelled
+from evocoref.training.genes import MIN_DOCUMENTS
+from evocoref.voting import Candidates, Family, Heuristic, Labels, Mentions, by
+from evocoref.voting.ballots import Ballots, Column, snap
+
+# Where the bands of a number start, and so the thresholds that a search can find.
+BANDS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 100, 200, 500)
+_BAND_NAMES = [f"from {start}" for start in BANDS]
+_FEATURES = "features"  # the name under which they are cast, as if they were votes
+
+
+class Values(NamedTuple):
+    """What the codes of one feature stand for."""
+
+    name: str
+    scope: int
+    labels: list[str]  # where it is open, the first is "" and stands for every other
+    ordered: bool
+
+    @property
+    def cast_as(self) -> tuple[bool, str]:
+        return self.scope == EDGE, self.name if self.scope == EDGE else self.name.partition(".")[2]
+
+
+@dataclass(frozen=True)
+class Legend:
+    values: list[Values]
+
+    @property
+    def features(self) -> Features:
+        rows = [(len(own.labels), own.ordered, own.labels[0] == "") for own in self.values]
+        return Features(*map(np.array, zip(*rows, strict=True)))
+
+    def condition(self, test: Test) -> Condition:
+        own, features = self.values[test.feature], self.features
+        if own.ordered:
+            starts = [BANDS[_BAND_NAMES.index(label)] for label in own.labels]
+            first, end = (test.accepted & -test.accepted).bit_length() - 1, test.accepted.bit_length()
+            most = starts[end] - 1 if end < len(starts) else None
+            return Condition(own.name, least=starts[first] if first else None, most=most)
+        listed = features.listed(test)
+        labels = tuple(label for code, label in enumerate(own.labels) if listed >> code & 1)
+        return Condition(own.name, labels, features.is_negated(test))
+
+
+def cast_features(documents: Sequence[Document], voter: Voter, catalogue: Catalogue) -> Labelled:
+    """Ballots with a column for each feature, beside the voter's own. A `first_pass` adds those of chains."""
+    second_pass = bool(voter.first_pass)
+
+    def of_mentions(mentions: Mentions) -> dict[str, Family]:
+        return {name: _vote(as_labels_or_numbers(mentions.each(name))) for name in catalogue.attributes}
+
+    def of_edges(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
+        features: list[Feature | None] = list(catalogue.of_edges)
+        for name, own in catalogue.own.items():
+            for part in own_parts(own, anaphor, candidate) if second_pass or not own.second_pass else ():
+                features.append(catalogue.get(f"{OWN}{name}.{part}".removesuffix(".")))
+        usable = (own for own in features if own and (second_pass or not own.second_pass))
+        return {own.name: _vote(own.values(anaphor, candidate)) for own in usable}
+
+    casters = [Heuristic(_FEATURES, "", read, second_pass=second_pass) for read in (of_mentions, of_edges)]
+    votes = replace(voter.votes, heuristics=(*voter.votes.heuristics, *casters))
+    return labelled(documents, replace(voter, votes=votes), cache=False)
+
+
+def _vote(values: Labels | NDArray) -> Family:
+    if isinstance(values, Labels):
+        return by(values)
+    return by(Labels(np.searchsorted(BANDS[1:], values, "right"), _BAND_NAMES))
+
+
+def _feature_columns(ballots: Ballots) -> Iterator[tuple[tuple[bool, str], Column, list[str]]]:
+    """Each feature's column, with the label of each code. Code 0 is never cast."""
+    for of_edges, columns in ((False, ballots.alone), (True, ballots.links)):
+        for column in columns:
+            if column.name.startswith(f"{_FEATURES}["):
+                labels = [ballots.genes[gene][len(column.name) : -1] for gene in column.genes.tolist()]
+                yield (of_edges, column.name[len(_FEATURES) + 1 : -1]), column, ["", *labels[1:]]
+
+
+def legend_of(ballots: Ballots, catalogue: Catalogue, people: frozenset[str]) -> Legend:
+    """A word becomes a value if it is in several documents, and is nobody's name."""
+    least = min(MIN_DOCUMENTS, max((len(ballots.documents) - 1) // 4, 1))
+    values = []
+    for (of_edges, name), column, labels in _feature_columns(ballots):
+        feature = catalogue.get(name if of_edges else f"anaphor.{name}")
+        assert feature
+        ordered = set(labels[1:]) <= set(_BAND_NAMES)
+        if ordered:
+            kept = [label for label in _BAND_NAMES if label in labels]
+        elif feature.declared.kind != "label":
+            kept = sorted(labels[1:])
+        elif feature.declared.values:
+            # A parser's odd label may give a value that is not declared, and so no rule can state.
+            kept = sorted(
+                {own if own == BLANK or feature.declared.accepts(own) else "" for own in labels[1:]}
+            )
+        else:
+            documents = np.zeros(len(labels), np.int64)
+            starts = ballots.offsets[ballots.documents] if of_edges else ballots.documents
+            for codes in np.split(column.codes, starts[1:-1]):
+                documents[codes] += 1
+            common = sorted(zip((-documents).tolist(), labels, strict=True))
+            kept = [own for count, own in common if -count >= least and own and _names_nobody(own, people)]
+            kept = kept if len(kept) == len(labels) - 1 < CODES else ["", *kept[: CODES - 1]]
+        if len(kept) > 1:
+            scopes = {"": EDGE} if of_edges else {"anaphor.": ANAPHOR, "candidate.": CANDIDATE}
+            values += [Values(side + name, scope, kept, ordered) for side, scope in scopes.items()]
+    return Legend(sorted(values, key=lambda own: own.scope))
+
+
+def _names_nobody(label: str, people: frozenset[str]) -> bool:
+    words = re.split("[+ ]", fold(label))
+    return people.isdisjoint(words) and not any(map(is_handle, words))
+
+
+def make_problem(
+    cast: Labelled, legend: Legend, weights: Mapping[str, float], importance: NDArray | None = None
+) -> Problem:
+    """`weights` are those of the model that the rules add to. This empties the ballots, to save memory."""
+    ballots = cast.ballots
+    columns = {key: (column, labels) for key, column, labels in _feature_columns(ballots)}
+    for own in (ballots.links, ballots.alone):
+        own[:] = [column for column in own if not column.name.startswith(f"{_FEATURES}[")]
+    points = ballots.points(snap(np.array([weights.get(gene, 0.0) for gene in ballots.genes])))
+    ballots.genes, ballots.links, ballots.alone = [], [], []
+
+    wanted = {own.cast_as: own for own in legend.values}
+    tables, rows = [], {}
+    for of_edges, width in ((False, ballots.mention_count), (True, len(ballots.antecedents))):
+        keys = [key for key in wanted if key[0] == of_edges]
+        tables.append(np.empty((len(keys), width), np.uint8))
+        for row, key in enumerate(keys):
+            column, labels = columns.pop(key)
+            tables[-1][row], rows[key] = _recoding(labels, wanted[key])[column.codes], row
+    anaphors = np.repeat(np.arange(ballots.mention_count, dtype=np.int32), np.diff(ballots.offsets))
+    table = Table(
+        legend.features,
+        np.array([own.scope for own in legend.values]),
+        np.array([rows[own.cast_as] for own in legend.values]),
+        tables[0],
+        tables[1],
+        Edges(np.arange(len(anaphors), dtype=np.int32), anaphors, ballots.antecedents.astype(np.int32)),
+    )
+    return Problem(table, cast, points, np.ones(ballots.mention_count) if importance is None else importance)
+
+
+def _recoding(labels: Sequence[str], values: Values) -> NDArray:
+    """The legend's code for each label. One that training never saw takes code 0, or the band below it."""
+    if values.ordered:
+        known = list(map(_BAND_NAMES.index, values.labels))
+        bands = [0, *map(_BAND_NAMES.index, labels[1:])]
+        return np.searchsorted(known[1:], bands, "right").astype(np.uint8)
+    codes = {label: code for code, label in enumerate(values.labels)}
+    return np.array([codes.get(label, 0) for label in labels], np.uint8)

@@ -1,0 +1,128 @@
+"""Learning from labels what a plugin would say of a language: which words are pronouns, and how."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from evocoref.document import Document, Word
+from evocoref.linguistics.learned_grammar import JOINER, bare, pronoun_key, stem_tag
+
+LEAST_USES = 2  # as the head of a labelled mention
+MARKED_SHARE = 0.15  # of a word's uses, for it to be a pronoun
+NEVER_MARKED = 20  # uses without a label, after which a pronoun is taken to refer to nothing
+STEMS_OF_AN_ENDING = 8
+CONSISTENT = 0.8
+DROPPED_SHARE = 0.02  # of the mentions, for the language to drop its subjects
+
+
+class Use(NamedTuple):
+    """One labelled use of a word."""
+
+    word: Word
+    others: list[Word]  # the heads of the other mentions of its chain
+    relative: bool  # its clause modifies one of them
+
+
+def learn_grammar(documents: Sequence[Document]) -> dict[str, Any]:
+    words = [word for document in documents for s in document.sentences for word in s.words]
+    mentions = [(d, m) for d in documents for chain in d.chains for m in chain.mentions]
+    heads = [d.sentences[m.sentence].words[m.head] for d, m in mentions if m.words]
+    learned: dict[str, Any] = {
+        "drops_subjects": len(mentions) - len(heads) > DROPPED_SHARE * len(mentions),
+        "stems": _stems(words, heads),
+        "endings": _endings(words),
+    }
+    counts = Counter(pronoun_key(bare(word, learned)) for word in words)
+    uses = _uses(documents, learned)
+    pronouns = {
+        key: "none" for key, count in counts.items() if key.endswith(" PRON") and count >= NEVER_MARKED
+    }
+    for key, own in uses.items():
+        if len(own) >= max(LEAST_USES, MARKED_SHARE * counts[key]):
+            pronouns[key] = _pronoun_class(own)
+        elif len(own) > counts[key] / NEVER_MARKED:
+            pronouns.pop(key, None)
+    return learned | {"pronouns": dict(sorted(pronouns.items()))}
+
+
+def _stems(words: Sequence[Word], heads: Sequence[Word]) -> dict[str, str]:
+    """Where an ending makes a noun an adverb or a verb, and it still heads mentions: the noun's own tag."""
+    alone: dict[str, Counter[str]] = defaultdict(Counter)
+    for word in words:
+        alone[word.xpos][word.upos] += 1
+    counts, stems = Counter(map(stem_tag, words)), {}
+    for tag, marked in sorted(Counter(map(stem_tag, heads)).items()):
+        tags = alone.get(tag.partition(" ")[0])
+        if tag and tags and marked >= max(LEAST_USES, MARKED_SHARE / 3 * counts[tag]):
+            stems[tag] = tags.most_common(1)[0][0]
+    return stems
+
+
+def _endings(words: Sequence[Word]) -> list[str]:
+    """The morphemes that follow many different stems."""
+    stems = defaultdict(set)
+    for word in filter(stem_tag, words):
+        stem, *rest = word.lemma.split(JOINER)
+        for ending in rest:
+            stems[ending].add(stem)
+    return sorted(ending for ending, own in stems.items() if len(own) >= STEMS_OF_AN_ENDING)
+
+
+def _uses(documents: Sequence[Document], learned: dict[str, Any]) -> dict[str, list[Use]]:
+    uses = defaultdict(list)
+    for document in documents:
+        for chain in document.chains:
+            places = [(m.sentence, m.head) for m in chain.mentions if m.words]
+            heads = [bare(document.sentences[s].words[head], learned) for s, head in places]
+            for number, (word, (sentence, _)) in enumerate(zip(heads, places, strict=True)):
+                if word.upos in ("PRON", "DET", "ADV") and len(heads) > 1:
+                    modified = _modified(word, document.sentences[sentence].words)
+                    near = heads[max(number - 3, 0) : number] + heads[number + 1 : number + 4]
+                    uses[pronoun_key(word)].append(Use(word, near, (sentence, modified) in places))
+    return uses
+
+
+def _modified(word: Word, words: Sequence[Word]) -> int | None:
+    """The word that is modified by the clause which this one helps to open."""
+    for _ in range(2):
+        word = words[word.head]
+        if word.deprel.startswith("acl") and word.head >= 0:
+            return word.head
+    return None
+
+
+def _pronoun_class(uses: Sequence[Use]) -> str:
+    """Its "type person number gender", as in a lexicon. What a word does not show, its chain does."""
+    words, others = [use.word for use in uses], [other for use in uses for other in use.others]
+
+    def shown(feature: str) -> str:
+        own = [] if words[0].upos == "DET" and words[0].feats.get("Poss") is None else words
+        name = (
+            f"{feature}[psor]"
+            if any("Poss" in word.feats for word in own) and feature != "Person"
+            else feature
+        )
+        return _usual(word.feats.get(name) for word in own) or _usual(o.feats.get(feature) for o in others)
+
+    person, number, gender = shown("Person"), shown("Number"), shown("Gender")
+    if sum(use.relative for use in uses) > len(uses) / 2:
+        kind, person = "relative", "3"
+    elif words[0].upos == "ADV":
+        return "there 3 - -"
+    elif person in ("1", "2"):
+        kind, gender = "second" if person == "2" else "we" if number == "Plur" else "first", ""
+    elif _usual(word.feats.get("PronType") for word in words) == "Dem" and words[0].upos == "PRON":
+        kind, person = "this", "3"
+    elif number == "Plur":
+        kind, person, gender = "they", "3", ""
+    else:
+        owns = _usual(word.deprel in ("det", "nmod:poss") for word in words)
+        kind, person = "it" if gender == "Neut" else "he" if gender or not owns else "possessive", "3"
+    return f"{kind} {person} {number or '-'} {gender or '-'}"
+
+
+def _usual(values: Iterable[Any]) -> Any:
+    """The value that nearly all have, of those that have one."""
+    counts = Counter(value for value in values if value is not None)
+    common = counts.most_common(1)
+    return common[0][0] if common and common[0][1] >= CONSISTENT * counts.total() else ""

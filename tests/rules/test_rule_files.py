@@ -1,0 +1,100 @@
+"""Rules as text: spelling them, loading a file of them, and what a slip is told."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import evocoref
+from evocoref import registry
+from evocoref.model import Model
+from evocoref.rules.condition import Condition, parse, spell
+from evocoref.rules.rule import Rule, rule_heuristics
+
+RULES = """language: en
+-1 always
+# a comment
+named: +2 if anaphor.type is he and candidate.broad is name and pair.gender is not differ
+"""
+FEATURES = st.sampled_from(["anaphor.word", "pair.lemma", "own.mine.part"])
+LABELS = st.lists(st.text(), min_size=1, max_size=3).map(tuple)
+NUMBERS = st.integers(0, 999)
+CONDITIONS = st.one_of(
+    st.tuples(FEATURES, LABELS, st.booleans()).map(lambda own: Condition(*own)),
+    st.builds(lambda name, least: Condition(name, least=least), FEATURES, NUMBERS),
+    st.builds(lambda name, most: Condition(name, most=most), FEATURES, NUMBERS),
+    st.builds(lambda name, a, b: Condition(name, least=a, most=a + b), FEATURES, NUMBERS, NUMBERS),
+)
+
+
+@given(st.lists(CONDITIONS, max_size=4))
+def test_any_conditions_are_spelled_on_one_line_and_read_back(conditions):
+    assert parse(spell(conditions)) == tuple(conditions)
+    assert len(spell(conditions).splitlines()) <= 1
+
+
+@pytest.mark.parametrize(
+    ("written", "sentence"),
+    [
+        ("", "any link is made"),
+        (
+            "pair.word is same and pair.number is not differ",
+            "both have the same head word, and their numbers do not clash",
+        ),
+        ("candidate.function is subject, object", "the candidate is a subject or an object"),
+        ("candidate.function is not subject, object", "the candidate is neither a subject nor an object"),
+        (
+            "anaphor.type is name and anaphor.function is subject",
+            "the anaphor is a name and is a subject",
+        ),
+        ("anaphor.word_before is not none", "the anaphor is a pronoun of the third person"),
+        ("pair.agree is no", "they clash in person, number, gender or animacy"),
+        ("pair.words_between from 2 to 5", "the number of words between them is from 2 to 5"),
+    ],
+)
+def test_a_rule_reads_as_a_sentence(written, sentence):
+    [own] = rule_heuristics({"mine": Rule(parse(written))}, registry.catalogue(registry.language("en")))
+    assert own.description == sentence
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_a_file_written_by_hand_is_a_model(tmp_path, encoding, newline):
+    (tmp_path / "mine.txt").write_text(RULES, encoding, newline=newline)
+    [decision] = evocoref.load(tmp_path / "mine.txt")("Maria met Peter. She waved.").explain()
+    assert decision.chosen.antecedent.words == (0,)
+    assert dict(decision.chosen.votes) == {"named": 2, "line_2": -1}
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("+1 if anaphor.numbr is Sing", "anaphor.number"),
+        ("+1 if anaphor.number is plural", "Plur"),
+        ("+1 if anaphor.length is long", "is a number"),
+        ("+1 if anaphor.type >= 2", "is no number"),
+        ("+1 if pair.agree is true", "yes"),
+        ("+1 if pair.lemma is same or pair.word is same", "The forms are"),
+        ("+1 if pair.words_between from 5 to 2", "lower one first"),
+        ("+1 if chain.size > 2", "[second pass]"),
+        ("+1 if own.mine is yes", "--add"),
+        ("+1,5 if pair.lemma is same", "expected a rule"),
+        ("+99 always", "a weight must be"),
+        ("named: +1 always", "line 4 has the name named"),
+    ],
+)
+def test_a_slip_gets_its_line_and_the_choices(cli, line, told):
+    Path("mine.txt").write_text(f"{RULES}{line}\n")
+    done = cli("resolve", "--model", "mine.txt", "--text", "Maria came.")
+    message = " ".join(done.err.split())
+    assert done.code == 2 and "mine.txt, line 5" in message and told in message
+
+
+def test_a_file_adds_rules_to_a_shipped_model(tmp_path):
+    (tmp_path / "mine.txt").write_text("with: en\nnever: -3 if anaphor.type is it\n")
+    model, shipped = Model.load(tmp_path / "mine.txt"), Model.load("en")
+    assert model.weights == {**shipped.weights, "never": -3}
+    text = "The new phone arrived. It is heavy."
+    assert evocoref.load("en")(text).chains and not evocoref.load(tmp_path / "mine.txt")(text).chains
