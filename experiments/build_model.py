@@ -1,10 +1,11 @@
-"""Rebuild a shipped model in its place: en, es, en-hybrid or es-hybrid.
+"""Rebuild a shipped model in its place: en or es, alone or with -rules or -hybrid.
 
 python experiments/build_model.py NAME [--out RUN]
 
 A plain model is fitted to the train corpora, and evolution then scales each heuristic. A hybrid keeps its
 networks, and its weights are fitted again from where they are. With --networks it is trained from nothing.
-Dev chooses the generation and calibrates the confidences.
+Rules are discovered on the data of the plain model. Dev chooses the generation or the round, and
+calibrates the confidences.
 """
 
 import argparse
@@ -20,12 +21,16 @@ from real_corpora import CORPORA, FOLDERS, split
 import evocoref
 from evocoref import registry
 from evocoref.formats.corpora.conllu_writer import write_conllu
+from evocoref.scoring import Scores
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
 # Networks vote too well on what they were trained on, so a refit must keep near the weights that it had.
 REFIT: dict[str, Any] = {"pull": 1.0, "generations": 0}
+RULES: dict[str, Any] = {"fitness": "balanced", "rules": 300, "chain_rules": 60}
+# Partial labels never judge a link to a verb, so rules learned on AnCora make too many of them in replies.
+RULES_OF: dict[str, dict[str, Any]] = {"es": {"events": False, "sample": 200_000}}
 # These mark only some kinds of entity. `corpus_mix.py` shows which of such corpora help.
 PARTIAL = [CORPORA / name / "train.conll.gz" for name in ("en_litbank", "en_gicoref")]
 # A hybrid's weights need little prose, since its networks have read it all, and the encoder is slow.
@@ -60,29 +65,36 @@ def training_data(lang: str, scratch: Path, refitting: bool = False) -> dict[str
     }
 
 
+def train(lang: str, kind: str, networks: bool, out: Path | None) -> tuple[Path, Scores]:
+    refitting = kind == "hybrid" and not networks
+    with tempfile.TemporaryDirectory() as scratch:
+        data = training_data(lang, Path(scratch), refitting)
+        data.update(out=out, overwrite=True)
+        if kind == "rules":
+            found = evocoref.discover(**data, **RULES, **RULES_OF.get(lang, {}))
+            return found.folder, found.scores["rules"]
+        search = REFIT | {"init": f"{lang}-{kind}"} if refitting else SEARCH
+        run = evocoref.evolve(**data, heuristics=kind or "full", **search)
+        return run.folder, run.scores["evolved"]
+
+
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("name", choices=["en", "es", "en-hybrid", "es-hybrid"])
+    arguments.add_argument("name", choices=["en", "es", "en-rules", "es-rules", "en-hybrid", "es-hybrid"])
     arguments.add_argument("--out", type=Path, help="the run folder, with its report")
     arguments.add_argument("--networks", action="store_true", help="train a hybrid's networks too")
     options = arguments.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("evocoref").setLevel(logging.INFO)
     lang, _, kind = options.name.partition("-")
-    refitting = bool(kind) and not options.networks
-    search = REFIT | {"init": options.name} if refitting else SEARCH
-
-    with tempfile.TemporaryDirectory() as scratch:
-        data = training_data(lang, Path(scratch), refitting)
-        run = evocoref.evolve(**data, heuristics=kind or "full", out=options.out, overwrite=True, **search)
+    run, scores = train(lang, kind, options.networks, options.out)
 
     folder = registry.language(lang).models_folder
     assert folder
     (folder / options.name).mkdir(parents=True, exist_ok=True)
-    for path in (run.folder / "model.json", *run.folder.glob("*.safetensors")):
+    for path in (run / "model.json", *run.glob("*.safetensors"), *run.glob("rules.txt")):
         shutil.copy(path, folder / options.name)
-    scores = run.scores["evolved"]
-    print(f"CoNLL F1 {scores.conll:.2f} and names F1 {scores.names.f1:.2f} on dev, in {run.folder}")
+    print(f"CoNLL F1 {scores.conll:.2f} and names F1 {scores.names.f1:.2f} on dev, in {run}")
 
 
 if __name__ == "__main__":
