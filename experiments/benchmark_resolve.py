@@ -122,7 +122,8 @@ def hybrid(lang: str) -> Iterator[list[str]]:
 
     with tempfile.TemporaryDirectory() as folder:
         path, costs = Path(folder, "texts.jsonl"), {}
-        for model in (lang, f"{lang}-hybrid"):  # first, as a child's peak is never below its parent's size
+        # The commands run first, as a child's peak is never below its parent's size.
+        for model in (lang, f"{lang}-rules", f"{lang}-hybrid"):
             path.write_text("".join(json.dumps({"text": text}) + "\n" for text in unseen()))
             idle, _ = command_cost("resolve", "--model", model, "--text", unseen()[0][:60])
             costs[model] = idle, command_cost("resolve", "--model", model, path)[1]
