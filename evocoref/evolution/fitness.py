@@ -14,7 +14,7 @@ from evocoref.evolution.kernel.names import NameBallots, count_names, name_ballo
 from evocoref.evolution.kernel.packing import Packed, pack
 from evocoref.evolution.partial_labels import only_what_is_said, said_answers
 from evocoref.evolution.records import Labelled
-from evocoref.evolution.settings import SearchSettings
+from evocoref.evolution.settings import BY_NAMES, SearchSettings
 from evocoref.voting.ballots import POINTS
 
 
@@ -29,7 +29,7 @@ class Shard(NamedTuple):
 def make_shard(
     data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | None = None, fitness: str = "conll"
 ) -> Shard:
-    names = name_ballots(data, documents) if fitness in ("names", "balanced") else None
+    names = name_ballots(data, documents) if fitness in BY_NAMES else None
     if fitness == "names":
         return Shard(None, None, names)
     if data.answers.said is not None and data.answers.said.any():

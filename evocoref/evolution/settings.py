@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from evocoref.errors import EvocorefError
 from evocoref.runtime.parallel import BACKENDS
 
+BY_NAMES = ("names", "balanced")  # the fitnesses that need the names score
 CHOICES = {
     "engine": ("deap", "pygad", "cma"),
     "fitness": ("f1", "accuracy", "conll", "names", "balanced"),

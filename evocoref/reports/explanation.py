@@ -67,9 +67,9 @@ def probabilities(resolution: Resolution, decision: Decision) -> dict[Mention | 
     return resolution.probabilities(decision.mention) if resolution.probabilities else {}
 
 
-def note_on(resolution: Resolution, decision: Decision) -> str:
+def note_on(resolution: Resolution, decision: Decision, chances: dict[Mention | None, float]) -> str:
     """The decision's own note, or else that it was nearly a tie with another chain or with no antecedent."""
-    chances, chosen = probabilities(resolution, decision), decision.chosen.antecedent
+    chosen = decision.chosen.antecedent
     if decision.note or not chances:
         return decision.note
     chain = next((set(own.mentions) for own in resolution.chains if chosen in own.mentions), {chosen})
@@ -98,7 +98,7 @@ def _decision_record(resolution: Resolution, decision: Decision, chain: Chain | 
         "mention": mention_record(document, decision.mention),
         **record(decision.chosen),
         "runners_up": list(map(record, decision.runners_up)),
-        "note": note_on(resolution, decision),
+        "note": note_on(resolution, decision, chances),
         "label": chain and chain.label,
         "confidence": chain and chain.confidences[decision.mention],
     }
@@ -129,7 +129,7 @@ def _lines(resolution: Resolution, decision: Decision, all_votes: bool) -> Itera
             yield from (f"    {line(vote)}" for vote in _largest_first(option.votes))
         elif option.antecedent and chosen.antecedent and (loss := _greatest_loss(resolution, option, chosen)):
             yield f"    loses most {loss}"
-    if note := note_on(resolution, decision):
+    if note := note_on(resolution, decision, chances):
         yield f"  note: {note}"
 
 

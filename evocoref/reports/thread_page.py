@@ -67,8 +67,8 @@ def _thread(resolution: Resolution, votes: dict[Vote, int]) -> dict[str, Any]:
     def record(mention: Mention) -> list[Any]:
         decision = resolution.decide(mention) if resolution.decide else None
         options = [decision.chosen, *decision.runners_up] if decision else []
-        note = printable(note_on(resolution, decision)) if decision else ""
         chances = probabilities(resolution, decision) if decision else {}
+        note = printable(note_on(resolution, decision, chances)) if decision else ""
         return [
             _brief(document, mention),
             mention.kind,

@@ -11,11 +11,6 @@ from evocoref.voting.universal import chains, meaning
 from evocoref.voting.universal.pairs import nouns
 
 
-def _latest_phrase(candidate: Candidates) -> tuple[Mentions, NDArray]:
-    chain = chain_of(candidate)
-    return chain.latest(nouns(chain.mentions) & (chain.mentions.function != "predicate"))
-
-
 @amount("the number of mentions in the candidate's chain")
 def size(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return chain_of(candidate).size
@@ -60,28 +55,25 @@ def naming(anaphor: Mentions, candidate: Candidates) -> Labels:
 
 @fact("the anaphor is at odds with the latest phrase of the candidate's chain in number, gender or animacy")
 def clash(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    phrase, found = _latest_phrase(candidate)
+    phrase, found = chains.latest_phrase(candidate)
     clashes = (differ(anaphor.each(name), phrase.each(name)) for name in ("number", "gender", "animacy"))
     return found & np.any(list(clashes), axis=0)
 
 
 @fact("the latest phrase of the candidate's chain is the wrong sort of thing for the anaphor")
 def unfit(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    phrase, found = _latest_phrase(candidate)
+    phrase, found = chains.latest_phrase(candidate)
     return found & meaning.fit_of_sort(anaphor, phrase).isin("no_person", "no_people", "no_thing")
 
 
 @fact("the subject of the anaphor's verb is in the candidate's chain")
 def has_subject(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    chain = chain_of(candidate)
-    return chain.holds(chain.mentions.position, anaphor.subject_at, chain.mentions.function == "subject")
+    return chains.holds_subject(anaphor, candidate)
 
 
 @fact("the anaphor's head is in the candidate's chain")
 def has_head(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    chain = chain_of(candidate)
-    members = chain.mentions
-    return chain.holds(members.lemma.codes.astype(int), anaphor.lemma.codes.astype(int), nouns(members))
+    return chains.holds_head(anaphor, candidate)
 
 
 @choice(

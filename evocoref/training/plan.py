@@ -13,6 +13,7 @@ from evocoref import registry
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Labelled, SearchSettings
+from evocoref.evolution.settings import BY_NAMES
 from evocoref.formats import ReadOptions
 from evocoref.language import Language
 from evocoref.linguistics.learned_grammar import LearnedGrammar
@@ -132,7 +133,7 @@ def make_plan(
         raise InputError(init_path, None, "this is a network without weights. Add --heuristics hybrid")
     from_init = "refit" if votes.start == "gradient" else "init"
     start = settings.start or (from_init if init else votes.start)
-    by_names = given.get("fitness") in ("names", "balanced")
+    by_names = given.get("fitness") in BY_NAMES
     chromosome = settings.chromosome or ("scales" if by_names and start != "random" else "weights")
     settings = replace(settings, lang=lang, heuristics=name, start=start, chromosome=chromosome)
     suited = SCALES_SEARCH if chromosome == "scales" else {}

@@ -9,6 +9,7 @@ from evocoref.evolution.fitness import evaluate
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.rules.problem import Problem
 from evocoref.evolution.rules.table import Tests
+from evocoref.evolution.settings import BY_NAMES
 from evocoref.voting.ballots import POINTS, TEMPERATURE, Column, narrow
 from evocoref.voting.naming import LEAST_PROBABILITY
 
@@ -23,7 +24,7 @@ def fitness_of(problem: Problem, rules: dict[Tests, float], fitness: str, shifts
     best = np.zeros(ballots.mention_count, points.dtype)
     best[linked] = np.maximum.reduceat(points, ballots.offsets[linked]) if len(linked) else 0
     # Only the best link can be chosen, though a name rests on every likely one.
-    reach = np.log(10 / LEAST_PROBABILITY) * POINTS / TEMPERATURE if fitness in ("names", "balanced") else 0
+    reach = np.log(10 / LEAST_PROBABILITY) * POINTS / TEMPERATURE if fitness in BY_NAMES else 0
     kept = points >= (best - int(reach))[problem.table.edges.anaphors]
     shift = Column(
         "shift", np.ones(ballots.mention_count, np.uint8), np.ones(2, np.int32), np.array([0, -1.0])

@@ -12,6 +12,7 @@ from evocoref.evolution.kernel.lanes import first_lane, without_first_lane
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.rules.softmax import Choices, shares
 from evocoref.evolution.rules.table import Edges, Table, Tests
+from evocoref.evolution.settings import BY_NAMES
 from evocoref.voting.ballots import JUDGED, NONE, POINTS, TEMPERATURE, UNSAID, Answers, offsets_of, ranges
 
 FALSE_NEW = 1.0  # a missed link costs more than a wrong one, so no antecedent must lose by this margin
@@ -46,7 +47,7 @@ def as_scored(answers: Answers, fitness: str = "conll") -> NDArray:
     """About how much each mention matters to a fitness. In CoNLL F1, a short chain counts for much."""
     sizes = np.append(answers.sizes, 0)[answers.chains]
     importance = np.where(answers.anaphoric, (np.maximum(sizes, 2) / 2) ** -CHAIN_DISCOUNT, UNLINKED)
-    if fitness in ("names", "balanced") and answers.names is not None:
+    if fitness in BY_NAMES and answers.names is not None:
         return np.where(answers.names["needs_name"], NEEDS_NAME, importance)
     return importance
 

@@ -1,6 +1,7 @@
 """The second pass: votes on the candidate's whole chain so far, as the first pass built it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evocoref.voting import (
     Candidates,
@@ -17,6 +18,23 @@ from evocoref.voting import (
 )
 from evocoref.voting.universal.meaning import fit_of_sort
 from evocoref.voting.universal.pairs import nouns, pronominal
+
+
+def latest_phrase(candidate: Candidates) -> tuple[Mentions, NDArray]:
+    """The chain's latest name or noun that is no predicate, and whether it has one."""
+    chain = chain_of(candidate)
+    return chain.latest(nouns(chain.mentions) & (chain.mentions.function != "predicate"))
+
+
+def holds_subject(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    chain = chain_of(candidate)
+    return chain.holds(chain.mentions.position, anaphor.subject_at, chain.mentions.function == "subject")
+
+
+def holds_head(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    chain = chain_of(candidate)
+    members = chain.mentions
+    return chain.holds(members.lemma.codes.astype(int), anaphor.lemma.codes.astype(int), nouns(members))
 
 
 @shared
@@ -61,7 +79,7 @@ def chain_agreement(anaphor: Mentions, candidate: Candidates) -> dict[str, Famil
     """The anaphor agrees with the chain's name in sex, number and animacy, whatever the candidate shows."""
     chain = chain_of(candidate)
     members = chain.mentions
-    name, named = chain.latest(nouns(members) & (members.function != "predicate"))
+    name, named = latest_phrase(candidate)
     sexed, has_sex = chain.latest(members.gender.known)
     indirect = named & (name.rows != candidate.rows)
     pronoun = indirect & pronominal(anaphor, candidate)
@@ -94,7 +112,7 @@ def chain_in_clause(anaphor: Mentions, candidate: Candidates) -> dict[str, Famil
     chain = chain_of(candidate)
     members = chain.mentions
     argument = anaphor.function.isin("subject", "object", "oblique") & ~anaphor.reflexive & ~anaphor.tie.known
-    subject = chain.holds(members.position, anaphor.subject_at, members.function == "subject")
+    subject = holds_subject(anaphor, candidate)
     objects = chain.holds(
         members.governor, anaphor.governor, (members.function == "object") & ~members.tie.known
     )
@@ -117,7 +135,7 @@ def chain_wording(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]
     """A phrase fits a chain that has its head, and not one that bears another name."""
     chain = chain_of(candidate)
     members = chain.mentions
-    has_head = chain.holds(members.lemma.codes.astype(int), anaphor.lemma.codes.astype(int), nouns(members))
+    has_head = holds_head(anaphor, candidate)
     name, named = chain.latest(members.broad == "name")
     fits = cases(
         "other", shared=anaphor.names.overlaps(name.names), same_kind=anaphor.category == name.category
