@@ -1,16 +1,12 @@
 """`evocoref discover`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from evocoref.cli.flags import typed, with_flag_groups
+from evocoref.cli.flags import flag, typed, with_flag_groups
 from evocoref.cli.resolving import Add, Jobs, ParserName, Partial, Reading, Reparse, Scheduler, Slang
-
-
-def _flag(panel: str, help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel=panel)
 
 
 @with_flag_groups
@@ -28,31 +24,31 @@ def discover(
     out: Annotated[Path | None, typer.Option(help="The run folder; else a new one under runs/.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the run in --out.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in --out.")] = False,
-    lang: Annotated[str | None, _flag("Model", "The corpus's language, with a plugin or without.")] = None,
-    init: Annotated[str | None, _flag("Model", "A model to find the missing rules of.")] = None,
+    lang: Annotated[str | None, flag("Model", "The corpus's language, with a plugin or without.")] = None,
+    init: Annotated[str | None, flag("Model", "A model to find the missing rules of.")] = None,
     add: Add = None,
-    rules: Annotated[int | None, _flag("Model", "The most rules; else 50, or 10 with --init.")] = None,
+    rules: Annotated[int | None, flag("Model", "The most rules; else 50, or 10 with --init.")] = None,
     chain_rules: Annotated[
-        int | None, _flag("Model", "How many of them see whole chains; else 15% of 100 or more.")
+        int | None, flag("Model", "How many of them see whole chains; else 15% of 100 or more.")
     ] = None,
-    take: Annotated[int | None, _flag("Model", "Take the best set with at most this many rules.")] = None,
+    take: Annotated[int | None, flag("Model", "Take the best set with at most this many rules.")] = None,
     events: Annotated[
-        bool | None, _flag("Model", "Whether verbs are mentions; else the labels decide.")
+        bool | None, flag("Model", "Whether verbs are mentions; else the labels decide.")
     ] = None,
-    pc: Annotated[float, _flag("Search", "The chance that a pair of rules is crossed.")] = 0.5,
-    pm: Annotated[float, _flag("Search", "The chance that a child has a condition changed.")] = 0.9,
-    population: Annotated[int, _flag("Search", "Rules on each of the four islands.")] = 40,
-    generations: Annotated[int, _flag("Search", "Generations in each round.")] = 10,
+    pc: Annotated[float, flag("Search", "The chance that a pair of rules is crossed.")] = 0.5,
+    pm: Annotated[float, flag("Search", "The chance that a child has a condition changed.")] = 0.9,
+    population: Annotated[int, flag("Search", "Rules on each of the four islands.")] = 40,
+    generations: Annotated[int, flag("Search", "Generations in each round.")] = 10,
     sample: Annotated[
-        int | None, _flag("Search", "Links that the islands see in a round; else 50,000.")
+        int | None, flag("Search", "Links that the islands see in a round; else 50,000.")
     ] = None,
-    fitness: Annotated[str, _flag("Search", "conll, f1, accuracy, names or balanced.")] = "conll",
-    seed: Annotated[int, _flag("Search", "One seed gives one result.")] = 0,
+    fitness: Annotated[str, flag("Search", "conll, f1, accuracy, names or balanced.")] = "conll",
+    seed: Annotated[int, flag("Search", "One seed gives one result.")] = 0,
     parser: ParserName = "spacy",
     reparse: Reparse = False,
     slang: Slang = None,
     jobs: Jobs = 1,
-    backend: Annotated[str, _flag("Workers", "processes, threads or dask.")] = "processes",
+    backend: Annotated[str, flag("Workers", "processes, threads or dask.")] = "processes",
     scheduler: Scheduler = None,
     reading: Reading,
 ) -> None:

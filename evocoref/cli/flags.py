@@ -38,3 +38,7 @@ def typed(context: typer.Context, values: Mapping[str, Any]) -> dict[str, Any]:
         for name in context.params
         if name in values and getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
     }
+
+
+def flag(panel: str, help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, **more)

@@ -11,6 +11,7 @@ import typer
 
 from evocoref.cli import inputs
 from evocoref.cli.common import err
+from evocoref.cli.flags import flag
 from evocoref.errors import EvocorefError
 from evocoref.runtime.terminal import printable
 
@@ -21,25 +22,21 @@ if TYPE_CHECKING:
     from evocoref.resolving.resolver import Resolver
 
 
-def _flag(panel: str, help: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
-
-
 Inputs = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[INPUT]...", help="Files or folders; - is standard input.", show_default=False),
 ]
 Text = Annotated[str | None, typer.Option(help="A text to resolve, in place of files.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")]
-ParserName = Annotated[str, _flag("Parsing", "spacy, stanza or udpipe, each with an optional :MODEL.")]
-Reparse = Annotated[bool, _flag("Parsing", "Replace the input's trees, and keep its words.", "--reparse")]
-Slang = Annotated[Path | None, _flag("Parsing", "More slang: a TSV of slang and standard forms.")]
-Graphs = Annotated[list[Path] | None, _flag("Parsing", "Aligned AMRs of the text, for a hybrid model.")]
-Add = Annotated[list[Path] | None, _flag("Model", "A Python file of your own heuristics.", metavar="FILE")]
-Off = Annotated[list[str] | None, _flag("Model", "A heuristic to switch off.", metavar="NAME")]
+ParserName = Annotated[str, flag("Parsing", "spacy, stanza or udpipe, each with an optional :MODEL.")]
+Reparse = Annotated[bool, flag("Parsing", "Replace the input's trees, and keep its words.", "--reparse")]
+Slang = Annotated[Path | None, flag("Parsing", "More slang: a TSV of slang and standard forms.")]
+Graphs = Annotated[list[Path] | None, flag("Parsing", "Aligned AMRs of the text, for a hybrid model.")]
+Add = Annotated[list[Path] | None, flag("Model", "A Python file of your own heuristics.", metavar="FILE")]
+Off = Annotated[list[str] | None, flag("Model", "A heuristic to switch off.", metavar="NAME")]
 Partial = Annotated[
     list[Path] | None,
-    _flag("Input", "One of the labelled inputs that marks only some mentions.", metavar="FILE"),
+    flag("Input", "One of the labelled inputs that marks only some mentions.", metavar="FILE"),
 ]
 MinConfidence = Annotated[
     float | None,
@@ -47,8 +44,8 @@ MinConfidence = Annotated[
         help="Leave a word as it is if its name is less sure than this; 0.7 unless given.", metavar="P"
     ),
 ]
-Jobs = Annotated[int, _flag("Workers", "How many workers.", min=1)]
-Scheduler = Annotated[str | None, _flag("Workers", "A Dask scheduler's address.", metavar="ADDRESS")]
+Jobs = Annotated[int, flag("Workers", "How many workers.", min=1)]
+Scheduler = Annotated[str | None, flag("Workers", "A Dask scheduler's address.", metavar="ADDRESS")]
 
 
 @dataclass
@@ -69,12 +66,12 @@ class Reading:
 
 @dataclass
 class Resolving:
-    lang: Annotated[str | None, _flag("Model", "The language of input that names none.")] = None
-    force_lang: Annotated[bool, _flag("Model", "Ignore the input's own language tags.", "--force-lang")] = (
+    lang: Annotated[str | None, flag("Model", "The language of input that names none.")] = None
+    force_lang: Annotated[bool, flag("Model", "Ignore the input's own language tags.", "--force-lang")] = (
         False
     )
     model: Annotated[
-        str | None, _flag("Model", "A shipped model, a run folder, or a model or rules file.")
+        str | None, flag("Model", "A shipped model, a run folder, or a model or rules file.")
     ] = None
     add: Add = None
     off: Off = None
@@ -83,7 +80,7 @@ class Resolving:
     slang: Slang = None
     graphs: Graphs = None
     jobs: Jobs = 1
-    backend: Annotated[str, _flag("Workers", "processes or dask.")] = "processes"
+    backend: Annotated[str, flag("Workers", "processes or dask.")] = "processes"
     scheduler: Scheduler = None
 
     @property

@@ -45,7 +45,7 @@ class Scorer:
     ) -> None:
         self.features, self.choices, self.price = features, choices, price
         self._layout = Layout.of(choices)
-        self.codes = _in_order(codes, self._layout.links.ravel())
+        self.codes = codes.take(self._layout.links.ravel(), axis=1)
         self._bitsets = _Bitsets(self.codes)
         self._set(logits)
 
@@ -101,16 +101,6 @@ class _Bitsets:
             self.table = np.concatenate([self.table, np.empty_like(self.table)])
         _pack(self._codes[test.feature], lookup(test.accepted), self.table[row])
         return row
-
-
-@njit(cache=True, nogil=True)
-def _in_order(codes: NDArray, links: NDArray) -> NDArray:
-    """`codes[:, links]`, several times as fast."""
-    found = np.empty((len(codes), len(links)), np.uint8)
-    for feature in range(len(codes)):
-        for place in range(len(links)):
-            found[feature, place] = codes[feature, np.uint32(links[place])]
-    return found
 
 
 @njit(cache=True, nogil=True)
