@@ -41,9 +41,10 @@ class Model:
     def load(cls, name: str | PathLike[str]) -> "Model":
         """A shipped model by name, a `model.json`, a folder that holds one, or a file of rules."""
         path = find_model(name)
-        if is_rule_file(path):
-            return cls._from_rules(path)
-        record = read_record(path)
+        return cls._from_rules(path) if is_rule_file(path) else cls._from_record(read_record(path), path)
+
+    @classmethod
+    def _from_record(cls, record: dict[str, Any], path: Path) -> "Model":
         if record.get("format_version") not in range(1, FORMAT_VERSION + 1):
             cause = f"its format_version is {record.get('format_version')!r}, not {FORMAT_VERSION}"
             raise InputError(path, None, f"{cause}. If it is a model, upgrade evocoref")
@@ -168,9 +169,12 @@ def is_rule_file(path: Path) -> bool:
     return path.suffix.lower() == ".txt"
 
 
-def plugin_kind(path: Path) -> str | None:
-    """The kind of a model that only a plugin can open."""
-    return None if is_rule_file(path) else read_record(path).get("resolver")
+def open_model(path: Path) -> Model | dict[str, Any]:
+    """The model in a file or, for one that only a plugin can open, its record."""
+    if is_rule_file(path):
+        return Model.load(path)
+    record = read_record(path)
+    return record if record.get("resolver") else Model._from_record(record, path)
 
 
 def shipped_models() -> list[str]:

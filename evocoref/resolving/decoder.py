@@ -27,8 +27,12 @@ class Decoder:
         self._best = ballots.choose(self._link_scores, self._no_antecedent_scores)
         self._chosen = ballots.guard(self._best)
         self._probabilities = ballots.probabilities(self._link_scores, self._no_antecedent_scores)
-        chosen = graph.to_igraph(self._chosen[self._chosen != NONE])
-        self._components: list[int] = chosen.connected_components("weak").membership
+        # Links point backwards, so one pass finds each chain. Importing igraph would load matplotlib.
+        self._components, edges = list(range(len(self._mentions))), self._chosen[self._chosen != NONE]
+        for anaphor, antecedent in zip(
+            graph.anaphors[edges].tolist(), graph.antecedents[edges].tolist(), strict=True
+        ):
+            self._components[anaphor] = self._components[antecedent]
         self._column_points: dict[int, list[int]] = {}
         self._numbers: dict[int, dict[Mention, int]] = {}
 

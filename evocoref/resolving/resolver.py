@@ -14,7 +14,7 @@ from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import documents_from
 from evocoref.frontends import load_parser
-from evocoref.model import Model, find_model, plugin_kind, read_record
+from evocoref.model import Model, find_model, open_model
 from evocoref.resolution import Resolution
 from evocoref.resolving.batches import batches
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
@@ -199,14 +199,14 @@ def load(
 
 
 def _open(path: Path, config: ResolverConfig) -> tuple[str, Linker]:
-    if kind := plugin_kind(path):
-        record = read_record(path)
+    model = open_model(path)
+    if not isinstance(model, Model):
+        kind, lang = model["resolver"], model.get("lang")
         if kind not in registry.installed(registry.RESOLVERS):
             raise InputError(path, None, f"no installed plugin opens a model of the kind {kind!r}")
-        if not isinstance(record.get("lang"), str):
+        if not isinstance(lang, str):
             raise InputError(path, None, '"lang" is missing or is no str. Train the model again')
-        return record["lang"], registry.plugin(registry.RESOLVERS, kind)(path.parent)
-    model = Model.load(path)
+        return lang, registry.plugin(registry.RESOLVERS, kind)(path.parent)
     language, votes = model.language(), model.vote_set(config.add, config.off)
     _warn_of_unweighted(model, config)
     network = votes.network.load((model.path or path).parent) if votes.network else None

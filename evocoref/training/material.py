@@ -16,7 +16,7 @@ from evocoref.formats import ReadOptions
 from evocoref.formats.inputs import list_files
 from evocoref.language import Language
 from evocoref.linguistics.learned_grammar import LearnedGrammar
-from evocoref.model import Model, find_model, plugin_kind
+from evocoref.model import Model, find_model, open_model
 from evocoref.training.corpus import parse_gold, read_gold
 from evocoref.training.datasets.bundled import bundled_parses, bundled_threads
 from evocoref.training.learning_grammar import learn_grammar
@@ -98,9 +98,8 @@ def _check_among_inputs(settings: RunSettings) -> None:
 
 
 def _init_model(path: Path | None, settings: RunSettings) -> Model | None:
-    if path is None or plugin_kind(path):
+    if path is None or not isinstance(model := open_model(path), Model):
         return None
-    model = Model.load(path)
     if settings.lang not in (None, model.lang):
         raise InputError(path, None, f"this model is for {model.lang}, but --lang is {settings.lang}")
     return model
