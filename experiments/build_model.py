@@ -2,10 +2,9 @@
 
 python experiments/build_model.py NAME [--out RUN]
 
-A plain model is fitted to the train corpora, and evolution then scales each heuristic. A hybrid keeps its
-networks, and its weights are fitted again from where they are. With --networks it is trained from nothing.
-Rules are discovered on the data of the plain model. Dev chooses the generation or the round, and
-calibrates the confidences.
+A plain model is fitted to the train corpora, and evolution then scales each heuristic. A hybrid first trains
+its networks. Rules are discovered on the data of the plain model. Dev chooses the generation or the round,
+and calibrates the confidences.
 """
 
 import argparse
@@ -26,36 +25,30 @@ from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
-# Networks vote too well on what they were trained on, so a refit must keep near the weights that it had.
-REFIT: dict[str, Any] = {"pull": 1.0, "generations": 0}
 RULES: dict[str, Any] = {"fitness": "balanced", "rules": 300, "chain_rules": 60}
 # Partial labels never judge a link to a verb, so rules learned on AnCora make too many of them in replies.
 RULES_OF: dict[str, dict[str, Any]] = {"es": {"events": False, "sample": 200_000}}
 # These mark only some kinds of entity. `corpus_mix.py` shows which of such corpora help.
 PARTIAL = [CORPORA / name / "train.conll.gz" for name in ("en_litbank", "en_gicoref")]
-# A hybrid's weights need little prose, since its networks have read it all, and the encoder is slow.
-HYBRID_SHARE_OF_ANCORA = 4
 
 
-def rewritten(lang: str, name: str, folder: Path, every: int = 1) -> Path:
+def rewritten(lang: str, name: str, folder: Path) -> Path:
     """A corpus with the front end's trees, which are what users will have."""
     path = folder / FOLDERS[lang] / f"{name}-reparsed.conllu"
     path.parent.mkdir(exist_ok=True)
     with path.open("w", encoding="utf-8") as file:
-        write_conllu(load_gold([split(lang, name)], lang, reparse=lang == "en")[::every], file)
+        write_conllu(load_gold([split(lang, name)], lang, reparse=lang == "en"), file)
     return path
 
 
-def training_data(lang: str, scratch: Path, refitting: bool = False) -> dict[str, Any]:
+def training_data(lang: str, scratch: Path, hybrid: bool = False) -> dict[str, Any]:
     """The inputs of a shipped model, as arguments of `evolve`."""
     train, dev = [split(lang, "train")], [split(lang, "dev")]
     weights = {posts(THREADS[lang][0]): 2 if lang == "en" else 1.5, bundled_parses(lang): 2}
-    partial = PARTIAL if lang == "en" and not refitting else []
+    partial = PARTIAL if lang == "en" and not hybrid else []  # they do not help its networks
     if lang == "en":
         train.append(rewritten(lang, "train", scratch))
         dev.append(rewritten(lang, "dev", scratch))
-    elif refitting:
-        train = [rewritten(lang, "train", scratch, HYBRID_SHARE_OF_ANCORA)]
     return {
         "corpus": [*train, *partial, bundled_parses(lang), *labelled_threads(THREADS[lang], "train")],
         "dev": [*dev, *labelled_threads(THREADS[lang], "dev")],
@@ -65,16 +58,14 @@ def training_data(lang: str, scratch: Path, refitting: bool = False) -> dict[str
     }
 
 
-def train(lang: str, kind: str, networks: bool, out: Path | None) -> tuple[Path, Scores]:
-    refitting = kind == "hybrid" and not networks
+def train(lang: str, kind: str, out: Path | None) -> tuple[Path, Scores]:
     with tempfile.TemporaryDirectory() as scratch:
-        data = training_data(lang, Path(scratch), refitting)
+        data = training_data(lang, Path(scratch), kind == "hybrid")
         data.update(out=out, overwrite=True)
         if kind == "rules":
             found = evocoref.discover(**data, **RULES, **RULES_OF.get(lang, {}))
             return found.folder, found.scores["rules"]
-        search = REFIT | {"init": f"{lang}-{kind}"} if refitting else SEARCH
-        run = evocoref.evolve(**data, heuristics=kind or "full", **search)
+        run = evocoref.evolve(**data, heuristics=kind or "full", **SEARCH)
         return run.folder, run.scores["evolved"]
 
 
@@ -82,12 +73,11 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("name", choices=["en", "es", "en-rules", "es-rules", "en-hybrid", "es-hybrid"])
     arguments.add_argument("--out", type=Path, help="the run folder, with its report")
-    arguments.add_argument("--networks", action="store_true", help="train a hybrid's networks too")
     options = arguments.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("evocoref").setLevel(logging.INFO)
     lang, _, kind = options.name.partition("-")
-    run, scores = train(lang, kind, options.networks, options.out)
+    run, scores = train(lang, kind, options.out)
 
     folder = registry.language(lang).models_folder
     assert folder

@@ -3,72 +3,63 @@
 python experiments/hybrid_ablation.py [--lang en] [--seeds 3] [--folds 2] [--epochs 4]
 
 Each seed trains the networks anew, with and without the VGAE. Scores are CoNLL fitness on dev, after the
-gradient fit and after evolving on from it; dev has no say in either.
+gradient fit, in which dev has no say.
 """
 
 import argparse
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import product
 
 from real_corpora import NAMES, print_table, split, spread
 
 from evocoref import registry
-from evocoref.evolution import Labelled, SearchSettings, evaluate, fit_gradient, search
+from evocoref.evolution import Labelled, evaluate, fit_gradient
 from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import labelled, load_gold
-from evocoref.training.genes import bounds, with_useful_genes
+from evocoref.training.genes import bounds, hand_weights, with_useful_genes
 from evocoref.training.plan import GRADIENT
 from evocoref.voting.heuristics import heuristic_of
 from evocoref_amr.text import TextNetworks
 from evocoref_amr.text.vgae_encoder import VgaeEncoder
 from evocoref_neural.text.training import fit, labelled_examples
 
-SCORES = {"antecedent_score", "mention_score", "chain_score", "trust_by_type"}
+SCORES = {"antecedent_score", "mention_score", "chain_score", "trust_by_type", "other_links"}
 FEATURES, GENES = {"latent_similarity", "edge_probability"}, {"latent"}
 
 
-def scores(voter: Voter, data: list[Labelled], names: Collection[str], seed: int) -> tuple[float, float]:
-    genes = [
-        gene for gene in with_useful_genes(data[0], voter.votes).ballots.genes if heuristic_of(gene) in names
-    ]
+def fitted_score(voter: Voter, data: list[Labelled], names: Collection[str]) -> float:
+    useful = with_useful_genes(data[0], voter.votes).ballots.genes
+    genes = [gene for gene in useful if heuristic_of(gene) in names]
     train, dev = (Labelled(ballots.with_genes(genes), answers) for ballots, answers in data)
-    limits = bounds(genes, voter.votes)
-    fitted = fit_gradient(train, *limits, **{**GRADIENT, **voter.votes.gradient})
-    settings = SearchSettings(fitness="conll", generations=100, pm=0.002, seed=seed)
-    evolved = search(train, *limits, settings, start=fitted).weights
-    before, after = evaluate(dev, [fitted, evolved], "conll")  # type: ignore[arg-type]
-    return before, after
-
-
-def runs(lang: str, seeds: int, **sizes: int) -> Iterator[tuple[str, tuple[float, float]]]:
-    gold = [load_gold([split(lang, name)], lang, entities=True) for name in ("train", "dev")]
-    plain, hybrid = (
-        Voter(registry.language(lang), registry.vote_set(lang, name)) for name in ("full", "hybrid")
+    options = {**GRADIENT, **voter.votes.gradient}
+    fitted = fit_gradient(
+        train, *bounds(genes, voter.votes), start=hand_weights(genes, voter.votes), **options
     )
-    votes = {heuristic.name for heuristic in plain.votes.heuristics}
-    with_events = replace(plain, votes=replace(plain.votes, events=True))
-    for name, voter in (("Votes alone", plain), ("Votes alone, with events", with_events)):
-        data = [labelled(documents, voter) for documents in gold]
-        yield from ((name, scores(voter, data, votes, seed)) for seed in range(seeds))
+    return float(evaluate(dev, fitted, "conll")[0])
 
+
+def runs(lang: str, seeds: int, **sizes: int) -> Iterator[tuple[str, float]]:
+    gold = [load_gold([split(lang, name)], lang, entities=True) for name in ("train", "dev")]
+    hybrid = Voter(registry.language(lang), registry.vote_set(lang, "hybrid-vgae"))
+    votes = {heuristic.name for heuristic in registry.vote_set(lang, "full").heuristics} | SCORES
     assert isinstance(hybrid.votes.network, TextNetworks)
     design = replace(hybrid.votes.network.design, **sizes)  # type: ignore[arg-type]
-    examples = labelled_examples(gold[0], hybrid, design, VgaeEncoder)
-    with_vgae = {
-        "Neural alone": SCORES | FEATURES | GENES,
-        "Hybrid, embeddings as features": votes | SCORES | FEATURES,
-        "Hybrid, embeddings as genes": votes | SCORES | GENES,
-        "Hybrid, both": votes | SCORES | FEATURES | GENES,
+    examples = labelled_examples(gold[0], hybrid, design)
+    variants = {
+        0: {"Neural votes alone": SCORES, "Hybrid": votes},
+        design.latent: {
+            "With the VGAE, as features": votes | FEATURES,
+            "With the VGAE, as genes": votes | GENES,
+            "With the VGAE, as both": votes | FEATURES | GENES,
+        },
     }
-    for seed in range(seeds):
-        for latent, variants in (
-            (0, {"Hybrid without the VGAE": votes | SCORES}),
-            (design.latent, with_vgae),
-        ):
-            voter = replace(hybrid, network=fit(examples, replace(design, latent=latent), VgaeEncoder, seed))
-            data = [labelled(documents, voter, cache=False) for documents in gold]
-            yield from ((name, scores(voter, data, names, seed)) for name, names in variants.items())
+    for seed, latent in product(range(seeds), variants):
+        network = fit(examples, replace(design, latent=latent), VgaeEncoder, seed).for_training()
+        voter = replace(hybrid, network=network)
+        data = [labelled(documents, voter, cache=False) for documents in gold]
+        yield from ((name, fitted_score(voter, data, names)) for name, names in variants[latent].items())
 
 
 def main() -> None:
@@ -79,10 +70,10 @@ def main() -> None:
     arguments.add_argument("--epochs", type=int, default=4)
     options = arguments.parse_args()
     found = defaultdict(list)
-    for name, pair in runs(options.lang, options.seeds, folds=options.folds, epochs=options.epochs):
-        found[name].append(pair)
-    rows = ([name, *map(spread, zip(*pairs, strict=True))] for name, pairs in found.items())
-    print_table([f"{NAMES[options.lang]} dev", "Gradient fit", "Then the GA"], rows)
+    for name, figure in runs(options.lang, options.seeds, folds=options.folds, epochs=options.epochs):
+        found[name].append(figure)
+    rows = ([name, spread(figures)] for name, figures in found.items())
+    print_table([f"{NAMES[options.lang]} dev", "CoNLL F1"], rows)
 
 
 if __name__ == "__main__":

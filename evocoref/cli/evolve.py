@@ -46,7 +46,7 @@ def evolve(
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the run in --out.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in --out.")] = False,
     lang: Annotated[str | None, _model("The corpus's language; es for the bundled one.")] = None,
-    heuristics: Annotated[str | None, _model("paper (the default), full or hybrid.")] = None,
+    heuristics: Annotated[str | None, _model("paper (the default), full, hybrid or hybrid-vgae.")] = None,
     init: Annotated[str | None, _model("A model to adapt: a shipped name or a folder.")] = None,
     add: Add = None,
     off: Off = None,

@@ -2,13 +2,12 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import nn
 
 from evocoref.voting.graph import MentionGraph
 from evocoref_neural.link_context import MentionSummary, chain_features, neighbour_features
@@ -41,8 +40,8 @@ class Ensemble(ABC):
 
     @property
     @abstractmethod
-    def modules(self) -> nn.Module:
-        """All the weights."""
+    def weights(self) -> Iterable[NDArray]:
+        """All of them, in a fixed order."""
 
     @property
     @abstractmethod
@@ -60,8 +59,8 @@ class Ensemble(ABC):
     @cached_property
     def key(self) -> str:
         digest = hashlib.sha256(repr((self.settings, list(map(sorted, self.training_sets)))).encode())
-        for tensor in self.modules.state_dict().values():
-            digest.update(tensor.cpu().numpy().tobytes())
+        for array in self.weights:
+            digest.update(array.tobytes())
         return digest.hexdigest()
 
     def narrow(self, graph: MentionGraph) -> None:

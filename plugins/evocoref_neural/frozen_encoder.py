@@ -1,4 +1,4 @@
-"""Frozen states of a Hugging Face encoder: one vector a word, cached on disk by content."""
+"""Word states from transformers, for the networks on semantic graphs and those on text of format 1."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError, import_extra
-from evocoref.runtime.files import atomic_write, cache_dir
+from evocoref_neural import state_cache
 
 FORMAT_VERSION = 1
 
@@ -28,22 +28,16 @@ class FrozenEncoder:
     layers: int | None = None  # run only the first layers
     window: int = 256  # pieces read at once; neighbouring windows overlap by an eighth
     device: str = field(default="cpu", compare=False)
-    cache: bool = field(default=True, compare=False)
+    cache: bool = field(default=False, compare=False)  # for training, which reads the same text again
 
     def __call__(self, words: Sequence[str]) -> NDArray:
         if not self.cache:
             return self._encode(words)
         digest = hashlib.sha256(json.dumps([self.key, list(words)]).encode()).hexdigest()
-        path = cache_dir() / "states" / digest[:2] / f"{digest}.npy"
-        try:
-            states = np.load(path, allow_pickle=False)
-            if states.dtype == np.float16 and states.ndim == 2 and len(states) == len(words):
-                return states
-        except (OSError, ValueError, EOFError):
-            pass  # absent or damaged: build it
+        if found := state_cache.read(digest):
+            return found[0]
         states = self._encode(words)
-        with atomic_write(path, "wb") as file:
-            np.save(file, states)
+        state_cache.write(digest, states)
         return states
 
     @property

@@ -18,7 +18,9 @@ def matrix_shape(mentions: int, slots: Tensor) -> tuple[int, int]:
     return mentions, int(slots.max()) + 1 if len(slots) else 1
 
 
-def antecedent_loss(scores: Tensor, candidates: Tensor, chains: Tensor) -> Tensor:
+def antecedent_loss(
+    scores: Tensor, candidates: Tensor, chains: Tensor, importance: Tensor | float = 1.0
+) -> Tensor:
     """The negative marginal log-likelihood of the right antecedents, summed over the mentions.
 
     `candidates` says which mention each cell of `scores` is, and `chains` gives each mention's gold chain, or
@@ -27,7 +29,7 @@ def antecedent_loss(scores: Tensor, candidates: Tensor, chains: Tensor) -> Tenso
     right = (chains[candidates] == chains[:, None]) & (chains[:, None] >= 0) & (scores > IMPOSSIBLE)
     right = torch.cat([~right.any(1, keepdim=True), right], 1)
     options = functional.pad(scores, (1, 0))
-    return (_logsumexp(options) - _logsumexp(options.masked_fill(~right, IMPOSSIBLE))).sum()
+    return (importance * (_logsumexp(options) - _logsumexp(options.masked_fill(~right, IMPOSSIBLE)))).sum()
 
 
 def _logsumexp(scores: Tensor) -> Tensor:

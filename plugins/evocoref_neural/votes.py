@@ -77,7 +77,8 @@ def latent_similarity(a: Mentions, c: Candidates) -> NDArray:
 @heuristic
 def edge_probability(a: Mentions, c: Candidates) -> NDArray:
     """The decoder's probability of an edge between the two nodes."""
-    return 0.5 + 0.5 * np.tanh(predictions(a).products.sum(1) / 2)
+    products = predictions(a).products  # without a graph encoder it has no column, and there is no vote
+    return (0.5 + 0.5 * np.tanh(products.sum(1) / 2)) * bool(products.shape[1])
 
 
 @heuristic

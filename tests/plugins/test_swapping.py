@@ -46,7 +46,7 @@ def run(folder, *arguments):
 def test_every_heuristic_is_listed_with_a_description(cli):
     listing = json.loads(cli("plugins", "--json").out)
     assert {"en", "es", "amr"} <= set(listing)
-    assert list(listing["es"]["sets"]) == ["paper", "full", "hybrid"]
+    assert list(listing["es"]["sets"]) == ["paper", "full", "hybrid", "hybrid-vgae"]
     sets = [votes for language in listing.values() for votes in language["sets"].values()]
     assert all(heuristic["description"] for votes in sets for heuristic in votes["heuristics"])
     assert "su_owner" in cli("plugins", "--lang", "es").out

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import torch
+from numpy.typing import NDArray
 from torch import nn
 
 from evocoref.document import Document
@@ -21,6 +22,7 @@ from evocoref_amr.network.storage import (
 )
 from evocoref_neural.devices import one_thread
 from evocoref_neural.ensemble import MAX_LOG_ODDS, DocumentScores, Ensemble
+from evocoref_neural.storage import as_arrays
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ class GraphEnsemble(Ensemble):
         return [member.seen for member in self.members]
 
     @property
-    def modules(self) -> nn.ModuleList:
-        return nn.ModuleList(member.network for member in self.members)
+    def weights(self) -> list[NDArray]:
+        return [array for member in self.members for array in as_arrays(member.network.state_dict()).values()]
 
     @property
     def settings(self) -> object:

@@ -17,8 +17,12 @@ from evocoref_neural.ranking import antecedent_loss
 HIDDEN_EDGES = 0.2  # the share of edges that pretraining hides from the encoder
 
 
-def frozen_encoder(design: Design, device: torch.device) -> FrozenEncoder | None:
-    return FrozenEncoder(design.bert, design.bert_layers, device=str(device)) if design.bert else None
+def frozen_encoder(design: Design, device: torch.device, cache: bool = False) -> FrozenEncoder | None:
+    return (
+        FrozenEncoder(design.bert, design.bert_layers, device=str(device), cache=cache)
+        if design.bert
+        else None
+    )
 
 
 class Network(nn.Module):
@@ -36,8 +40,8 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.inputs.concepts.device
 
-    def tensors(self, example: Example) -> Tensors:
-        return self.vocabulary.tensors(example, frozen_encoder(self.design, self.device))
+    def tensors(self, example: Example, cache: bool = False) -> Tensors:
+        return self.vocabulary.tensors(example, frozen_encoder(self.design, self.device, cache))
 
     def start_from(self, other: "Network") -> None:
         """Take the weights of a network whose vocabulary ours extends. New symbols keep their own rows."""

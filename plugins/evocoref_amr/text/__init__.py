@@ -1,6 +1,6 @@
-"""Semantic graphs for text, and the set `hybrid`: `evocoref_neural.text` with the VGAE as its graph encoder.
+"""Semantic graphs for text, and the sets `hybrid` and `hybrid-vgae`, which may use them.
 
-Nothing here imports torch until a network is trained or loaded.
+Nothing here imports torch until the VGAE is needed.
 """
 
 from typing import TYPE_CHECKING
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from evocoref_amr.text.vgae_encoder import VgaeEncoder
 
 __all__ = ["TextNetworks", "hybrid_set"]
+
+LATENT = 16
 
 
 class TextNetworks(BaseTextNetworks):
@@ -27,3 +29,8 @@ class TextNetworks(BaseTextNetworks):
 def hybrid_set(language: Language) -> VoteSet | None:
     """The entry point: `hybrid` for any language of text that has a `full` set."""
     return text_hybrid(language, TextNetworks)
+
+
+def vgae_hybrid_set(language: Language) -> VoteSet | None:
+    """The entry point `hybrid-vgae`."""
+    return text_hybrid(language, TextNetworks, LATENT)

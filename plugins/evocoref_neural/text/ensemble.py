@@ -1,24 +1,37 @@
-"""The trained networks on text, as the ensemble behind the hybrid's neural votes."""
+"""The trained networks on text, as the ensemble behind the hybrid's neural votes. It runs without torch."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-import torch
-from torch import nn
+import numpy as np
+from numpy.typing import NDArray
 
-from evocoref.linguistics import TextProfile
+from evocoref.errors import import_extra
 from evocoref.voting.graph import MentionGraph
-from evocoref_neural.devices import choose_device, one_thread
+from evocoref.voting.slips import warn_once
 from evocoref_neural.ensemble import DocumentScores, Ensemble
 from evocoref_neural.folds import training_set
-from evocoref_neural.storage import read_tensors, write_tensors
+from evocoref_neural.storage import as_arrays, read_arrays, write_arrays
 from evocoref_neural.text.design import NETWORK_FILE, TextDesign
-from evocoref_neural.text.graph_encoder import GraphEncoder
-from evocoref_neural.text.inputs import Example, examples_in, frozen_encoder
-from evocoref_neural.text.modules import Reader, Scorer
+from evocoref_neural.text.inputs import (
+    Example,
+    Standard,
+    encoder_of,
+    examples_in,
+    fingerprint,
+    scorer_inputs,
+    summaries,
+)
+from evocoref_neural.text.scoring import score
+
+if TYPE_CHECKING:
+    from evocoref_neural.text.format1 import FirstEnsemble
+    from evocoref_neural.text.graph_encoder import GraphEncoder
+
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -26,74 +39,79 @@ class TextEnsemble(Ensemble):
     """A training document is scored by the one scorer that held it out, and any other by all of them."""
 
     design: TextDesign
-    graph_encoder: type[GraphEncoder]
-    reader: Reader
-    scorers: Sequence[Scorer]
+    standard: Standard
+    graph_encoder: "GraphEncoder | None"
+    scorers: Sequence[Mapping[str, NDArray]]
     folds: Mapping[str, int]  # for each training document's fingerprint, the scorer that held it out
+    cache: bool = False  # keep the encoder's readings on disk
 
     pruning_margin = 5.0
 
-    @classmethod
-    def load(cls, path: Path, graph_encoder: type[GraphEncoder]) -> "TextEnsemble":
-        with read_tensors(path) as (tensors, about):
-            design, width = TextDesign(**about["design"]), len(tensors["0.centre"])
-            scorers = [Scorer(design, width) for _ in range(design.folds)]
-            ensemble = cls(
-                design, graph_encoder, Reader(design, width, graph_encoder), scorers, about["folds"]
-            )
-            names = {_stored_name(name): name for name in ensemble.modules.state_dict()}
-            ensemble.modules.load_state_dict({names[name]: tensor for name, tensor in tensors.items()})
-        ensemble.modules.to(choose_device()).eval()
-        return ensemble
+    def for_training(self) -> "TextEnsemble":
+        return replace(self, cache=True)
 
     def save(self, folder: Path) -> None:
-        tensors = {_stored_name(name): tensor.half() for name, tensor in self.modules.state_dict().items()}
-        write_tensors(folder / NETWORK_FILE, tensors, {"design": asdict(self.design), "folds": self.folds})
+        arrays = {name: array.astype(np.float16) for name, array in self._arrays().items()}
+        about = {"format_version": FORMAT_VERSION, "design": asdict(self.design), "folds": self.folds}
+        write_arrays(folder / NETWORK_FILE, arrays, about)
+
+    def _arrays(self) -> dict[str, NDArray]:
+        groups = {"standard": self.standard._asdict(), **{str(n): own for n, own in enumerate(self.scorers)}}
+        if self.graph_encoder:
+            groups["graphs"] = as_arrays(self.graph_encoder.state_dict())
+        return {f"{group}/{name}": own[name] for group, own in groups.items() for name in sorted(own)}
 
     @cached_property
     def training_sets(self) -> list[frozenset[str]]:
         return [frozenset(training_set(self.folds, held_out=fold)) for fold in range(len(self.scorers))]
 
     @property
-    def modules(self) -> nn.ModuleList:
-        return nn.ModuleList([self.reader, *self.scorers])
+    def weights(self) -> list[NDArray]:
+        return list(self._arrays().values())
 
     @property
     def settings(self) -> object:
-        return self.design, frozen_encoder(self.design).key
+        return self.design, encoder_of(self.design).key
 
     def score_documents(self, graph: MentionGraph) -> Iterator[DocumentScores]:
-        return map(self._score, examples_in(graph, self.design, self.graph_encoder))
+        if not self.graph_encoder and any(
+            s.graph for document in graph.documents for s in document.sentences
+        ):
+            warn_once("This model reads no graphs, so yours change nothing. One of the set hybrid-vgae would")
+        return map(self._score, examples_in(graph, self.design, self.cache))
 
     def _score(self, example: Example) -> DocumentScores:
-        with one_thread(), torch.no_grad():
-            inputs = self.reader.read(example)
-            scores = [self.scorers[member](inputs) for member in self.not_trained_on(example.fingerprint)]
-            anaphoricity, log_odds = (
-                torch.stack(own).mean(0).cpu().numpy() for own in zip(*scores, strict=True)
-            )
-        latents = [inputs.latents.cpu().numpy()]
-        return DocumentScores(_summaries(example.profiles), example.pairs, anaphoricity, log_odds, latents)
+        states = self.standard(example.reading.states)
+        latents = latents_of(example, states, self.graph_encoder)
+        inputs = scorer_inputs(example, states, latents)
+        members = self.not_trained_on(fingerprint(example.document))
+        anaphoricity, log_odds = score([self.scorers[member] for member in members], inputs)
+        return DocumentScores(summaries(example.profiles), example.pairs, anaphoricity, log_odds, [latents])
 
 
-def _stored_name(name: str) -> str:
-    """In the file, the graph encoder's tensors lie directly under the reader."""
-    return name.replace(".graph_encoder.", ".")
+def latents_of(example: Example, states: NDArray, graph_encoder: "GraphEncoder | None") -> NDArray:
+    if graph_encoder:
+        return graph_encoder.latents_in(example.document, example.profiles, states)
+    return np.zeros((len(example.profiles), 0), np.float32)
 
 
-class _Summary(NamedTuple):
-    """A mention of text as a `link_context.MentionSummary`."""
+def load_ensemble(
+    path: Path, graph_encoder: Callable[[], type["GraphEncoder"]]
+) -> "TextEnsemble | FirstEnsemble":
+    """`graph_encoder` is called only for networks that have one, since it needs torch."""
+    with read_arrays(path, FORMAT_VERSION) as (arrays, about):
+        version, design = about["format_version"], TextDesign(**about["design"])
+    if version == 1 or design.latent:
+        import_extra("torch", "amr")
+    if version == 1:
+        from evocoref_neural.text.format1 import FirstEnsemble
 
-    lemma: str
-    name: bool
-    words: frozenset[str]
-    sentence: int
-    parent: int  # the mention that it modifies or owns, or -1
-
-
-def _summaries(profiles: Sequence[TextProfile]) -> list[_Summary]:
-    phrases = {profile.position: number for number, profile in enumerate(profiles) if profile.spelling}
-    return [
-        _Summary(p.lemma, bool(p.names), p.names, p.mention.sentence, phrases.get(p.governor, -1))
-        for p in profiles
-    ]
+        return FirstEnsemble.load(path, graph_encoder())
+    with read_arrays(path, FORMAT_VERSION) as (arrays, about):
+        groups: dict[str, dict[str, NDArray]] = {}
+        for place, array in arrays.items():
+            group, name = place.split("/")
+            groups.setdefault(group, {})[name] = array.astype(np.float32)
+        standard, scorers = Standard(**groups["standard"]), [groups[str(n)] for n in range(design.folds)]
+        graphs = graph_encoder().of(design, len(standard.centre), groups["graphs"]) if design.latent else None
+        return TextEnsemble(design, standard, graphs, scorers, about["folds"])

@@ -1,14 +1,16 @@
 """What the hybrid on text needs from an encoder of semantic graphs, which another package supplies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
+import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from evocoref.document import Document
 from evocoref.linguistics import TextProfile
+from evocoref_neural.devices import one_thread
 from evocoref_neural.text.design import TextDesign
 
 
@@ -24,6 +26,17 @@ class GraphEncoder(nn.Module, ABC):
 
     def __init__(self, design: TextDesign, state_width: int) -> None:
         super().__init__()
+
+    @classmethod
+    def of(cls, design: TextDesign, state_width: int, weights: Mapping[str, NDArray]) -> Self:
+        with torch.random.fork_rng([]):  # it draws weights only to have them replaced
+            encoder = cls(design, state_width)
+        encoder.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        return encoder.eval()
+
+    def latents_in(self, document: Document, profiles: Sequence[TextProfile], states: NDArray) -> NDArray:
+        with one_thread(), torch.no_grad():
+            return self.latents(self.graph_of(document, profiles), torch.as_tensor(states)).numpy()
 
     @staticmethod
     @abstractmethod

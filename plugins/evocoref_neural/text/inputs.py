@@ -1,139 +1,120 @@
-"""What the networks read of a document: word states, a semantic graph, its mentions and their pairs."""
+"""What the networks read of a document: the encoder's reading, its mentions and their pairs."""
 
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evocoref.document import Document
 from evocoref.linguistics import TextProfile
-from evocoref.linguistics.text_profile import TYPES
-from evocoref.voting import Candidates, Labels, Mentions, agreement, band, cases
-from evocoref.voting.ballots import offsets_of
+from evocoref.voting import Candidates, Mentions
 from evocoref.voting.graph import MentionGraph
-from evocoref.voting.universal.pairs import bond, match, same_head
-from evocoref_neural.devices import choose_device
+from evocoref_neural.encoder.jobs import Request
+from evocoref_neural.encoder.reader import Encoder, Reading, shared
 from evocoref_neural.folds import digest_of
-from evocoref_neural.frozen_encoder import FrozenEncoder
 from evocoref_neural.pairs import Pairs, split_by_document
+from evocoref_neural.text import features
 from evocoref_neural.text.design import TextDesign
-from evocoref_neural.text.graph_encoder import DocumentGraph, GraphEncoder
+from evocoref_neural.text.scoring import PAIRS_AT_ONCE, ScorerInputs
 
-TRAIT_BUCKETS = 2048  # a mention's attributes are hashed into this many embeddings
-PAIR_LABELS = 128  # room for the labels of all of `_pair_features`
+LIST_WORDS = 7  # of a coordination, so many are attended to as the whole
 
 
 @dataclass
 class Example:
     """One document."""
 
-    fingerprint: str  # of its words
+    document: Document
     profiles: Sequence[TextProfile]
-    states: NDArray  # float16, a row for each word
-    graph: DocumentGraph
-    words: NDArray  # (mentions, 4): its head, the word that governs it, and the range of its phrase
-    traits: NDArray  # (mentions, attributes), hashed
     pairs: Pairs
+    reading: Reading
 
 
-def frozen_encoder(design: TextDesign) -> FrozenEncoder:
-    return FrozenEncoder(design.encoder, design.layers, device=str(choose_device()))
+class Standard(NamedTuple):
+    """The mean and the standard deviation of each dimension of the encoder's states."""
+
+    centre: NDArray
+    spread: NDArray
+
+    def __call__(self, states: NDArray) -> NDArray:
+        values = states.astype(np.float32)
+        return (values - self.centre) / self.spread * values.any(1, keepdims=True)  # unread words stay 0
 
 
-def examples_in(
-    graph: MentionGraph, design: TextDesign, graph_encoder: type[GraphEncoder]
-) -> Iterator[Example]:
+def encoder_of(design: TextDesign) -> Encoder:
+    return shared(Encoder(design.encoder, design.revision, design.layers, design.window))
+
+
+def fingerprint(document: Document) -> str:
+    """Two parses of one text share it."""
+    return digest_of([word.form for sentence in document.sentences for word in sentence.words], 12)
+
+
+def examples_in(graph: MentionGraph, design: TextDesign, cache: bool) -> list[Example]:
     """An example for each document that has mentions."""
-    encoder = frozen_encoder(design)
-    features = _pair_features(Mentions(graph, graph.anaphors), Candidates(graph))
-    for document, mentions, pairs in split_by_document(graph, features):
-        profiles = cast(Sequence[TextProfile], mentions)
-        forms = [word.form for sentence in document.sentences for word in sentence.words]
-        yield Example(
-            digest_of(forms, 12),
-            profiles,
-            encoder(forms),
-            graph_encoder.graph_of(document, profiles),
-            np.array([_words(profile) for profile in profiles]),
-            np.array([_traits(profile) for profile in profiles]),
-            pairs,
-        )
+    labels = features.pair_features(Mentions(graph, graph.anaphors), Candidates(graph))
+    parts = cast(list[tuple[Document, Sequence[TextProfile], Pairs]], list(split_by_document(graph, labels)))
+    readings = encoder_of(design).read([request_for(*own) for own in parts], cache)
+    return [Example(*own, reading) for own, reading in zip(parts, readings, strict=True)]
 
 
-def _words(profile: TextProfile) -> tuple[int, int, int, int]:
-    head = profile.position
-    governor = head if profile.governor < 0 else profile.governor
-    if profile.kind == "zero":  # its finite verb stands for it
-        return profile.start, head, profile.start, profile.start + 1
-    return head, governor, profile.start, min(profile.end, head + 6) + 1
+def request_for(document: Document, profiles: Sequence[TextProfile], pairs: Pairs) -> Request:
+    """A mention attends from its head, or from its verb if dropped. Each word of a name stands for it."""
+    proper = [word.upos == "PROPN" for sentence in document.sentences for word in sentence.words]
+    sources = [profile.start if profile.kind == "zero" else profile.position for profile in profiles]
+    targets = []
+    for profile, source in zip(profiles, sources, strict=True):
+        first = last = source
+        if profile.type == "list":
+            last = min(profile.end, source + LIST_WORDS - 1)
+        elif profile.kind == "name":
+            while first > profile.start and proper[first - 1]:
+                first -= 1
+            while last < profile.end and proper[last + 1]:
+                last += 1
+        targets.append((first, last + 1))
+    return Request(document, np.array(sources), np.array(targets), pairs.anaphors, pairs.antecedents)
 
 
-def _traits(profile: TextProfile) -> list[int]:
-    p = profile
-    attributes = (
-        p.type,
-        (p.broad, p.function),
-        (p.group_category, p.broad),
-        (p.number, p.group_gender),
-        (p.type, p.pattern),
-        (p.extension, p.contrasting),
-        (p.broad, p.tie),
-        (p.broad, p.quoted, p.dialogue),
-        (p.broad, p.lemma_seen.bit_length()),
-        (p.broad, p.lemma_count.bit_length()),
-        (p.broad, p.group_size.bit_length()),
-        (p.length.bit_length(), p.conjunct),
-        (p.clause_relation, p.reports),
+def scorer_inputs(example: Example, states: NDArray, latents: NDArray, scheme: str = "") -> ScorerInputs:
+    """`states` are standardised. `scheme` marks a corpus whose labels follow other guidelines."""
+    head, governor, start, end = np.array(list(map(features.word_places, example.profiles))).T
+    sums = np.concatenate([np.zeros_like(states[:1]), states.cumsum(0)])
+    heads, phrases = states[head], (sums[end] - sums[start]) / (end - start)[:, None].astype(np.float32)
+    pairs, mark = example.pairs, features.bucket(scheme)
+    return ScorerInputs(
+        np.concatenate([heads, states[governor], phrases, states[start], latents], 1),
+        np.array([[*features.traits(profile), mark] for profile in example.profiles]),
+        pairs.anaphors,
+        pairs.antecedents,
+        pairs.features,
+        example.reading.attention,
+        np.stack([_cosines(vectors, pairs) for vectors in (heads, phrases)], 1),
     )
-    return [zlib.crc32(ascii(pair).encode()) % TRAIT_BUCKETS for pair in enumerate(attributes)]
 
 
-def _pair_features(a: Mentions, c: Candidates) -> NDArray:
-    """Each feature has a fixed list of labels, and the lists are numbered one after another."""
-    how, head = match(a, c), same_head(a, c)
-    subject = c.function == "subject"
-    alike = how.known | (a.type == c.type) & a.broad.isin("pronoun", "participant")
-    features: list[Labels] = [
-        how,
-        band(c.sentences_back, 0, 1, 2, 3, 5, 9, 20),
-        band(c.mentions_back, 1, 2, 3, 4, 6, 9, 14, 22, 40),
-        band(a.position - c.position, 0, 2, 3, 5, 9),
-        band(np.where(alike, c.nearer(alike), -1), -1, 0, 1, 2),
-        band(np.where(subject, c.nearer(subject), -1), -1, 0, 1, 2),
-        c.route,
-        agreement(a.number, c.number),
-        agreement(a.group_gender, c.group_gender),
-        agreement(a.group_category, c.group_category),
-        agreement(a.referent, c.referent),
-        agreement(a.verb, c.verb),
-        cases(speaker=a.speaker == c.speaker),
-        cases(voice=(a.voice == c.position) | (c.voice == a.position)),
-        bond(a, c),
-        cases(
-            unrelated=~head,
-            none=~a.modifiers.known & ~c.modifiers.known,
-            dropped=~a.modifiers.known,
-            added=~c.modifiers.known,
-            kept=a.modifiers.within(c.modifiers),
-            overlap=a.modifiers.overlaps(c.modifiers),
-        ),
-        cases(
-            group=a.group == c.group,
-            alias=a.names.within(c.names) | c.names.within(a.names),
-            initials=a.initials.known & (a.initials == c.initials),
-            author=a.referent_names.overlaps(c.names) | c.referent_names.overlaps(a.names),
-            known_as=a.own_words.overlaps(c.group_words),
-            in_theirs=a.own_words.overlaps(c.modifiers),
-            in_ours=c.own_words.overlaps(a.modifiers),
-            shared=a.modifiers.overlaps(c.modifiers),
-        ),
-        cases(same_word=a.word == c.word),
-        cases(**{name: a.type == name for name in TYPES}),
+def _cosines(vectors: NDArray, pairs: Pairs) -> NDArray:
+    units = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    cuts = range(PAIRS_AT_ONCE // 16, len(pairs.anaphors), PAIRS_AT_ONCE // 16)
+    pieces = zip(np.split(pairs.anaphors, cuts), np.split(pairs.antecedents, cuts), strict=True)
+    return np.concatenate([np.vecdot(units[later], units[earlier]) for later, earlier in pieces])
+
+
+class _Summary(NamedTuple):
+    """A mention of text as a `link_context.MentionSummary`."""
+
+    lemma: str
+    name: bool
+    words: frozenset[str]
+    sentence: int
+    parent: int  # the mention that it modifies or owns, or -1
+
+
+def summaries(profiles: Sequence[TextProfile]) -> list[_Summary]:
+    phrases = {profile.position: number for number, profile in enumerate(profiles) if profile.spelling}
+    return [
+        _Summary(p.lemma, bool(p.names), p.names, p.mention.sentence, phrases.get(p.governor, -1))
+        for p in profiles
     ]
-    offsets = offsets_of([len(feature.names) for feature in features])
-    assert offsets[-1] <= PAIR_LABELS
-    return np.stack(
-        [feature.codes + np.uint8(offset) for feature, offset in zip(features, offsets, strict=False)], 1
-    )

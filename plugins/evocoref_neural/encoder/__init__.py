@@ -1,0 +1,1 @@
+"""A frozen transformer that reads threads. Only `torch_runner` needs torch."""

@@ -1,0 +1,55 @@
+"""Finding an encoder's files in a folder or in the Hugging Face cache, and fetching them once."""
+
+import logging
+from pathlib import Path
+
+from evocoref.errors import EvocorefError
+from evocoref.runtime.files import cache_dir
+
+CONFIG, TOKENIZER, WEIGHTS = FILES = "config.json", "tokenizer.json", "model.safetensors"
+
+log = logging.getLogger("evocoref")
+
+
+def encoder_folder(name: str, revision: str | None) -> Path:
+    """The folder that holds FILES. `name` is such a folder, or a model on the hub."""
+
+    if Path(name).is_dir():
+        if missing := _missing(Path(name)):
+            raise EvocorefError(f"the encoder's folder {name} lacks {', '.join(missing)}")
+        return Path(name)
+    by_hand = cache_dir() / "encoders" / name.rpartition("/")[2]
+    if not _missing(by_hand):
+        return by_hand
+    return _in_hub_cache(name, revision) or _fetch(name, revision, by_hand)
+
+
+def _missing(folder: Path) -> list[str]:
+    return [file for file in FILES if not (folder / file).is_file()]
+
+
+def _in_hub_cache(name: str, revision: str | None) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = try_to_load_from_cache(name, CONFIG, revision=revision)
+    except ValueError:  # no name on the hub looks so, which fetching will report
+        return None
+    return Path(found).parent if isinstance(found, str) and not _missing(Path(found).parent) else None
+
+
+def _fetch(name: str, revision: str | None, by_hand: Path) -> Path:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    try:
+        sizes = [get_hf_file_metadata(hf_hub_url(name, file, revision=revision)).size for file in FILES]
+        log.warning("Fetching the encoder %s, once: %s MB", name, f"{sum(filter(None, sizes)) / 1e6:,.0f}")
+        paths = [hf_hub_download(name, file, revision=revision) for file in FILES]
+    except Exception as error:  # the errors of the hub's client and of its HTTP library share no base class
+        version = f" at revision {revision}" if revision else ""
+        raise EvocorefError(
+            f"Cannot fetch the encoder {name}: {str(error).partition(chr(10))[0]}\n"
+            f"To work offline, take {', '.join(FILES)} from the Hugging Face model {name}{version}, "
+            f"and copy them into {by_hand}"
+        ) from error
+    return Path(paths[0]).parent

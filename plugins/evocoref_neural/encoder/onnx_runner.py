@@ -1,0 +1,208 @@
+"""BERT, RoBERTa or XLM-R on ONNX Runtime, with eight-bit products.
+
+The graph is built from the published weights as they load. Exporting it would need torch, and an exported
+one takes neither our positions and masks nor gives attention between mentions.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+from evocoref_neural.encoder.files import WEIGHTS
+from evocoref_neural.encoder.runner import Batch, Output
+
+ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
+WEIGHT_STEPS = 64  # not 127: without VNNI instructions, two such products must fit in 16 bits
+GELU_FLOOR, GELU_ZERO = 0.17, 16  # GELU never falls below -0.17, so its negative side needs few steps
+HIDDEN = -50  # added to the logits of what a piece may not see; lower ones give slow subnormal numbers
+PROBED_LAYER, PROBED_PIECES = 3, 32
+_ONNX_RUNTIME = "com.microsoft"  # the domain of its own operators
+_INPUTS = {"embedded": TensorProto.FLOAT, "mask": TensorProto.FLOAT, "targets": TensorProto.FLOAT}
+_INPUTS |= {"sources": TensorProto.INT64, "split": TensorProto.INT64, "flat": TensorProto.INT64}
+
+
+class OnnxRunner:
+    """Each piece is quantised alone, so a window's result does not depend on the rest of its batch."""
+
+    def __init__(self, folder: Path, config: Mapping[str, Any], layers: int) -> None:
+        self._weights, self._heads = _Weights(folder / WEIGHTS), config["num_attention_heads"]
+        first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        self._positions = self._weights["embeddings.position_embeddings.weight"][first_position:]
+        self._positions += self._weights["embeddings.token_type_embeddings.weight"][0]
+        self._words = self._weights.rows("embeddings.word_embeddings.weight")
+        probed = min(PROBED_LAYER, layers)
+        self._open(_Graph(self._weights, config, np.ones(config["hidden_size"], np.float32)).build(probed))
+        self._open(_Graph(self._weights, config, self._damping()).build(layers))
+
+    def _damping(self) -> NDArray:
+        """A few dimensions of the states are 50 times the rest on any text, and would take all the steps."""
+        places = np.arange(PROBED_PIECES)[None]
+        mention = np.zeros((1, 1), np.int64), np.zeros((1, PROBED_PIECES, 1), np.float32)
+        probe = Batch(1000 + places, places, np.ones((1, PROBED_PIECES, PROBED_PIECES), bool), *mention)
+        sizes = np.abs(self(probe).states[0]).mean(0)
+        # Powers of two, so that processors which round differently still agree.
+        return np.exp2(np.round(np.log2(np.maximum(sizes / np.median(sizes), 1)) / 2 - 0.25))
+
+    def _open(self, graph: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)  # workers are given this
+        options.enable_mem_pattern, options.log_severity_level = False, 3  # batches differ in shape
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+    def __call__(self, batch: Batch) -> Output:
+        windows, pieces = batch.ids.shape
+        embedded = self._words[batch.ids.ravel()] + self._positions[batch.positions.ravel()]
+        first_rows = pieces * np.arange(windows * self._heads).reshape(windows, self._heads, 1)
+        inputs = {
+            "embedded": embedded,
+            "mask": np.where(batch.visible, np.float32(0), np.float32(HIDDEN))[:, None],
+            "targets": batch.targets[:, None],
+            "sources": first_rows + batch.sources[:, None],
+            "split": np.array([windows, pieces, self._heads, -1]),
+            "flat": np.array([-1, pieces]),
+        }
+        states, attention = self._session.run(None, inputs)
+        return Output(states.reshape(windows, pieces, -1), attention)
+
+
+class _Weights:
+    """A checkpoint's tensors, by their names without the architecture's prefix."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with safe_open(path, "np") as file:
+            self._names = {
+                name.removeprefix("roberta.")
+                .removeprefix("bert.")
+                .replace(".gamma", ".weight")
+                .replace(".beta", ".bias"): name
+                for name in file.keys()  # noqa: SIM118
+            }
+
+    def __getitem__(self, name: str) -> NDArray:
+        with safe_open(self._path, "np") as file:  # opened anew, or all that was read would stay in memory
+            return file.get_tensor(self._names[name]).astype(np.float32)
+
+    def rows(self, name: str) -> "_Rows":
+        return _Rows(self._path, self._names[name])
+
+
+class _Rows:
+    """A table that is read row by row. XLM-R's takes 770 MB, of which one language needs little."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self._path, self._name = path, name
+        self._known: dict[int, NDArray] = {}
+
+    def __getitem__(self, ids: NDArray) -> NDArray:
+        if new := set(ids.tolist()) - self._known.keys():
+            with safe_open(self._path, "np") as file:
+                table = file.get_slice(self._name)
+                self._known |= {row: table[row : row + 1][0].astype(np.float16) for row in new}
+        return np.array([self._known[row] for row in ids.tolist()], np.float32)
+
+
+class _Graph:
+    def __init__(self, weights: _Weights, config: Mapping[str, Any], damping: NDArray) -> None:
+        """The states are divided by `damping` before they are quantised, and the weights make up for it."""
+        self._weights, self._damping, self._epsilon = weights, damping, config["layer_norm_eps"]
+        self._head_width = config["hidden_size"] // config["num_attention_heads"]
+        self._model = helper.make_model(
+            helper.make_graph([], "encoder", [], []),
+            opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(_ONNX_RUNTIME, 1)],
+            ir_version=9,
+        )
+
+    def build(self, layers: int) -> bytes:
+        states = self._op("LayerNormalization", "embedded", *self._norm("embeddings"), epsilon=self._epsilon)
+        attention = []
+        for layer in range(layers):
+            mixed, weights = self._attend(states, f"encoder.layer.{layer}.attention")
+            states = self._feed_forward(mixed, f"encoder.layer.{layer}")
+            attention.append(self._between_mentions(weights))
+        outputs = states, self._op("Concat", *attention, axis=1)
+        graph = self._model.graph
+        graph.input.extend(helper.make_tensor_value_info(name, kind, None) for name, kind in _INPUTS.items())
+        graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs)
+        return self._model.SerializeToString()
+
+    def _attend(self, states: str, name: str) -> tuple[str, str]:
+        """The new states, and the attention weights."""
+        quantised = self._quantised(self._op("Mul", states, 1 / self._damping))
+
+        def heads(part: str, order: list[int], factor: float = 1.0) -> str:
+            table, bias = self._dense(f"{name}.self.{part}")
+            values = self._product(quantised, table * (factor * self._damping))
+            if part == "query":  # the softmax cancels the keys' bias, and the values' is added below
+                values = self._op("Add", values, factor * bias)
+            return self._op("Transpose", self._op("Reshape", values, "split"), perm=order)
+
+        queries, keys = heads("query", [0, 2, 1, 3], self._head_width**-0.5), heads("key", [0, 2, 3, 1])
+        weights = self._op("Softmax", self._op("Add", self._op("MatMul", queries, keys), "mask"), axis=-1)
+        mixed = self._op("MatMul", weights, heads("value", [0, 2, 1, 3]))
+        mixed = self._op("Flatten", self._op("Transpose", mixed, perm=[0, 2, 1, 3]), axis=2)
+        table, bias = self._dense(f"{name}.output.dense")
+        bias += table @ self._weights[f"{name}.self.value.bias"]
+        return self._added(self._product(self._quantised(mixed), table), bias, states, name), weights
+
+    def _feed_forward(self, states: str, name: str) -> str:
+        table, bias = self._dense(f"{name}.intermediate.dense")
+        wide = self._product(
+            self._quantised(self._op("Mul", states, 1 / self._damping)), table * self._damping
+        )
+        wide = self._op("Gelu", self._op("Add", wide, bias), domain=_ONNX_RUNTIME)
+        table, bias = self._dense(f"{name}.output.dense")
+        return self._added(self._product(self._quantised(wide, after_gelu=True), table), bias, states, name)
+
+    def _between_mentions(self, weights: str) -> str:
+        rows = self._op("Gather", self._op("Reshape", weights, "flat"), "sources")
+        return self._op("MatMul", rows, "targets")
+
+    def _quantised(self, values: str, after_gelu: bool = False) -> tuple[str, str, NDArray]:
+        """Bytes, the step of each row, and the byte that stands for 0."""
+        zero = np.array(GELU_ZERO if after_gelu else 128, np.uint8)
+        steps = 255 - int(zero)
+        largest = self._op(
+            "ReduceMax", values if after_gelu else self._op("Abs", values), np.array([1]), keepdims=0
+        )
+        least = np.float32(GELU_FLOOR * steps / GELU_ZERO if after_gelu else 1e-6)
+        step = self._op("Div", self._op("Max", largest, np.array(least)), np.array(steps, np.float32))
+        zeros = self._op("Expand", zero, self._op("Shape", step))
+        quantised = self._op("QuantizeLinear", values, step, zeros, axis=0)
+        return quantised, self._op("Unsqueeze", step, np.array([1])), zero
+
+    def _product(self, inputs: tuple[str, str, NDArray], table: NDArray) -> str:
+        quantised, row_steps, zero = inputs
+        steps = np.maximum(np.abs(table).max(1), 1e-12) / WEIGHT_STEPS
+        table = np.round(table / steps[:, None]).astype(np.int8).T
+        return self._op(
+            "MatMulIntegerToFloat", quantised, table, row_steps, steps, zero, domain=_ONNX_RUNTIME
+        )
+
+    def _added(self, values: str, bias: NDArray, residual: str, name: str) -> str:
+        total = self._op("Add", self._op("Add", values, bias), residual)
+        return self._op("LayerNormalization", total, *self._norm(f"{name}.output"), epsilon=self._epsilon)
+
+    def _dense(self, name: str) -> tuple[NDArray, NDArray]:
+        return self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+
+    def _norm(self, name: str) -> tuple[NDArray, NDArray]:
+        return self._dense(f"{name}.LayerNorm")
+
+    def _op(self, kind: str, *inputs: str | NDArray, **attributes: Any) -> str:
+        """Add a node, and give the name of its output. An array among the inputs is a constant."""
+        graph = self._model.graph
+        output = f"{kind}{len(graph.node)}"
+        names = [own if isinstance(own, str) else f"{output}.{place}" for place, own in enumerate(inputs)]
+        constants = ((own, name) for own, name in zip(inputs, names, strict=True) if not isinstance(own, str))
+        graph.initializer.extend(numpy_helper.from_array(own, name) for own, name in constants)
+        graph.node.append(helper.make_node(kind, names, [output], **attributes))
+        return output

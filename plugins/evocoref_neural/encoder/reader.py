@@ -1,0 +1,168 @@
+"""Reading documents: a state for each word, and the attention between the mentions of each pair."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_128_hexdigest
+
+from evocoref.errors import InputError, import_extra
+from evocoref.model import read_record
+from evocoref.voting.ballots import offsets_of
+from evocoref_neural import state_cache
+from evocoref_neural.encoder.files import CONFIG, TOKENIZER, WEIGHTS, encoder_folder
+from evocoref_neural.encoder.jobs import Job, Request, collect, jobs_of, padded, spread_out
+from evocoref_neural.encoder.runner import Output, Runner
+from evocoref_neural.encoder.windows import Layout, lay_out
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+PADDING_STEP = 8  # a window's padding depends on its own length alone, and so do its results
+BATCH_PIECES = 256
+CACHE_VERSION = 1  # raise it when the same pieces come to be read differently
+
+
+class Reading(NamedTuple):
+    states: NDArray  # float16, the mean of each word's pieces; 0 for a word that is not read
+    # uint8 (pairs, 2 * heads): to the antecedent and back, on a log scale from 1. It is 0 unless one window
+    # holds both.
+    attention: NDArray
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """It is cheap to build. The weights load when it first reads."""
+
+    name: str
+    revision: str | None
+    layers: int  # only the first so many are run
+    window: int
+
+    @cached_property
+    def folder(self) -> Path:
+        return encoder_folder(self.name, self.revision)
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        config = read_record(self.folder / CONFIG)
+        if not 0 < self.layers <= (depth := config.get("num_hidden_layers") or config.get("num_layers", 0)):
+            raise InputError(
+                self.folder / CONFIG, None, f"this encoder has {depth} layers, not {self.layers}"
+            )
+        return config
+
+    @cached_property
+    def tokenizer(self) -> "Tokenizer":
+        from tokenizers import Tokenizer
+
+        with _reading(self.folder / TOKENIZER):
+            tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # "</s>" in a post is text
+        return tokenizer
+
+    @cached_property
+    def runner(self) -> Runner:
+        from evocoref_neural.encoder.onnx_runner import ARCHITECTURES, OnnxRunner
+
+        torch = sys.modules.get("torch")  # spaCy imports it wherever it is installed
+        on_gpu = torch is not None and torch.cuda.is_available()
+        if self.config["model_type"] in ARCHITECTURES and not on_gpu:
+            with _reading(self.folder / WEIGHTS):
+                return OnnxRunner(self.folder, self.config, self.layers)
+        import_extra("transformers", "amr")
+        from evocoref_neural.encoder.torch_runner import TorchRunner
+
+        return TorchRunner(self.folder, self.config, self.layers, "cuda" if on_gpu else "cpu")
+
+    @cached_property
+    def _brackets(self) -> tuple[int, int]:
+        """The special pieces that open and close a window."""
+        ids = self.tokenizer.encode("").ids
+        return ids[0], ids[-1]
+
+    def read(self, requests: Sequence[Request], cache: bool = False) -> list[Reading]:
+        """With `cache`, what was read before comes from disk, and the rest is kept there."""
+        layouts = [lay_out(own.document, self.tokenizer, self._brackets[1]) for own in requests]
+        if not cache:
+            return self._read(requests, layouts)
+        digests = list(map(self.digest, requests, layouts))
+        found = list(map(state_cache.read, digests))
+        if missing := [number for number, own in enumerate(found) if not own]:
+            readings = self._read([requests[n] for n in missing], [layouts[n] for n in missing])
+            for number, reading in zip(missing, readings, strict=True):
+                found[number] = list(reading)
+                state_cache.write(digests[number], *reading)
+            state_cache.prune()
+        return [Reading(*own) for own in found if own]
+
+    def digest(self, request: Request, layout: Layout) -> str:
+        arrays = layout.ids, layout.words, layout.before, *request[1:]
+        return xxh3_128_hexdigest(self.key.encode() + b"|".join(own.tobytes() for own in arrays))
+
+    @cached_property
+    def key(self) -> str:
+        """All that a reading depends on, besides the text. It changes when the files do."""
+        about = (self.folder / WEIGHTS).stat()
+        return repr((CACHE_VERSION, self, about.st_size, about.st_mtime_ns))
+
+    def _read(self, requests: Sequence[Request], layouts: Sequence[Layout]) -> list[Reading]:
+        """Short windows of different documents share a batch. A document with no pair is not read."""
+        by_length: defaultdict[int, list[Job]] = defaultdict(list)
+        for number, (request, layout) in enumerate(zip(requests, layouts, strict=True)):
+            for job in jobs_of(number, request, layout, self.window - 2) if len(request.anaphors) else ():
+                by_length[-(-(len(job.ids) + 2) // PADDING_STEP) * PADDING_STEP].append(job)
+        width, heads = self.shape
+        pieces = [np.zeros((len(layout.ids), width), np.float16) for layout in layouts]
+        attention = [np.zeros((len(own.anaphors), 2 * heads), np.uint8) for own in requests]
+        for length, jobs in by_length.items():
+            size = max(BATCH_PIECES // length, 1)
+            for first in range(0, len(jobs), size):
+                batch = jobs[first : first + size]
+                for job, *output in zip(
+                    batch, *self.runner(padded(batch, length, *self._brackets)), strict=True
+                ):
+                    collect(job, Output(*output), pieces[job.request], attention[job.request])
+        states = (_word_states(layout, own) for layout, own in zip(layouts, pieces, strict=True))
+        return list(map(Reading, states, attention))
+
+    @cached_property
+    def shape(self) -> tuple[int, int]:
+        """The width of a word's state, and the number of heads whose attention is read."""
+        width = self.config.get("hidden_size") or self.config["d_model"]
+        heads = self.config.get("num_attention_heads") or self.config["num_heads"]
+        return width, heads * self.layers
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # tokenizers raises no narrower class
+        cause = f"the encoder cannot be read ({str(error).partition(chr(10))[0]})"
+        raise InputError(path, None, f"{cause}. Delete the file, and fetch or copy it again") from error
+
+
+def _word_states(layout: Layout, pieces: NDArray) -> NDArray:
+    from scipy.sparse import csr_array
+
+    first, end = layout.words.T
+    counts = end - first
+    shares = np.repeat(1 / np.maximum(counts, 1), counts).astype(np.float32)
+    means = csr_array((shares, spread_out(first, end), offsets_of(counts)), (len(counts), len(pieces)))
+    return (means @ pieces.astype(np.float32)).astype(np.float16)
+
+
+@lru_cache(maxsize=2)
+def shared(encoder: Encoder) -> Encoder:
+    """The equal encoder that this process has used before, with its weights loaded."""
+    return encoder

@@ -1,0 +1,168 @@
+"""Reading threads with a real encoder: the layout, the two runners, its files and the cache."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import evocoref
+from evocoref import Document, Post, registry
+from evocoref.frontends import load_parser
+from evocoref_neural import state_cache
+from evocoref_neural.encoder.files import FILES, WEIGHTS, encoder_folder
+from evocoref_neural.encoder.jobs import Request
+from evocoref_neural.encoder.reader import Encoder
+from evocoref_neural.encoder.torch_runner import TorchRunner
+from evocoref_neural.encoder.windows import Layout, lay_out
+from evocoref_neural.text.hybrid import ENGLISH, MULTILINGUAL
+from evocoref_neural.text.inputs import encoder_of
+
+SMALL = Encoder("sentence-transformers/all-MiniLM-L6-v2", None, 2, 64)
+THREAD = [
+    ("Nadia Ruiz sold her old bike to a neighbour.", None, "ana"),
+    ("@ana @ben She regrets it, see https://example.org/a", 0, "cy"),
+    ("@ana He paid too much for it.", 0, "ben"),
+]
+
+
+def request(posts):
+    """Each word is a mention, paired with every earlier one."""
+    thread = [
+        Post(str(n), text, None if up is None else str(up), by) for n, (text, up, by) in enumerate(posts)
+    ]
+    document = Document("1", thread, "en")
+    load_parser(registry.language("en").parsing).parse([document])
+    words = np.arange(sum(len(sentence.words) for sentence in document.sentences))
+    return Request(document, words, np.stack([words, words + 1], 1), *np.tril_indices(len(words), -1))
+
+
+def in_full_precision(encoder):
+    exact = replace(encoder)
+    vars(exact)["runner"] = TorchRunner(encoder.folder, encoder.config, encoder.layers)
+    return exact
+
+
+def test_a_reply_has_its_author_and_neither_its_links_nor_its_opening_handles():
+    tokenizer = encoder_of(ENGLISH).tokenizer
+    layout = lay_out(request(THREAD).document, tokenizer, tokenizer.token_to_id("</s>"))
+    assert tokenizer.decode(layout.ids.tolist(), skip_special_tokens=False).split("</s>") == [
+        " ana: Nadia Ruiz sold her old bike to a neighbour.",
+        " cy: She regrets it, see",
+        " ben: He paid too much for it.",
+    ]
+    words = [tokenizer.decode(layout.ids[first:end].tolist()).strip() for first, end in layout.words]
+    assert words[10:18] == ["", "", "She", "regrets", "it", ",", "see", ""]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_windows_hold_each_piece_once_and_show_it_only_its_own_branch(seed):
+    rng, before, ends = random.Random(seed), [], [-1]
+    for _ in range(rng.randint(1, 30)):  # depth first: a post answers one on the path to the last
+        del ends[rng.randint(1, len(ends)) :]
+        before += [ends[-1], *range(len(before), len(before) + rng.randint(0, 40))]
+        ends.append(len(before) - 1)
+    above = []
+    for own in before:
+        above.append({own, *above[own]} if own >= 0 else set())
+    windows = list(Layout(np.arange(len(before)), np.zeros((0, 2)), np.array(before)).windows(50))
+    assert [piece for own in windows for piece in own.pieces[own.context :]] == list(range(len(before)))
+    for window in windows:
+        assert len(window.pieces) <= 50
+        for row, piece in enumerate(window.pieces):
+            seen = set(window.pieces[window.visible[row]].tolist())
+            assert all(other == piece or other in above[piece] or piece in above[other] for other in seen)
+            assert above[piece].intersection(window.pieces) <= seen
+            assert window.positions[row] == len(above[piece] & seen)
+
+
+def test_a_reply_attends_to_its_parent_and_not_to_its_sibling():
+    asked = request(THREAD)
+    [reading] = SMALL.read([asked])
+    forms = [word.form for sentence in asked.document.sentences for word in sentence.words]
+
+    def most_attention(later, earlier):
+        pair = (asked.anaphors == forms.index(later)) & (asked.antecedents == forms.index(earlier))
+        return reading.attention[pair].max()
+
+    assert most_attention("He", "neighbour") > 100
+    assert most_attention("He", "She") == 1
+
+
+@pytest.mark.parametrize(
+    "encoder", [SMALL, encoder_of(ENGLISH), encoder_of(MULTILINGUAL)], ids=lambda own: own.name
+)
+def test_onnx_reads_as_transformers_does(encoder):
+    requests = [request(THREAD), request([("The council closed it, and they regret that. " * 9, None, None)])]
+    for quick, exact in zip(encoder.read(requests), in_full_precision(encoder).read(requests), strict=True):
+        read = exact.states.any(1)
+        ours, theirs = (own.states[read] - exact.states[read].mean(0, np.float32) for own in (quick, exact))
+        assert (
+            np.mean(np.vecdot(ours, theirs) / np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1))
+            > 0.97
+        )
+        assert np.abs(quick.attention.astype(int) - exact.attention).mean() < 5
+
+
+def test_a_thread_is_read_the_same_in_any_batch():
+    requests = [request([(f"{name} sold it to her.", None, None)]) for name in ("Ana", "Eva", "Tom", "Ida")]
+    for together, asked in zip(SMALL.read(requests), requests, strict=True):
+        assert np.array_equal(together.states, SMALL.read([asked])[0].states)
+
+
+@pytest.mark.parametrize("text", ["@ana @ben", "a </s> b \ud83d c", "x" * 5000 + " it", "\u200b \ufeff it"])
+def test_odd_posts_give_a_finite_state_for_each_word(text):
+    asked = request([("Hello there", None, "ana"), (text, 0, "\ud83d")])
+    [reading] = encoder_of(ENGLISH).read([asked])
+    assert len(reading.states) == len(asked.sources)
+    assert np.isfinite(reading.states).all()
+
+
+def test_the_cache_is_filled_on_request_mended_and_bounded(tmp_path, monkeypatch):
+    first, second = request(THREAD), request(THREAD[:2])
+    monkeypatch.setenv("EVOCOREF_CACHE", str(tmp_path))
+    [fresh] = SMALL.read([first])
+    assert not list(tmp_path.iterdir())
+    SMALL.read([first], cache=True)
+    [entry] = tmp_path.glob("states/*/*")
+    size = entry.stat().st_size
+    for content in (entry.read_bytes(), entry.read_bytes()[:100]):
+        entry.write_bytes(content)
+        assert all(map(np.array_equal, SMALL.read([first], cache=True)[0], fresh))
+    os.utime(entry, (0, 0))
+    monkeypatch.setattr(state_cache, "MAX_BYTES", size)
+    SMALL.read([second], cache=True)
+    assert not entry.exists()
+    assert len(list(tmp_path.glob("states/*/*"))) == 1
+
+
+def test_offline_it_says_what_to_copy_where_and_then_uses_the_copy(tmp_path):
+    script = f"from evocoref_neural.encoder.files import *; print(encoder_folder({SMALL.name!r}, None))"
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub"), "EVOCOREF_CACHE": str(tmp_path)}
+
+    def run():
+        return subprocess.run(
+            [sys.executable, "-c", script], env=os.environ | offline, capture_output=True, text=True
+        )
+
+    folder, message = tmp_path / "encoders" / "all-MiniLM-L6-v2", run().stderr
+    assert f"take {', '.join(FILES)} from" in message
+    assert f"copy them into {folder}" in message
+    shutil.copytree(SMALL.folder, folder)
+    assert run().stdout.strip() == str(folder)
+
+
+def test_a_faulty_folder_is_named(tmp_path):
+    with pytest.raises(evocoref.EvocorefError, match=r"lacks config\.json"):
+        encoder_folder(str(tmp_path), None)
+    shutil.copytree(SMALL.folder, tmp_path, dirs_exist_ok=True)
+    (tmp_path / WEIGHTS).write_bytes(json.dumps({"cut": "short"}).encode())
+    with pytest.raises(evocoref.InputError, match=r"model\.safetensors: the encoder cannot be read"):
+        replace(SMALL, name=str(tmp_path)).read([request(THREAD)])
+    with pytest.raises(evocoref.InputError, match="has 6 layers, not 7"):
+        replace(SMALL, layers=7).read([request(THREAD)])
