@@ -18,16 +18,22 @@ from evocoref.frontends import load_parser
 from evocoref.linguistics import Tree
 from evocoref.resolving.own_graphs import OwnGraphs
 from evocoref.resolving.voter import Voter
+from evocoref.runtime.files import cache_dir
 from evocoref.scoring.evaluation import judged
 from evocoref.training.caches.ballots import source_digest
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
+from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, UNSAID
 from evocoref_amr.text import TextNetworks
 from evocoref_amr.text.ud_graphs import derive_graph
 from evocoref_amr.text.vgae_encoder import VgaeEncoder
 from evocoref_neural.text.design import NETWORK_FILE, TextDesign
-from evocoref_neural.text.ensemble import TextEnsemble
-from evocoref_neural.text.training import fit, labelled_examples, scorer_loss
+from evocoref_neural.text.ensemble import latents_of, load_ensemble
+from evocoref_neural.text.inputs import fingerprint, scorer_inputs
+from evocoref_neural.text.lessons import joined, lesson_of
+from evocoref_neural.text.modules import Scorer
+from evocoref_neural.text.scoring import PAIRS_AT_ONCE, ScorerInputs, score
+from evocoref_neural.text.training import fit, labelled_examples
 
 SMALL = TextDesign(
     "sentence-transformers/all-MiniLM-L6-v2",
@@ -64,7 +70,7 @@ def gold():
 
 @pytest.fixture(scope="module")
 def data(gold, voter):
-    return labelled_examples(gold, voter, SMALL, VgaeEncoder)
+    return labelled_examples(gold, voter, SMALL)
 
 
 @pytest.fixture(scope="module")
@@ -103,18 +109,46 @@ def test_own_amrs_are_laid_over_the_sentences_that_they_match(tmp_path):
         OwnGraphs([tmp_path / "bare.amr"])
 
 
+def lessons(data, ensemble):
+    for example, chains, said, _ in data:
+        states = ensemble.standard(example.reading.states)
+        inputs = scorer_inputs(example, states, latents_of(example, states, ensemble.graph_encoder))
+        yield example, lesson_of(inputs, chains, said, np.zeros(len(chains), bool), 1.0)
+
+
+def in_torch(ensemble, member, inputs):
+    scorer = Scorer(ensemble.design, inputs)
+    scorer.load_state_dict({name: torch.tensor(own) for name, own in ensemble.scorers[member].items()})
+    return scorer.eval().requires_grad_(False)
+
+
 def test_each_scorer_learns_and_holds_out_its_own_fold(ensemble, data):
     losses = np.zeros((2, 2))  # by scorer and fold
-    with torch.no_grad():
-        for example, chains in data:
-            labelled = ensemble.reader.read(example), ensemble.reader.tensor(chains)
-            losses[:, ensemble.folds[example.fingerprint]] += [
-                scorer_loss(s, labelled).item() for s in ensemble.scorers
-            ]
+    for example, lesson in lessons(data, ensemble):
+        fold = ensemble.folds[fingerprint(example.document)]
+        losses[:, fold] += [in_torch(ensemble, n, lesson.inputs).loss(lesson).item() for n in range(2)]
     assert losses[0, 1] < losses[1, 1]
     assert losses[1, 0] < losses[0, 0]
-    guessing = sum(np.log1p(np.bincount(example.pairs.anaphors)).sum() for example, _ in data)
+    guessing = sum(np.log1p(np.bincount(own.example.pairs.anaphors)).sum() for own in data)
     assert losses.trace() < 0.6 * guessing
+
+
+def test_numpy_scores_as_torch_trained(ensemble, data):
+    inputs = joined([lesson for _, lesson in lessons(data, ensemble)]).inputs
+    assert len(inputs.anaphors) > PAIRS_AT_ONCE
+    trained = np.mean([in_torch(ensemble, n, inputs)(inputs)[1].numpy() for n in range(2)], 0)
+    assert score(ensemble.scorers, inputs)[1] == pytest.approx(trained, abs=1e-3)
+
+
+def test_partial_labels_teach_only_what_they_say():
+    """A name, an unmarked pronoun, a verb, then a pronoun that means the name and one that means nothing."""
+    anaphors, antecedents = np.tril_indices(5, -1)
+    per_pair = np.zeros((len(anaphors), 1))
+    inputs = ScorerInputs(np.arange(5)[:, None], np.zeros(5), anaphors, antecedents, *[per_pair] * 3)
+    said = np.array([AS_CANDIDATE, UNSAID, UNSAID, JUDGED, JUDGED])
+    kept = lesson_of(inputs, np.array([0, -1, -1, 0, -1]), said, np.arange(5) == 2, 1.0).inputs
+    pairs = kept.mentions[np.stack([kept.anaphors, kept.antecedents], 1), 0]
+    assert pairs.tolist() == [[3, 0], [3, 2], [4, 0], [4, 3]]
 
 
 def test_a_training_document_is_scored_only_by_the_scorer_that_never_saw_it(ensemble, data, gold, voter):
@@ -123,7 +157,7 @@ def test_a_training_document_is_scored_only_by_the_scorer_that_never_saw_it(ense
         column = own.ballots(own.graph(gold[:1])).links[0]
         return column.values[column.codes].tolist()
 
-    held_it_out = ensemble.scorers[ensemble.folds[data[0][0].fingerprint]]
+    held_it_out = ensemble.scorers[ensemble.folds[fingerprint(gold[0])]]
     other = next(scorer for scorer in ensemble.scorers if scorer is not held_it_out)
     assert votes(ensemble.scorers) == votes([held_it_out, held_it_out]) != votes([other, other])
 
@@ -137,7 +171,7 @@ def test_networks_come_back_from_disk_unchanged(ensemble, tmp_path):
 
 
 def test_a_network_of_format_1_still_scores(voter, gold):
-    own = replace(voter, network=TextEnsemble.load(SAMPLE, VgaeEncoder))
+    own = replace(voter, network=load_ensemble(SAMPLE, lambda: VgaeEncoder))
     column = own.ballots(own.graph(gold[:3])).links[0]
     assert column.name == "antecedent_score"
     assert column.values.max() > 0 > column.values.min()
@@ -174,14 +208,33 @@ def test_texts_with_nothing_to_link(text):
     assert evocoref.load("en-hybrid")(text).chains == []
 
 
-def test_own_amrs_change_what_the_network_reads(tmp_path):
+def test_own_amrs_change_what_a_graph_encoder_reads(ensemble, voter, tmp_path):
     (tmp_path / "own.amr").write_text(AMR)
+    derived, own = (parsed("The boy doesn't want to lose his bike.") for _ in range(2))
+    OwnGraphs([tmp_path / "own.amr"]).attach([own])
+    first, second = (next(ensemble.score_documents(voter.graph([one]))) for one in (derived, own))
+    assert first.latents[0].shape == second.latents[0].shape
+    assert not np.allclose(first.latents[0], second.latents[0])
+
+
+def test_a_hybrid_without_a_graph_encoder_says_that_own_amrs_change_nothing(tmp_path):
+    (tmp_path / "own.amr").write_text(AMR)
+    command = "resolve", "--model", "en-hybrid", "--off", "latent", "--graphs", tmp_path / "own.amr"
     text = "The boy doesn't want to lose his bike."
-    derived, own = (
-        evocoref.load("en-hybrid", graphs=graphs)(text) for graphs in ([], [tmp_path / "own.amr"])
+    done = subprocess.run(
+        [sys.executable, "-m", "evocoref", *command, "--text", text], capture_output=True, text=True
     )
-    assert own.resolved == derived.resolved == "The boy doesn't want to lose the boy's bike."
-    assert own.explain()[0].chosen.votes != derived.explain()[0].chosen.votes
+    assert done.stdout.strip() == "The boy doesn't want to lose the boy's bike."
+    assert "reads no graphs" in done.stderr
+
+
+def test_each_thread_gets_its_languages_hybrid_and_fills_no_cache(own_cache):
+    texts = {"en": "Nadia sold the old bike. She misses it.", "es": "Marta vendió la bici. Ella la extraña."}
+    threads = [[{"id": lang, "text": text, "lang": lang}] for lang, text in texts.items()]
+    for result in evocoref.load("hybrid").pipe(threads):
+        assert result.chains[0].label in ("Nadia", "Marta")
+        assert "antecedent_score" in {vote.gene for vote in result.explain()[0].chosen.votes}
+    assert not (cache_dir() / "states").exists()
 
 
 def test_adapting_a_hybrid_leaves_its_network_as_it_is(tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 WITHOUT_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["torch", "transformers", "safetensors", "penman", "distributed", "stanza"]))
+sys.modules.update(dict.fromkeys(["torch", "transformers", "penman", "distributed", "stanza"]))
 import evocoref.cli
 assert evocoref.__file__.startswith(sys.argv.pop(1))
 evocoref.cli.main()
@@ -34,6 +34,8 @@ def test_the_wheel_holds_all_that_it_needs_and_works_without_extras(tmp_path):
     assert (
         "Ella nunca la" in run("search", "reforma previsional", str(ROOT / "examples" / "export.csv")).stdout
     )
-    refused = run("resolve", "--model", "en-hybrid", "--text", "Hi")
+    hybrid = run("resolve", "--model", "hybrid", "--lang", "en", "--text", "Nadia locked her bike.")
+    assert hybrid.stdout.strip() == "Nadia locked Nadia's bike."
+    refused = run("evolve", "--heuristics", "hybrid", "--lang", "en")
     assert refused.returncode == 2
     assert "pip install '.[amr]'" in refused.stderr
