@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from evocoref import registry
 from evocoref.errors import EvocorefError, InputError
-from evocoref.runtime.files import atomic_write, read_lines
+from evocoref.runtime.files import atomic_write, read_pieces
 
 if TYPE_CHECKING:
     from evocoref.language import Language
@@ -199,7 +199,7 @@ def find_model(name: str | PathLike[str]) -> Path:
 def read_record(path: Path) -> dict[str, Any]:
     """A JSON object that we wrote, and that a user may have edited."""
     try:
-        record = json.loads("".join(read_lines(path)))
+        record = json.loads("".join(read_pieces(path, by_line=False)))
     except (ValueError, RecursionError) as error:
         cause = f"this is not valid JSON ({getattr(error, 'msg', error)})"
         raise InputError(path, getattr(error, "lineno", None), cause) from error

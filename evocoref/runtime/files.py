@@ -52,21 +52,22 @@ def read_lines(path: Path) -> Iterator[str]:
     return join_lines(read_pieces(path), source_name(path))
 
 
-def read_pieces(path: Path) -> Iterator[str]:
-    """As `read_lines`, but a long line comes in several pieces."""
+def read_pieces(path: Path, by_line: bool = True) -> Iterator[str]:
+    """As `read_lines`, but a long line comes in several pieces. Without `by_line`, short ones share one."""
     source, line = source_name(path), 1
     try:
         with ExitStack() as stack:
             file, size_limit = _open_bytes(path, stack)
             text = io.TextIOWrapper(file, _encoding(_head(file), source), errors="surrogateescape")
-            size = 0
-            while piece := text.readline(PIECE_CHARACTERS):
-                if UNDECODED.search(piece) or piece.count("\0") * 3 > len(piece):
+            size, read = 0, text.readline if by_line else text.read
+            while piece := read(PIECE_CHARACTERS):
+                if (bad := UNDECODED.search(piece)) or piece.count("\0") * 3 > len(piece):
+                    line += piece.count("\n", 0, bad.start()) if bad else 0
                     cause = "these bytes are not text, so the file is cut short, damaged or of another kind"
                     fix = 'Unpack an archive, and save anything else as UTF-8 text (in Excel, "CSV UTF-8")'
                     raise InputError(source, line, f"{cause}. {fix}")
                 yield piece.replace("\0", "")  # scrapers and databases leave stray ones
-                line += piece.endswith("\n")
+                line += piece.count("\n")
                 if (size := size + len(piece)) > size_limit:
                     cause = f"it holds more than the limit of {size_limit:,} characters"
                     raise InputError(source, line, f"{cause}. Unpack it, or split it")
