@@ -16,7 +16,6 @@ from evocoref_amr.settings import Design, Schedule
 
 PRETRAINING_EPOCHS = 2
 PLAIN = Design(variational=False, edge_loss=False)
-PAPER = Design(features=False, shortlist=0)
 
 
 def network(design: Design, seed: int, pretraining: int = 0) -> Figures:
@@ -53,10 +52,6 @@ def main() -> None:
     for size in (100, 300, 900):
         rows[f"Pretrained on {size} documents"] = partial(network, Design(), pretraining=size)
     rows["BERT"] = partial(network, Design(bert="google-bert/bert-base-multilingual-cased", bert_layers=4))
-    rows["Paper's inputs, VG-AMRCoref"] = partial(network, PAPER)
-    rows["Paper's inputs, AMRCoref"] = partial(
-        network, replace(PAPER, encoder="grn", variational=False, edge_loss=False)
-    )
     runs.table("Czech", rows)
 
 

@@ -72,9 +72,10 @@ class Runs:
         self, title: str, rows: Mapping[str, Callable[[int], Figures]], seeds: Sequence[int] = SEEDS
     ) -> None:
         """Print each figure's mean over the seeds, with their standard deviation."""
-        results = {
-            name: [self.result(f"{title} {name}", seed, run) for seed in seeds] for name, run in rows.items()
-        }
+        by_seed = [
+            [self.result(f"{title} {name}", seed, run) for name, run in rows.items()] for seed in seeds
+        ]
+        results = dict(zip(rows, zip(*by_seed, strict=True), strict=True))
         done = {name: [run for run in runs if run] for name, runs in results.items() if all(runs)}
         columns = list(dict.fromkeys(column for runs in done.values() for column in runs[0]))
         print(f"\n| {' | '.join([title, *columns])} |\n|---|{'---:|' * len(columns)}")
