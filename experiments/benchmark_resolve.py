@@ -1,6 +1,6 @@
 """The cost of `resolve`: beside spaCy's parse, as the input grows, and with a hybrid model.
 
-python experiments/benchmark_resolve.py parse|growth|hybrid|export [--lang en]
+python experiments/benchmark_resolve.py parse|start|growth|hybrid|export [--lang en]
 
 Times are CPU seconds, and each ratio comes from one run.
 """
@@ -14,19 +14,24 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
+from conversations import THREADS, posts
 from real_corpora import NAMES, print_table, split
 
 import evocoref
 from evocoref import Document, Post, registry
 from evocoref.formats.writers.results import write_results
-from evocoref.frontends.vocabulary import load_pipeline
+from evocoref.frontends.vocabulary import load_pipeline, model_folder
 from evocoref.training.datasets.bundled import bundled_threads
+from evocoref_neural.text.hybrid import ENGLISH
 
 ROUNDS = 7
+WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; "  # spaCy imports it wherever it is installed
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -103,44 +108,89 @@ def growth(lang: str) -> Iterator[list[str]]:
         yield [name, f"{small:.1f}", f"{large:.1f}", f"{large / small:.1f}"]
 
 
-def command_cost(*arguments: object) -> tuple[float, int]:
-    """The CPU seconds and peak megabytes of one `evocoref` command."""
-    command = [sys.executable, "-m", "evocoref", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+def python_cost(script: str, *arguments: object) -> tuple[float, int]:
+    """The CPU seconds and peak megabytes of a script, on one core and as in the base install."""
+    command = [sys.executable, "-c", WITHOUT_TORCH + script, *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"OMP_NUM_THREADS": "1"})
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
 
 
+def command_cost(*arguments: object) -> tuple[float, int]:
+    return python_cost("from evocoref.cli import main; main()", *arguments)
+
+
+def start(lang: str) -> Iterator[list[str]]:
+    yield ["One line", "Loading spaCy's model and calling it", "`resolve`", "Ratio"]
+    parsing, line = registry.language(lang).parsing, threads(lang)[0].posts[0].text
+    assert parsing
+    bare = "import spacy; spacy.load(sys.argv[1])(sys.argv[2])", model_folder(parsing.spacy), line
+    rounds = [
+        (python_cost(*bare)[0], command_cost("resolve", "--lang", lang, "--text", line)[0])
+        for _ in range(ROUNDS)
+    ]
+    theirs, ours = np.array(rounds).T
+    yield [f"`{lang}`", *(f"{np.median(figures):.2f}" for figures in (theirs, ours, ours / theirs))]
+
+
+def bare_encoder(documents: list[Document]) -> Callable[[], None]:
+    """roberta-base in float32, reading each thread once as one text, in windows without overlap."""
+    import torch
+    import transformers
+
+    torch.set_num_threads(1)
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(ENGLISH.encoder, revision=ENGLISH.revision)
+    model = transformers.AutoModel.from_pretrained(ENGLISH.encoder, revision=ENGLISH.revision).float().eval()
+
+    @torch.inference_mode()
+    def read() -> None:
+        for document in documents:
+            ids = tokenizer(" ".join(post.text for post in document.posts), verbose=False).input_ids
+            for window in torch.tensor([ids]).split(ENGLISH.window, 1):
+                model(window)
+
+    return read
+
+
 def hybrid(lang: str) -> Iterator[list[str]]:
-    yield ["Model", "Start-up seconds", "Words a second", "Peak MB"]
-    texts = dev_texts(lang)[: 8 if lang == "en" else 24]
-
-    def unseen() -> list[str]:
-        return [f"{time.time_ns()}. {text}" for text in texts]  # so that their states are not in the cache
-
-    with tempfile.TemporaryDirectory() as folder:
-        path, costs = Path(folder, "texts.jsonl"), {}
+    yield ["Model", "Start-up seconds", "Peak MB", "Words a second", "Times a bare roberta-base"]
+    os.environ["OMP_NUM_THREADS"] = "1"
+    documents = list(evocoref.read_documents([posts(THREADS[lang][0])]))[:: 5 if lang == "en" else 15]
+    with tempfile.TemporaryDirectory() as folder, (path := Path(folder, "posts.jsonl")).open("w") as file:
+        file.writelines(json.dumps(asdict(post)) + "\n" for document in documents for post in document.posts)
+        file.flush()
         # The commands run first, as a child's peak is never below its parent's size.
-        for model in (lang, f"{lang}-rules", f"{lang}-hybrid"):
-            path.write_text("".join(json.dumps({"text": text}) + "\n" for text in unseen()))
-            idle, _ = command_cost("resolve", "--model", model, "--text", unseen()[0][:60])
-            costs[model] = idle, command_cost("resolve", "--model", model, path)[1]
-    for model, (idle, peak) in costs.items():
-        resolving(model, as_documents(unseen()[:1]))()
-        speed = len(" ".join(texts).split()) / seconds(resolving(model, as_documents(unseen())))
-        yield [f"`{model}`", f"{idle:.0f}", f"{speed:,.0f}", f"{peak:,}"]
+        costs = {
+            model: (
+                command_cost("resolve", "--model", model, "--text", "Ana y su casa, and her house")[0],
+                command_cost("resolve", "--model", model, path)[1],
+            )
+            for model in (lang, f"{lang}-rules", f"{lang}-hybrid")
+        }
+    # The systems take turns on parts of the text, since a machine's speed drifts.
+    resolvers, totals = [evocoref.load(model) for model in costs], np.zeros(len(costs) + 1)
+    for part in (documents[:3], *(documents[3 + first :: 4] for first in range(4))):
+        work: list[Callable[[], object]] = [
+            partial(write_results, own.pipe(part), "json", io.StringIO()) for own in resolvers
+        ]
+        totals += np.array(list(map(seconds, [*work, bare_encoder(part)]))) * (part[0] is not documents[0])
+    words = sum(len(post.text.split()) for document in documents[3:] for post in document.posts)
+    for (model, (idle, peak)), busy in zip(costs.items(), totals, strict=False):
+        yield [f"`{model}`", f"{idle:.0f}", f"{peak:,}", f"{words / busy:,.0f}", f"{totals[-1] / busy:.1f}"]
 
 
 def export(lang: str) -> Iterator[list[str]]:
     yield ["Command", "Posts", "Seconds", "Peak MB"]
-    posts = [(document.id, post) for document in threads(lang) for post in document.posts]
+    written = [(document.id, post) for document in threads(lang) for post in document.posts]
     with tempfile.TemporaryDirectory() as folder:
         for count in (10_000, 100_000):
             with (path := Path(folder, "export.jsonl")).open("w") as file:
-                for number, (_, post) in enumerate(islice(cycle(posts), count)):
-                    copy = number // len(posts)
+                for number, (_, post) in enumerate(islice(cycle(written), count)):
+                    copy = number // len(written)
                     ids = {"id": f"{copy}-{post.id}", "parent": post.parent and f"{copy}-{post.parent}"}
                     file.write(json.dumps({**ids, "author": post.author, "text": post.text}) + "\n")
             for command in (["resolve"], ["search", "bridge" if lang == "en" else "puente"]):
@@ -149,7 +199,7 @@ def export(lang: str) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (parse, growth, hybrid, export)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (parse, start, growth, hybrid, export)}
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("name", choices=list(benchmarks))
     arguments.add_argument("--lang", default="en")
