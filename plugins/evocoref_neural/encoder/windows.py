@@ -85,6 +85,7 @@ def lay_out(document: Document, tokenizer: "Tokenizer", separator: int) -> Layou
         words[sentence.post] += sentence.words
     firsts = offsets_of([len(words[post]) for post in range(len(document.posts))])
     tree, marked = PostTree(document), len({post.author for post in document.posts}) > 1
+    colon = _encode(tokenizer, "a:").ids[-1:]  # as it is after a word
     ids: list[int] = []
     before: list[int] = []
     ranges, last = np.zeros((firsts[-1], 2), np.int64), {NOWHERE: NOWHERE}
@@ -97,7 +98,7 @@ def lay_out(document: Document, tokenizer: "Tokenizer", separator: int) -> Layou
         opening = [separator] if above != NOWHERE else []
         if marked and post.author:
             opening += _encode(tokenizer, " " + post.author[:WORD_CHARACTERS]).ids[:AUTHOR_PIECES]
-            opening += _encode(tokenizer, "a:").ids[-1:]
+            opening += colon
         pieces, first = _encode(tokenizer, text), len(ids)
         starts, ends = np.reshape(pieces.offsets, (-1, 2)).T
         own = np.stack([ends.searchsorted(spans[:, 0], "right"), starts.searchsorted(spans[:, 1])], 1)
