@@ -135,7 +135,7 @@ def start(lang: str) -> Iterator[list[str]]:
     yield [f"`{lang}`", *(f"{np.median(figures):.2f}" for figures in (theirs, ours, ours / theirs))]
 
 
-def bare_encoder(documents: list[Document]) -> Callable[[], None]:
+def bare_encoder() -> Callable[[list[Document]], None]:
     """roberta-base in float32, reading each thread once as one text, in windows without overlap."""
     import torch
     import transformers
@@ -147,7 +147,7 @@ def bare_encoder(documents: list[Document]) -> Callable[[], None]:
     model = transformers.AutoModel.from_pretrained(ENGLISH.encoder, revision=ENGLISH.revision).float().eval()
 
     @torch.inference_mode()
-    def read() -> None:
+    def read(documents: list[Document]) -> None:
         for document in documents:
             ids = tokenizer(" ".join(post.text for post in document.posts), verbose=False).input_ids
             for window in torch.tensor([ids]).split(ENGLISH.window, 1):
@@ -172,12 +172,14 @@ def hybrid(lang: str) -> Iterator[list[str]]:
             for model in (lang, f"{lang}-rules", f"{lang}-hybrid")
         }
     # The systems take turns on parts of the text, since a machine's speed drifts.
-    resolvers, totals = [evocoref.load(model) for model in costs], np.zeros(len(costs) + 1)
-    for part in (documents[:3], *(documents[3 + first :: 4] for first in range(4))):
-        work: list[Callable[[], object]] = [
-            partial(write_results, own.pipe(part), "json", io.StringIO()) for own in resolvers
-        ]
-        totals += np.array(list(map(seconds, [*work, bare_encoder(part)]))) * (part[0] is not documents[0])
+    resolvers, bare = [evocoref.load(model) for model in costs], bare_encoder()
+
+    def timed(part: list[Document]) -> list[float]:
+        ours = [seconds(partial(write_results, own.pipe(part), "json", io.StringIO())) for own in resolvers]
+        return [*ours, seconds(partial(bare, part))]
+
+    timed(documents[:3])  # loads the models
+    totals = np.sum([timed(documents[3 + first :: 4]) for first in range(4)], axis=0)
     words = sum(len(post.text.split()) for document in documents[3:] for post in document.posts)
     for (model, (idle, peak)), busy in zip(costs.items(), totals, strict=False):
         yield [f"`{model}`", f"{idle:.0f}", f"{peak:,}", f"{words / busy:,.0f}", f"{totals[-1] / busy:.1f}"]

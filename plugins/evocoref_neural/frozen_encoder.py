@@ -34,7 +34,7 @@ class FrozenEncoder:
         if not self.cache:
             return self._encode(words)
         digest = hashlib.sha256(json.dumps([self.key, list(words)]).encode()).hexdigest()
-        if found := state_cache.read(digest):
+        if found := state_cache.read(digest, (np.float16, len(words))):
             return found[0]
         states = self._encode(words)
         state_cache.write(digest, states)

@@ -10,30 +10,40 @@ from numpy.typing import NDArray
 from evocoref.runtime.files import atomic_write, cache_dir
 
 MAX_BYTES = 6 * 10**9  # enough for the data of either shipped hybrid
+PRUNINGS = 100  # while MAX_BYTES are written; each one lists the whole cache
+
+_until_pruning = 0  # bytes
 
 
 def _path(digest: str) -> Path:
     return cache_dir() / "states" / digest[:2] / f"{digest}.npz"
 
 
-def read(digest: str) -> list[NDArray] | None:
-    """The arrays, unless they are absent or damaged."""
+def read(digest: str, *expected: tuple[type, int]) -> list[NDArray] | None:
+    """The tables, unless they are absent or damaged. `expected` has the type and the rows of each."""
     try:
         with _path(digest).open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            arrays = list(stored.values())
+            tables = list(stored.values())
     except (OSError, ValueError, EOFError, TypeError, BadZipFile):
+        return None
+    if [(own.dtype, own.ndim == 2 and len(own)) for own in tables] != list(expected):
         return None
     with suppress(OSError):
         _path(digest).touch()
-    return arrays
+    return tables
 
 
-def write(digest: str, *arrays: NDArray) -> None:
+def write(digest: str, *tables: NDArray) -> None:
+    global _until_pruning
     with atomic_write(_path(digest), "wb") as file:
-        np.savez(file, *arrays)
+        np.savez(file, *tables)
+    _until_pruning = min(_until_pruning, MAX_BYTES // PRUNINGS) - sum(own.nbytes for own in tables)
+    if _until_pruning < 0:
+        _prune()
+        _until_pruning = MAX_BYTES // PRUNINGS
 
 
-def prune() -> None:
+def _prune() -> None:
     """Delete the entries that were used longest ago, until the rest fit in MAX_BYTES."""
     total = 0
     with suppress(OSError):  # another run may be pruning too

@@ -32,7 +32,7 @@ def read_arrays(
     """The arrays and the header. An error inside the `with` block is reported as a damaged file."""
     if not path.is_file():
         raise InputError(path, None, "there is no such file. Name a folder that training wrote")
-    try:
+    with reported_as_damaged(path):
         with safe_open(path, "np") as file:
             about = json.loads((file.metadata() or {})["evocoref"])
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
@@ -40,6 +40,12 @@ def read_arrays(
             cause = f"its format_version is {about['format_version']!r}, and this evocoref reads {newest}"
             raise InputError(path, None, f"{cause}. Upgrade evocoref, or train again")
         yield arrays, about
+
+
+@contextmanager
+def reported_as_damaged(path: Path) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except (

@@ -1,5 +1,6 @@
 """Reading threads with a real encoder: the layout, the two runners, its files and the cache."""
 
+import io
 import json
 import os
 import random
@@ -131,7 +132,9 @@ def test_the_cache_is_filled_on_request_mended_and_bounded(tmp_path, monkeypatch
     SMALL.read([first], cache=True)
     [entry] = tmp_path.glob("states/*/*")
     size = entry.stat().st_size
-    for content in (entry.read_bytes(), entry.read_bytes()[:100]):
+    misshapen = io.BytesIO()
+    np.savez(misshapen, fresh.states[1:], fresh.attention)
+    for content in (entry.read_bytes(), entry.read_bytes()[:100], misshapen.getvalue()):
         entry.write_bytes(content)
         assert all(map(np.array_equal, SMALL.read([first], cache=True)[0], fresh))
     os.utime(entry, (0, 0))

@@ -78,7 +78,7 @@ class GraphEnsemble(Ensemble):
         assert example.pairs is not None
         chosen = self.not_trained_on(fingerprint(example.document)) if self.out_of_fold else []
         networks = [self.members[member].network for member in chosen or range(len(self.members))]
-        graph = networks[0].tensors(example).to(networks[0].device)
+        graph = networks[0].tensors(example, cache=self.out_of_fold).to(networks[0].device)
         anaphors, _, slots = graph.pairs
         with one_thread(), torch.no_grad():
             latents, scores = zip(*(network(graph) for network in networks), strict=True)

@@ -20,7 +20,6 @@ from evocoref_amr.network.model import HIDDEN_EDGES, Network, frozen_encoder
 from evocoref_amr.network.resolver import Prediction
 from evocoref_amr.network.storage import StoredNetwork, fingerprint, save_networks
 from evocoref_amr.settings import Design, Schedule
-from evocoref_neural import state_cache
 from evocoref_neural.checkpoints import Checkpoint, History, best_epoch
 from evocoref_neural.curves import write_curves
 from evocoref_neural.devices import choose_device
@@ -114,8 +113,6 @@ class Trainer:
         for example in examples:
             graphs.append(network.tensors(example, cache=True))
             self.on_step("inputs", len(graphs), len(examples), [])
-        if self.design.bert:
-            state_cache.prune()
         return graphs
 
     def _run_digest(self, examples: Sequence[Example], dev: Sequence[Example]) -> str:

@@ -96,13 +96,15 @@ class Encoder:
         if not cache:
             return self._read(requests, layouts)
         digests = list(map(self.digest, requests, layouts))
-        found = list(map(state_cache.read, digests))
+        found = [
+            state_cache.read(digest, (np.float16, len(layout.words)), (np.uint8, len(request.anaphors)))
+            for digest, request, layout in zip(digests, requests, layouts, strict=True)
+        ]
         if missing := [number for number, own in enumerate(found) if not own]:
             readings = self._read([requests[n] for n in missing], [layouts[n] for n in missing])
             for number, reading in zip(missing, readings, strict=True):
                 found[number] = list(reading)
                 state_cache.write(digests[number], *reading)
-            state_cache.prune()
         return [Reading(*own) for own in found if own]
 
     def digest(self, request: Request, layout: Layout) -> str:

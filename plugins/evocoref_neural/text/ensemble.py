@@ -14,7 +14,7 @@ from evocoref.voting.graph import MentionGraph
 from evocoref.voting.slips import warn_once
 from evocoref_neural.ensemble import DocumentScores, Ensemble
 from evocoref_neural.folds import training_set
-from evocoref_neural.storage import as_arrays, read_arrays, write_arrays
+from evocoref_neural.storage import as_arrays, read_arrays, reported_as_damaged, write_arrays
 from evocoref_neural.text.design import NETWORK_FILE, TextDesign
 from evocoref_neural.text.inputs import (
     Example,
@@ -107,7 +107,7 @@ def load_ensemble(
         from evocoref_neural.text.format1 import FirstEnsemble
 
         return FirstEnsemble.load(path, graph_encoder())
-    with read_arrays(path, FORMAT_VERSION) as (arrays, about):
+    with reported_as_damaged(path):
         groups: dict[str, dict[str, NDArray]] = {}
         for place, array in arrays.items():
             group, name = place.split("/")

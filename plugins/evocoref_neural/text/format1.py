@@ -16,7 +16,6 @@ from evocoref.document import Document
 from evocoref.linguistics import TextProfile
 from evocoref.voting import Candidates, Mentions
 from evocoref.voting.graph import MentionGraph
-from evocoref_neural import state_cache
 from evocoref_neural.devices import choose_device, one_thread
 from evocoref_neural.ensemble import DocumentScores, Ensemble
 from evocoref_neural.folds import training_set
@@ -96,7 +95,6 @@ class FirstEnsemble(Ensemble):
         return cls(about, modules.to(choose_device()).eval(), encoder)
 
     def for_training(self) -> "FirstEnsemble":
-        state_cache.prune()
         return replace(self, encoder=replace(self.encoder, cache=True))
 
     def save(self, folder: Path) -> None:

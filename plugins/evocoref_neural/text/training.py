@@ -41,14 +41,16 @@ Item = TypeVar("Item")
 log = logging.getLogger("evocoref")
 
 
-class Labelled(NamedTuple):
+class LabelledExample(NamedTuple):
     example: Example
     chains: NDArray  # for each mention, as in `Answers`
     said: NDArray
     partial: bool
 
 
-def labelled_examples(gold: Sequence[Document], voter: GraphBuilder, design: TextDesign) -> list[Labelled]:
+def labelled_examples(
+    gold: Sequence[Document], voter: GraphBuilder, design: TextDesign
+) -> list[LabelledExample]:
     log.info("Reading %s documents with %s", f"{len(gold):,}", design.encoder)
     found = []
     for batch in batches(gold):
@@ -60,13 +62,13 @@ def labelled_examples(gold: Sequence[Document], voter: GraphBuilder, design: Tex
         for document, own in zip(batch, map(slice, graph.starts, graph.starts[1:]), strict=True):
             if own.stop > own.start:
                 found.append(
-                    Labelled(next(examples), answers.chains[own], answers.said[own], document.partial)
+                    LabelledExample(next(examples), answers.chains[own], answers.said[own], document.partial)
                 )
     return [own for own in found if len(own.example.pairs.anaphors)]
 
 
 def fit(
-    data: Sequence[Labelled], design: TextDesign, graph_encoder: type[GraphEncoder], seed: int
+    data: Sequence[LabelledExample], design: TextDesign, graph_encoder: type[GraphEncoder], seed: int
 ) -> TextEnsemble:
     rng, device = random.Random(seed), choose_device()
     sample = [own.example for own in rng.sample(data, min(len(data), SAMPLED_DOCUMENTS))]
@@ -107,7 +109,9 @@ def _standard(sample: Sequence[Example]) -> Standard:
     return Standard(*(own.astype(np.float16).astype(np.float32) for own in moments))  # as they will be stored
 
 
-def _lessons(data: Sequence[Labelled], standard: Standard, graphs: GraphEncoder | None) -> Iterator[Lesson]:
+def _lessons(
+    data: Sequence[LabelledExample], standard: Standard, graphs: GraphEncoder | None
+) -> Iterator[Lesson]:
     some_whole = not all(own.partial for own in data)
     for example, chains, said, is_partial in data:
         scheme, importance = "", 1.0
