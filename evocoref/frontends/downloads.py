@@ -23,6 +23,8 @@ class SpacyModel(NamedTuple):
     sha256: str
     build: str = "pyhd8ed1ab_0"
     size: int | None = None  # of the package in bytes, for the progress bar
+    # Most models list their words with the commonest first. For one that does not, wordfreq's language code.
+    frequencies: str = ""
 
 
 def cached_folder(model: SpacyModel) -> Path:

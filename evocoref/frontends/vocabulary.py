@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 UNKNOWN_RANK = 10_000_000
+RARE_RANK = 100_000  # of a word that the model has seen, and that is on no list of common ones
 MAX_LEXEMES = 60_000
 _pipelines: "dict[SpacyModel | str, Language]" = {}
 
@@ -82,10 +83,15 @@ class Vocabulary:
         import numpy as np
         from spacy.strings import get_string_id
 
-        # The vectors' keys are stored with the commonest word first.
         keys = np.fromiter(load_pipeline(self.model).vocab.vectors.keys(), dtype=np.uint64)
         order = keys.argsort()
         return get_string_id, keys[order].data, order.data
+
+    @cached_property
+    def _listed_ranks(self) -> dict[str, int]:
+        from wordfreq import iter_wordlist
+
+        return {word: rank for rank, word in enumerate(iter_wordlist(self.model.frequencies, "small"))}
 
     def rank(self, word: str) -> int:
         """0 for the commonest word, and UNKNOWN_RANK for one that the model has not seen."""
@@ -94,7 +100,9 @@ class Vocabulary:
         hash_of, keys, ranks = self._ranks
         key = hash_of(word)
         place = bisect_left(keys, key)
-        return ranks[place] if place < len(keys) and keys[place] == key else UNKNOWN_RANK
+        if place == len(keys) or keys[place] != key:
+            return UNKNOWN_RANK
+        return self._listed_ranks.get(word.lower(), RARE_RANK) if self.model.frequencies else ranks[place]
 
     def table(self, name: str) -> Any:
         """One of the lemmatizer's tables, such as "lemma_index"."""
