@@ -21,6 +21,7 @@ class Kind(Enum):
     WORD = auto()  # slang, shouting, or a word without its accent
     HANDLE = auto()
     HASHTAG = auto()
+    TITLE = auto()  # a word of a name that reads as a clause
     SYMBOL = auto()  # a link, an e-mail address, an emoji or a long run of punctuation
 
 
@@ -188,9 +189,15 @@ class Masker:
         if self.parsing.respell:
             standard = [changes.get(i, word) for i, word in enumerate(words)] if changes else words
             changes |= self.parsing.respell(standard, self.vocabulary)
-        if changes:
+        titles = self.parsing.titles(words, self.vocabulary) if self.parsing.titles else ()
+        # The last word of a title is its head, and alone stands in the parse.
+        in_title = {index: index == title[-1] for title in titles for index in title}
+        if changes or in_title:
             for index, match in enumerate(_TOKEN.finditer(text)):
-                if index in changes:
+                if index in in_title:
+                    stand_in = self.parsing.stand_in if in_title[index] else ""
+                    yield Edit(*match.span(), Kind.TITLE, stand_in, deprel="nmod:desc")
+                elif index in changes:
                     yield Edit(*match.span(), Kind.WORD, changes[index], changes[index])
 
     def _recase_shouting(self, words: list[str]) -> dict[int, str]:

@@ -1,7 +1,7 @@
 """What a language plugin tells the front ends."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,10 +33,14 @@ class Parsing:
     split: "Callable[[list[Word], dict[int, list[str]] | None, Vocabulary], dict[int, Split]] | None" = None
     # Given a passage's words and punctuation, gives better spellings for the parser to read, by index.
     respell: "Callable[[Sequence[str], Vocabulary], dict[int, str]] | None" = None
+    # Given the same, finds the names that read as a clause, such as "Meet the Press".
+    titles: "Callable[[Sequence[str], Vocabulary], Iterable[range]] | None" = field(
+        default=None, kw_only=True
+    )
     slang: Path | None = None  # TSV: slang, standard form
     # Articles, prepositions and the like: a closing hashtag that follows one is part of the sentence.
     linking_words: frozenset[str] = frozenset()
     # Pronouns, articles and the like: an opening handle that precedes one is no subject.
     opening_words: frozenset[str] = frozenset()
-    stand_in: str = "Alex"  # the name that the parser reads in place of a handle
+    stand_in: str = "Alex"  # the name that the parser reads in place of a handle or a title
     version: int = 1  # raise it when a hook changes its output, so that cached parses are dropped

@@ -1,7 +1,7 @@
 """From the parse of a masked copy back to the post's own words."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -128,7 +128,14 @@ class Masked:
     def _add_leaves(self, sentences: list[Sentence], excluded: list[Edit]) -> list[Sentence]:
         """Add each word that was kept out of the parse to the last sentence that begins before it."""
         starts = [sentence.words[0].start for sentence in sentences[1:]]
-        for number, edits in groupby(excluded, key=lambda edit: bisect_left(starts, edit.start)):
+        heads = [edit.start for edit in self.edits if edit.kind is Kind.TITLE and edit.text]
+
+        def sentence_of(edit: Edit) -> int:
+            if edit.kind is Kind.TITLE:  # it goes with the title's head, which follows it
+                return bisect_right(starts, heads[bisect_left(heads, edit.start)])
+            return bisect_left(starts, edit.start)
+
+        for number, edits in groupby(excluded, key=sentence_of):
             sentence = sentences[number]
             # A trained tokenizer may make one word of what is on both sides of a gap.
             taken = {at for word in sentence.words for at in range(word.start, word.end)}
@@ -169,6 +176,9 @@ def annotate_from_edit(word: Word, edit: Edit) -> None:
         word.lemma, word.upos, word.feats, word.entity = word.form, "PROPN", _SINGULAR, "B-person"
         if word.deprel in ("flat", "compound"):
             word.deprel = "appos"
+    elif edit.kind is Kind.TITLE:
+        word.lemma, word.upos, word.feats = word.form, "PROPN", _SINGULAR
+        word.entity = "I-organization"  # `mend_entities` marks the first
     elif edit.kind is Kind.SYMBOL:
         word.lemma, word.upos = word.form, "SYM"
     elif edit.kind is Kind.HASHTAG and (" " in edit.norm or not edit.text):
@@ -181,6 +191,7 @@ def add_leaves(words: list[Word], leaves: list[tuple[Word, Edit]]) -> None:
     """Append words that were kept out of the parse. The first is the root where there is no other."""
     root = root_of(words)
     handles = {word.end: i for i, word in enumerate(words) if word.entity == "B-person"}
+    parsed = range(len(words))
     for word, edit in leaves:
         annotate_from_edit(word, edit)
         word.head, word.deprel = root, edit.deprel
@@ -188,4 +199,6 @@ def add_leaves(words: list[Word], leaves: list[tuple[Word, Edit]]) -> None:
             root, word.deprel = len(words), "root"
         elif edit.deprel == "conj":
             word.head = handles.get(max((end for end in handles if end <= word.start), default=0), root)
+        elif edit.kind is Kind.TITLE:
+            word.head = next((i for i in parsed if words[i].start >= word.end), root)
         words.append(word)

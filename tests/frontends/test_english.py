@@ -1,13 +1,17 @@
 import copy
+import re
 
 import pytest
 from frontends.parse_checks import arcs, check_tree, parse, word, words_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import evocoref
 from evocoref.document import ROOT, Word
 from evocoref.formats import read_documents
+from evocoref.frontends.vocabulary import vocabulary_of
 from evocoref_en.parsing import PARSING
+from evocoref_en.parsing.titles import find_titles
 from evocoref_en.parsing.ud_trees import RENAMED
 
 
@@ -20,6 +24,11 @@ from evocoref_en.parsing.ud_trees import RENAMED
         ("It is clear that she left.", "It expl clear; left csubj clear; that mark left"),
         ("We bought tea, milk and bread.", "milk conj tea; bread conj tea; and cc bread; , punct milk"),
         ("Mayor Rosa Vidal spoke.", "Rosa nsubj spoke; Vidal flat Rosa; Mayor nmod:desc Rosa"),
+        ("They flew to San Diego.", "San obl flew; Diego flat San"),
+        ("He fought in World War II.", "War obl fought; II flat War"),
+        ("They study at Harvard University.", "University obl study; Harvard compound University"),
+        ("We gave it to Feed the Hungry.", "Hungry obl gave; Feed nmod:desc Hungry; to case Hungry"),
+        ("It rained. Meet the Press is a show.", "Press nsubj show; Meet nmod:desc Press"),
         ("It was signed by the judge.", "It nsubj:pass signed; judge obl:agent signed"),
         ("They left because of the rain.", "because case rain; of fixed because"),
         ("She let him go.", "him obj let; go xcomp let"),
@@ -48,6 +57,29 @@ def test_trees_follow_universal_dependencies(english, text, expected):
 def test_features(english, text, form, expected):
     feats = word(english, text, form).feats
     assert {name: feats.get(name) for name in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("I ran for Make a Wish and for Beat the Streets today", ["Make a Wish", "Beat the Streets"]),
+        ("we watched Raise the Red Lantern on Netflix", ["Raise the Red Lantern"]),
+        ("Call the Mayor.", []),
+        ("How to Clean the Oven", []),
+        ("a book on Frank the Baker", []),
+        ("and then, Tell the truth", []),
+    ],
+)
+def test_a_name_may_open_with_a_verb(text, titles):
+    words = re.findall(r"\w+|\S", text)
+    found = find_titles(words, vocabulary_of(PARSING.spacy))
+    assert [" ".join(words[title.start : title.stop]) for title in found] == titles
+
+
+def test_such_a_name_is_one_mention_and_a_label():
+    result = evocoref.load("en")("I work for Feed the Hungry. It runs three kitchens.")
+    assert result.resolved_posts == ["I work for Feed the Hungry. Feed the Hungry runs three kitchens."]
+    assert "Feed" not in map(result.document.text, result.mentions)
 
 
 WORDS = [

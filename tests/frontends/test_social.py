@@ -6,9 +6,11 @@ from frontends.parse_checks import arcs, check, check_tree, given_words, parse, 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from evocoref import registry
 from evocoref.document import Document, Post
 from evocoref.errors import InputError
 from evocoref.frontends import load_parser
+from evocoref.frontends.vocabulary import vocabulary_of
 from evocoref_en.parsing import PARSING as ENGLISH
 
 PIECES = [
@@ -17,6 +19,7 @@ PIECES = [
     *"a@example.org 😂 👩‍👩‍👧 🇨🇱 ❤️ 1️⃣ :) <3".split(),
     *"del al Dámelo decírselo pal xq q osea idk dont u wanna it's".split(),
     *'She saw the man no esta publico llego se la . , ! ? ¿ ( ) " ’ - is be in and that İ ß'.split(),
+    *"for Meet the Press".split(),
     *["cafe\u0301", "\u200b", "\xad", "\x00", "\x1b[31m", "\ud83d", "\n", "\r\n", "\n\n", "\t", "\xa0"],
 ]
 texts = st.lists(
@@ -27,6 +30,7 @@ texts = st.lists(
 @settings(max_examples=150)
 @given(texts)
 @example("Dámelo is ")
+@example("No. Meet the Press is on, for Make a Wish")
 def test_any_text_gives_trees_with_offsets_into_it(english, spanish, text):
     for parser in (english, spanish):
         assert parse(parser, text).posts[0].text == text
@@ -157,3 +161,24 @@ def test_slang_as_a_spreadsheet_saves_it(tmp_path):
     path = tmp_path / "slang.tsv"
     path.write_bytes(b'"yinz"\t"you"\t"heard in Pittsburgh"\r\n\t\t\r\n"cuz"\t"because"\t""\r\n')
     assert read_slang(path) == {"yinz": "you", "cuz": "because"}
+
+
+@pytest.mark.parametrize(
+    ("tag", "norm"),
+    [("#savetheferry", "save the ferry"), ("#NOTMYMAYOR", "not my mayor"), ("#season", "season")],
+)
+def test_an_english_hashtag_is_split_into_common_words(english, tag, norm):
+    assert word(english, f"The {tag} march starts at noon", tag).norm == norm
+
+
+def test_english_shouting_is_read_in_lower_case(english):
+    found = words_of(parse(english, "THE MAYOR SOLD THE FERRY"))
+    assert [own.upos for own in found] == ["DET", "NOUN", "VERB", "DET", "NOUN"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "common", "rare"), [("en", "the", "ferry"), ("es", "de", "balsa"), ("fr", "de", "bac")]
+)
+def test_ranks_follow_frequency(lang, common, rare):
+    rank = vocabulary_of(registry.language(lang).parsing.spacy).rank
+    assert rank(common) < 10 < 1000 < rank(rare) < rank("qzxqzxq")

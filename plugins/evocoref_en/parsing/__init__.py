@@ -5,6 +5,7 @@ from pathlib import Path
 from evocoref.document import Word
 from evocoref.frontends import Parsing, SpacyModel, Vocabulary
 from evocoref_en.parsing.lost_verbs import restore_verb
+from evocoref_en.parsing.titles import find_titles
 from evocoref_en.parsing.ud_names import restore_names
 from evocoref_en.parsing.ud_tags import retag
 from evocoref_en.parsing.ud_trees import restructure
@@ -31,11 +32,13 @@ PARSING = Parsing(
         "3.8.0",
         "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
         size=30_413_130,
+        frequencies="en",
     ),
     convert=_convert,
+    titles=find_titles,
     slang=Path(__file__).with_name("slang.tsv"),
     linking_words=frozenset(_LINKING.split()),
     opening_words=frozenset(_OPENING.split()),
     stand_in="Sam",
-    version=4,
+    version=7,
 )

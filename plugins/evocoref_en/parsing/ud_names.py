@@ -1,4 +1,6 @@
-"""People's names and titles, from ClearNLP to Universal Dependencies."""
+"""Names without a head of their own, from ClearNLP to Universal Dependencies."""
+
+import re
 
 from evocoref.document import Word
 from evocoref_en.parsing.ud_editing import Tree
@@ -6,8 +8,13 @@ from evocoref_en.parsing.ud_editing import Tree
 _TITLES = frozenset(
     "mr mrs ms miss dr prof professor president senator sen governor gov mayor judge justice sir lord lady "
     "king queen prince princess pope captain general secretary minister councillor councilor coach chief "
-    "officer father saint st rev".split()
+    "officer father saint st rev emperor empress madam".split()
 )
+# A place whose name opens with one of these is no kind of what follows: "San Diego", "Lake Erie".
+_PLACE_OPENERS = frozenset(
+    "san santa santo são los las el la al new lake mount mt fort cape port rio".split()
+)
+_ROMAN_NUMERAL = re.compile("[IVX]{2,}")
 
 
 def restore_names(words: list[Word]) -> None:
@@ -18,8 +25,11 @@ def restore_names(words: list[Word]) -> None:
 
 
 def flatten_name(tree: Tree, index: int) -> None:
-    """The first word of a person's name is its head."""
+    """The first word is the head of a person's name, of a numbered one, and of some names of places."""
     words = tree.words
+    if _is_headless_pair(words, index):
+        tree.promote(index - 1, index, "flat")
+        return
     parts = [index]
     while (
         parts[-1]
@@ -53,3 +63,13 @@ def flatten_name(tree: Tree, index: int) -> None:
         words[part].deprel = "flat"
     for child in tree.find(name[0], "compound"):
         words[child].deprel = "nmod:desc"
+
+
+def _is_headless_pair(words: list[Word], second: int) -> bool:
+    first = words[second - 1]
+    if not second or first.head != second or first.deprel not in ("compound", "amod"):
+        return False
+    if first.upos != "PROPN" or first.entity.endswith("person"):
+        return False
+    opens_place = first.entity == "B-place" and first.form.lower().rstrip(".") in _PLACE_OPENERS
+    return opens_place or bool(_ROMAN_NUMERAL.fullmatch(words[second].form))
