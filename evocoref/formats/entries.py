@@ -22,6 +22,7 @@ LANGUAGE_NAMES = {
     "pt": "por portuguese português portugués",
 }
 LANGUAGE_CODES = {name: code for code, names in LANGUAGE_NAMES.items() for name in names.split()}
+_YEAR_9999 = 253e9
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 Record = Mapping[str, Any]
@@ -119,6 +120,15 @@ def time_of(value: Any) -> float | None:
         except (ValueError, OverflowError, IndexError):
             continue
     return None
+
+
+def columns_of(time: float | None, **counts: Any) -> dict[str, str]:
+    """A platform's post as a table shows it: its date in UTC, and those of the counts that it has."""
+    dated = time is not None and 0 <= time < _YEAR_9999
+    found = (
+        {"created_at": datetime.fromtimestamp(time or 0, UTC).isoformat(" ", "seconds")[:19]} if dated else {}
+    )
+    return found | {name: str(count) for name, count in counts.items() if isinstance(count, str | int)}
 
 
 def unescape(text: str) -> str:

@@ -3,9 +3,11 @@
 import logging
 import os
 import re
+import reprlib
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +16,7 @@ from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.corpora.brackets import read_marks
 from evocoref.formats.corpora.standoff import Referent, StandoffLabels
 from evocoref.formats.entries import Entry
+from evocoref.formats.generic.columns import find_columns
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.posts import read_posts
 from evocoref.formats.readers import read_file, text_document
@@ -42,11 +45,11 @@ def read_documents(
     files = list_files(paths)
     if not gold:
         posts = (item for item in _read_files(files, options) if not isinstance(item, Referent))
-        yield from _assemble(posts, options)
+        yield from assemble(posts, options)
         return
     standoff, partial = StandoffLabels(), {file.resolve() for file in list_files(options.partial)}
     partial_sources = {source_name(file) for file in files if file.resolve() in partial}
-    for document in _assemble(_set_labels_aside(_read_files(files, options), standoff), options):
+    for document in assemble(_set_labels_aside(_read_files(files, options), standoff), options):
         document.partial = document.source in partial_sources
         try:
             if standoff.given and not document.sentences:
@@ -81,9 +84,44 @@ def documents_from(posts: str | Iterable[Mapping[str, Any] | Post]) -> list[Docu
         document = text_document([posts], "the text", "1")
         document.posts[0].text = posts
         return [document]
+    return _threads_of(posts, {})
+
+
+def _threads_of(posts: Any, columns: Mapping[str, str]) -> list[Document]:
     values = [posts] if isinstance(posts, Mapping | Post) else posts
-    items = read_posts(enumerate(values, 1), "the posts", {})
-    return list(_assemble(_from_source(items, "the posts"), ReadOptions()))
+    items = read_posts(enumerate(values, 1), "the posts", columns)
+    return list(assemble(_from_source(items, "the posts"), ReadOptions()))
+
+
+def documents_in(inputs: Iterable[Any], columns: Mapping[str, str]) -> Iterator[Document]:
+    """The threads among texts, documents, lists of posts and loose posts, in order.
+
+    Loose posts that follow one another may reply to each other, so they are threaded together.
+    """
+    numbered = enumerate(inputs, 1)
+    for loose, run in groupby(numbered, lambda item: _may_be_linked(item[1], columns)):
+        if loose:
+            items = _from_source(read_posts(run, "the posts", columns), "the posts")
+            yield from assemble(items, ReadOptions(), in_input_order=True)
+            continue
+        for number, item in run:
+            if isinstance(item, Document):
+                yield item
+            elif isinstance(item, Iterable) and not isinstance(item, bytes):
+                yield from documents_from(item) if isinstance(item, str) else _threads_of(item, columns)
+            else:
+                raise EvocorefError(f"item {number} is {reprlib.repr(item)}. {_what_to_give(item)}")
+
+
+def _may_be_linked(item: Any, columns: Mapping[str, str]) -> bool:
+    fields = find_columns(item, columns) if isinstance(item, Mapping) else {}
+    return isinstance(item, Post) or not fields.keys().isdisjoint(("id", "parent", "thread", "quoted"))
+
+
+def _what_to_give(item: Any) -> str:
+    if isinstance(item, os.PathLike):
+        return "To resolve files, give evocoref.read_documents(paths)"
+    return 'Give a text, a post as a dict, a list of posts or a Document. Use "" for a missing text'
 
 
 def list_files(paths: Sequence[str | Path]) -> list[Path]:
@@ -124,10 +162,10 @@ def _from_source(items: Iterator[Read], source: str) -> Iterator[Read | InputErr
         yield fault
 
 
-def _assemble(items: Iterable[Item], options: ReadOptions) -> Iterator[Document]:
+def assemble(items: Iterable[Item], options: ReadOptions, in_input_order: bool = False) -> Iterator[Document]:
     fault = None
     try:
-        with closing(Spool()) as spool:
+        with closing(Spool(in_input_order)) as spool:
             for item in items:
                 if isinstance(item, Entry):
                     spool.add(item)

@@ -9,13 +9,12 @@ from typing import Any
 from evocoref.document import Document, Post
 from evocoref.errors import InputError
 from evocoref.formats.entries import BadPost, Entry, Record, language_of, name_of, records, text_of
-from evocoref.formats.generic.columns import find_columns, missing_column, read_row
+from evocoref.formats.generic.columns import REPLY_KEYS, find_columns, missing_column, read_row
 from evocoref.formats.generic.json_values import TOO_DEEP
 from evocoref.formats.platforms import bluesky, mastodon, reddit, twitter
 from evocoref.formats.threads.ordering import build_document, linked_by_id
 
 PLATFORMS = (bluesky, reddit, mastodon, twitter)
-REPLY_KEYS = ("replies", "children", "comments")
 METADATA_KEYS = ("error", "errors", "meta", "metadata", "entities")
 NOTICES = ("delete", "limit", "scrub_geo", "status_withheld", "warning")  # between the tweets of a stream
 

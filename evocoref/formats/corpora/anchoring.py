@@ -17,7 +17,7 @@ def anchor_marks(document: Document) -> None:
     """Turn the marks of a parsed document into its chains. The parse is left as it is."""
     if not document.marks:
         return
-    anchors = _Anchors(document)
+    anchors = Anchors(document)
     mentions: dict[str, dict[Mention, None]] = {mark.chain: {} for mark in document.marks}
     # A mark that fits its words exactly has the first claim on them.
     anchored = {
@@ -31,7 +31,7 @@ def anchor_marks(document: Document) -> None:
     document.marks = []
 
 
-class _Anchors:
+class Anchors:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.places: list[list[tuple[int, int]]] = [[] for _ in document.posts]  # (sentence, word) by post

@@ -4,13 +4,16 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from evocoref.document import Document, Mark
 from evocoref.errors import InputError
+from evocoref.runtime.files import read_lines
 
 FORMAT_VERSION = 1
 VERSION_KEY = "evocoref_labels"
+_HEAD_LINES = 20
 _SHAPE = '{"thread": "1", "anaphors": [["2", 0, 3]], "names": [["1", 4, 9]]}'
 
 Span = tuple[str, int, int]  # a post's id, and offsets in its text
@@ -30,6 +33,20 @@ def recognises(head: str) -> bool:
     return re.match(rf'\s*\{{[^\n]*?"{VERSION_KEY}"\s*:', head) is not None
 
 
+def read_labels(path: Path) -> list[Referent]:
+    """The lines of a file that must be a labels file, or empty."""
+    lines = list(read_lines(path))
+    if "".join(lines).strip() and not recognises("".join(lines[:_HEAD_LINES])):
+        cause = f'this is not a labels file, which opens with {{"{VERSION_KEY}": {FORMAT_VERSION}}}'
+        raise InputError(path, 1, f"{cause}. Name one that `evocoref review` wrote")
+    referents = []
+    for referent in read_referents(lines, str(path)):
+        if isinstance(referent, InputError):
+            raise referent
+        referents.append(referent)
+    return referents
+
+
 def read_referents(lines: Iterable[str], source: str) -> Iterator[Referent | InputError]:
     for number, line in enumerate(lines, 1):
         if not (line := line.strip().lstrip("\ufeff")):  # joined files keep their byte-order marks
@@ -37,7 +54,7 @@ def read_referents(lines: Iterable[str], source: str) -> Iterator[Referent | Inp
         try:
             record = json.loads(line)
             if VERSION_KEY not in record:
-                spans = _spans(record["anaphors"]), _spans(record["names"])
+                spans = spans_in(record["anaphors"]), spans_in(record["names"])
                 yield Referent(_id(record["thread"]), *spans, source, number)
             elif record[VERSION_KEY] != FORMAT_VERSION:
                 cause = f"these labels are of version {record[VERSION_KEY]!r}, not {FORMAT_VERSION}"
@@ -53,7 +70,7 @@ def _id(value: Any) -> str:
     return str(value)
 
 
-def _spans(values: Any) -> list[Span]:
+def spans_in(values: Any) -> list[Span]:
     if not isinstance(values, list) or not all(isinstance(span, list) and len(span) == 3 for span in values):
         raise ValueError("each span is a post's id, a start and an end")
     if not all(type(start) is type(end) is int and 0 <= start <= end for _, start, end in values):

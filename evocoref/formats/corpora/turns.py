@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
+from typing import Any
 
 from evocoref.document import Post, Sentence
 from evocoref.errors import InputError
@@ -39,7 +40,7 @@ def split_mention_cause(before: str | None, after: str | None) -> str:
 
 
 def post_comment(post: Post, with_text: bool) -> str:
-    fields = {name: value for name, value in asdict(post).items() if value is not None}
+    fields = {name: value for name, value in asdict(post).items() if isinstance(value, str)}
     if not with_text:
         del fields["text"]
     return f"# post = {json.dumps(fields, ensure_ascii=False)}"
@@ -50,7 +51,8 @@ def read_post_comment(value: str, source: str, line: int) -> Post:
         fields = json.loads(value)
         if not all(isinstance(field, str) for field in fields.values()):
             raise ValueError("every value must be a string")
-        return Post(**{"text": "", **{name: text_of(field) for name, field in fields.items()}})
+        texts: dict[str, Any] = {name: text_of(field) for name, field in fields.items() if name != "columns"}
+        return Post(**{"text": "", **texts})
     except (BadPost, ValueError, TypeError, RecursionError) as error:
         cause = (
             f'cannot read this post comment ({error}). It looks like: # post = {{"id": "2", "parent": "1"}}'

@@ -1,5 +1,6 @@
 """Generic posts: which column or key holds which field, and what spreadsheets do to the values."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -43,6 +44,8 @@ SYNONYMS = {
     "addressee": "addressee",
     "position": "sibling_order",
 }
+OWN_COLUMNS = ("text", "id", "parent", "author", "thread", "lang", "position")  # our tables have these anyway
+REPLY_KEYS = ("replies", "children", "comments")
 NULLS = frozenset(["", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "false"])
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0")
 GROUPED = re.compile(r"[1-9]\d{0,2}(([,\s]\d{3})+|(\.\d{3}){2,})")  # not 1.002, which may be a real id
@@ -100,10 +103,25 @@ def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
         lang=lang,
         author_name=name_of(_present(author_name)),
         addressee=name_of(value("addressee")),
+        columns=_other_columns(row, {columns[field] for field in OWN_COLUMNS if field in columns}),
     )
     time = value("position") if "position" in columns else value("time")
     moment = None if isinstance(time, Mapping | list) else time_of(time)
     return Entry(post, _identifier(value("thread")), moment, numbered=own_id is None)
+
+
+def _other_columns(row: Record, taken: set[Any]) -> dict[str, str]:
+    """Each as text. An object gives a column for each key, and nested replies are posts of their own."""
+    found, pending = {}, [(str(name), value) for name, value in row.items() if name not in taken][::-1]
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, Mapping):
+            pending += [(f"{name}.{key}", inner) for key, inner in value.items()][::-1]
+        elif not isinstance(value, list):
+            found[name] = "" if value is None or value != value else str(value)  # NaN differs from itself
+        elif name not in REPLY_KEYS:
+            found[name] = json.dumps(value, ensure_ascii=False, default=str)
+    return found
 
 
 def _present(value: Any) -> Any:

@@ -50,7 +50,7 @@ def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> 
     for field in ("text", *chosen):
         if field not in header.columns:
             raise InputError(source, header.line, missing_column(field, header.names, chosen))
-    places = {name: header.names.index(name) for name in header.columns.values()}
+    places = _places(header.names)
     number, warned = 0, False
     for line, cells in _rows(chain(top[header.line :], lines), header):
         if isinstance(cells, str):
@@ -74,6 +74,15 @@ def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> 
             if entry.post.text.strip() or cells[0].strip(" :").lower() not in TOTALS:
                 entry.line = line
                 yield entry
+
+
+def _places(names: list[str]) -> dict[str, int]:
+    """Each named column's place. A name that recurs is numbered, so that no column is lost."""
+    places: dict[str, int] = {}
+    for place, name in enumerate(names):
+        if name:
+            places[f"{name} ({place + 1})" if name in places else name] = place
+    return places
 
 
 def _split(line: str, delimiter: str) -> list[str]:

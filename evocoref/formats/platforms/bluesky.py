@@ -8,6 +8,7 @@ from evocoref.formats.entries import (
     Entry,
     Record,
     author_of,
+    columns_of,
     dig,
     id_of,
     language_of,
@@ -69,6 +70,7 @@ def _entry(view: Record, content: object, copy: Copy) -> Entry:
         author_name=name_of(dig(view, "author", "displayName") or dig(view, "author", "display_name")),
     )
     thread = name_of(dig(content, "reply", "root", "uri")) or uri
-    return Entry(
-        post, thread, time_of(dig(content, "createdAt") or dig(content, "created_at")), "bluesky", copy
-    )
+    time = time_of(dig(content, "createdAt") or dig(content, "created_at"))
+    likes, reposts, replies = (view.get(f"{own}Count") for own in ("like", "repost", "reply"))
+    post.columns = columns_of(time, likes=likes, reposts=reposts, reply_count=replies)
+    return Entry(post, thread, time, "bluesky", copy)

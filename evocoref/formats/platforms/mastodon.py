@@ -10,6 +10,7 @@ from evocoref.formats.entries import (
     Entry,
     Record,
     author_of,
+    columns_of,
     dig,
     id_of,
     language_of,
@@ -52,7 +53,12 @@ def read(record: Record) -> Iterator[Entry]:
             lang=language_of(status.get("language")),
             author_name=name_of(_field(account, "display_name")),
         )
-        yield Entry(post, None, time_of(_field(status, "created_at")), "mastodon", copy)
+        time = time_of(_field(status, "created_at"))
+        likes, reposts, replies = (
+            _field(status, f"{own}_count") for own in ("favourites", "reblogs", "replies")
+        )
+        post.columns = columns_of(time, likes=likes, reposts=reposts, reply_count=replies)
+        yield Entry(post, None, time, "mastodon", copy)
 
 
 def _is_status(record: Record) -> bool:
@@ -81,7 +87,11 @@ def _read_note(note: Record) -> Entry:
         quoted=quoted,
         lang=language_of(list(languages)) if isinstance(languages, Mapping) else None,
     )
-    return Entry(post, None, time_of(note.get("published")), "mastodon")
+    time = time_of(note.get("published"))
+    post.columns = columns_of(
+        time, likes=dig(note, "likes", "totalItems"), reposts=dig(note, "shares", "totalItems")
+    )
+    return Entry(post, None, time, "mastodon")
 
 
 def _with_warning(warning: object, body: str) -> str:

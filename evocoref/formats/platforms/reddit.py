@@ -7,6 +7,7 @@ from evocoref.formats.entries import (
     Entry,
     Record,
     author_of,
+    columns_of,
     dig,
     id_of,
     name_of,
@@ -63,7 +64,9 @@ def _entry(data: Record) -> Entry:
         author=author_of(data.get("author")),
         quoted=name_of(data.get("crosspost_parent")),
     )
-    return Entry(post, thread, time_of(data.get("created_utc")), "reddit")
+    time = time_of(data.get("created_utc"))
+    post.columns = columns_of(time, score=data.get("score"), subreddit=data.get("subreddit"))
+    return Entry(post, thread, time, "reddit")
 
 
 def _full_name(name: str, prefix: str) -> str:

@@ -8,6 +8,7 @@ from evocoref.formats.entries import (
     Entry,
     Record,
     author_of,
+    columns_of,
     dig,
     id_of,
     language_of,
@@ -101,6 +102,12 @@ def _read_v2(first: Record, users: Mapping[str | None, Record]) -> Iterator[Entr
             author_name=name_of(dig(user, "name")),
         )
         thread, time = name_of(tweet.get("conversation_id")), time_of(tweet.get("created_at"))
+        counts = {
+            own: dig(tweet, "public_metrics", f"{own}_count")
+            for own in ("like", "retweet", "repost", "reply")
+        }
+        reposts = counts["repost"] if counts["retweet"] is None else counts["retweet"]
+        post.columns = columns_of(time, likes=counts["like"], reposts=reposts, reply_count=counts["reply"])
         yield Entry(post, thread, time, PLATFORM, copy, replaces=_earlier(post, _either(tweet, VERSIONS)))
 
 
@@ -123,7 +130,12 @@ def _read_v1(first: Record) -> Iterator[Entry]:
             author_name=name_of(dig(tweet, "user", "name")),
         )
         earlier = _earlier(post, dig(tweet, "edit_history", "edit_tweet_ids"))
-        yield Entry(post, None, time_of(tweet.get("created_at")), PLATFORM, copy, replaces=earlier)
+        time, likes, reposts = (
+            time_of(tweet.get("created_at")),
+            *map(tweet.get, ("favorite_count", "retweet_count")),
+        )
+        post.columns = columns_of(time, likes=likes, reposts=reposts, reply_count=tweet.get("reply_count"))
+        yield Entry(post, None, time, PLATFORM, copy, replaces=earlier)
 
 
 def _earlier(post: Post, versions: object) -> tuple[str, ...]:

@@ -74,7 +74,9 @@ class Row(NamedTuple):
 class Spool:
     """Takes posts in any order, and gives documents in an order that depends only on the posts."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_input_order: bool = False) -> None:
+        """With `in_input_order`, they go by their first post's place in the input instead."""
+        self.in_input_order = in_input_order
         self.database = sqlite3.connect("", check_same_thread=False)  # on disk, and deleted on closing
         self.database.executescript(SCHEMA)
         self.files: dict[str, int] = {}
@@ -210,6 +212,8 @@ class Spool:
 
     def _sort_key(self, row: Row) -> str:
         """Documents are sorted by thread or first id; those with file-local ids, by file first."""
+        if self.in_input_order:
+            return f"{row.n:012}"
         name = natural_key(short_id(row.thread or row.id, row.platform))
         return f"{abs(row.scope):09}\1{name}\1{row.fingerprint.hex()}"
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import IO
 
@@ -10,6 +11,8 @@ from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.jsonlines import jsonlines_record
 from evocoref.formats.writers.records import json_line, resolution_record, safe_json, tree_order
+from evocoref.formats.writers.rows import layout_for
+from evocoref.formats.writers.tables import write_csv, write_parquet
 from evocoref.resolution import Resolution
 from evocoref.runtime.terminal import printable
 
@@ -22,13 +25,18 @@ def write_results(resolutions: Iterable[Resolution], to: str, file: IO[str]) -> 
     writer_for(to)(resolutions, file)
 
 
-def writer_for(name: str) -> Writer:
+def writer_for(name: str, rows: str | None = None) -> Writer:
     """One of our writers, or one from the entry-point group `evocoref.writers`, such as the HTML page."""
+    if name in _TABLES:
+        layout_for(rows or "posts")
+        return partial(_TABLES[name], rows=rows or "posts")
+    if rows:
+        raise EvocorefError("--rows shapes a table. Add --to csv or --to parquet")
     if name in _WRITERS:
         return _WRITERS[name]
     registered = registry.installed(registry.WRITERS)
     if name not in registered:
-        choices = ", ".join([*_WRITERS, *registered])
+        choices = ", ".join([*_WRITERS, *_TABLES, *registered])
         raise EvocorefError(f"there is no output format {name!r}: choose one of {choices}")
     return registry.plugin(registry.WRITERS, name)
 
@@ -85,6 +93,7 @@ def _write_graphml(resolutions: Iterable[Resolution], file: IO[str]) -> None:
     write_graphml(resolutions, file)
 
 
+_TABLES = {"csv": write_csv, "parquet": write_parquet}
 _WRITERS: dict[str, Writer] = {
     "text": _write_text,
     "json": _write_json,

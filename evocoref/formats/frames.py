@@ -1,0 +1,100 @@
+"""pandas and Polars frames, in and out. Narwhals gives both one interface."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from evocoref.document import Document
+from evocoref.errors import EvocorefError, InputError
+from evocoref.formats.entries import BadPost, Entry
+from evocoref.formats.generic.columns import find_columns, read_row
+from evocoref.formats.inputs import assemble
+from evocoref.formats.options import ReadOptions
+from evocoref.formats.writers.rows import Row, layout_for, set_apart
+from evocoref.resolution import Resolution
+
+SOURCE = "the frame"
+_POST = "post"  # the key under which a post remembers its rows
+
+
+def is_frame(value: object) -> bool:
+    return hasattr(type(value), "columns")  # a test that imports nothing
+
+
+class Frame:
+    """A user's frame, a post a row."""
+
+    def __init__(self, native: Any, chosen: Mapping[str, str], rows: str) -> None:
+        import narwhals.stable.v2 as narwhals
+
+        self._layout = layout_for(rows)
+        try:
+            self._frame = narwhals.from_native(native, eager_only=True)
+        except (TypeError, ValueError) as error:
+            cause = f"this {type(native).__name__} cannot be read ({str(error).splitlines()[0]})"
+            raise EvocorefError(
+                f"{cause}. Give a pandas or Polars DataFrame, and collect a lazy one"
+            ) from error
+        names = self._frame.columns
+        self._columns = find_columns(names, chosen)
+        for field in ("text", *chosen):
+            if field not in self._columns:
+                wanted = (
+                    f"no column is named {chosen[field]!r}" if field in chosen else "it has no text column"
+                )
+                fix = (
+                    f'Name the right one, as in columns={{"{field}": {str(names[0]) if names else "..."!r}}}'
+                )
+                raise InputError(
+                    SOURCE, None, f"{wanted}; the columns are: {', '.join(map(str, names))}. {fix}"
+                )
+        self._texts: list[str] = []
+        self._copies: defaultdict[str, list[int]] = defaultdict(list)  # equal rows are one post
+
+    def documents(self) -> Iterator[Document]:
+        return assemble(self._entries(), ReadOptions(), in_input_order=True)
+
+    def _entries(self) -> Iterator[Entry]:
+        cells = {}
+        for name in set(self._columns.values()):
+            column = self._frame.get_column(name)
+            cells[name] = [
+                None if gap else v for v, gap in zip(column.to_list(), column.is_null(), strict=True)
+            ]
+        for row in range(len(self._frame)):
+            try:
+                entry = read_row({name: own[row] for name, own in cells.items()}, self._columns, row + 1)
+            except BadPost as fault:
+                raise InputError(SOURCE, None, f"row {row + 1}: {fault}") from None
+            post = entry.post
+            identity = repr((entry.thread, post.id, post.parent, post.author, post.text.strip()))
+            entry.source, post.columns = SOURCE, {_POST: identity}
+            self._copies[identity].append(row)
+            self._texts.append(post.text)
+            yield entry
+
+    def with_results(self, resolutions: Iterable[Resolution]) -> Any:
+        """The frame with our columns added, its rows in their own order."""
+        import narwhals.stable.v2 as narwhals
+
+        found: defaultdict[int, list[Row]] = defaultdict(list)
+        for resolution in resolutions:
+            for post, cells in self._layout.rows(resolution):
+                for row in self._copies[post.columns[_POST]]:
+                    found[row].append({"thread": resolution.document.id} | cells)
+        if "resolved" in self._layout.columns:  # a repost or a blank row is no post, and keeps its text
+            for row, text in enumerate(self._texts):
+                found[row] = found[row][:1] or [{"resolved": text, "refers_to": ""}]
+        order = [row for row in sorted(found) for _ in found[row]]
+        added = self._layout.columns if "thread" in self._columns else {"thread": str} | self._layout.columns
+        names = self._frame.columns
+        types: dict[type, Any] = {str: narwhals.String, int: narwhals.Int64, float: narwhals.Float64}
+        frame = self._frame[order] if order else self._frame.head(0)
+        frame = frame.rename({name: set_apart(name, added, names) for name in names if name in added})
+        records = [cells for row in sorted(found) for cells in found[row]]
+        return frame.with_columns(
+            narwhals.new_series(
+                name, [own.get(name) for own in records], types[kind], backend=frame.implementation
+            )
+            for name, kind in added.items()
+        ).to_native()

@@ -1,0 +1,15 @@
+"""Cells that stay text in a spreadsheet."""
+
+import re
+
+from evocoref.formats.entries import LONE_SURROGATE
+from evocoref.runtime.terminal import printable
+
+_NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
+
+
+def cell(value: object) -> str:
+    """Text that no spreadsheet takes for a formula."""
+    text = "" if value is None else LONE_SURROGATE.sub("\ufffd", printable(str(value)))
+    formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith("\t")
+    return f"'{text}" if formula and not _NEGATIVE.fullmatch(text) else text

@@ -1,0 +1,89 @@
+"""Resolutions as the rows of a table: one for each post, or one for each mention."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, NamedTuple
+
+from evocoref.document import Post
+from evocoref.errors import EvocorefError
+from evocoref.formats.writers.records import shown
+from evocoref.linguistics.anaphors import needs_name
+from evocoref.resolution import Resolution
+
+Row = dict[str, Any]
+
+
+class Layout(NamedTuple):
+    columns: dict[str, type]  # after those of the post
+    rows: Callable[[Resolution], Iterator[tuple[Post, Row]]]
+
+
+POST_COLUMNS: dict[str, type] = dict.fromkeys(("thread", "id", "parent", "author", "lang", "text"), str)
+
+
+def post_cells(resolution: Resolution, post: Post) -> Row:
+    document = resolution.document
+    cells = document.id, post.id, post.parent, post.author, document.lang, post.text
+    return dict(zip(POST_COLUMNS, cells, strict=True))
+
+
+def _posts(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
+    document = resolution.document
+    names: defaultdict[int, dict[str, None]] = defaultdict(dict)
+    for chain in resolution.chains:
+        for mention in chain.mentions if chain.named_by else ():
+            if mention not in chain.doubtful and needs_name(document, mention):
+                names[document.sentences[mention.sentence].post][chain.label] = None
+    for index, (post, resolved) in enumerate(zip(document.posts, resolution.resolved_posts, strict=True)):
+        yield post, {"resolved": resolved, "refers_to": "; ".join(names[index])}
+
+
+def _mentions(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
+    document = resolution.document
+    members = [
+        (m, number, chain) for number, chain in enumerate(resolution.chains, 1) for m in chain.mentions
+    ]
+    for mention, number, chain in sorted(members, key=lambda own: own[0].order):
+        start, end = (None, None) if mention.variable else document.span(mention)
+        confidence = chain.confidences.get(mention)
+        nameless = confidence == 0 and chain.named_by is None
+        row = {"mention": shown(document, mention), "name": None if nameless else chain.label}
+        row_end = {
+            "confidence": confidence,
+            "kind": mention.kind,
+            "chain": number,
+            "start": start,
+            "end": end,
+        }
+        yield document.post_of(mention), row | row_end
+
+
+_LAYOUTS = {
+    "posts": Layout({"resolved": str, "refers_to": str}, _posts),
+    "mentions": Layout(
+        {
+            "mention": str,
+            "name": str,
+            "confidence": float,
+            "kind": str,
+            "chain": int,
+            "start": int,
+            "end": int,
+        },
+        _mentions,
+    ),
+}
+
+
+def layout_for(rows: str) -> Layout:
+    if rows not in _LAYOUTS:
+        raise EvocorefError(f"--rows must be posts or mentions, not {rows!r}")
+    return _LAYOUTS[rows]
+
+
+def set_apart(name: str, ours: Collection[str], theirs: Collection[str]) -> str:
+    """The name under which a column of the input comes through. It yields to one of ours."""
+    if name in ours:
+        while name in ours or name in theirs:
+            name = f"input_{name}"
+    return name
