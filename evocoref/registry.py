@@ -1,5 +1,6 @@
 """Finding plugins through entry points. A broken one is named, and takes no other down."""
 
+import importlib.util
 import logging
 import re
 import runpy
@@ -91,6 +92,13 @@ def any_language(code: str, learned: Mapping[str, Any] | None = None) -> "Langua
     if learned or (code not in installed(LANGUAGES) and re.fullmatch(r"[a-z]{2,3}", code)):
         return general_language(code, learned or {})
     return language(code)
+
+
+def language_folders() -> list[Path]:
+    """Where the installed languages keep their code and models, found without importing them."""
+    packages = {entry.module.partition(".")[0] for entry in _entries(LANGUAGES).values()}
+    specs = filter(None, map(importlib.util.find_spec, sorted(packages)))
+    return [Path(folder) for spec in specs for folder in spec.submodule_search_locations or ()]
 
 
 def is_graph_language(code: str | None) -> bool:

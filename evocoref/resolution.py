@@ -56,6 +56,9 @@ class Resolution:
         default=None, repr=False, compare=False
     )
     in_words: Callable[[str], str] | None = field(default=None, repr=False, compare=False)  # a gene's phrase
+    # For each anaphor that a labels file answers, its name, or None for "nothing named".
+    answers: dict[Mention, Mention | None] = field(default_factory=dict, repr=False, compare=False)
+    model: str = field(default="", compare=False)  # its name; empty if the language has no model
 
     @property
     def chains(self) -> list[Chain]:

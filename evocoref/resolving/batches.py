@@ -8,7 +8,7 @@ BATCH_CHARACTERS = 80_000
 _POST_COST, _NODE_COST = 20, 10  # the fixed cost of each, in characters
 
 
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def batches(documents: Iterable[Document], characters: int | None = None) -> Iterator[list[Document]]:
     batch, size = [], 0
     for document in documents:
         batch.append(document)
@@ -16,7 +16,7 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
         size += _NODE_COST * sum(
             len(sentence.graph.nodes) for sentence in document.sentences if sentence.graph
         )
-        if size >= BATCH_CHARACTERS:
+        if size >= (characters or BATCH_CHARACTERS):
             yield batch
             batch, size = [], 0
     if batch:

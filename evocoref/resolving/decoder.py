@@ -73,10 +73,16 @@ class Decoder:
             members.setdefault(self._components[number], []).append(self._mentions[number])
         return [Chain(mentions) for mentions in members.values() if len(mentions) > 1]
 
+    def knows(self, document: int, mention: Mention) -> bool:
+        return mention in self._numbers_in(document)
+
     def _number(self, document: int, mention: Mention) -> int:
+        return self._numbers_in(document)[mention]
+
+    def _numbers_in(self, document: int) -> dict[Mention, int]:
         if document not in self._numbers:
             self._numbers[document] = {self._mentions[number]: number for number in self._range(document)}
-        return self._numbers[document][mention]
+        return self._numbers[document]
 
     def probabilities(self, document: int, mention: Mention) -> dict[Mention | None, float]:
         number = self._number(document, mention)

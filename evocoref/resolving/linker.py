@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Protocol
 
 from evocoref.document import Document, Mention, Sentence
 from evocoref.frontends import Parser
 from evocoref.model import Model
-from evocoref.resolution import Decision, Resolution
+from evocoref.resolution import Decision, Option, Resolution
 from evocoref.resolving.calibration import MIN_CONFIDENCE, PLAIN, WITH_NETWORK, Calibration
+from evocoref.resolving.corrections import Corrected, Corrections, correct
 from evocoref.resolving.decoder import Decoder
 from evocoref.resolving.namer import Namer
 from evocoref.resolving.own_graphs import OwnGraphs
@@ -32,6 +33,7 @@ class VoteLinker:
     reparse: bool = False
     graphs: OwnGraphs | None = None
     min_confidence: float = MIN_CONFIDENCE
+    corrections: Corrections = field(default_factory=dict)
 
     @property
     def calibration(self) -> Calibration:
@@ -59,8 +61,13 @@ class VoteLinker:
         if decoder := batch.decoder:
             for number, resolution in enumerate(resolutions):
                 document = resolution.document
-                resolution.mentions, resolution.links = decoder.mentions(number), decoder.links(number)
-                document.chains = decoder.chains(number)
+                if corrected := batch.corrected(number):
+                    resolution.mentions = [profile.mention for profile in corrected.profiles]
+                    resolution.links, resolution.answers = corrected.links, corrected.answers
+                    document.chains = corrected.chains()
+                else:
+                    resolution.mentions, resolution.links = decoder.mentions(number), decoder.links(number)
+                    document.chains = decoder.chains(number)
                 for chain in document.chains:
                     batch.namer(number).name(chain, self.voter.language.rewriter, self.min_confidence)
         return self._with_callbacks(resolutions, batch)
@@ -93,6 +100,8 @@ class _Batch:
     def __init__(self, linker: VoteLinker, documents: list[Document]) -> None:
         self._linker, self._documents = linker, documents
         self._namers: dict[int, Namer] = {}
+        self._referents = [linker.corrections.get(document.id) for document in documents]
+        self._corrected: dict[int, Corrected] = {}
 
     @cached_property
     def decoder(self) -> Decoder | None:
@@ -100,19 +109,51 @@ class _Batch:
         graph = voter.graph(self._documents)
         return Decoder(graph, voter.ballots(graph), self._linker.model.weights) if graph.profiles else None
 
+    def corrected(self, document: int) -> Corrected | None:
+        if (referents := self._referents[document]) and document not in self._corrected:
+            decoder = self.decoder
+            assert decoder
+            found = Corrected(
+                decoder.profiles(document), decoder.links(document), decoder.likely_edges(document)
+            )
+            self._corrected[document] = correct(self._documents[document], found, referents)
+        return self._corrected.get(document)
+
     def decide(self, document: int, mention: Mention) -> Decision:
         assert self.decoder
-        return self.decoder.decide(document, mention)
+        own = self.decoder.decide(document, mention) if self.decoder.knows(document, mention) else None
+        corrected = self.corrected(document)
+        link = corrected.links.get(mention) if corrected else None
+        antecedent = link.antecedent if link else None
+        if own and (
+            not corrected or (own.chosen.antecedent == antecedent and mention not in corrected.answers)
+        ):
+            return own
+        options = [own.chosen, *own.runners_up] if own else []
+        chosen = next(
+            (option for option in options if option.antecedent == antecedent), Option(antecedent, 0.0, [])
+        )
+        return Decision(
+            mention, chosen, [option for option in options if option is not chosen], "your labels decide this"
+        )
 
     def probabilities(self, document: int, mention: Mention) -> dict[Mention | None, float]:
         assert self.decoder
-        return self.decoder.probabilities(document, mention)
+        known = self.decoder.knows(document, mention)
+        found: dict[Mention | None, float] = (
+            self.decoder.probabilities(document, mention) if known else {None: 1.0}
+        )
+        link = corrected.links.get(mention) if (corrected := self.corrected(document)) else None
+        return ({link.antecedent: 0.0} | found) if link else found  # an answer need not be a candidate
 
     def namer(self, document: int) -> Namer:
         assert self.decoder
         if document not in self._namers:
-            parts = self.decoder.profiles(document), self.decoder.likely_edges(document)
-            self._namers[document] = Namer(self._documents[document], *parts, self._linker.calibration)
+            own = self.corrected(document)
+            profiles = own.profiles if own else self.decoder.profiles(document)
+            edges, answers = (own.edges, own.answers) if own else (self.decoder.likely_edges(document), {})
+            weights = self._linker.calibration
+            self._namers[document] = Namer(self._documents[document], profiles, edges, weights, answers)
         return self._namers[document]
 
     def referring_to(self, document: int, sources: Collection[Mention]) -> dict[Mention, float]:

@@ -22,9 +22,15 @@ class Edges(NamedTuple):
 
 class Namer:
     def __init__(
-        self, document: Document, profiles: Sequence[Profile], edges: Edges, weights: Calibration
+        self,
+        document: Document,
+        profiles: Sequence[Profile],
+        edges: Edges,
+        weights: Calibration,
+        answers: Mapping[Mention, Mention | None],
     ) -> None:
-        self._document, self._profiles, self._weights = document, profiles, weights
+        """`answers` has the name, or None, that a user gave each of some anaphors."""
+        self._document, self._profiles, self._weights, self._answers = document, profiles, weights, answers
         self._mentions = [profile.mention for profile in profiles]
         self._numbers = {mention: number for number, mention in enumerate(self._mentions)}
         self._naming = Naming(
@@ -48,7 +54,8 @@ class Namer:
         for member in members:
             self._naming.merits[member] = rewriter.merit(self._document, self._mentions[member])
         source = choose_label(self._naming, self._chains, members, self._chances)
-        chain.named_by = self._mentions[source] if source >= 0 else None
+        answered = [self._answers[mention] for mention in chain.mentions if mention in self._answers]
+        chain.named_by = answered[0] if answered else self._mentions[source] if source >= 0 else None
         chain.label = rewriter.label(self._document, chain)
         found, nameless = self.terms(chain), chain.named_by is None
         for mention, member in zip(chain.mentions, members, strict=True):
@@ -68,6 +75,7 @@ class Namer:
             self._mentions[member]: self._terms(member, source, names)
             for member in members
             if member != source
+            and self._mentions[member] not in self._answers
             and not 0 != naming.wordings[member] == naming.wordings[source]
             and (chain.named_by or not naming.needs_name[member])
         }
@@ -89,4 +97,8 @@ class Namer:
                 found[self._mentions[number]] = (
                     sure if self._chains[number] in chains else min(sure, round(chance, 3))
                 )
+        for anaphor, name in self._answers.items():  # each is as sure as its name is
+            found.pop(anaphor, None)
+            if name and anaphor not in sources and (name in sources or name in found):
+                found[anaphor] = found.get(name, 1.0)
         return found

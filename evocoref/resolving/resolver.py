@@ -7,17 +7,22 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, overload
 
 from evocoref import registry
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import documents_from
+from evocoref.formats.corpora.standoff import Referent
+from evocoref.formats.frames import Frame, is_frame
+from evocoref.formats.generic.columns import SYNONYMS
+from evocoref.formats.inputs import documents_in
 from evocoref.frontends import load_parser
 from evocoref.model import Model, find_model, open_model
 from evocoref.resolution import Resolution
 from evocoref.resolving.batches import batches
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
+from evocoref.resolving.corrections import read_corrections
 from evocoref.resolving.linker import Linker, VoteLinker, without_labels
 from evocoref.resolving.voter import Voter
 from evocoref.runtime.garbage import less_collection
@@ -27,6 +32,11 @@ from evocoref.voting.slips import warn_once
 
 Posts = str | Iterable[Mapping[str, Any] | Post]
 KINDS = ("rules", "hybrid")
+
+
+class DataFrame(Protocol):
+    @property
+    def columns(self) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,8 @@ class ResolverConfig:
     graphs: tuple[Path, ...] = ()
     min_confidence: float = MIN_CONFIDENCE
     kind: str = ""  # of the shipped model that each language gets, such as "rules"
+    labels: Path | None = None
+    labels_saved: int = 0  # when; a worker that outlives a run must not keep the earlier answers
 
 
 class Resolver:
@@ -57,9 +69,11 @@ class Resolver:
         self._config = config = recipe
         self._linkers: dict[str, Linker | None] = {}
         self.passed_through: Counter[str] = Counter()
+        self._corrections = read_corrections(config.labels) if config.labels else {}
+        self._model_names: dict[str, str] = {}
         self.lang = config.lang
         if config.model:
-            lang, self._linkers[lang] = _open(config.model, config)
+            lang = self._open(config.model, config)
             if config.lang not in (None, lang):
                 raise InputError(config.model, None, f"this model is for {lang}, but --lang is {config.lang}")
             self.lang = lang
@@ -73,6 +87,9 @@ class Resolver:
 
     def __call__(self, thread: Posts | Document) -> Resolution:
         """Resolve a text, or the posts of one thread."""
+        if is_frame(thread) or not isinstance(thread, Iterable | Document | Post):
+            fix = "For a frame, use resolver.pipe(frame)" if is_frame(thread) else "Give a text or posts"
+            raise EvocorefError(f"a {type(thread).__name__} is not one thread. {fix}")
         documents = [thread] if isinstance(thread, Document) else documents_from(thread)
         if len(documents) != 1:
             raise EvocorefError(
@@ -80,22 +97,47 @@ class Resolver:
             )
         return next(self.pipe(documents))
 
-    def pipe(
+    @overload
+    def pipe(self, inputs: DataFrame, **options: Any) -> Any: ...
+
+    @overload
+    def pipe(self, inputs: Iterable[Posts | Post | Document], **options: Any) -> Iterator[Resolution]: ...
+
+    def pipe(  # type: ignore[misc]
         self,
-        inputs: Iterable[Posts | Document],
+        inputs: Any,
         *,
         jobs: int = 1,
         backend: str = "processes",
         scheduler: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        rows: str = "posts",
+    ) -> Any:
+        """Resolve texts, posts, lists of posts or documents as they come, in order: one result a thread.
+
+        A pandas or Polars frame gives a frame, whose `rows` are "posts" or "mentions". `columns` names the
+        fields that are not found by themselves, as in {"text": "tweet_body"}.
+        """
+        if unknown := (columns or {}).keys() - SYNONYMS.keys():
+            raise EvocorefError(f"columns has no field {min(unknown)!r}. It has: {', '.join(SYNONYMS)}")
+        if is_frame(inputs):
+            frame = Frame(inputs, columns or {}, rows)
+            return frame.with_results(self._stream(frame.documents(), jobs, backend, scheduler))
+        if rows != "posts":
+            raise EvocorefError("rows shapes a frame, and these inputs are none")
+        alone = isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable)
+        return self._stream(
+            documents_in([inputs] if alone else inputs, columns or {}), jobs, backend, scheduler
+        )
+
+    def _stream(
+        self, given: Iterable[Document], jobs: int, backend: str, scheduler: str | None
     ) -> Iterator[Resolution]:
-        """Resolve texts, lists of posts or documents as they come, in order: one result a thread."""
         errors: list[EvocorefError] = []
 
         def documents() -> Iterator[Document]:
             try:
-                for item in [inputs] if isinstance(inputs, str) else inputs:
-                    for document in [item] if isinstance(item, Document) else documents_from(item):
-                        yield self._with_language(document)
+                yield from map(self._with_language, given)
             except EvocorefError as error:
                 errors.append(error)  # what was read before it is still resolved
 
@@ -105,6 +147,8 @@ class Resolver:
         for batch in spread(work, batches(documents()), jobs if remote else min(jobs, 1), backend, scheduler):
             for lang, group in _by_language(batch, [r.document for r in batch]).items():
                 linker = self._linker(lang)
+                for resolution in group:
+                    resolution.model = self._model_names.get(lang, "")
                 if linker is None:
                     self.passed_through[lang] += len(group)
                 elif remote and isinstance(linker, VoteLinker):
@@ -112,6 +156,10 @@ class Resolver:
             yield from batch
         if errors:
             raise errors[0]
+
+    def _correct(self, thread: str, referents: list[Referent]) -> None:
+        """Replace a thread's answers, in this process."""
+        self._corrections[thread] = referents
 
     def _with_language(self, document: Document) -> Document:
         is_graph = registry.is_graph_language(document.lang)
@@ -147,8 +195,17 @@ class Resolver:
                     reparse=config.reparse,
                     min_confidence=config.min_confidence,
                 )
-            self._linkers[lang] = _open(path, config)[1] if path else None
+            self._linkers[lang] = self._linkers[self._open(path, config)] if path else None
         return self._linkers[lang]
+
+    def _open(self, path: Path, config: ResolverConfig) -> str:
+        """Take a model into use, and give its language."""
+        lang, linker = _open(path, config)
+        if isinstance(linker, VoteLinker) and linker.parser:
+            linker = replace(linker, corrections=self._corrections)
+        self._linkers[lang] = linker
+        self._model_names[lang] = (path.absolute().parent if path.name == "model.json" else path).name
+        return lang
 
     @less_collection()
     def _resolve(self, documents: list[Document]) -> list[Resolution]:
@@ -175,14 +232,34 @@ def load(
     off: Sequence[str] = (),
     graphs: Sequence[str | PathLike[str]] = (),
     min_confidence: float | None = None,
+    labels: str | PathLike[str] | None = None,
 ) -> Resolver:
     """A resolver with a shipped model such as "es", a run folder or a `model.json`.
 
     "rules" and "hybrid" give each language that kind of shipped model, or its plain one if it has no other.
     The other arguments are the flags of `evocoref resolve`.
     """
+    return Resolver(
+        configure(model, lang, force_lang, parser, reparse, slang, add, off, graphs, min_confidence, labels)
+    )
+
+
+def configure(
+    model: str | PathLike[str] | None,
+    lang: str | None,
+    force_lang: bool,
+    parser: str,
+    reparse: bool,
+    slang: str | PathLike[str] | None,
+    add: Sequence[str | PathLike[str]],
+    off: Sequence[str],
+    graphs: Sequence[str | PathLike[str]],
+    min_confidence: float | None,
+    labels: str | PathLike[str] | None,
+) -> ResolverConfig:
+    """What `load` would build, without opening a model."""
     kind = str(model) if model in KINDS and not Path(model).exists() else ""
-    config = ResolverConfig(
+    return ResolverConfig(
         model=None if model is None or kind else find_model(model),
         kind=kind,
         lang=lang,
@@ -194,8 +271,9 @@ def load(
         off=tuple(off),
         graphs=tuple(map(Path, graphs)),
         min_confidence=checked_confidence(min_confidence, MIN_CONFIDENCE),
+        labels=Path(labels) if labels else None,
+        labels_saved=Path(labels).stat().st_mtime_ns if labels and Path(labels).exists() else 0,
     )
-    return Resolver(config)
 
 
 def _open(path: Path, config: ResolverConfig) -> tuple[str, Linker]:
