@@ -26,8 +26,32 @@ class Term(NamedTuple):
 
 
 class Query:
+    """A thing's name, with any others that it goes by."""
+
+    def __init__(self, text: str, aliases: Iterable[str] = ()) -> None:
+        self.text, self.aliases = text, [aliases] if isinstance(aliases, str) else list(aliases)
+        self._names = [_Name(own) for own in (text, *self.aliases)]
+
+    def find(self, terms: list[Term]) -> Iterator[Term]:
+        """Each run of terms that spells one of the names. One that lies inside another is left out."""
+        reach = -1
+        runs = (run for name in self._names for run in name.find(terms))
+        for run in sorted(runs, key=lambda own: (own.start, -own.end)):
+            if run.end > reach:
+                reach = run.end
+                yield run
+
+    def may_match(self, document: Document) -> bool:
+        """A quick test before parsing. Where it says no, resolving the document would find nothing."""
+        if any(sentence.graph for sentence in document.sentences):
+            return True
+        return any(
+            name.longest in letters for letters in map(_letters, document.posts) for name in self._names
+        )
+
+
+class _Name:
     def __init__(self, text: str) -> None:
-        self.text = text
         terms = text_terms(text)
         if not terms:
             raise EvocorefError(f"the query {text!r} holds no word. Give the name of the thing to look for")
@@ -37,6 +61,7 @@ class Query:
         self._bare = (
             "".join(self._words[1:]) if len(terms) > 1 and self._words[0] in _ARTICLES else self._joined
         )
+        self.longest = max(self._words[1:] if self._bare != self._joined else self._words, key=len)
 
     def find(self, terms: list[Term]) -> Iterator[Term]:
         """Each run of terms that spells the query. Only a hashtag or handle may break its words elsewhere."""
@@ -57,13 +82,6 @@ class Query:
                 ):
                     yield Term(spelling, term.start, run[-1].end, term.sign if in_tag else "")
                     break
-
-    def may_match(self, document: Document) -> bool:
-        """A quick test before parsing. Where it says no, resolving the document would find nothing."""
-        if any(sentence.graph for sentence in document.sentences):
-            return True
-        longest = max(self._words[1:] if self._bare != self._joined else self._words, key=len)
-        return any(longest in _letters(post) for post in document.posts)
 
 
 def fold(text: str) -> str:

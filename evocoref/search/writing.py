@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import IO
 
 from evocoref.errors import EvocorefError
+from evocoref.formats.writers.cells import cell
 from evocoref.formats.writers.records import json_line
 from evocoref.runtime.terminal import printable
 from evocoref.search.hits import Hit
@@ -16,7 +17,7 @@ COLUMNS = ("thread", "id", "parent", "author", "match", "reason", "text", "resol
 def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> Counter[str]:
     """Write text, JSON Lines or CSV, a hit at a time, and count the hits by their first match."""
     if to not in ("text", "json", "csv"):
-        raise EvocorefError(f"there is no search format {to!r}: choose text, json or csv")
+        raise EvocorefError(f"there is no search format {to!r}: choose text, json or csv, or for a page html")
     table = csv.writer(file, lineterminator="\n")
     if to == "csv":
         table.writerow(COLUMNS)
@@ -27,16 +28,10 @@ def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> Counter[str]:
             file.write(json_line(hit.to_json()))
         elif to == "csv":
             record = hit.to_json()
-            table.writerow(_cell(record[key]) for key in COLUMNS)
+            table.writerow(cell(record[key]) for key in COLUMNS)
         else:
             author = f" {hit.post.author}:" if hit.post.author else ""
             text = hit.post.text.strip().replace("\n", "\n  ")
             sure = f" ({hit.confidence:.0%})" if hit.evidence[0].match == "chain" else ""
             file.write(printable(f"[{hit.post.id}]{author} {text}\n    -> {hit.reason}{sure}\n"))
     return matches
-
-
-def _cell(value: str | float | None) -> str:
-    """Text that no spreadsheet takes for a formula."""
-    text = printable("" if value is None else str(value))
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith("\t") else text

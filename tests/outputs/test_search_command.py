@@ -43,7 +43,7 @@ def test_hits_before_a_fault_are_kept(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"), [(["?"], "holds no word"), (["phone", "--to", "html"], "text, json or csv")]
+    ("arguments", "message"), [(["?"], "holds no word"), (["phone", "--to", "yaml"], "text, json or csv")]
 )
 def test_bad_usage_exits_2(arguments, message):
     done = search(*arguments)

@@ -1,0 +1,172 @@
+"""The names that one thread uses, and the posts that write each or refer to it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from evocoref import registry
+from evocoref.document import Chain, Document, Mention, Word
+from evocoref.linguistics import Lexicon
+from evocoref.linguistics.anaphors import is_nominal, needs_name
+from evocoref.linguistics.chain_names import Name, Rank
+from evocoref.linguistics.tree import fold
+from evocoref.linguistics.wording import is_handle, name_parts
+from evocoref.resolution import Resolution
+
+_FUNCTION_WORDS = frozenset("ADP AUX CCONJ DET PART PRON PUNCT SCONJ SYM".split())
+_PARTS = ("flat", "compound", "amod", "nummod")
+
+
+class Spelling(NamedTuple):
+    """One mention's way of naming a thing."""
+
+    form: str  # name, hashtag, handle or description
+    words: str  # folded, without titles and articles
+    text: str
+    sort: str = ""  # a name's entity tag; for a description, "definite" or nothing
+    sex: str = ""
+    chain: int = -1
+    also: str = ""  # the words of a handle's display name
+
+    @property
+    def key(self) -> str:
+        return f"{self.form} {self.words}"
+
+
+class Reference(NamedTuple):
+    post: int
+    key: str  # of a spelling
+    how: str  # "written", "pronoun", or "phrase": another phrase of its chain
+    confidence: float = 1.0
+
+
+class ThreadNames(NamedTuple):
+    spellings: list[Spelling]
+    references: list[Reference]
+
+
+def names_in(resolution: Resolution) -> ThreadNames:
+    document = resolution.document
+    if not document.sentences or document.sentences[0].graph:
+        return ThreadNames([], [])
+    spelled = spellings_of(resolution)
+    references = [Reference(_post(document, m), own.key, "written") for m, own in spelled.items()]
+    for chain in resolution.chains:
+        if source := chain.named_by and spelled.get(chain.named_by):
+            for mention, confidence in chain.confidences.items():
+                pronoun = needs_name(document, mention)
+                other = mention not in spelled or spelled[mention].key != source.key
+                if other and (pronoun or mention.kind == "noun" or mention in resolution.answers):
+                    how = "pronoun" if pronoun else "phrase"
+                    references.append(Reference(_post(document, mention), source.key, how, confidence))
+    return ThreadNames(list(spelled.values()), list(dict.fromkeys(references)))
+
+
+def _post(document: Document, mention: Mention) -> int:
+    return document.sentences[mention.sentence].post
+
+
+def spellings_of(resolution: Resolution) -> dict[Mention, Spelling]:
+    chains = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
+    found = _spellings(resolution.document, resolution.mentions or list(chains))
+    return {mention: own._replace(chain=chains.get(mention, -1)) for mention, own in found}
+
+
+def _spellings(document: Document, mentions: list[Mention]) -> Iterator[tuple[Mention, Spelling]]:
+    language = registry.any_language(document.lang or "")
+    lexicon = getattr(language.grammar, "lexicon", None) or Lexicon()
+    shown_as = {
+        fold(post.author): post.author_name for post in document.posts if post.author and post.author_name
+    }
+    for mention in mentions:
+        name = is_nominal(document, mention) and language.rewriter.best_name(document, Chain([mention]))
+        if not name or name.coordinated:
+            continue
+        head = name.head
+        if is_handle(head.form):
+            account = head.form.lstrip("@/").removeprefix("u/").partition("@")[0]
+            words, also = name_parts(account), name_parts(shown_as.get(fold(account), ""))
+            # A handle that opens a reply only addresses someone.
+            if head.deprel != "vocative":
+                numbered = any(map(str.isdigit, account)) or not words
+                written = fold(account) if numbered else " ".join(words)
+                yield mention, Spelling("handle", written, head.form, also=" ".join(also))
+        elif head.form.startswith("#"):
+            yield mention, Spelling("hashtag", fold(head.norm or head.form[1:]), head.form)
+        elif found := (_proper if name.rank <= Rank.TITLED_NAME else _description)(name, lexicon):
+            yield mention, found
+
+
+def _own_words(name: Name, head: Word, relations: tuple[str, ...]) -> list[Word]:
+    """A head with what hangs from it, step by step, through some relations."""
+    words = name.sentence.words
+
+    def belongs(word: Word) -> bool:
+        while word is not head and word.deprel.startswith(relations):
+            word = words[word.head]
+        return word is head
+
+    return list(filter(belongs, name.words))
+
+
+def _written(name: Name, words: list[Word]) -> str:
+    text = name.document.post_of(name.mention).text
+    return " ".join((words[0].form + text[words[0].end : words[-1].end]).split())
+
+
+def _proper(name: Name, lexicon: Lexicon) -> Spelling | None:
+    head = name.head
+    if name.rank == Rank.TITLED_NAME:
+        head = next((own for own in name.words if own.upos == "PROPN" and own.deprel == "appos"), head)
+    if head.deprel in ("compound", "flat") and name.sentence.words[head.head].upos == "PROPN":
+        return None  # a part of a longer name
+    sort = head.entity[2:]
+    whole = ("nmod:desc", "nmod") if sort in ("organization", "other", "event") else ()
+    words = [
+        word
+        for word in _own_words(name, head, (*_PARTS, *whole))
+        if word.upos not in _FUNCTION_WORDS and word.form[0] not in "@#"
+        if word is head or word.deprel == "flat" or (word.entity if whole else not word.form.islower())
+    ]
+    titles = lexicon.words("titles") if sort in ("person", "") else ()
+    words = [word for word in words if fold(word.form).rstrip(".") not in titles]
+    words = _unbroken(name, [word for word in words if not _is_stray(word, head, lexicon)])
+    parts = [part for word in words if (part := "".join(filter(str.isalnum, fold(word.form))))]
+    if not parts or sort in ("time", "quantity"):
+        return None
+    titled = (lexicon.sexes.get(word.form.lower().rstrip(".")) for word in name.words if word not in words)
+    sex = next(filter(None, titled), "") or (lexicon.first_names.get(parts[0], "") if parts[1:] else "")
+    return Spelling("name", " ".join(parts), _written(name, words), sort, sex)
+
+
+def _is_stray(word: Word, head: Word, lexicon: Lexicon) -> bool:
+    """In posts, parsers take the next word or a retweet's mark for a part of a name."""
+    small = word.form.islower() and head.form.istitle() and word.entity[2:] in ("person", "")
+    lists = ("interjections",) if word is head else ("interjections", "insults")
+    return small or word.form == "RT" or any(fold(word.form) in lexicon.words(own) for own in lists)
+
+
+def _unbroken(name: Name, words: list[Word]) -> list[Word]:
+    """Those after the last handle or hashtag among them."""
+    tags = [own.start for own in name.words if own.form[0] in "@#" and words and own.start < words[-1].start]
+    return [word for word in words if word.start > max(tags, default=-1)]
+
+
+def _description(name: Name, lexicon: Lexicon) -> Spelling | None:
+    """Only one that means the same in another thread: "the reform", but neither "my bike" nor "a man"."""
+    marks = [
+        word.feats for word in name.words if word.start < name.head.start and word.upos in ("DET", "PRON")
+    ]
+    owned = any(word.deprel == "nmod:poss" for word in name.words)
+    if name.rank != Rank.DESCRIPTION or name.is_predicate or owned or name.head.deprel == "compound":
+        return None
+    if any(own.get("Definite") != "Def" and own.get("PronType") != "Dem" for own in marks):
+        return None
+    if any(fold(name.head.lemma) in lexicon.words(own) for own in ("insults", "interjections")):
+        return None
+    words = _own_words(name, name.head, _PARTS)
+    parts = [fold(word.norm or word.form).lstrip("#@") for word in words if word.upos not in _FUNCTION_WORDS]
+    return (
+        Spelling("description", " ".join(parts), _written(name, words), "definite" * bool(marks))
+        if parts
+        else None
+    )

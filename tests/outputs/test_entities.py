@@ -1,0 +1,92 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import evocoref
+from evocoref.search import Query, entities, search
+
+
+def listed(lang, *threads):
+    found = entities(evocoref.load(lang).pipe(threads))
+    return {own.name: own for own in found}
+
+
+def test_a_name_a_surname_a_handle_and_a_hashtag_are_one_person():
+    found = listed(
+        "en",
+        [
+            {"id": 1, "text": "Mayor Laura Benson opened the bridge."},
+            {"parent": 1, "text": "She did a fine job."},
+        ],
+        "I met Benson yesterday and she was kind.",
+        "Thanks to @LauraBenson for the bridge.",
+        "Vote for #laurabenson today.",
+        "I asked @realLauraBenson about taxes.",
+        [
+            {"id": 1, "author": "lb77", "author_name": "Laura Benson", "text": "Hi"},
+            {"parent": 1, "text": "I trust @lb77 on this."},
+        ],
+    )
+    person = found["Laura Benson"]
+    assert set(person.aliases) == {"Benson", "@LauraBenson", "#laurabenson", "@realLauraBenson", "@lb77"}
+    assert (person.named, person.referred, person.threads) == (6, 1, 6)
+
+
+def test_namesakes_stay_apart_and_a_surname_follows_its_thread():
+    found = listed(
+        "en",
+        "Laura Benson won. Later I met Benson.",
+        "Peter Benson lost. Later I met Benson.",
+        "Everyone says that Benson is rich.",
+        "Daniel Ortiz met Daniela Ortiz.",
+    )
+    named = {name: own.named for name, own in found.items()}
+    assert named == dict.fromkeys(
+        ["Laura Benson", "Peter Benson", "Benson", "Daniel Ortiz", "Daniela Ortiz"], 1
+    )
+    assert found["Laura Benson"].aliases == ["Benson"]
+
+
+def test_a_title_of_the_other_sex_keeps_a_surname_apart():
+    found = listed("es", "Pedro Rojas ganó la elección.", "La senadora Rojas votó en contra.")
+    assert {"Pedro Rojas", "Rojas"} <= found.keys()
+
+
+def test_a_place_is_not_the_person_who_bears_its_name():
+    found = listed("en", "Jack London wrote novels.", "We flew to London.", "It rains in London.")
+    assert (found["Jack London"].named, found["London"].named) == (1, 2)
+
+
+def test_a_handle_that_opens_a_reply_is_not_talked_about():
+    thread = [{"id": 1, "author": "kim", "text": "Nice day."}, {"parent": 1, "text": "@kim you are right"}]
+    assert not listed("en", thread)
+
+
+def test_the_command_writes_text_json_and_csv(cli):
+    export = Path(__file__).parents[2] / "examples" / "export.csv"
+    [first] = map(json.loads, cli("entities", export, "--to", "json", "--top", 1).out.splitlines())
+    assert first == {
+        "name": "reforma previsional",
+        "named": 2,
+        "referred": 1,
+        "threads": 2,
+        "aliases": ["#ReformaPrevisional"],
+    }
+    assert "reforma previsional,2,1,2,#ReformaPrevisional" in cli("entities", export, "--to", "csv").out
+    assert "2 0 2 reforma" in " ".join(cli("entities", export, "--min-confidence", 1).out.split())
+    assert cli("entities", export, "--to", "html").code == 2
+
+
+def test_aliases_add_hits_and_overlapping_ones_count_once():
+    texts = ["Laura Benson won.", "The Iron Mayor spoke.", "Nobody came."]
+    hits = search(Query("Laura Benson", ["Benson", "iron mayor"]), evocoref.load("en").pipe(texts))
+    assert [hit.reason for hit in hits] == ['name "Laura Benson"', 'name "Iron Mayor"']
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_aliases_come_from_a_file(cli, encoding):
+    Path("names.txt").write_text("Pepe\r\n\r\n el Ñato \r\n", encoding)
+    done = cli("search", "Mujica", "--alias", "names.txt", "--lang", "es", "--text", "Habló el ñato.")
+    assert "Found 1 post" in done.err
+    assert "none.txt: cannot be read" in cli("search", "a", "--alias", "none.txt", "--text", "a").err
