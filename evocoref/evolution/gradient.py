@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from evocoref.errors import EvocorefError
 from evocoref.evolution.kernel.encoding import right_bit
 from evocoref.evolution.kernel.packing import pack
-from evocoref.evolution.partial_labels import only_what_is_said
+from evocoref.evolution.partial_labels import of_unknown_link, only_what_is_said
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.space import Space
 from evocoref.voting.ballots import POINTS, snap
@@ -48,7 +48,7 @@ def fit_gradient(
     `false_new` for not linking a mention that has a right candidate, `wrong_link` for linking it to a wrong
     one, and `false_link` for linking a mention that has none.
     """
-    train = only_what_is_said(train)
+    unknown, train = of_unknown_link(train), only_what_is_said(train)
     ballots = train.ballots
     space = Space.of(len(ballots.genes), lower, upper, start)
     if not (l2 >= 0 and temperature > 0 and iterations >= 1 and jobs >= 1):
@@ -68,7 +68,7 @@ def fit_gradient(
     packed = pack(train, range(len(ballots.documents) - 1))
     values, genes = packed.values[packed.sub_row_terms], packed.genes[packed.sub_row_terms]
     votes = csr_array((temperature * values, genes, packed.sub_rows), (len(packed.sub_rows) - 1, len(lower)))
-    rows = packed.offsets, packed.links, packed.choices, packed.nulls, importance[packed.order]
+    rows = packed.offsets, packed.links, packed.choices, packed.nulls, (importance * ~unknown)[packed.order]
     costs = np.array([false_new, false_link, wrong_link], float)
     threshold = temperature * ballots.threshold
     cuts = np.searchsorted(packed.offsets, np.linspace(0, packed.offsets[-1], CHUNKS + 1)).tolist()

@@ -20,6 +20,21 @@ def only_what_is_said(data: Labelled) -> Labelled:
     return Labelled(replace(ballots, antecedents=stand_ins[ballots.antecedents]), answers)
 
 
+def of_unknown_link(data: Labelled) -> NDArray:
+    """The mentions whose name is no candidate of theirs, but may be reached through one that is not labelled.
+
+    A fit must not teach them to have no antecedent.
+    """
+    ballots, answers = data
+    if answers.said is None:
+        return np.zeros(ballots.mention_count, bool)
+    anaphors = np.repeat(np.arange(ballots.mention_count), np.diff(ballots.offsets))
+    right = answers.chains[anaphors] == answers.chains[ballots.antecedents]
+    unsaid = answers.said[ballots.antecedents] != JUDGED
+    rights, unsaids = (np.bincount(anaphors, own, ballots.mention_count) for own in (right, unsaid))
+    return answers.anaphoric & (rights == 0) & (unsaids > 0)
+
+
 def said_answers(answers: Answers) -> tuple[Answers, NDArray]:
     """The labels do not ask that a chain's unjudged mentions be linked, so its first stands in for them all.
 

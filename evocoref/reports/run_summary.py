@@ -35,6 +35,8 @@ def remarks(run: Mapping[str, Any], scores: Mapping[str, Scores]) -> list[str]:
         found.append("These documents also chose the model, so unseen ones may score lower.")
     elif run.get("train_documents") and not run.get("held_out_documents"):
         found.append("The model was trained on these documents, which flatters it.")
+    if run.get("final_fit"):
+        found.append("After these scores, the model was fitted to the held-out documents too.")
     if "corpus" in run and not run["corpus"]:
         found.append(
             "The bundled threads are model-written and model-labelled: these are no measure of accuracy."

@@ -19,6 +19,7 @@ from evocoref.language import Language
 from evocoref.linguistics.learned_grammar import LearnedGrammar
 from evocoref.model import Model
 from evocoref.resolving.voter import Voter
+from evocoref.training.adapting import ADAPTING_PULL, GRADIENT, refit_options
 from evocoref.training.corpus import labelled
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
 from evocoref.training.genome import Genome, Scales
@@ -27,8 +28,6 @@ from evocoref.training.privacy import personal_words, without_people
 from evocoref.training.settings import FROM_INIT, RunSettings
 
 DEFAULT_SET = "paper"
-ADAPTING_PULL = 2.0  # the default --pull with --init
-REFIT_L2 = 0.25  # times --pull and the mentions, since the fit's loss is a sum and fitness is a mean
 
 SCALES_SEARCH: Mapping[str, Any] = {"pm": 0.1, "generations": 100}  # for a hundred genes, not thousands
 
@@ -91,17 +90,12 @@ class Plan:
         start = self.baseline()  # the L2 penalty keeps rare genes near these weights
         options = {**GRADIENT, **self.voter.votes.gradient}
         if self.settings.start == "refit":
-            l2 = REFIT_L2 * self.search.pull * self.train.ballots.mention_count
-            options["l2"] = max(options["l2"], l2)
+            options = refit_options(self.train, self.voter.votes, self.search.pull)
         if self.settings.weight:
             options["mention_weights"] = mention_weights(
                 self.settings, self.train_documents, self.train.ballots
             )
         return fit_gradient(self.train, *self.bounds, start=start, jobs=self.search.jobs, **options)
-
-
-# A missed link costs more CoNLL F1 than a wrong one, so `false_new` weighs it more in the loss.
-GRADIENT: Mapping[str, Any] = {"l2": 50.0, "false_new": 1.5, "iterations": 60}
 
 
 def default_pull(start: str) -> float:

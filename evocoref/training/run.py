@@ -16,6 +16,7 @@ from evocoref.model import Model
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.resolving.linker import VoteLinker
 from evocoref.training import folder as files
+from evocoref.training.adapting import joined, refitted
 from evocoref.training.calibrating import calibrate
 from evocoref.training.judging import judge, trained_on
 from evocoref.training.plan import Plan, make_plan
@@ -112,25 +113,28 @@ def _finish(
         model = replace(model, calibration=calibrate(linker, plan.held_out_documents))
     if plan.voter.network:
         plan.voter.network.save(folder)
+    evolved, model = model, _with_final_fit(plan, model)
     model.save(folder / files.MODEL)
     files.write_history(folder, result.history)
 
     baseline = _model(plan, plan.baseline())
+    baseline = replace(baseline, weights=dict.fromkeys(model.weights, 0.0) | dict(baseline.weights))
     gold = plan.held_out_documents or plan.train_documents
     models = {"init" if plan.init else "hand": baseline}
     if start is not None and plan.settings.start in FITTED:
         models["start"] = _model(plan, start)
-    linkers = {name: VoteLinker(own, plan.voter) for name, own in (models | {"evolved": model}).items()}
+    linkers = {name: VoteLinker(own, plan.voter) for name, own in (models | {"evolved": evolved}).items()}
     scores, resolutions, breakdown = judge(linkers, gold)
     added = [own.name for path in plan.settings.add for own in registry.heuristics_in_file(Path(path))]
     own = [name for name in dict.fromkeys(added) if name in model.votes]
-    added_rows = rule_rows(model, plan.voter, own, gold, resolutions, plan.search.fitness)
+    added_rows = rule_rows(evolved, plan.voter, own, gold, resolutions, plan.search.fitness)
     if model.rules:
         files.write_rule_file(model, plan.voter.votes, folder / files.RULE_FILE, files.MODEL)
     ballots = plan.train.ballots
     record |= {
         "train_documents": len(plan.train_documents),
         "held_out_documents": len(plan.held_out_documents),
+        "final_fit": model is not evolved,
         "genes": len(ballots.genes),
         "mentions": ballots.mention_count,
         "candidates": len(ballots.antecedents),
@@ -158,6 +162,17 @@ def _finish(
         in_words=linker.in_words,
     )
     return Run(folder, model, result.history, dict(baseline.weights), scores, record, added_rows)
+
+
+def _with_final_fit(plan: Plan, model: Model) -> Model:
+    """Whoever adapts a model has few labels, so it learns those that were held out for its scores too."""
+    if not plan.init or plan.settings.dev or plan.held_out is None:
+        return model
+    documents = [*plan.train_documents, *plan.held_out_documents]
+    log.info("Fitting to all %s documents", f"{len(documents):,}")
+    data = joined([plan.train, plan.held_out])
+    fitted = refitted(model, data, documents, plan.voter.votes, plan.search.pull)
+    return replace(fitted, trained_on=trained_on(plan.settings, documents, plan.init))
 
 
 def _model(plan: Plan, chromosome: NDArray) -> Model:

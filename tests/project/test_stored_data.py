@@ -92,6 +92,12 @@ def as_first_release():
     )
 
 
+@pytest.fixture
+def no_final_fit(monkeypatch):
+    """The first release had none, so its models hold no gene but those of the search and of --init."""
+    monkeypatch.setattr("evocoref.training.run._with_final_fit", lambda plan, model: model)
+
+
 def assert_carried_over(old, old_genes, part="chromosomes", share=1.0):
     new = saved()
     before, after = (
@@ -223,6 +229,7 @@ def test_a_population_without_names_starts_again(cli, next_version):
     assert saved().history[:4] == old.history and len(saved().history) == 6
 
 
+@pytest.mark.usefixtures("no_final_fit")
 def test_a_run_with_init_finds_its_genes_among_those_of_its_model(cli, next_version, corpus, monkeypatch):
     init = STORED / "en" / "model.json.gz"
     assert cli("evolve", corpus, "--init", init, "--start", "init", *QUICK).code == 0
