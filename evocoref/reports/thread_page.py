@@ -1,158 +1,115 @@
-"""Resolutions as one offline page: threads as trees, chains in colour, and votes on a click."""
+"""Resolutions, or the hits of a search in their threads, as one offline page."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
 from typing import IO, Any
 
-from markupsafe import Markup, escape
-
-from evocoref import registry
-from evocoref.document import Document, Mention
-from evocoref.formats.writers.records import shown, tree_order
-from evocoref.reports.explanation import TOP_VOTES, WIDEST, how_sure, in_words, note_on, probabilities
+from evocoref.errors import EvocorefError, InputError
+from evocoref.reports.explanation import TOP_VOTES, in_words
 from evocoref.reports.pages import template
-from evocoref.resolution import Option, Resolution, Vote
+from evocoref.reports.thread_view import Record, ThreadView
+from evocoref.resolution import Resolution, Vote
 from evocoref.runtime.terminal import printable
+from evocoref.search import Entity, Hit, Query
+from evocoref.search.listing import entities_among
+from evocoref.search.names import ThreadNames, names_in
 
-Attributes = dict[Mention, dict[str, str]]
-# Gives a sentence's graph as SVG, with each mention's attributes on the element that stands for it.
-Drawing = Callable[[Document, int, Attributes], str]
-
-DEEPEST_INDENT = 8
-GOLDEN_ANGLE = 137.5  # so that neighbouring chains get distant hues
-ANAPHORS = ("pronoun", "possessive", "clitic")  # worth a click even when left alone
+SOURCES_SHOWN = 3
 
 
 def write_thread_page(resolutions: Iterable[Resolution], file: IO[str]) -> None:
+    _write(((own, []) for own in resolutions), file, getattr(resolutions, "skipped", ()))
+
+
+def write_hit_page(
+    query: Query, hits: Iterable[Hit], file: IO[str], skipped: Sequence[InputError] = ()
+) -> Counter[str]:
+    """Gives the count of hits by their first match."""
+    matches: Counter[str] = Counter()
+
+    def threads() -> Iterator[tuple[Resolution, list[Hit]]]:
+        for resolution, own in groupby(hits, lambda hit: hit.resolution):
+            found = list(own)
+            matches.update(hit.evidence[0].match for hit in found)
+            yield resolution, found
+
+    _write(threads(), file, skipped, ", ".join([query.text, *query.aliases]))
+    return matches
+
+
+def entity_record(entity: Entity) -> Record:
+    texts = {"name": printable(entity.name), "aliases": list(map(printable, entity.aliases))}
+    return entity.to_json() | texts | {"key": entity.key}
+
+
+def sources_in_words(sources: Iterable[str]) -> str:
+    """Only the files' names, since a page is passed on to others."""
+    names = list(dict.fromkeys(Path(source).name for source in sources if source))
+    more = f" and {len(names) - SOURCES_SHOWN:,} more" if names[SOURCES_SHOWN:] else ""
+    return printable(", ".join(names[:SOURCES_SHOWN]) + more)
+
+
+def _write(
+    threads: Iterable[tuple[Resolution, list[Hit]]],
+    file: IO[str],
+    skipped: Sequence[InputError],
+    query: str = "",
+) -> None:
     page: Any = template("threads.html").module
-    votes: dict[Vote, int] = {}  # each is written once, at the foot of the page, and cited by its number
-    phrases: dict[str, str] = {}
-    file.write(page.opening())
+    content, fault = _Content(), "the run was stopped"
+    file.write(page.opening(query))
     try:
-        for number, resolution in enumerate(resolutions):
-            known = len(votes)
-            file.write(page.thread(number=number, **_thread(resolution, votes)))
-            for gene, _ in islice(reversed(votes), len(votes) - known):
-                phrases[gene] = printable(in_words(resolution, gene))
+        for resolution, hits in threads:
+            file.write(page.thread(content.add(resolution, hits)))
+        fault = ""
+    except EvocorefError as error:
+        fault = str(error)
+        raise
     finally:
-        genes: dict[str, int] = {}
-        rows = [(genes.setdefault(gene, len(genes)), score) for gene, score in votes]
-        named = [(gene, phrases.get(gene, "")) for gene in genes]
-        file.write(page.closing({"genes": named, "votes": rows, "topVotes": TOP_VOTES}))
+        ending = {"fault": printable(fault), "skipped": len(skipped), "query": printable(query)}
+        file.write(page.closing(content.record() | ending))
 
 
-def _thread(resolution: Resolution, votes: dict[Vote, int]) -> dict[str, Any]:
-    document = resolution.document
-    chains = {mention: number for number, chain in enumerate(document.chains) for mention in chain.mentions}
-    alone = [mention for mention in resolution.mentions if mention.kind in ANAPHORS and mention not in chains]
-    numbers = {mention: number for number, mention in enumerate([*chains, *alone])}
-    attributes = {mention: _attributes(number, chains.get(mention)) for mention, number in numbers.items()}
-    sure = {m: printable(how_sure(chain, m)) for chain in document.chains for m in chain.confidences}
-    for mention in (m for chain in document.chains for m in chain.doubtful):
-        attributes[mention]["class"] += " doubtful"
+class _Content:
+    """What a page knows of all its threads. Each vote is written once, and cited by its number."""
 
-    def option_record(option: Option, chances: dict[Mention | None, float]) -> list[Any]:
-        cited = [votes.setdefault(vote, len(votes)) for vote in option.votes]
-        text = _brief(document, option.antecedent) if option.antecedent else None
-        number = numbers.get(option.antecedent) if option.antecedent else None
-        return [
-            text,
-            number,
-            option.score,
-            cited,
-            round(100 * chances[option.antecedent]) if chances else None,
-        ]
+    def __init__(self) -> None:
+        self._votes: dict[Vote, int] = {}
+        self._phrases: dict[str, str] = {}
+        self._names: list[ThreadNames] = []
+        self._sources: dict[str, None] = {}
+        self._models: dict[str, None] = {}
+        self._posts = 0
 
-    def record(mention: Mention) -> list[Any]:
-        decision = resolution.decide(mention) if resolution.decide else None
-        options = [decision.chosen, *decision.runners_up] if decision else []
-        chances = probabilities(resolution, decision) if decision else {}
-        note = printable(note_on(resolution, decision, chances)) if decision else ""
-        return [
-            _brief(document, mention),
-            mention.kind,
-            note,
-            sure.get(mention, ""),
-            *(option_record(option, chances) for option in options),
-        ]
+    def add(self, resolution: Resolution, hits: list[Hit]) -> Record:
+        def cite(vote: Vote) -> int:
+            if vote.gene not in self._phrases:
+                self._phrases[vote.gene] = printable(in_words(resolution, vote.gene))
+            return self._votes.setdefault(vote, len(self._votes))
 
-    return {
-        "document": document,
-        "chains": [(chain, _hue(number)) for number, chain in enumerate(document.chains)],
-        "posts": _posts(resolution, attributes),
-        "mentions": [record(mention) for mention in numbers],
-    }
+        view, names = ThreadView(resolution), names_in(resolution)
+        record = view.record(names)
+        for mention, number in view.numbers.items():
+            record["mentions"][number]["why"] = view.why(mention, cite)
+        for hit in hits:
+            record["posts"][view.place_of(hit.index)]["hit"] = printable(hit.reason), hit.confidence
+        self._names.append(names)
+        self._sources[resolution.document.source] = self._models[resolution.model] = None
+        self._posts += len(resolution.document.posts)
+        return record
 
-
-def _brief(document: Document, mention: Mention) -> str:
-    return printable(shown(document, mention, WIDEST))
-
-
-def _hue(chain: int) -> int:
-    return round(215 + chain * GOLDEN_ANGLE) % 360
-
-
-def _attributes(number: int, chain: int | None) -> dict[str, str]:
-    common = {"data-mention": str(number), "tabindex": "0", "role": "button"}
-    if chain is None:
-        return common | {"class": "mention alone"}
-    return common | {"class": "mention", "data-chain": str(chain), "style": f"--hue:{_hue(chain)}"}
-
-
-def _posts(resolution: Resolution, attributes: Attributes) -> Iterator[dict[str, Any]]:
-    document = resolution.document
-    spans: dict[int, Attributes] = defaultdict(dict)
-    nodes: dict[int, Attributes] = defaultdict(dict)
-    for mention, own in attributes.items():
-        if mention.variable:
-            nodes[mention.sentence][mention] = own
-        else:
-            spans[document.sentences[mention.sentence].post][mention] = own
-    drawings = defaultdict(list)
-    for index, sentence in enumerate(document.sentences):
-        if sentence.graph and (draw := _drawing()):
-            drawings[sentence.post].append(Markup(draw(document, index, nodes[index])))
-    places = {post.id: index for index, post in enumerate(document.posts)}
-    for index, depth in tree_order(document):
-        post, resolved = document.posts[index], resolution.resolved_posts[index]
-        yield {
-            "index": index,
-            "post": post,
-            "depth": depth,
-            "indent": min(depth, DEEPEST_INDENT),
-            "parent": places.get(post.parent or ""),
-            "quoted": places.get(post.quoted or ""),
-            "text": Markup("".join(_marked(document, post.text, spans[index]))),
-            "resolved": resolved if resolved != post.text else "",
-            "drawings": drawings[index],
+    def record(self) -> Record:
+        genes = {gene: number for number, gene in enumerate(self._phrases)}
+        entities = entities_among(self._names)
+        return {
+            "genes": list(self._phrases.items()),
+            "votes": [(genes[gene], score) for gene, score in self._votes],
+            "topVotes": TOP_VOTES,
+            "entities": [entity_record(own) | {"members": own.members} for own in entities],
+            "source": sources_in_words(self._sources),
+            "model": printable(", ".join(filter(None, self._models))),
+            "posts": self._posts,
+            "threads": len(self._names),
         }
-
-
-def _drawing() -> Drawing | None:
-    return next(iter(registry.plugins(registry.DRAWINGS).values()), None)
-
-
-def _marked(document: Document, text: str, attributes: Attributes) -> Iterator[str]:
-    """A post's text with an element around each mention. One that crosses another ends with it."""
-    done = 0
-    ends: list[int] = []
-
-    def advance(offset: int) -> Iterator[str]:
-        nonlocal done
-        while ends and ends[-1] <= offset:
-            yield escape(printable(text[done : ends[-1]]))
-            done = ends.pop()
-            yield "</span>"
-        yield escape(printable(text[done:offset]))
-        done = offset
-
-    for mention in sorted(attributes, key=lambda mention: mention.order):
-        start, end = document.span(mention)
-        yield from advance(max(start, done))
-        own = attributes[mention]
-        if not mention.words:
-            own = own | {"class": f"{own['class']} zero", "aria-label": "dropped subject"}
-        yield "<span " + " ".join(f'{key}="{escape(value)}"' for key, value in own.items()) + ">"
-        ends.append(max(done, min([end, *ends[-1:]])))
-    yield from advance(len(text))

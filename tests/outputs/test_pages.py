@@ -1,40 +1,26 @@
 """The thread page and the run report, in a real browser."""
 
-import shutil
+import json
 from dataclasses import replace
+from pathlib import Path
 
+import hypothesis
 import pytest
-from playwright.sync_api import sync_playwright
+from browsers import PHONE, browser, visit  # noqa: F401
+from hypothesis import strategies as st
+from playwright.sync_api import expect
 
-from evocoref.document import Chain, Post
+import evocoref
+from evocoref.document import Chain, Document, Post
 from evocoref.formats.writers.results import write_results
 from evocoref.reports.breakdown import by_kind
 from evocoref.reports.run_page import write_run_page
+from evocoref.reports.thread_view import ThreadView
+from evocoref.runtime.terminal import printable
 from evocoref.scoring import score
+from evocoref.search.names import ThreadNames
 
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (executable := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file, and fails the test if the page meets an error or asks for anything else."""
-    page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
-
-    def go(path):
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield go
-    page.close()
-    assert not faults
+EXPORT = Path(__file__).parents[2] / "examples" / "export.csv"
 
 
 def thread_page(folder, *resolutions):
@@ -59,7 +45,7 @@ def test_a_click_shows_votes_that_add_up_and_all_of_them_on_request(visit, threa
     page = visit(thread_page(tmp_path, thread, thread))
     page.locator(".zero").last.click()
     assert page.text_content("#votes h2") == "∅ Estaba"
-    assert "chain 0: La senadora" in page.text_content("#votes")
+    assert "chain 1: La senadora" in page.text_content("#votes")
     assert page.locator("article").last.locator(".antecedent").text_content() == "Ella"
     link = thread.links[thread.chains[0].mentions[-1]]
     for rows in (9, 40):
@@ -88,18 +74,98 @@ def test_markup_in_posts_stays_text(visit, hostile, tmp_path):
     page.locator(".mention").last.click()
     assert page.evaluate("window.ran") is None and page.locator("img, b, i, article h1").count() == 0
     assert page.locator(".text").first.text_content() == hostile.document.posts[0].text
-    assert "chain 0: </script><img src=x>" in page.text_content("#votes")
+    assert "chain 1: </script><img src=x>" in page.text_content("#votes")
 
 
 def test_a_deep_thread_stays_light_and_inside_a_phone_screen(visit, given, tmp_path):
     replies = [Post(str(n), "[She]{1} won.", str(n - 1), "raj") for n in range(1, 600)]
     path = thread_page(tmp_path, given("en", Post("0", "[Nadia]{1} ran.", author="kim"), *replies))
     assert path.stat().st_size < 1300 * 600  # with 120 votes for each post
-    page = visit(path)
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.locator(".mention").last.click()
+    page = visit(path, PHONE)
+    assert page.locator(".post").count() < 200  # the rest are drawn as they are reached
+    page.locator(".mention").nth(30).click()
     assert page.text_content("#votes h2") == "She"
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.locator(".text").nth(30).bounding_box()["width"] > 270
+    page.evaluate("votes.scrollTop = 200")
+    page.locator(".mention").nth(31).click()
+    assert page.evaluate("votes.scrollTop") == 0
+    page.get_by_label("Close the votes").click()
+    expect(page.locator("#votes")).to_be_hidden()
+    while page.locator("#more").is_visible():
+        page.evaluate("more.click()")
+    assert page.locator(".post").count() == 600
+
+
+def test_the_keyboard_moves_by_thread(visit, thread, tmp_path):
+    threads = [replace(thread, document=replace(thread.document, id=str(n))) for n in range(40)]
+    page = visit(thread_page(tmp_path, *threads))
+    for key in "j" * 30 + "k":
+        page.keyboard.press(key)
+    expect(page.locator(":focus")).to_contain_text("Thread 28 ")
+
+
+@pytest.fixture
+def export_page(cli, visit, tmp_path):
+    def make(*command, code=0):
+        assert cli(*command, "--to", "html", "-o", "page.html").code == code
+        return visit(tmp_path / "page.html")
+
+    return make
+
+
+def test_the_page_names_its_source_and_finds_posts_by_entity_words_and_confidence(export_page):
+    page = export_page("resolve", EXPORT)
+    assert page.text_content("#about") == "export.csv · model es · 12 posts in 5 threads"
+    expect(page.locator("#fault")).to_be_hidden()
+    assert page.locator(".resolved ins").first.text_content() == "La senadora Rojas"
+    assert page.locator(".chains button").first.text_content().startswith("1 · La senadora")
+    authors = page.locator(".hit strong")
+    page.locator("#entities button", has_text="reforma previsional").click()
+    expect(authors).to_have_text(["diario_sur", "beto", "cami"])
+    page.locator("#found button").click()
+    page.keyboard.press("/")
+    page.keyboard.type("RIO")
+    expect(authors).to_have_text(["diario_sur", "leo"])
+    expect(page.locator("#entities bdi")).to_have_text(["río"])
+    page.select_option("#confidence", label="Sure: from 80%")
+    expect(authors).to_have_text(["diario_sur"])
+
+
+def test_search_gives_its_hits_in_their_threads(export_page):
+    page = export_page("search", "piscina", EXPORT, "--alias", "la reforma")
+    assert page.text_content("h1") == "Search: piscina, la reforma"
+    assert page.locator("article").count() == 3
+    assert '"la" refers to "la piscina" in post 5' in page.locator(".hit", has_text="marzo").text_content()
+    page.select_option("#confidence", label="Sure: from 80%")
+    expect(page.locator(".post")).to_have_count(3)
+    page.get_by_text("Show the thread's 3 other posts").click()
+    assert (page.locator(".post").count(), page.locator(".hit").count()) == (6, 3)
+
+
+def test_a_page_says_that_it_is_incomplete_and_why_a_thread_is_not_resolved(export_page, visit, tmp_path):
+    lines = [{"id": 1, "text": "Ana kam.", "lang": "de"}, {"id": 2, "text": "Ana llegó.", "lang": "es"}]
+    Path("cut.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines) + '{"id": 3, "te')
+    page = export_page("resolve", "cut.jsonl", code=2)
+    assert "cut.jsonl, line 3" in page.locator("#fault:visible").text_content()
+    assert "no model for the language de" in page.locator("article h2").first.text_content()
+    assert "1 fault in the input skipped" in export_page("resolve", "cut.jsonl", "--skip-bad").text_content(
+        "#about"
+    )
+    (tmp_path / "half.html").write_text(
+        Path("page.html").read_text("utf-8").partition('id="content"')[0], "utf-8"
+    )
+    assert "cut short" in visit(tmp_path / "half.html").locator("#fault:visible").text_content()
+
+
+@hypothesis.given(st.text("ab \n\r.é😀", max_size=30), st.text("ab \n\r.é😀", max_size=30))
+def test_marked_changes_spell_the_resolved_text(written, resolved):
+    document = Document("1", [Post("1", written)])
+    result = evocoref.Resolution(document, rewrite=lambda _: [resolved])
+    [post] = ThreadView(result).record(ThreadNames([], []))["posts"]
+    assert "".join(post.get("resolved", post["text"])).replace("\\r\n", "\n") == printable(resolved).replace(
+        "\\r\n", "\n"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -148,3 +214,5 @@ def test_the_run_report_shows_curves_weights_scores_and_errors(visit, judged, tm
     page.get_by_text("How far back <it> is.").click()
     assert page.get_by_text("distance[far]").is_visible()
     assert page.evaluate("window.ran") is None
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("weights.scrollWidth <= weights.clientWidth")

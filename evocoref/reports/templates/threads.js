@@ -1,115 +1,85 @@
-// Users' text reaches the panel only as text nodes, never as markup.
-const panel = document.getElementById("votes");
-const { genes, votes, topVotes } = JSON.parse(document.getElementById("ballot").textContent);
-const prompt = [...panel.childNodes];
+// Drawing a thread's view, which thread_view.py describes. Users' text enters only as text nodes.
+const DEEPEST_INDENT = 8;
+const byId = (id) => document.getElementById(id);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const percent = (share) => `${Math.round(100 * share)}%`;
+const isTyping = (event) => event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey;
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-const signed = (score) => (score < 0 ? "" : "+") + score.toFixed(3);
+const soft = (text, tag = "span") => element(tag, { className: "soft" }, text);
 
-// Records are arrays, and votes are cited by number, so that a long thread makes a light page.
-const readOption = ([text, mention, score, cited, percent]) => ({
-  text, mention, score, percent,
-  votes: cited.map((n) => votes[n]).sort((a, b) => Math.abs(b[1]) - Math.abs(a[1])),
-});
-
-// A gene is shown as its phrase, with its stored name in a lighter type.
-function geneName([gene, phrase]) {
-  const parts = gene.split(/(?<=[,[])/).flatMap((part) => [element("wbr"), part]);
-  const name = element("span", { className: phrase ? "detail" : "" }, ...parts);
-  return element("span", {}, element("span", { className: "phrase" }, phrase), name);
+function drawText(view, parts) {
+  return parts.map((part) => {
+    if (typeof part === "string") return part;
+    const [number, ...inner] = part;
+    const { chain, doubtful, zero, plain, answered } = view.mentions[number];
+    const span = element("span", {}, ...drawText(view, inner));
+    span.dataset.mention = number;
+    const classes = { mention: !plain, alone: !plain && !chain, doubtful, zero, answered };
+    span.classList.add(...Object.keys(classes).filter((name) => classes[name]));
+    if (!plain) Object.assign(span, { tabIndex: 0, role: "button" });
+    if (zero) span.ariaLabel = "dropped subject";
+    if (chain) {
+      span.dataset.chain = chain;
+      span.style.setProperty("--hue", view.chains[chain - 1][2]);
+    }
+    return span;
+  });
 }
 
-function voteTable(option, all) {
-  const cut = all || option.votes.length <= topVotes + 1 ? option.votes.length : topVotes;
-  const rest = option.votes.slice(cut);
-  const rows = option.votes.slice(0, cut).map(([gene, score]) => [geneName(genes[gene]), score]);
-  if (rest.length) {
-    const more = element("button", { onclick: unfold }, `${rest.length} other votes`);
-    rows.push([more, rest.reduce((sum, [, score]) => sum + score, 0)]);
-  }
-  const largest = Math.max(...rows.map(([, score]) => Math.abs(score))) || 1;
-  const row = (name, bar, score) => element("tr", {},
-    element("td", { className: "gene" }, name),
-    element("td", { className: "bar" }, bar),
-    element("td", { className: "number" }, score));
-  const bar = (score) =>
-    element("div", { className: score < 0 ? "against" : "", style: `width:${100 * Math.abs(score) / largest}%` });
-  const table = element("table", {},
-    element("tbody", {}, ...rows.map(([name, score]) => row(name, bar(score), signed(score)))),
-    element("tfoot", {}, row("score", "", option.score.toFixed(3))));
-
-  function unfold() {
-    const summary = table.previousElementSibling;
-    table.replaceWith(voteTable(option, true));
-    summary.focus();
-  }
-  return table;
+function drawPost(view, place, reason) {
+  const post = view.posts[place];
+  const indent = Math.min(post.depth, DEEPEST_INDENT);
+  const language = { dir: "auto", lang: view.lang ?? "" };
+  const link = (verb, other) => other !== undefined && element("button",
+    { className: "link soft", value: other, name: "post", tabIndex: -1 }, `${verb} ${view.posts[other].author ?? view.posts[other].id}`);
+  const changed = (piece, n) => (n % 2 ? element("ins", {}, piece) : piece);
+  const item = element("li", { className: reason ? "post hit" : "post", ariaLevel: post.depth + 1, tabIndex: -1 },
+    element("div", { className: "card" },
+      element("header", {}, post.author && element("strong", {}, post.author), soft(post.id),
+        link("replies to", post.parent), link("quotes", post.quoted), post.depth > indent && soft(`depth ${post.depth}`)),
+      element("p", { className: "text", ...language }, ...drawText(view, post.text)),
+      post.resolved && element("p", { className: "resolved", ...language }, ...post.resolved.map(changed)),
+      reason && element("p", { className: "reason" }, reason),
+      // A drawing is SVG that a plugin made, with its labels escaped.
+      ...(post.drawings ?? []).map((svg) => element("div", { className: "drawing", innerHTML: svg }))));
+  item.dataset.place = place;
+  item.style.setProperty("--indent", indent);
+  return item;
 }
 
-function optionBlock(option, open) {
-  const score = element("span", { className: "number" },
-    option.percent === null ? option.score.toFixed(3) : `${option.percent}%`);
-  return element("details", { open },
-    element("summary", {}, option.text ?? element("em", {}, "no antecedent"), score), voteTable(option, false));
+// The thread's heading, and an empty list for its posts.
+function drawThread(view) {
+  const chip = ([label, count, hue], n) => element("button", { value: n + 1, style: `--hue:${hue}`, tabIndex: -1 },
+    `${n + 1} · `, element("bdi", {}, label), " ", soft(`×${count}`));
+  const about = [view.lang, counted(view.posts.length, "post"), view.unresolved && `not resolved: ${view.unresolved}`];
+  return element("article", { view },
+    element("h2", { tabIndex: -1 }, `Thread ${view.id} `, soft(about.filter(Boolean).join(" · "))),
+    element("div", { className: "chains", tabIndex: -1 }, ...view.chains.map(chip)),
+    element("ol", { className: "thread" }));
 }
 
-function clear() {
-  for (const marked of document.querySelectorAll(".selected, .antecedent, .kin")) {
-    marked.classList.remove("selected", "antecedent", "kin");
+// The places of some posts, with the first post and so many of their ancestors, in order.
+function withContext(view, places, levels) {
+  const shown = new Set([0]);
+  for (let place of places) {
+    for (let level = 0; level <= levels && place !== undefined; level++, place = view.posts[place].parent) shown.add(place);
   }
-  panel.replaceChildren(...prompt);
+  return [...shown].sort((a, b) => a - b);
 }
 
-function select(target) {
-  const article = target.closest("article");
-  article.mentions ??= JSON.parse(article.querySelector("script").textContent);
-  const [text, kind, note, sure, ...options] = article.mentions[target.dataset.mention];
-  const [chosen, ...others] = options.map(readOption);
-  const label = article.querySelector(`.chains [value="${target.dataset.chain}"] bdi`)?.textContent;
-  clear();
-  target.classList.add("selected");
-  for (const kin of article.querySelectorAll(`.mention[data-chain="${target.dataset.chain}"]`)) {
-    kin.classList.add("kin");
-  }
-  article.querySelector(`[data-mention="${chosen?.mention}"]`)?.classList.add("antecedent");
-  const chain = label === undefined ? "in no chain" : `chain ${target.dataset.chain}: ${label}`;
-  panel.replaceChildren(
-    element("h2", {}, text),
-    element("p", { className: "soft" }, [kind, chain].filter(Boolean).join(" · ")));
-  if (sure) panel.append(element("p", { className: "sure" }, sure));
-  if (chosen) panel.append(element("h3", {}, "Chosen"), optionBlock(chosen, true));
-  if (note) panel.append(element("p", { className: "soft" }, note));
-  if (others.length) panel.append(element("h3", {}, "Runners-up"), ...others.map((o) => optionBlock(o, false)));
+// A post that is not drawn yet is drawn in its place.
+function postIn(article, place) {
+  const list = article.querySelector(".thread");
+  const next = [...list.children].find((item) => item.dataset.place >= place);
+  return next?.dataset.place == place ? next : list.insertBefore(drawPost(article.view, place), next ?? null);
 }
 
-document.addEventListener("click", ({ target }) => {
-  const legend = target.closest(".chains button");
-  const mention = legend
-    ? legend.closest("article").querySelector(`.mention[data-chain="${legend.value}"]`)
-    : target.closest(".mention");
-  if (!mention) return;
-  select(mention);
-  mention.focus();
-  mention.scrollIntoView({ block: "nearest" });
-});
-
-document.addEventListener("keydown", (event) => {
-  const selected = document.querySelector(".selected");
-  if (event.key === "Escape") {
-    clear();
-    selected?.focus();
-  } else if ((event.key === "Enter" || event.key === " ") && event.target.matches(".mention")) {
-    event.preventDefault();
-    if (event.target === selected) panel.querySelector("summary")?.focus();
-    else select(event.target);
-  }
-});
-
-document.getElementById("show-resolved").addEventListener("change", ({ target }) => {
-  document.body.classList.toggle("hide-resolved", !target.checked);
-});
+function mentionIn(article, number) {
+  return postIn(article, article.view.mentions[number].post).querySelector(`[data-mention="${number}"]`);
+}

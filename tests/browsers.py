@@ -1,0 +1,36 @@
+"""A real browser for the tests of pages."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+PHONE = {"width": 375, "height": 700}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (executable := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file or an address. The test fails if a page meets an error or fetches from elsewhere."""
+    context, faults = browser.new_context(), []
+    context.set_default_timeout(90_000)
+
+    def go(place, viewport=None):
+        url, page = place if isinstance(place, str) else place.as_uri(), context.new_page()
+        if viewport:
+            page.set_viewport_size(viewport)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda own: own.url.startswith(url.partition("?")[0]) or faults.append(own.url))
+        page.goto(url)
+        return page
+
+    yield go
+    context.close()
+    assert not faults
