@@ -11,6 +11,7 @@ from evocoref.cli.common import err
 from evocoref.cli.compare import compare
 from evocoref.cli.corpora import corpora
 from evocoref.cli.discover import discover
+from evocoref.cli.entities import entities
 from evocoref.cli.evaluate import evaluate
 from evocoref.cli.evolve import evolve
 from evocoref.cli.explain import explain
@@ -18,6 +19,7 @@ from evocoref.cli.models import models
 from evocoref.cli.plot import plot
 from evocoref.cli.plugins import plugins
 from evocoref.cli.resolve import resolve
+from evocoref.cli.review import review
 from evocoref.cli.score import score
 from evocoref.cli.search import search
 from evocoref.cli.sweep import sweep
@@ -30,6 +32,8 @@ __all__ = ["main"]
 COMMANDS = (
     resolve,
     search,
+    entities,
+    review,
     explain,
     evolve,
     discover,

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from evocoref.cli.flags import with_flag_groups
-from evocoref.cli.resolving import Inputs, Output, Reading, Resolving, Text, output_file, resolutions
+from evocoref.cli.output import Output, output_file
+from evocoref.cli.resolving import Inputs, Labels, Reading, Resolving, Text, resolutions
 
 
 @with_flag_groups
@@ -17,6 +18,7 @@ def explain(
     output: Output = None,
     unlinked: Annotated[bool, typer.Option("--unlinked", help="Explain mentions left alone too.")] = False,
     all_votes: Annotated[bool, typer.Option("--all-votes", help="List the small votes one by one.")] = False,
+    labels: Labels = None,
     resolving: Resolving,
     reading: Reading,
 ) -> None:
@@ -24,7 +26,10 @@ def explain(
     from evocoref.formats.writers.results import write_results
     from evocoref.reports.explanation import write_explanations
 
-    with resolutions(inputs, text, resolving, reading) as stream, output_file(output) as file:
+    with (
+        resolutions(inputs, text, resolving, reading, labels=labels) as stream,
+        output_file(output, to) as file,
+    ):
         if to == "html":
             write_results(stream, to, file)
         else:

@@ -1,25 +1,25 @@
-"""The flags and the loop that `resolve`, `explain`, `search` and `evaluate` share."""
+"""The flags and the loop that `resolve`, `search` and the other commands that resolve share."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from evocoref.cli import inputs
 from evocoref.cli.common import err
 from evocoref.cli.flags import flag
-from evocoref.errors import EvocorefError
+from evocoref.errors import EvocorefError, InputError
 from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from evocoref.document import Document
     from evocoref.formats import ReadOptions
     from evocoref.resolution import Resolution
-    from evocoref.resolving.resolver import Resolver
+    from evocoref.resolving.resolver import Resolver, ResolverConfig
 
 
 Inputs = Annotated[
@@ -27,7 +27,10 @@ Inputs = Annotated[
     typer.Argument(metavar="[INPUT]...", help="Files or folders; - is standard input.", show_default=False),
 ]
 Text = Annotated[str | None, typer.Option(help="A text to resolve, in place of files.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")]
+Labels = Annotated[
+    Path | None,
+    typer.Option(help="Your answers from `evocoref review`, which overrule the model.", metavar="FILE"),
+]
 ParserName = Annotated[str, flag("Parsing", "spacy, stanza or udpipe, each with an optional :MODEL.")]
 Reparse = Annotated[bool, flag("Parsing", "Replace the input's trees, and keep its words.", "--reparse")]
 Slang = Annotated[Path | None, flag("Parsing", "More slang: a TSV of slang and standard forms.")]
@@ -87,23 +90,21 @@ class Resolving:
     def workers(self) -> dict[str, Any]:
         return {"jobs": self.jobs, "backend": self.backend, "scheduler": self.scheduler}
 
-    @contextmanager
-    def resolver(self, min_confidence: float | None = None) -> Iterator["Resolver"]:
-        """The resolver. What it passed through is counted at the end."""
-        from evocoref.resolving.resolver import load
+    def config(self, min_confidence: float | None = None, labels: Path | None = None) -> "ResolverConfig":
+        from evocoref.resolving.resolver import configure
 
-        resolver = load(
-            self.model,
-            lang=self.lang,
-            force_lang=self.force_lang,
-            parser=self.parser,
-            reparse=self.reparse,
-            slang=self.slang,
-            add=self.add or (),
-            off=self.off or (),
-            graphs=self.graphs or (),
-            min_confidence=min_confidence,
-        )
+        parsing = self.parser, self.reparse, self.slang
+        lists = self.add or (), self.off or (), self.graphs or ()
+        return configure(self.model, self.lang, self.force_lang, *parsing, *lists, min_confidence, labels)
+
+    @contextmanager
+    def resolver(
+        self, min_confidence: float | None = None, labels: Path | None = None
+    ) -> Iterator["Resolver"]:
+        """The resolver. What it passed through is counted at the end."""
+        from evocoref.resolving.resolver import Resolver
+
+        resolver = Resolver(self.config(min_confidence, labels))
         yield resolver
         if passed := resolver.passed_through:
             counts = ", ".join(f"{count:,} in {lang}" for lang, count in passed.most_common())
@@ -111,6 +112,17 @@ class Resolving:
             message = f"Passed through {passed.total():,} {threads} in a language without a model: {counts}."
             hint = "If those tags are wrong, add --lang and --force-lang."
             err.print(printable(f"{message} {hint}"), style="yellow", soft_wrap=True)
+
+
+@dataclass
+class Stream:
+    """Resolutions as they come, with the faults that were skipped on the way."""
+
+    resolutions: Iterator["Resolution"]
+    skipped: list[InputError]
+
+    def __iter__(self) -> Iterator["Resolution"]:
+        return self.resolutions
 
 
 @contextmanager
@@ -121,7 +133,8 @@ def resolutions(
     reading: Reading,
     wanted: "Callable[[Document], bool] | None" = None,
     min_confidence: float | None = None,
-) -> Iterator[Iterator["Resolution"]]:
+    labels: Path | None = None,
+) -> Iterator["Stream"]:
     """The resolutions of a text, of files, or of standard input, as they come."""
     from evocoref.formats import documents_from, read_documents
 
@@ -129,10 +142,10 @@ def resolutions(
         raise EvocorefError("give either --text or files, not both")
     if text is None and not paths and sys.stdin.isatty():
         raise EvocorefError("there is no input. Name files, give --text, or pipe some in")
-    with reading.options() as options, resolving.resolver(min_confidence) as resolver:
+    with reading.options() as options, resolving.resolver(min_confidence, labels) as resolver:
         documents = read_documents(paths or ["-"], options=options) if text is None else documents_from(text)
         chosen = (document for document in documents if wanted is None or wanted(document))
-        yield _with_progress(resolver.pipe(chosen, **resolving.workers))
+        yield Stream(_with_progress(resolver.pipe(chosen, **resolving.workers)), options.skipped)
 
 
 def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:
@@ -147,35 +160,3 @@ def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:
         if (now := monotonic()) - said >= max(10, (now - began) / 10):
             said = now
             err.print(f"Posts resolved after {now - began:,.0f} s: {posts:,}")
-
-
-@contextmanager
-def output_file(path: Path | None) -> Iterator[IO[str]]:
-    """Standard output, or a file that appears only once it is closed.
-
-    After bad input the results so far are kept: in `path`, or beside it if that would replace a file.
-    """
-    from evocoref.runtime.files import atomic_write
-
-    if path is None or str(path) == "-":
-        yield sys.stdout
-        return
-    if path.is_dir():
-        raise EvocorefError(f"{path} is a folder, and -o names a file")
-    if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
-        with path.open("w", encoding="utf-8", newline="") as device:
-            yield device
-        return
-    fault = None
-    draft = path.with_name(f"{path.stem}.incomplete{path.suffix}")
-    with atomic_write(draft) as file:
-        try:
-            yield file
-        except (EvocorefError, KeyboardInterrupt) as error:
-            if not file.tell():
-                raise
-            fault = error
-    kept = draft if fault and path.exists() else draft.replace(path)
-    if fault:
-        err.print(printable(f"The results up to the fault are in {kept}"), style="yellow", soft_wrap=True)
-        raise fault

@@ -1,0 +1,47 @@
+"""`evocoref review`."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evocoref.cli.common import err
+from evocoref.cli.flags import with_flag_groups
+from evocoref.cli.resolving import MinConfidence, Reading, Resolving
+from evocoref.runtime.terminal import printable
+
+
+@with_flag_groups
+def review(
+    *,
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="The export's files or folders.")],
+    labels: Annotated[Path, typer.Option(help="Where answers are saved.", metavar="FILE")] = Path(
+        "labels.jsonl"
+    ),
+    port: Annotated[int, typer.Option(help="On this machine; 0 takes a free one.", min=0, max=65535)] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page, if this runs in a terminal.")] = True,
+    min_confidence: MinConfidence = None,
+    resolving: Resolving,
+    reading: Reading,
+) -> None:
+    """Browse an export in a local page, correct its links, and retrain on your answers."""
+    from evocoref.review.export import Export
+    from evocoref.review.labels import LabelsFile
+    from evocoref.review.server import Review
+    from evocoref.review.workbench import Workbench
+
+    with reading.options() as options:
+        export = Export(inputs, options, resolving.config(min_confidence))
+        page = Review(Workbench(export, LabelsFile(labels), resolving.workers), port, resolving.workers)
+        try:
+            page.bench.start()
+            print(page.url, flush=True)
+            err.print(printable(f"Each answer is saved at once in {labels}. Ctrl-C stops."), soft_wrap=True)
+            if browser and sys.stdout.isatty():
+                typer.launch(page.url)
+            with suppress(KeyboardInterrupt):
+                page.server.serve_forever()
+        finally:
+            page.bench.close()

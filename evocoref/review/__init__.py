@@ -1,0 +1,1 @@
+"""The local page on which an analyst checks and corrects links."""

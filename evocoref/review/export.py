@@ -1,0 +1,43 @@
+"""The export under review: its files, how they are read and resolved, and a key for all of that."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from evocoref import registry
+from evocoref.document import Document
+from evocoref.errors import EvocorefError, InputError
+from evocoref.formats import ReadOptions, read_documents
+from evocoref.formats.inputs import list_files
+from evocoref.resolving.resolver import ResolverConfig
+
+
+@dataclass(frozen=True)
+class Export:
+    paths: list[Path]
+    options: ReadOptions
+    config: ResolverConfig
+
+    @property
+    def key(self) -> str:
+        """It changes with the files, the flags, the models and our own code, but not with the answers."""
+        config, files = self.config, list_files(self.paths)
+        if not all(path.is_file() for path in files):
+            raise EvocorefError("review reads its input again, so it needs files. Save the input as one")
+        folders = [Path(__file__).parents[1], *registry.language_folders()]
+        files += sorted(path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc")
+        files += list_files([own for own in (config.model, config.slang, *config.add, *config.graphs) if own])
+        stamps = [(str(path.resolve()), (about := path.stat()).st_size, about.st_mtime_ns) for path in files]
+        reading = replace(self.options, on_skip=None, skipped=[])
+        return hashlib.sha256(ascii((stamps, reading, config)).encode()).hexdigest()[:32]
+
+    def documents(self) -> Iterator[Document]:
+        self.options.skipped.clear()
+        for document in read_documents(self.paths, options=self.options):
+            if document.sentences:
+                cause = "this is a corpus, and review takes posts or plain text"
+                raise InputError(
+                    document.source, None, f"{cause}. To see its links: evocoref resolve --to html"
+                )
+            yield document

@@ -1,0 +1,205 @@
+"""`evocoref review`: a real process, and a real browser."""
+
+import http.client
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from browsers import PHONE, browser, visit  # noqa: F401
+from playwright.sync_api import expect
+
+EXPORT = Path(__file__).parents[2] / "examples" / "export.csv"
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture
+def start(tmp_path, own_cache):
+    shutil.copy(EXPORT, tmp_path)
+    running = []
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "evocoref", "review", *(arguments or ["export.csv"])]
+        running.append(process := subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True))
+        return process.stdout.readline().strip(), process
+
+    yield run
+    for process in running:
+        process.kill()
+        process.communicate()
+
+
+def answers(folder):
+    return [
+        (own["anaphors"][0], own["names"])
+        for own in map(json.loads, (folder / "labels.jsonl").read_text().splitlines()[1:])
+    ]
+
+
+def press(page, key):
+    """Press a key that ends a question, and wait for the next."""
+    page.evaluate("context.firstChild.id = 'seen'")
+    page.keyboard.press(key)
+    page.wait_for_selector("#seen", state="detached")
+
+
+def correct(page, post, word):
+    page.locator(".post", has_text=post).locator(".mention", has_text=word).last.focus()
+    page.keyboard.press("Enter")
+    page.keyboard.press("c")
+    page.wait_for_selector(".asked")
+
+
+def test_the_queue_is_answered_by_keyboard_and_survives_a_kill_and_another_model(start, visit, tmp_path, cli):
+    url, process = start()
+    page = visit(url)
+    page.wait_for_selector("#entities li")
+    page.keyboard.press("q")
+    expect(page.locator("#question")).to_have_text("What does “∅ Dice” refer to?")
+    expect(page.locator("#options .default")).to_contain_text("radio_norte, post 5")
+    expect(page.locator('[data-option="2"]')).to_have_text("la piscina")
+    press(page, "n")
+    assert answers(tmp_path) == [(["6", 0, 0], [])]
+    press(page, "u")
+    assert answers(tmp_path) == []
+    press(page, "Enter")
+    expect(page.locator("#question")).to_contain_text("∅ Es")
+    press(page, "2")
+    press(page, "s")
+    assert answers(tmp_path) == [(["6", 0, 0], [["5", 0, 12]]), (["3", 0, 0], [["1", 27, 49]])]
+
+    second = visit(url)
+    correct(second, "Lo dejaron", "Lo")
+    second.keyboard.press("w")
+    second.keyboard.type("el dom")
+    second.keyboard.press("Enter")
+    expect(second.locator("#votes .sure")).to_have_text('100% sure of the name "el domingo"')
+    expect(page.locator("#answers")).to_contain_text("3 answers")
+
+    process.kill()
+    expect(page.locator("#fault")).to_contain_text("Saved answers are safe")
+    again = visit(start("export.csv", "--model", "es-rules")[0])
+    expect(again.locator("#about")).to_contain_text("model es-rules · 12 posts")
+    expect(again.locator(".resolved", has_text="demasiado")).to_contain_text("La reforma previsional es")
+    assert (
+        "La reforma previsional es demasiado" in cli("resolve", "export.csv", "--labels", "labels.jsonl").out
+    )
+    for command in (["evaluate"], ["evolve", "--generations", 1], ["discover", "--rules", 2]):
+        assert cli(*command, "export.csv", "labels.jsonl").code == 0, command
+
+
+def test_retraining_reports_and_its_model_can_be_used(start, visit, tmp_path):
+    url, process = start()
+    page = visit(url + "#training", PHONE)
+    page.click("#retrain")
+    expect(page.locator("#training-state")).to_contain_text("no answer")
+    page.click('#tabs [value="queue"]')
+    page.wait_for_selector(".asked")
+    word, panel = (page.locator(own).bounding_box() for own in (".asked", "#asking"))
+    assert word["y"] + word["height"] < panel["y"]
+    for key in ("Enter", "2", "Enter", "Enter"):
+        press(page, key)
+    page.keyboard.press("r")
+    page.keyboard.press("Enter")
+    expect(page.locator("#reports h2")).to_have_text("es: 4 answers in 3 threads")
+    expect(page.locator("#reports table").first.locator("td:first-child")).to_have_text(["Before", "After"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert (
+        json.loads((tmp_path / "runs/es-reviewed-1/model.json").read_text())["trained_on"]["documents"] == 3
+    )
+    page.get_by_text("Use this model").click()
+    expect(page.locator("#about")).to_contain_text("model es-reviewed-1")
+    expect(page.locator(".answered")).to_have_count(4)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 0
+
+
+def test_hostile_text_stays_text_and_selected_words_keep_their_place(start, visit, tmp_path):
+    text = (
+        "😀\x1b <img src=x onerror=window.ran=1> The mill and the old mill </script> burned.\r\nThe old mill"
+    )
+    posts = [
+        {"id": "<b>", "author": "<i>", "text": text},
+        {"id": "2", "parent": "<b>", "text": "It was lovely."},
+    ]
+    (tmp_path / "posts.json").write_text(json.dumps(posts))
+    page = visit(start("posts.json", "--lang", "en")[0] + "#queue")
+    page.wait_for_selector(".asked")
+    page.evaluate("""() => {
+        const walker = document.createTreeWalker(context.querySelector(".text"), NodeFilter.SHOW_TEXT);
+        let last;
+        while (walker.nextNode()) if (walker.currentNode.data.includes("mill")) last = walker.currentNode;
+        const start = last.data.lastIndexOf("mill");
+        getSelection().setBaseAndExtent(last, start, last, start + 4);
+    }""")
+    expect(page.locator("#options .default bdi")).to_have_text("mill")
+    page.keyboard.press("Enter")
+    expect(page.locator("#question")).to_have_text("There are no more questions.")
+    assert answers(tmp_path) == [(["2", 0, 2], [["<b>", len(text) - 4, len(text)]])]
+    page.keyboard.press("b")
+    page.wait_for_selector(".answered")
+    assert page.evaluate("window.ran") is None and page.locator("img, b, i").count() == 0
+
+
+def ask(url, path, body=None, **headers):
+    address = urlsplit(url)
+    connection = http.client.HTTPConnection(address.hostname, address.port)
+    sent = {"X-Token": address.query.removeprefix("token="), "Content-Type": "application/json"} | headers
+    connection.request("GET" if body is None else "POST", path, body and json.dumps(body), sent)
+    response = connection.getresponse()
+    reply = response.status, response.read()
+    connection.close()
+    return reply
+
+
+def test_only_its_own_page_is_answered(start, tmp_path):
+    url, _ = start()
+    assert url.startswith("http://127.0.0.1:") and ask(url, "/api/status")[0] == 200
+    answer = {"thread": 0, "anaphor": ["2", 0, 4], "names": []}
+    refused = [
+        {"X-Token": ""},
+        {"X-Token": "é"},
+        {"Host": "site.example"},
+        {"Origin": "http://site.example"},
+        {"Origin": "null"},
+    ]
+    for headers in refused:
+        assert ask(url, "/api/status", **headers)[0] == ask(url, "/api/answer", answer, **headers)[0] == 403
+    assert ask(url, "/")[0] == 403
+    for path in ("/export.csv", "/static/../export.csv", "/api/../labels.jsonl"):
+        assert ask(url, path)[0] == 404
+    faulty = [
+        {"thread": 99},
+        {"thread": "x"},
+        {"anaphor": ["2", 0, 999]},
+        {"names": 5},
+        {"names": [["2", 0, 4]]},
+        {"selected": {}},
+    ]
+    assert {ask(url, "/api/answer", answer | change)[0] for change in faulty} == {400}
+    assert ask(url, "/api/use", {"folder": "."})[0] == 400
+    assert answers(tmp_path) == []
+
+
+def test_an_export_is_resolved_once_and_again_when_it_changes(start, visit, tmp_path, own_cache, cli):
+    url, process = start()
+    visit(url).wait_for_selector("#entities li")
+    assert "has this export open" in cli("review", "export.csv").err
+    process.kill()
+    process.wait()
+    url, process = start()
+    assert json.loads(ask(url, "/api/status")[1])["resolved"] == 12
+    with (tmp_path / "export.csv").open("a") as file:
+        file.write('13,,kim,es,,,"cut')
+    page = visit(start()[0])
+    expect(page.locator("#fault")).to_contain_text("export.csv, line 14")
+
+
+def test_a_file_that_holds_no_labels_is_left_alone(cli, own_cache):
+    shutil.copy(EXPORT, "export.csv")
+    assert "not a labels file" in cli("review", "export.csv", "--labels", "export.csv").err
+    assert Path("export.csv").read_bytes() == EXPORT.read_bytes()
