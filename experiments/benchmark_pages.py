@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -53,7 +52,7 @@ def reviewing(export: Path) -> Iterator[str]:
         try:
             yield process.stdout.readline() if process.stdout else ""
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
 
 
 def timings(page: Page, folder: Path, count: int) -> Iterator[tuple[str, float]]:

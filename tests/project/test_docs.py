@@ -34,7 +34,6 @@ def follow(cli):
         for line in "".join(blocks(page, "sh")).splitlines():
             program, *arguments = shlex.split(line, comments=True)
             if program == "cp":
-                done.append((line, Path(arguments[1]).read_text("utf-8")))
                 shutil.copy(*arguments)
             else:
                 assert program in ("evocoref", "./run")
@@ -48,17 +47,13 @@ def follow(cli):
 
 def test_the_tutorial_shows_what_happens_and_retraining_learns_the_corrections(follow, cli):
     page = ROOT / "docs" / "tutorial.md"
-    done = follow(page)
-    assert blocks(page, "text")[0] in done[1][1]
-    draft = next(before for line, before in done if line.startswith("cp "))
-    corrected = Path("labels.jsonl").read_text("utf-8")
-    for line in blocks(page, "diff")[0].splitlines():
-        assert line[2:] in (draft if line.startswith("-") else corrected)
+    printed = "".join(out for _, out in follow(page)) + Path("posts.csv").read_text("utf-8")
+    assert len(shown := blocks(page, "text")) == 3 and all(block in printed for block in shown)
     before, after = (
-        json.loads(cli("evaluate", "labels.jsonl", "--model", model, "--json").out)
+        json.loads(cli("evaluate", "examples/export.csv", "labels.jsonl", "--model", model, "--json").out)
         for model in ("es", "runs/mine")
     )
-    assert after["conll"] > before["conll"]
+    assert after["names"]["f1"] > before["names"]["f1"]
 
 
 def test_the_readme_shows_what_resolve_prints(follow):
