@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 
 from evocoref.errors import EvocorefError
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.encoding import right_bit
 from evocoref.evolution.kernel.packing import pack
 from evocoref.evolution.partial_labels import of_unknown_link, only_what_is_said
@@ -105,7 +105,7 @@ def fit_gradient(
     return np.clip(snap(weights), lower, upper) + 0.0  # adding 0 clears the sign of -0.0
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _softmax_loss(
     first: int,
     end: int,

@@ -1,7 +1,8 @@
 """The heaviest one-to-one matching of a sparse graph, which CEAFe needs for every connected component."""
 
-from numba import njit
 from numpy.typing import NDArray
+
+from evocoref.evolution.compiling import cached_njit
 
 FREE = -1
 INFINITY = 1 << 62
@@ -12,7 +13,7 @@ EDGE, PROFIT = range(6, 8)
 SCRATCH_ROWS = 8
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def best_assignment(rows: int, starts: NDArray, columns: NDArray, weights: NDArray, scratch: NDArray) -> int:
     """The largest total weight of edges that share no row and no column. Any of either may go unmatched.
 

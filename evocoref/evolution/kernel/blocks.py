@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.compiling import cached_njit
 from evocoref.voting.ballots import Ballots, Column, offsets_of
 
 MOST_SUB_ROWS = 8192  # in a block of several columns
@@ -82,7 +82,7 @@ def _make_blocks(columns: Sequence[Column], rows: slice) -> list[_Block]:
     return blocks
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _refine(ids: NDArray, distinct: int, codes: NDArray, width: int, most: int) -> tuple[NDArray, NDArray]:
     """Add a column to a block: each distinct pair of an old sub-row and a code is a new sub-row.
 

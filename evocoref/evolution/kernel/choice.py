@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.encoding import is_decided, is_link, right_bit
 from evocoref.evolution.kernel.lanes import (
     CACHE_LINE,
@@ -47,7 +47,7 @@ def choose(packed: Packed, chromosomes: NDArray) -> Choices:
     return Choices(common, by_lane)
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _fill_term_points(chromosomes: NDArray, genes: NDArray, values: NDArray, points: NDArray) -> None:
     """Each term's points in each lane. They may overflow 16 bits: a sum that fits still comes out right."""
     for index in range(0, chromosomes.size, CACHE_LINE // chromosomes.itemsize):
@@ -66,7 +66,7 @@ def _fill_term_points(chromosomes: NDArray, genes: NDArray, values: NDArray, poi
             store(points, term, repeat(points, 0))
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _choose_by_lane(
     spans: NDArray,
     rows: NDArray,
@@ -100,7 +100,7 @@ def _choose_by_lane(
         store(by_lane, undecided, best_choice)
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def count_links(common: NDArray, by_lane: NDArray) -> NDArray:
     """For each lane: the links made, the right links, and the right choices, null antecedents included."""
     links = right_links = right_choices = 0

@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.encoding import antecedent_of, is_decided, is_link, undecided_number
 from evocoref.evolution.kernel.lanes import EVERY_LANE, NO_LANE, first_lane, lanes_holding, without
 
@@ -25,7 +26,7 @@ class Components(NamedTuple):
     members: NDArray  # as local numbers
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def find_components(first_mentions: NDArray, sizes: NDArray, common: NDArray, by_lane: NDArray) -> Components:
     roots = _roots(first_mentions, common, by_lane)
     starts, mentions = _counting_sort(roots, np.bincount(roots)[roots] > 1)
@@ -40,7 +41,7 @@ def find_components(first_mentions: NDArray, sizes: NDArray, common: NDArray, by
     return Components(starts, mentions, local_numbers, chains, chain_starts, local_numbers[mentions[members]])
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _roots(first_mentions: NDArray, common: NDArray, by_lane: NDArray) -> NDArray:
     """The first mention of each mention's component, by union-find from the gold chains."""
     parents = first_mentions.copy()
@@ -58,7 +59,7 @@ def _roots(first_mentions: NDArray, common: NDArray, by_lane: NDArray) -> NDArra
     return parents
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _counting_sort(labels: NDArray, wanted: NDArray) -> tuple[NDArray, NDArray]:
     """Sort the wanted indices by their labels, which are below `len(labels)`.
 

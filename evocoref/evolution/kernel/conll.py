@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.assignment import SCRATCH_ROWS, best_assignment
 from evocoref.evolution.kernel.branchless import append_if
 from evocoref.evolution.kernel.choice import Choices
@@ -41,7 +42,7 @@ def count_chains(gold: GoldChains, chosen: Choices) -> NDArray:
     return _count_components(components, gold_sizes, traits, *chosen, largest, reciprocals)
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _count_components(
     components: Components,
     gold_sizes: NDArray,

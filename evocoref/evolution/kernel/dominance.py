@@ -1,13 +1,14 @@
 """Candidates that cannot win under any weights within the bounds."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from evocoref.evolution.compiling import cached_njit
 
 RIVALS = 48  # a row is compared with at most this many nearer rows, which keeps pruning linear
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def undominated(
     offsets: NDArray,
     links: NDArray,

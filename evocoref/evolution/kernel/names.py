@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.records import Labelled
 from evocoref.voting.ballots import NONE, POINTS, TEMPERATURE, offsets_of
 from evocoref.voting.naming import LEAST_PROBABILITY, Naming, choose_label, follow_links
@@ -70,7 +70,7 @@ def count_names(ballots: NameBallots, chromosomes: NDArray) -> NDArray:
     return np.array([_count(own, *arguments) for own in points], np.int64).T
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _row_points(starts: NDArray, terms: NDArray, term_points: NDArray) -> NDArray:
     lanes = term_points.shape[1]
     points, total = np.empty((lanes, len(starts) - 1), np.int32), np.empty(lanes, np.int32)
@@ -84,7 +84,7 @@ def _row_points(starts: NDArray, terms: NDArray, term_points: NDArray) -> NDArra
     return points
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _chains_and_edges(
     points: NDArray, offsets: NDArray, antecedents: NDArray, traits: NDArray
 ) -> tuple[NDArray, NDArray, NDArray, NDArray]:
@@ -124,7 +124,7 @@ def _chains_and_edges(
     return chains, kept_offsets, kept, probabilities
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _count(
     points: NDArray,
     offsets: NDArray,

@@ -4,9 +4,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.blocks import merge_columns
 from evocoref.evolution.kernel.dominance import undominated
 from evocoref.evolution.kernel.encoding import NULL_DISTANCE, encode_choices
@@ -117,7 +117,7 @@ def _link_choices(data: Labelled, mentions: slice, edges: slice) -> NDArray:
     return encode_choices(anaphors - antecedents, right)
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _count_tiles(ids: NDArray, sub_rows: NDArray) -> NDArray:
     counts = np.empty(len(ids), np.int64)
     for row in range(len(ids)):
@@ -128,7 +128,7 @@ def _count_tiles(ids: NDArray, sub_rows: NDArray) -> NDArray:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _fill_tiles(ids: NDArray, sub_rows: NDArray, terms: NDArray, rows: NDArray, flat_tiles: NDArray) -> None:
     """Write out the terms of each row's sub-rows, from the start of its first tile."""
     for row in range(len(ids)):

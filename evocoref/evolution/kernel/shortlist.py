@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.branchless import append_if, select
 from evocoref.evolution.kernel.encoding import undecided_marker
 from evocoref.evolution.kernel.lanes import prefetch
@@ -35,7 +36,8 @@ def shortlist(packed: Packed, chromosomes: NDArray) -> Shortlist:
     ends, rows, lowest, highest = _prune_rows(
         packed.offsets, packed.links, packed.nulls, packed.threshold[0], intervals
     )
-    return Shortlist(*_find_undecided(packed.order, packed.choices, ends, rows), rows, lowest, highest)
+    undecided = _find_undecided(packed.order, packed.choices, ends, rows)
+    return Shortlist._make((*undecided, rows, lowest, highest))
 
 
 @njit(inline="always")
@@ -59,7 +61,7 @@ def _high(interval: int) -> int:
     return _low(interval) + _width(interval)
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _term_intervals(lowest: NDArray, highest: NDArray, genes: NDArray, values: NDArray) -> NDArray:
     intervals = np.zeros(len(genes), np.int64)
     for term in range(len(genes)):
@@ -70,7 +72,7 @@ def _term_intervals(lowest: NDArray, highest: NDArray, genes: NDArray, values: N
     return intervals
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _sub_row_intervals(term_intervals: NDArray, sub_rows: NDArray, terms: NDArray) -> NDArray:
     """Sums by differences of a running total: the processor mispredicts short loops of varied length."""
     totals, total = np.empty(len(terms) + 1, np.int64), 0
@@ -109,7 +111,7 @@ def _row_interval(ids: NDArray, row: np.uint64, intervals: NDArray) -> int:
     return total
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _prune_rows(
     offsets: NDArray, links: NDArray, nulls: NDArray, threshold: int, intervals: NDArray
 ) -> tuple[NDArray, NDArray, int, int]:
@@ -141,7 +143,7 @@ def _prune_rows(
     return ends, rows[:kept], lowest_floor - _width(widest), highest
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _find_undecided(
     order: NDArray, choices: NDArray, ends: NDArray, rows: NDArray
 ) -> tuple[NDArray, NDArray]:

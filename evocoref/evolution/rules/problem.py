@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.lanes import first_lane, without_first_lane
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.rules.softmax import Choices, shares
@@ -98,7 +98,7 @@ class Problem:
         return Links(self.table.some(kept), choices, raised)
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _add(points: NDArray, bitset: NDArray, added: int) -> None:
     for word in range(len(bitset)):
         bits = bitset[word]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from copy import copy
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.lanes import (
     EVERY_LANE,
     LANES,
@@ -103,7 +103,7 @@ class _Bitsets:
         return row
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _pack(codes: NDArray, accepted: NDArray, bitset: NDArray) -> None:
     for word in range(len(bitset)):
         bits, own = np.uint64(0), codes[LANES * word : LANES * word + LANES]
@@ -112,7 +112,7 @@ def _pack(codes: NDArray, accepted: NDArray, bitset: NDArray) -> None:
         bitset[word] = bits
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _met(table: NDArray, rows: NDArray, met: NDArray) -> None:
     met.fill(EVERY_LANE)
     for row in rows:
@@ -121,7 +121,7 @@ def _met(table: NDArray, rows: NDArray, met: NDArray) -> None:
             met[word] &= own[word]
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _places(table: NDArray, rows: NDArray) -> NDArray:
     met, places, count = np.empty(table.shape[1], np.uint64), np.empty(LANES * table.shape[1], np.uint32), 0
     _met(table, rows, met)
@@ -134,14 +134,14 @@ def _places(table: NDArray, rows: NDArray) -> NDArray:
     return places[:count]
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _gain(slope: float, curvature: float) -> float:
     """Newton's G²/2H for a small step. It grows more slowly for a large one, as the real gain does."""
     slope, curvature = abs(slope), max(curvature, 0.0) + L2
     return (slope + curvature) * np.log1p(slope / curvature) - slope
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _gains(
     table: NDArray, rules: NDArray, blocks: NDArray, importance: NDArray, slopes: NDArray, predicted: NDArray
 ) -> NDArray:
@@ -165,7 +165,7 @@ def _gains(
     return gains
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _best_test(
     places: NDArray,
     codes: NDArray,

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from evocoref.evolution.compiling import cached_njit
 
 L2 = 8.0  # the penalty on a weight is half of this times its square. Weights here are logits.
 _LEAST_FOR_CURVATURE = 0.002
@@ -30,7 +31,7 @@ def shares(choices: Choices, logits: NDArray) -> Shares:
     return Shares(*_shares(choices.starts, choices.right, choices.alone, choices.importance, logits))
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _shares(
     starts: NDArray, right: NDArray, alone: NDArray, importance: NDArray, logits: NDArray
 ) -> tuple[float, NDArray, NDArray]:
@@ -58,7 +59,7 @@ def best_step(choices: Choices, now: Shares, firing: NDArray) -> tuple[float, fl
     return _best_step(firing, choices.mentions, now.predicted, now.wanted, choices.importance)
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _best_step(
     firing: NDArray, mentions: NDArray, predicted: NDArray, wanted: NDArray, importance: NDArray
 ) -> tuple[float, float]:
@@ -89,7 +90,7 @@ def _best_step(
     return gain, weight
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def curvature(
     starts: NDArray, importance: NDArray, predicted: NDArray, rows: NDArray, rules: NDArray, count: int
 ) -> NDArray:

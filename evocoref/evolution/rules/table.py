@@ -5,8 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from evocoref.evolution.compiling import cached_njit
 
 ANAPHOR, CANDIDATE, EDGE = range(3)  # whose feature it is
 CODES = 256  # the most values of one feature
@@ -112,13 +113,13 @@ class Table:
         return places.copy()
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _gather(codes: NDArray, rows: NDArray, found: NDArray) -> None:
     for place in range(len(rows)):
         found[place] = codes[np.uint32(rows[place])]
 
 
-@njit(cache=True, nogil=True)
+@cached_njit(nogil=True)
 def _keep(places: NDArray, codes: NDArray, rows: NDArray, accepted: NDArray) -> int:
     """Move the accepted places to the front, and count them."""
     count = 0

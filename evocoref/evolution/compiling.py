@@ -1,0 +1,16 @@
+"""Compiling with numba, whose cache is a convenience."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+
+def cached_njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    def compiled(function: Callable[..., Any]) -> Any:
+        try:
+            return numba.njit(cache=True, **options)(function)
+        except RuntimeError:  # no folder can be written, as in a read-only install
+            return numba.njit(**options)(function)
+
+    return compiled
