@@ -61,27 +61,50 @@ def download_model(model: SpacyModel, channel: str = CHANNEL) -> Path:
             _install(Path(scratch), model, target)
     except Exception as error:  # rattler's errors share no base class
         raise EvocorefError(
-            f"Cannot fetch the spaCy model {model.name} into {target.parent}: {error}\n"
+            f"Cannot fetch the spaCy model {model.name} into {target.parent}: {_cause(error)}\n"
             "Check the connection and the folder (EVOCOREF_CACHE moves it), "
             "then run: evocoref models download\n"
-            f"To work offline, install {model.name} with pip, "
-            f"or copy the folder {target.name} there from another machine."
+            f"To work offline, give --channel a folder that holds its .conda file, "
+            f"install {model.name} with pip, or copy the folder {target.name} there from another machine."
         ) from error
     return target
 
 
 def _fetch(model: SpacyModel, channel: str, folder: Path) -> None:
     """Download the model's conda package, check it, and unpack it into `folder`."""
-    import ssl
+    from urllib.request import url2pathname
 
     import pooch
 
     # Only rattler's synchronous calls: its own downloads can crash the interpreter as it exits.
-    from rattler import Channel
     from rattler.package_streaming import extract
 
     package = f"spacy-model-{model.name}-{model.version}-{model.build}.conda"
     archive = folder / package
+    local = (
+        Path(url2pathname(channel.removeprefix("file://")))
+        if channel.startswith("file://")
+        else Path(channel)
+    )
+    if channel != CHANNEL and local.is_dir():
+        archive = next(
+            (own for own in (local / "noarch" / package, local / package) if own.is_file()), archive
+        )
+        if not archive.exists():
+            raise ValueError(f"{local} holds no {package}, nor does its folder noarch")
+    else:
+        _download(model, channel, package, archive)
+    if (found := pooch.file_hash(str(archive))) != model.sha256:
+        raise ValueError(f"the package's SHA-256 is {found}, not the pinned {model.sha256}")
+    extract(archive, folder)
+
+
+def _download(model: SpacyModel, channel: str, package: str, archive: Path) -> None:
+    import ssl
+
+    import pooch
+    from rattler import Channel
+
     with _progress_bar(model) as bar:
         # Not `pooch.retrieve`, which logs to the terminal.
         download = pooch.HTTPDownloader(
@@ -91,9 +114,15 @@ def _fetch(model: SpacyModel, channel: str, folder: Path) -> None:
             verify=ssl.get_default_verify_paths().cafile or True,  # the system's authorities, if in a file
         )
         download(f"{Channel(channel).base_url}noarch/{package}", archive, None)
-    if (found := pooch.file_hash(str(archive))) != model.sha256:
-        raise ValueError(f"the download's SHA-256 is {found}, not the pinned {model.sha256}")
-    extract(archive, folder)
+
+
+def _cause(error: BaseException) -> str:
+    """Libraries wrap the system's own word for it, such as "Connection refused", in many layers."""
+    outermost = error
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    address = getattr(getattr(outermost, "request", None), "url", None)
+    return f"{error}, at {address}" if address and error is not outermost else str(outermost)
 
 
 @contextmanager

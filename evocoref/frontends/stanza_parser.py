@@ -12,6 +12,7 @@ from evocoref.frontends.parser import Parser
 from evocoref.frontends.trees import entity_tag, features, keep_one_root
 
 _PROCESSORS = "tokenize", "mwt", "pos", "lemma", "depparse", "ner"
+_SHARED = "pretrain", "forward_charlm", "backward_charlm"
 _TOO_LONG = "<UNK>"  # what Stanza puts in place of a very long token
 
 
@@ -53,6 +54,10 @@ def _pipeline(lang: str, model: str, pretokenized: bool) -> Any:
         if pretokenized:
             files.pop("mwt", None)
         options = {f"{name}_model_path": str(path) for name, path in files.items()}
+        # Most models were trained with word vectors and character models, which their own files leave out.
+        beside = [own for name in _SHARED if (own := Path(model, f"{name}.pt")).is_file()]
+        takers = files.keys() - {"tokenize", "mwt"}
+        options |= {f"{name}_{own.stem}_path": str(own) for name in takers for own in beside}
         options |= {"processors": ",".join(files), "dir": model, "download_method": None}
     elif Path(model).name != model or (model and Path(model).exists()):
         raise EvocorefError(
@@ -67,7 +72,8 @@ def _pipeline(lang: str, model: str, pretokenized: bool) -> Any:
         download = f"import stanza; stanza.download('{lang}', package='{model or 'default'}')"
         fix = f'Fetch it with: python -c "{download}"'
         if files:
-            fix = "Check its files, and that resources.json holds {}."
+            fix = "Check that resources.json holds {}, and that the folder has those that training used of: "
+            fix += ", ".join(f"{name}.pt" for name in _SHARED)
         raise EvocorefError(f"Stanza cannot load its {model or lang} model: {error}\n{fix}") from error
 
 

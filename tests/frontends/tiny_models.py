@@ -43,6 +43,7 @@ def train_udpipe(conllu, folder):
 
 def train_stanza(conllu, folder):
     from stanza.models import lemmatizer, mwt_expander, parser, tagger, tokenizer
+    from stanza.models.common.pretrain import Pretrain
     from stanza.utils.datasets import prepare_tokenizer_data
     from stanza.utils.datasets.contract_mwt import contract_mwt
 
@@ -76,7 +77,12 @@ def train_stanza(conllu, folder):
     files = {"train_file": gold, "eval_file": gold, "output_file": out}
     train(mwt_expander, "mwt", "--lang es --dict_only", **files | {"eval_file": contracted}, gold_file=gold)
     train(lemmatizer, "lemma", "--dict_only", **files)
-    small = "--lang es --no_pretrain --no_char --hidden_dim 16 --deep_biaff_hidden_dim 16 --num_layers 1"
+    words = sorted({line.split("\t")[1].lower() for line in conllu.splitlines() if line[:1].isdigit()})
+    vectors = "".join(f"{word} {len(word) / 9} {n / len(words)}\n" for n, word in enumerate(words))
+    (folder / "vectors.txt").write_text(f"{len(words)} 2\n{vectors}", encoding="utf-8")
+    Pretrain(str(folder / "pretrain.pt"), str(folder / "vectors.txt")).load()
+    files["wordvec_pretrain_file"] = str(folder / "pretrain.pt")
+    small = "--lang es --no_char --hidden_dim 16 --deep_biaff_hidden_dim 16 --num_layers 1"
     train(tagger, "pos", f"{small} --max_steps 5 --eval_interval 5", **files)
     train(parser, "depparse", f"{small} --max_steps 5 --eval_interval 5 --no_checkpoint", **files)
     (folder / "resources.json").write_text("{}")
