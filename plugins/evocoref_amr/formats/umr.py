@@ -12,7 +12,7 @@ from evocoref_amr.chains import components
 from evocoref_amr.formats.assembly import Annotated, assemble, stem
 from evocoref_amr.formats.notation import open_brackets, parse_graph
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("evocoref")
 
 _HEADING = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\b", re.IGNORECASE)
 _OPENING = re.compile(r"#{10}|#\s*(meta-info|::\s*snt)")
@@ -123,24 +123,28 @@ def _unclosed_line(lines: list[str]) -> int | None:
 
 
 def _align(source: str, section: _Section, graph: Graph, word_count: int) -> None:
+    """Alignments only help, and the UMR release has faulty ones, so such a line is a warning."""
     places = {node.variable: place for place, node in enumerate(graph.nodes)}
     for number, line in enumerate(section.lines, section.line):
         if not line.strip() or line.startswith("#"):
             continue
         found = _ALIGNMENT.fullmatch(line.strip())
-        if not found:
-            raise InputError(source, number, "malformed alignment: expected a line such as 's1p: 2-3,5-5'")
         # Words count from 1. "0-0" and "-1--1" mean that the node has none.
-        spans = [(int(first), int(last)) for first, last in re.findall(r"(-?\d+)-(-?\d+)", found[2])]
-        spans = [(first, last) for first, last in spans if first > 0]
-        if not spans:
+        numbers = re.findall(r"(-?\d+)-(-?\d+)", found[2]) if found else []
+        spans = [(int(first), int(last)) for first, last in numbers if int(first) > 0]
+        if not found:
+            fault = "is malformed: expected a line such as 's1p: 2-3,5-5'"
+        elif not spans:
             continue
-        if found[1] not in places:
-            raise InputError(source, number, f"the alignment names {found[1]}, which this graph lacks")
-        if any(last > word_count for _, last in spans):
-            raise InputError(source, number, f"the alignment runs past the sentence's {word_count} words")
-        words = sorted({word for first, last in spans for word in range(first - 1, last)})
-        graph.nodes[places[found[1]]] = graph.nodes[places[found[1]]]._replace(words=tuple(words))
+        elif found[1] not in places:
+            fault = f"names {found[1]}, which this graph lacks"
+        elif any(last > word_count for _, last in spans):
+            fault = f"runs past the sentence's {word_count} words"
+        else:
+            words = sorted({word for first, last in spans for word in range(first - 1, last)})
+            graph.nodes[places[found[1]]] = graph.nodes[places[found[1]]]._replace(words=tuple(words))
+            continue
+        log.warning("%s, line %d: an alignment is ignored, since it %s", source, number, fault)
 
 
 def _chains(document: Document, blocks: list[_Block]) -> list[Chain]:
