@@ -14,6 +14,7 @@ _TITLES = frozenset(
 _PLACE_OPENERS = frozenset(
     "san santa santo são los las el la al new lake mount mt fort cape port rio".split()
 )
+_LONGEST_NAME = 20  # words; looking further back from each word would be quadratic
 _ROMAN_NUMERAL = re.compile("[IVX]{2,}")
 
 
@@ -30,22 +31,22 @@ def flatten_name(tree: Tree, index: int) -> None:
     if _is_headless_pair(words, index):
         tree.promote(index - 1, index, "flat")
         return
-    parts = [index]
-    while (
-        parts[-1]
-        and (before := words[parts[-1] - 1]).deprel == "compound"
-        and before.head in parts
-        and before.upos == "PROPN"
-    ):
-        parts.append(parts[-1] - 1)
-    parts.reverse()
-    titles = [part for part in parts[:-1] if words[part].form.lower().rstrip(".") in _TITLES]
     if (
         words[index].deprel == "compound"
         and words[index].head == index + 1
         and words[index + 1].upos == "PROPN"
     ):
         return
+    first = index
+    while (
+        first > max(index - _LONGEST_NAME, 0)
+        and (before := words[first - 1]).deprel == "compound"
+        and first <= before.head <= index
+        and before.upos == "PROPN"
+    ):
+        first -= 1
+    parts = range(first, index + 1)
+    titles = [part for part in parts[:-1] if words[part].form.lower().rstrip(".") in _TITLES]
     if titles:
         name = [part for part in parts if part > titles[-1]]
     else:
