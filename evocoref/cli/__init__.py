@@ -16,6 +16,7 @@ from evocoref.cli.evaluate import evaluate
 from evocoref.cli.evolve import evolve
 from evocoref.cli.explain import explain
 from evocoref.cli.models import models
+from evocoref.cli.output import sparing_inputs
 from evocoref.cli.plot import plot
 from evocoref.cli.plugins import plugins
 from evocoref.cli.resolve import resolve
@@ -62,7 +63,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for command in COMMANDS:
-        app.command()(command)
+        app.command()(sparing_inputs(command))
     for name, group in registry.plugins(registry.COMMANDS).items():
         app.add_typer(group, name=name)
     return app

@@ -36,6 +36,7 @@ def evaluate(
     from evocoref.scoring.evaluation import judged
 
     with reading.options() as options, resolving.resolver() as resolver:
+        options.tally.detected = resolver.detected
         documents = list(read_documents(gold, gold=True, options=replace(options, partial=partial or ())))
         where = ", ".join(map(str, gold))
         if not any(document.chains or document.marks for document in documents):

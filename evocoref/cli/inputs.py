@@ -42,14 +42,27 @@ IdColumn = Annotated[str | None, _flag("--id-column", "The one with a post's id.
 ParentColumn = Annotated[str | None, _flag("--parent-column", "The one with the id it replies to.", "NAME")]
 AuthorColumn = Annotated[str | None, _flag("--author-column", "The one with its author.", "NAME")]
 ThreadColumn = Annotated[str | None, _flag("--thread-column", "The one with its thread's id.", "NAME")]
+PostsKey = Annotated[
+    str | None, _flag("--posts-key", "In JSON, the key that lists posts or replies.", "NAME")
+]
+Include = Annotated[
+    list[str] | None, _flag("--include", "Of a folder or a ZIP archive, read only such files.", "PATTERN")
+]
+Exclude = Annotated[list[str] | None, _flag("--exclude", "Leave out such files or folders.", "PATTERN")]
 LangColumn = Annotated[str | None, _flag("--lang-column", "The one with its language.", "NAME")]
 
 
 @contextmanager
 def reading(
-    skip_bad: bool = False, format: str | None = None, **columns: str | None
+    skip_bad: bool = False,
+    format: str | None = None,
+    *,
+    posts_key: str | None = None,
+    include: list[str] | None = None,
+    exclude: list[str] | None = None,
+    **columns: str | None,
 ) -> Iterator["ReadOptions"]:
-    """Options for `read_documents`. What is skipped is named on stderr, and counted at the end."""
+    """Options for `read_documents`. What is skipped is named on stderr, and a last line counts all."""
     from evocoref.formats import ReadOptions
 
     def show(fault: InputError) -> None:
@@ -57,10 +70,20 @@ def reading(
             err.print(printable(f"Skipped {fault}"), style="yellow", soft_wrap=True)
 
     chosen = {field: name for field, name in columns.items() if name}
-    options = ReadOptions(skip_bad, format, chosen, on_skip=show)
+    options = ReadOptions(
+        skip_bad,
+        format,
+        chosen,
+        on_skip=show,
+        posts_key=posts_key,
+        include=include or (),
+        exclude=exclude or (),
+    )
     yield options
     if count := len(options.skipped):
         shown = f"; the first {MAX_SKIPS_SHOWN} are shown" if count > MAX_SKIPS_SHOWN else ""
         err.print(
             f"Skipped {count:,} {'fault' if count == 1 else 'faults'} in the input{shown}.", style="yellow"
         )
+    if (tally := options.tally).formats or tally.left_out or tally.detected:
+        err.print(printable(str(tally)), soft_wrap=True)

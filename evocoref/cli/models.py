@@ -19,7 +19,9 @@ def models(
         typer.Argument(metavar="[list | download [LANG...]]", help="Without a language, download for all."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the list as JSON.")] = False,
-    channel: Annotated[str | None, typer.Option(help="Download from this mirror of conda-forge.")] = None,
+    channel: Annotated[
+        str | None, typer.Option(help="A mirror of conda-forge, or a folder with its packages.")
+    ] = None,
 ) -> None:
     """List the shipped models and the parsers' models, or download the latter ahead of their first use."""
     match arguments or ["list"]:

@@ -1,10 +1,12 @@
 """Where a command's results go."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from itertools import count
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, Annotated, Any
 
 import typer
 
@@ -14,6 +16,7 @@ from evocoref.runtime.terminal import printable
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")]
 
+_READ = "inputs gold corpus dev key response labels alias model add slang graphs partial".split()
 _JSON = ("json", "jsonlines", "brackets")
 _FORMATS_OF = {  # an extension
     **{name: (name,) for name in ("csv", "parquet", "html", "conllu", "graphml")},
@@ -51,16 +54,44 @@ def output_file(path: Path | None, to: str) -> Iterator[IO[str]]:
             yield device
         return
     _check_extension(path, to)
-    fault = None
-    draft = path.with_name(f"{path.stem}.incomplete{path.suffix}")
-    with atomic_write(draft) as file:
+    fault: BaseException | None = None
+    beside = None
+    with atomic_write(path, instead=lambda: beside) as file:
         try:
             yield file
         except (EvocorefError, KeyboardInterrupt) as error:
             if not file.tell():
                 raise
-            fault = error
-    kept = draft if fault and path.exists() else draft.replace(path)
+            fault, beside = error, _free_name(path) if path.exists() else None
     if fault:
-        err.print(printable(f"The results up to the fault are in {kept}"), style="yellow", soft_wrap=True)
+        kept = f"The results up to the fault are in {beside or path}"
+        err.print(printable(kept), style="yellow", soft_wrap=True)
         raise fault
+
+
+def _free_name(path: Path) -> Path:
+    names = (f"{path.stem}.incomplete{f'-{n}' * (n > 1)}{path.suffix}" for n in count(1))
+    return next(own for name in names if not (own := path.with_name(name)).exists())
+
+
+def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Make a command refuse an output that is one of the files that any other argument names."""
+
+    @wraps(command)
+    def guarded(**values: Any) -> None:
+        from evocoref.runtime.guards import refuse_overwriting
+
+        given = [
+            own
+            for name in _READ
+            if (value := values.get(name))
+            for own in (value if isinstance(value, list) else [value])
+        ]
+        if "text" in values and values["text"] is None and not values.get("inputs"):
+            given.append("-")
+        # A run's plot is no input of `plot`, which reads only its history.
+        runs = [run / "history.csv" for run in values.get("runs") or ()]
+        refuse_overwriting([values.get("output") or Path("-")], [*map(Path, given), *runs])
+        command(**values)
+
+    return guarded

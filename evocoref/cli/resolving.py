@@ -61,15 +61,25 @@ class Reading:
     author_column: inputs.AuthorColumn = None
     thread_column: inputs.ThreadColumn = None
     lang_column: inputs.LangColumn = None
+    posts_key: inputs.PostsKey = None
+    include: inputs.Include = None
+    exclude: inputs.Exclude = None
 
     def options(self) -> AbstractContextManager["ReadOptions"]:
         columns = {k.removesuffix("_column"): v for k, v in vars(self).items() if k.endswith("_column")}
-        return inputs.reading(self.skip_bad, self.format, **columns)
+        files: dict[str, Any] = {
+            "posts_key": self.posts_key,
+            "include": self.include,
+            "exclude": self.exclude,
+        }
+        return inputs.reading(self.skip_bad, self.format, **files, **columns)
 
 
 @dataclass
 class Resolving:
-    lang: Annotated[str | None, flag("Model", "The language of input that names none.")] = None
+    lang: Annotated[
+        str | None, flag("Model", "The language of input that names none; else it is detected.")
+    ] = None
     force_lang: Annotated[bool, flag("Model", "Ignore the input's own language tags.", "--force-lang")] = (
         False
     )
@@ -144,6 +154,9 @@ def resolutions(
         raise EvocorefError("there is no input. Name files, give --text, or pipe some in")
     with reading.options() as options, resolving.resolver(min_confidence, labels) as resolver:
         documents = read_documents(paths or ["-"], options=options) if text is None else documents_from(text)
+        options.tally.detected = resolver.detected
+        if text is not None:
+            options.tally.posts = options.tally.threads = 1
         chosen = (document for document in documents if wanted is None or wanted(document))
         yield Stream(_with_progress(resolver.pipe(chosen, **resolving.workers)), options.skipped)
 

@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import json
 import math
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.records import Generation, Labelled
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
-from evocoref.runtime.files import atomic_write
+from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write
 
 FORMAT_VERSION = 1
 MAY_CHANGE = ("generations", "jobs", "backend", "scheduler")  # on resuming: no generation depends on them
@@ -162,7 +161,7 @@ def read(path: Path) -> Checkpoint:
         return Checkpoint(
             dict(header["identity"]), progress, history, header.get("genes"), header.get("inputs")
         )
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, ValueError, KeyError, TypeError, *DAMAGED_ARCHIVE) as error:
         raise InputError(path, None, f"this checkpoint is damaged. Restore it, {START_AFRESH}") from error
 
 

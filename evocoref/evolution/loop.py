@@ -19,7 +19,7 @@ from evocoref.evolution.fitness import Totals, count, make_shard, ratio
 from evocoref.evolution.interrupts import deferred_interrupt
 from evocoref.evolution.objective import Objective
 from evocoref.evolution.records import Generation, Labelled, SearchResult
-from evocoref.evolution.settings import SearchSettings
+from evocoref.evolution.settings import MAX_WEIGHTS, SearchSettings
 from evocoref.evolution.space import Space
 from evocoref.voting.ballots import POINTS
 
@@ -47,6 +47,9 @@ def search(
     `inputs` is stored in the checkpoint, as the caller's record of what the data was made from.
     """
     space = Space.of(len(train.ballots.genes), lower, upper, start)
+    if settings.population * (genes := len(train.ballots.genes)) > MAX_WEIGHTS:
+        cause = f"{settings.population:,} chromosomes of {genes:,} genes would not fit in memory"
+        raise EvocorefError(f"{cause}. Lower --population to {MAX_WEIGHTS // genes:,} or less")
     if choose_on_dev and dev is None:
         raise EvocorefError("choosing a generation on dev needs --dev")
     if resume and checkpoint is None:

@@ -16,6 +16,8 @@ CHOICES = {
     "mutation": ("gaussian", "uniform"),
     "backend": BACKENDS,
 }
+MAX_POPULATION = 1_000_000
+MAX_WEIGHTS = 200_000_000  # in a generation: 1.6 GB, of which a search holds a few copies
 _LEAST = {"population": 2, "generations": 0, "patience": 0, "seed": 0, "jobs": 1}
 
 
@@ -46,6 +48,7 @@ class SearchSettings:
             self._require(
                 name, isinstance(value, Integral) and int(value) >= least, f"a whole number from {least} up"
             )
+        self._require("population", self.population <= MAX_POPULATION, f"at most {MAX_POPULATION:,}")
         for name in ("pc", "pm"):
             self._require(name, _within(getattr(self, name), 0, 1), "a probability from 0 to 1")
         self._require("step", self.step is None or _within(self.step, 0.001, 2), "from 0.001 to 2")

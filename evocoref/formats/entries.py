@@ -32,6 +32,10 @@ class BadPost(Exception):
     """A fault in one record. The reader, which knows the place, makes an InputError of it."""
 
 
+class NoPosts(BadPost):
+    """A record that has nothing of a post. In a folder, a file of one such is a side file."""
+
+
 class Copy(IntEnum):
     """How far to trust one of several copies of a post."""
 
@@ -56,6 +60,7 @@ class Entry:
     source: str = ""
     line: int | None = None
     replaces: tuple[str, ...] = ()  # the ids that an edited post had before, oldest first
+    account: str = ""  # what tells its author from another of the same name
 
 
 def dig(value: Any, *keys: str) -> Any:

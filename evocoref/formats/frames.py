@@ -6,14 +6,15 @@ from typing import Any
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
+from evocoref.formats.columns import find_columns, read_row, with_index
 from evocoref.formats.entries import BadPost, Entry
-from evocoref.formats.generic.columns import find_columns, read_row
 from evocoref.formats.inputs import assemble
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.writers.rows import Row, layout_for, set_apart
 from evocoref.resolution import Resolution
 
 SOURCE = "the frame"
+_INDEX = object()
 _POST = "post"  # the key under which a post remembers its rows
 
 
@@ -36,7 +37,7 @@ class Frame:
                 f"{cause}. Give a pandas or Polars DataFrame, and collect a lazy one"
             ) from error
         names = self._frame.columns
-        self._columns = find_columns(names, chosen)
+        self._columns = with_index(find_columns(names, chosen), names)
         for field in ("text", *chosen):
             if field not in self._columns:
                 wanted = (
@@ -48,6 +49,10 @@ class Frame:
                 raise InputError(
                     SOURCE, None, f"{wanted}; the columns are: {', '.join(map(str, names))}. {fix}"
                 )
+        self._index = None  # pandas keeps ids there, as after read_csv(index_col=0)
+        if "id" not in self._columns and (index := narwhals.maybe_get_index(self._frame)) is not None:
+            named = find_columns([index.name], {}).keys() == {"id"}
+            self._index = list(index) if named or "parent" in self._columns else None
         self._texts: list[str] = []
         self._copies: defaultdict[str, list[int]] = defaultdict(list)  # equal rows are one post
 
@@ -61,9 +66,12 @@ class Frame:
             cells[name] = [
                 None if gap else v for v, gap in zip(column.to_list(), column.is_null(), strict=True)
             ]
+        columns = self._columns
+        if self._index is not None:
+            columns, cells[_INDEX] = columns | {"id": _INDEX}, self._index
         for row in range(len(self._frame)):
             try:
-                entry = read_row({name: own[row] for name, own in cells.items()}, self._columns, row + 1)
+                entry = read_row({name: own[row] for name, own in cells.items()}, columns, row + 1)
             except BadPost as fault:
                 raise InputError(SOURCE, None, f"row {row + 1}: {fault}") from None
             post = entry.post

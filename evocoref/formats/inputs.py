@@ -2,33 +2,29 @@
 
 import logging
 import os
-import re
 import reprlib
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
+from evocoref.formats.columns import find_columns
 from evocoref.formats.corpora.brackets import read_marks
 from evocoref.formats.corpora.standoff import Referent, StandoffLabels
 from evocoref.formats.entries import Entry
-from evocoref.formats.generic.columns import find_columns
+from evocoref.formats.folders import list_files as list_files
 from evocoref.formats.options import ReadOptions
-from evocoref.formats.posts import read_posts
-from evocoref.formats.readers import read_file, text_document
-from evocoref.formats.threads.ordering import natural_key
+from evocoref.formats.posts import Item, read_posts
+from evocoref.formats.readers import text_document
+from evocoref.formats.sources import read_files
 from evocoref.formats.threads.spool import Spool
-from evocoref.runtime.files import STDIN, source_name
+from evocoref.formats.threads.unlinked import LinkWatch
+from evocoref.runtime.files import source_name
 
-NOT_DATA = re.compile(
-    r"\.|~\$|__(pycache|MACOSX)|(readme|licen[cs]e|copying|thumbs\.db|desktop\.ini)\b", re.I
-)
-
-Item = Entry | Document | InputError
 Read = TypeVar("Read")
 
 
@@ -42,14 +38,13 @@ def read_documents(
     add to them. A fault is raised after the documents that were read before it.
     """
     options = options or ReadOptions()
-    files = list_files(paths)
     if not gold:
-        posts = (item for item in _read_files(files, options) if not isinstance(item, Referent))
+        posts = (item for item in read_files(paths, options) if not isinstance(item, Referent))
         yield from assemble(posts, options)
         return
     standoff, partial = StandoffLabels(), {file.resolve() for file in list_files(options.partial)}
-    partial_sources = {source_name(file) for file in files if file.resolve() in partial}
-    for document in assemble(_set_labels_aside(_read_files(files, options), standoff), options):
+    partial_sources = {source_name(file) for file in list_files(paths) if file.resolve() in partial}
+    for document in assemble(_set_labels_aside(read_files(paths, options), standoff), options):
         document.partial = document.source in partial_sources
         try:
             if standoff.given and not document.sentences:
@@ -124,33 +119,6 @@ def _what_to_give(item: Any) -> str:
     return 'Give a text, a post as a dict, a list of posts or a Document. Use "" for a missing text'
 
 
-def list_files(paths: Sequence[str | Path]) -> list[Path]:
-    files: list[Path] = []
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
-        if path != STDIN and not os.path.exists(path):
-            raise InputError(path, None, "there is no such file or folder. Check the path")
-        if path == STDIN or not path.is_dir():
-            files.append(path)
-            continue
-        inside = []
-        for folder, folders, names in os.walk(path):
-            folders[:] = [name for name in folders if not NOT_DATA.match(name)]
-            inside += [Path(folder, name) for name in names if not NOT_DATA.match(name)]
-        if not inside:
-            raise InputError(path, None, "the folder holds no files to read")
-        files += sorted(inside, key=lambda file: [natural_key(part) for part in file.parts])
-    return list(dict.fromkeys(files))
-
-
-def _read_files(files: list[Path], options: ReadOptions) -> Iterator[Item | Referent]:
-    for path in files:
-        item = None
-        for item in _from_source(read_file(path, options), source_name(path)):
-            yield item
-        if item is None:
-            logging.getLogger("evocoref").warning("%s holds no posts", source_name(path))
-
-
 def _from_source(items: Iterator[Read], source: str) -> Iterator[Read | InputError]:
     """Name the source of each item, and end with the fault that stops the reader, if one does."""
     try:
@@ -163,29 +131,34 @@ def _from_source(items: Iterator[Read], source: str) -> Iterator[Read | InputErr
 
 
 def assemble(items: Iterable[Item], options: ReadOptions, in_input_order: bool = False) -> Iterator[Document]:
-    fault = None
+    fault, tally, watch = None, options.tally, LinkWatch()
     try:
         with closing(Spool(in_input_order)) as spool:
-            for item in items:
+
+            def until_fault() -> Iterator[Item]:
+                for item in items:
+                    yield item
+                    if fault:
+                        return
+
+            for item in chain(until_fault(), spool.documents()):
                 if isinstance(item, Entry):
                     spool.add(item)
                 elif isinstance(item, Document):
+                    tally.add(item)
+                    watch.see(item)
                     yield item
+                elif not isinstance(item, InputError):
+                    tally.note(item)
                 elif options.skip_bad:
                     options.report(item)
                 else:
-                    fault = item
-                    break
-            for thread in spool.documents():
-                if isinstance(thread, Document):
-                    yield thread
-                elif options.skip_bad:
-                    options.report(thread)
-                else:
-                    fault = fault or thread
+                    fault = fault or item
     except sqlite3.OperationalError as error:
         raise EvocorefError(
             f"The posts cannot be sorted on disk ({error}). Free some space, or set TMPDIR to another folder"
         ) from error
     if fault:
         raise fault
+    if warning := watch.warning(has_id_column="id" in tally.columns or "parent" not in tally.columns):
+        logging.getLogger("evocoref").warning("%s", warning)

@@ -1,130 +1,295 @@
-"""Posts in JSON and JSON Lines: the platforms' objects, generic ones, and our own documents."""
+"""Posts in JSON: a platform's objects by its schema, and any others by one rule.
+
+An object with a text is a post, and its replies are under one of a few keys. Any other object is a wrapper,
+which must hold its posts in one place, or only in places with known names.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from evocoref.document import Document, Post
 from evocoref.errors import InputError
-from evocoref.formats.entries import BadPost, Entry, Record, language_of, name_of, records, text_of
-from evocoref.formats.generic.columns import REPLY_KEYS, find_columns, missing_column, read_row
-from evocoref.formats.generic.json_values import TOO_DEEP
-from evocoref.formats.platforms import bluesky, mastodon, reddit, twitter
+from evocoref.formats.columns import REPLY_KEYS, find_columns, missing_column, read_row
+from evocoref.formats.entries import (
+    BadPost,
+    Entry,
+    NoPosts,
+    Record,
+    dig,
+    language_of,
+    name_of,
+    records,
+    text_of,
+)
+from evocoref.formats.json_values import TOO_DEEP
+from evocoref.formats.platforms import (
+    bluesky,
+    discord,
+    facebook,
+    mastodon,
+    reddit,
+    telegram,
+    twitter,
+    youtube,
+)
+from evocoref.formats.tally import LeftOut, Taken
 from evocoref.formats.threads.ordering import build_document, linked_by_id
 
-PLATFORMS = (bluesky, reddit, mastodon, twitter)
-METADATA_KEYS = ("error", "errors", "meta", "metadata", "entities")
+PLATFORMS = (bluesky, reddit, mastodon, twitter, telegram, discord, youtube, facebook)
+PAGE_KEYS = (
+    "data",
+    "items",
+    "results",
+    "records",
+    "rows",
+    "payload",
+    "statuses",
+    "tweets",
+    "feed",
+    "orderedItems",
+)
+THREAD_KEYS = ("post", "posts", "messages", "submission", "ancestors", "descendants", *REPLY_KEYS)
+METADATA_KEYS = ("error", "errors", "warnings", "meta", "metadata", "entities")
+STATUS_KEYS = ("status", "code", "status_code", "success", "ok", "error")
 NOTICES = ("delete", "limit", "scrub_geo", "status_withheld", "warning")  # between the tweets of a stream
+POST_FIELDS = ("id", "parent", "author")
+
+Item = Entry | Document | LeftOut | Taken | InputError
+
+
+class SideFile(InputError):
+    """A file's value has nothing of a post."""
+
+
+class _Place(NamedTuple):
+    """What the values around one say of it."""
+
+    parent: Entry | None = None
+    thread: str | None = None
+    key: str | None = None  # in an object that lists posts by their ids
+    nested: bool = False
 
 
 def read_posts(
-    values: Iterable[tuple[int, Any] | InputError], source: str, chosen: Mapping[str, str]
-) -> Iterator[Entry | Document | InputError]:
+    values: Iterable[tuple[int, Any] | InputError | LeftOut],
+    source: str,
+    chosen: Mapping[str, str],
+    posts_key: str | None = None,
+    format: str = "JSON",
+) -> Iterator[Item]:
     """The posts in decoded values, each given with its line. `chosen` names keys that are not the usual."""
-    reader = _Reader(source, chosen)
+    reader = _Reader(source, chosen, posts_key, format)
     for item in values:
-        if isinstance(item, InputError):
-            yield item
-        else:
-            yield from reader.read(*item)
+        yield from [item] if isinstance(item, InputError | LeftOut) else reader.read(*item)
     # Any one object may leave a key out, so a mistyped name shows only at the end.
     if reader.keys and (unseen := chosen.keys() - find_columns(reader.keys, chosen).keys()):
         raise InputError(source, None, missing_column(min(unseen), reader.keys, chosen))
 
 
 class _Reader:
-    def __init__(self, source: str, chosen: Mapping[str, str]) -> None:
-        self.source, self.chosen = source, chosen
+    def __init__(self, source: str, chosen: Mapping[str, str], posts_key: str | None, format: str) -> None:
+        self.source, self.chosen, self.posts_key, self.format = source, chosen, posts_key, format
+        self.reply_keys = (*REPLY_KEYS, "posts", "messages", *filter(None, [posts_key]))
         self.numbers = count(1)
-        self.keys: dict[
-            str, None
-        ] = {}  # the keys seen in generic posts, collected only if `chosen` names any
-        self.pending: list[tuple[Any, Entry | None]] = []  # nested values, each with the post it replies to
+        self.keys: dict[str, None] = {}  # those of generic posts, collected only if `chosen` names any
+        self.pending: list[tuple[Any, _Place]] = []
+        self._taken: Taken | None = None
 
-    def read(self, line: int, value: Any) -> Iterator[Entry | Document | InputError]:
-        self.pending.append((value, None))
+    def read(self, line: int, value: Any, place: _Place = _Place()) -> Iterator[Item]:  # noqa: B008
+        self.pending.append((value, place))
         while self.pending:
             try:
                 for found in self._read_value(*self.pending.pop(), line):
                     if isinstance(found, Entry):
                         found.line = line
-                    yield found
+                    if not isinstance(found, Taken) or found != self._taken:
+                        yield found
+                    self._taken = found if isinstance(found, Taken) else self._taken
             except BadPost as fault:
-                yield InputError(self.source, line, str(fault))
+                yield (SideFile if isinstance(fault, NoPosts) else InputError)(self.source, line, str(fault))
             except RecursionError:  # nesting just within the decoder's limit can still exceed ours
                 yield InputError(self.source, line, TOO_DEEP)
             except InputError as fault:
                 yield fault
 
-    def _read_value(self, value: Any, parent: Entry | None, line: int) -> Iterator[Entry | Document]:
+    def _read_value(self, value: Any, place: _Place, line: int) -> Iterator[Item]:
         if isinstance(value, list):
-            self._push(value, parent)
+            self._push(value, place)
         elif isinstance(value, Post):
             yield Entry(replace(value))
-        elif isinstance(value, str):
+        elif isinstance(value, str) and not place.nested:
+            yield Taken(self.format)
             yield Entry(Post(str(next(self.numbers)), text_of(value)), numbered=True)
         elif not isinstance(value, Mapping):
-            raise BadPost(f'expected a post, such as {{"text": "..."}}, but found {value!r:.40}')
-        elif platform := self._platform(value):
+            fault = BadPost if place.nested else NoPosts
+            raise fault(f'expected a post, such as {{"text": "..."}}, but found {value!r:.40}')
+        elif platform := self._platform(value := self._unpacked(value)):
+            yield Taken(platform.NAME)
             yield from platform.read(value)
+        elif self._is_post(value) and not self._is_envelope(value):
+            yield from self._read_post(value, self._columns(value), place)
         elif self._is_document(value):
-            yield self._read_document(value, line)
-        elif self._is_post(value):
-            entry = self._read_post(value, next(self.numbers))
-            if parent:
-                entry.post.parent = entry.post.parent or parent.post.id
-                entry.thread = entry.thread or parent.thread
-            self._push([reply for key in REPLY_KEYS for reply in records(value.get(key))], entry)
-            yield entry
-        elif inner := self._transposed(value) or self._wrapped(value):
-            self._push(inner, parent)
-        elif value.keys().isdisjoint(NOTICES) and ([] not in value.values() or "id" in value):
-            raise BadPost(missing_column("text", value, self.chosen))  # neither a notice nor an empty page
+            yield from self._read_document(value, line)
+        else:
+            yield from self._read_wrapper(value, place)
 
-    def _push(self, values: list[Any], parent: Entry | None) -> None:
-        self.pending += [(value, parent) for value in reversed(values)]
+    def _push(self, values: list[Any], place: _Place) -> None:
+        self.pending += [(value, place._replace(nested=True)) for value in reversed(values)]
+
+    def _unpacked(self, record: Record) -> Record:
+        """Zeeschuimer keeps a site's own object under "data". A flag may name an inner key, as in "a.b"."""
+        if "source_platform" in record and isinstance(record.get("data"), Mapping):
+            if not (self.chosen or self._platform(record["data"])):
+                cause = f"Zeeschuimer's items from {text_of(record['source_platform']):.40} are not read"
+                raise BadPost(f"{cause}. Export them as CSV from 4CAT, or name their key with --text-column")
+            record = record["data"]
+        inner = {name: dig(record, *name.split(".")) for name in self.chosen.values() if "." in name}
+        return (
+            {**{name: own for name, own in inner.items() if own is not None}, **record} if inner else record
+        )
 
     def _platform(self, record: Record) -> ModuleType | None:
-        if self.chosen and self.chosen.keys() <= find_columns(record, self.chosen).keys():
+        if self.chosen and self.chosen.keys() <= self._columns(record).keys():
             return None  # the user's names come first
         return next((platform for platform in PLATFORMS if platform.recognises(record)), None)
 
+    def _columns(self, record: Record) -> dict[str, Any]:
+        return find_columns(record, self.chosen)
+
     def _is_post(self, record: Record) -> bool:
-        name = find_columns(record, self.chosen).get("text")
+        name = self._columns(record).get("text")
         return name is not None and not isinstance(record[name], Mapping | list)
 
-    def _read_post(self, record: Record, number: int) -> Entry:
+    def _is_envelope(self, record: Record) -> bool:
+        """An API's reply has a "message" too, such as "OK"."""
+        columns = self._columns(record)
+        if str(columns["text"]).lower() != "message":
+            return False
+        if any(self._holds_posts(own) for key, own in record.items() if key in (*PAGE_KEYS, self.posts_key)):
+            return True
+        if not columns.keys().isdisjoint(POST_FIELDS):
+            return False
+        others = (value for key, value in record.items() if key not in REPLY_KEYS)
+        return not record.keys().isdisjoint(STATUS_KEYS) or any(map(self._holds_posts, others))
+
+    def _read_post(self, record: Record, columns: Mapping[str, Any], place: _Place) -> Iterator[Item]:
         if self.chosen:
             self.keys.update(dict.fromkeys(record))
-        return read_row(record, find_columns(record, self.chosen), number)
+        lists = {key: own for key, own in record.items() if isinstance(own, list | Mapping)}
+        replies = [
+            key
+            for key in lists
+            if key in self.reply_keys and (records(lists[key]) or self._holds_posts(lists[key]))
+        ]
+        own = {key: value for key, value in record.items() if key not in replies} if replies else record
+        entry = read_row(own, columns, next(self.numbers))
+        if entry.numbered and (place.key or (replies and self._with_ids([lists[key] for key in replies]))):
+            entry.post.id, entry.numbered = place.key or f"#{entry.post.id}", False
+        if entry.post.parent in (None, "root"):
+            entry.post.parent = place.parent.post.id if place.parent else None
+        entry.thread = entry.thread or place.thread
+        for key, value in lists.items():
+            if key in replies:
+                self._push(records(value) or [value], _Place(entry, entry.thread))
+            elif key not in METADATA_KEYS and (
+                others := self._with_ids(value) if isinstance(value, list) else 0
+            ):
+                yield LeftOut(f'objects under "{key}", unless --posts-key names it', others)
+        yield Taken(self.format, columns)
+        yield entry
 
     def _is_document(self, record: Record) -> bool:
         """Whether the object is one conversation. A bare {"posts": [...]} is only a wrapper."""
-        posts = record.get("posts")
-        return (
-            bool(records(posts))
-            and not find_columns(record, {}).keys().isdisjoint(("id", "thread", "lang"))
-            and all(isinstance(post, Mapping) and self._is_post(post) for post in posts or ())
-            and not self._platform(records(posts)[0])
-        )
+        posts = records(record.get("posts"))
+        named = not find_columns(record, {}).keys().isdisjoint(("id", "thread", "lang"))
+        return named and bool(posts) and self._is_post(posts[0]) and not self._platform(posts[0])
 
-    def _read_document(self, record: Record, line: int) -> Document:
+    def _read_document(self, record: Record, line: int) -> Iterator[Item]:
         own = {field: record[name] for field, name in find_columns(record, {}).items()}
         number = str(next(self.numbers))
-        entries = [self._read_post(post, position) for position, post in enumerate(record["posts"], 1)]
-        for position, entry in enumerate(entries):
-            entry.source, entry.line = self.source, line
-            entry.time = position if entry.time is None else entry.time
-        document = build_document(linked_by_id(entries))
-        document.id = name_of(own.get("id", own.get("thread"))) or number
-        document.lang = language_of(own.get("lang")) or document.lang
-        return document
+        entries: list[Entry] = []
+        inner = _Reader(self.source, self.chosen, self.posts_key, self.format)
+        inner.keys = self.keys
+        for item in inner.read(line, record["posts"]):
+            if isinstance(item, Entry):
+                item.source, item.time = self.source, len(entries) if item.time is None else item.time
+                entries.append(item)
+            else:
+                yield item
+        if entries:
+            document = build_document(linked_by_id(entries))
+            document.id = name_of(own.get("id", own.get("thread"))) or number
+            document.lang = language_of(own.get("lang")) or document.lang
+            yield document
+
+    def _read_wrapper(self, record: Record, place: _Place) -> Iterator[Item]:
+        columns = self._columns(record)
+        replied = any(self._holds_posts(record[key]) for key in REPLY_KEYS if key in record)
+        if replied and (isinstance(record.get("title"), str) or (place.parent and "id" in columns)):
+            # A topic, or a post that was deleted: its replies still hang from it.
+            yield from self._read_post({"title": "", **record}, columns | {"text": "title"}, place)
+        elif rows := self._transposed(record):
+            self._push(rows, place)
+        elif keys := self._keys_with_posts(record, columns):
+            if (
+                "id" in columns
+                and set(keys) <= set(THREAD_KEYS)
+                and not isinstance(record[columns["id"]], list | Mapping)
+            ):
+                place = place._replace(thread=place.thread or name_of(record[columns["id"]]))
+            by_id = not set(keys) & {*PAGE_KEYS, *THREAD_KEYS} and len(keys) > 1
+            for key in reversed(keys):
+                is_one = by_id and isinstance(record[key], Mapping)
+                self._push([record[key]], place._replace(key=str(key) if is_one else None))
+        elif len(record) == 1 and not record.keys().isdisjoint(NOTICES):
+            yield LeftOut("notices")
+        elif not columns.keys().isdisjoint(POST_FIELDS):
+            raise BadPost(missing_column("text", record, self.chosen))
+        elif self._is_post(record):
+            yield LeftOut("notices")  # an envelope with nothing in it
+        elif not any(record.get(key) == [] for key in (*PAGE_KEYS, *THREAD_KEYS)):  # else an empty page
+            raise (BadPost if place.nested else NoPosts)(missing_column("text", record, self.chosen))
+
+    def _keys_with_posts(self, record: Record, columns: Mapping[str, Any]) -> list[Any]:
+        if self.posts_key in record:
+            return [self.posts_key]
+        by_id = len(record) > 1 and all(
+            isinstance(own, Mapping) and self._is_post(own) for own in record.values()
+        )
+        keys = [
+            key
+            for key, own in record.items()
+            if key not in METADATA_KEYS and (by_id or self._holds_posts(own))
+        ]
+        if (
+            (text := columns.get("text")) in keys
+            and not self._with_ids(record[text])
+            and text not in THREAD_KEYS
+        ):
+            return []  # a text in parts, which are no posts
+        known = [key for key in keys if key in PAGE_KEYS or key in THREAD_KEYS]
+        platforms = (
+            self._platform(own) for key in keys for own in records(record[key]) or records([record[key]])
+        )
+        if (
+            len(keys) > 1
+            and len(known) < len(keys)
+            and (known or len(keys) < len(record))
+            and not all(platforms)
+        ):
+            names = ", ".join(map(str, keys))[:200]
+            raise BadPost(f"several keys may hold the posts: {names}. Name the right one with --posts-key")
+        return keys
 
     def _transposed(self, record: Record) -> list[Any]:
-        """The rows of a table stored by column, as by pandas: {"text": {"0": ...}} or {"text": [...]}."""
-        if "text" not in find_columns(record, self.chosen):
+        """The rows of a table as pandas stores it: by column, or as "columns" and "data"."""
+        names, data = record.get("columns"), record.get("data")
+        if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
+            return [dict(zip(map(str, names), row, strict=False)) for row in data]
+        if "text" not in self._columns(record):
             return []
         columns = [dict(enumerate(cells)) if isinstance(cells, list) else cells for cells in record.values()]
         if not all(isinstance(cells, Mapping) and cells.keys() == columns[0].keys() for cells in columns):
@@ -132,20 +297,32 @@ class _Reader:
         rows = [dict(zip(record, (cells[row] for cells in columns), strict=True)) for row in columns[0]]
         return rows if all(str(row).isdigit() for row in columns[0]) and all(map(self._is_post, rows)) else []
 
-    def _wrapped(self, record: Record) -> list[Any]:
-        """The posts in a wrapper, such as {"statuses": [...]} or Mastodon's context."""
-        return [
-            value for key, value in record.items() if key not in METADATA_KEYS and self._holds_posts(value)
-        ]
+    def _objects(self, value: Any) -> Iterator[tuple[Record, bool]]:
+        """The outermost objects that have a text or a platform, and whether each stands among its like."""
+        pending = [(value, False)]
+        while pending:
+            value, listed = pending.pop()
+            if isinstance(value, list):
+                pending += [(own, True) for own in value]
+            elif isinstance(value, Mapping):
+                if (
+                    "source_platform" in value
+                    or self._is_post(own := self._unpacked(value))
+                    or self._platform(own)
+                ):
+                    yield value, listed
+                else:
+                    pending += [(own, len(value) > 1 and str(key).isdigit()) for key, own in value.items()]
 
     def _holds_posts(self, value: Any) -> bool:
-        pending = [value]
-        while pending:
-            value = pending.pop()
-            if isinstance(value, list):
-                pending += value
-            elif isinstance(value, Mapping):
-                if self._is_post(value) or self._platform(value):
-                    return True
-                pending += value.values()
-        return False
+        """A lone object needs more than a text, or {"status": {"message": "OK"}} would hold one."""
+        return any(
+            listed
+            or self._platform(own)
+            or len(columns := self._columns(own)) > 1
+            or columns.get("text") != "message"
+            for own, listed in self._objects(value)
+        )
+
+    def _with_ids(self, value: Any) -> int:
+        return sum("id" in self._columns(own) for own, _ in self._objects(value))

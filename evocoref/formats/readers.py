@@ -5,23 +5,33 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, takewhile
 from pathlib import Path
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 from evocoref import registry
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
+from evocoref.formats import json_values
 from evocoref.formats.corpora import jsonlines, short_conll, standoff, universal_anaphora
-from evocoref.formats.entries import MAX_POST_CHARACTERS, Entry
-from evocoref.formats.generic import json_values, tables
+from evocoref.formats.entries import MAX_POST_CHARACTERS
+from evocoref.formats.generic import tables
 from evocoref.formats.options import ReadOptions
-from evocoref.formats.posts import read_posts
-from evocoref.runtime.files import STDIN, join_lines, read_pieces, source_name
+from evocoref.formats.platforms import twitter_archive
+from evocoref.formats.posts import Item, read_posts
+from evocoref.formats.tally import LeftOut, Taken
+from evocoref.runtime.files import STDIN, join_lines, pieces_of, source_name
 
 HEAD_CHARACTERS = 8000
 BUILT_IN = ("conllu", "conll2012", "conllua", "jsonlines", "json", "csv", "text")
 ALIASES = {"conll": "conll2012", "jsonl": "json", "ndjson": "json", "tsv": "csv", "txt": "text"}
 CONLLU_WORD = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 CONLLU_COMMENT = re.compile(r"^# *(newdoc\b|(sent_id|global\.Entity|global\.columns) *=)", re.MULTILINE)
+PLAIN_TEXT = Taken("plain text")
+_TITLES = {
+    "conllu": "CoNLL-U",
+    "conll2012": "CoNLL-2012",
+    "conllua": "Universal Anaphora",
+    "jsonlines": "JSON Lines of clusters",
+}
 
 log = logging.getLogger("evocoref")
 
@@ -46,19 +56,26 @@ def format_named(name: str) -> str:
     return name
 
 
-def read_file(
-    path: Path, options: ReadOptions
-) -> Iterator[Entry | Document | standoff.Referent | InputError]:
-    """A file's loose posts, its whole documents, and the faults that the reader can get past."""
+def read_text(file: IO[bytes], path: Path, options: ReadOptions) -> Iterator[Item | standoff.Referent]:
+    """A text file's loose posts, its whole documents, and the faults that the reader can get past."""
     source = source_name(path)
-    head, pieces = _peek(read_pieces(path))
+    head, pieces = _peek(pieces_of(file, source))
     if not head.strip() and len(head) < HEAD_CHARACTERS:
         return  # an empty file
     if standoff.recognises(head):  # whatever --format says, which is meant for the text beside it
         yield from standoff.read_referents(join_lines(pieces, source), source)
         return
+    if part := twitter_archive.part_of(head):  # whatever the flags say, private messages are never read
+        if part in twitter_archive.POSTS:
+            tweets = twitter_archive.whole_tweets(json_values.read_values(pieces, source), path)
+            yield from read_posts(tweets, source, options.columns)
+        else:
+            yield LeftOut("files of a Twitter archive that hold no public posts")
+        return
     name = format_named(options.format) if options.format else _recognise(head, path, options)
     lines = join_lines(pieces, source)
+    if name not in ("json", "csv"):
+        yield PLAIN_TEXT if name == "text" else Taken(_TITLES.get(name, name))
     if name == "conllu":
         from evocoref.formats.corpora.conllu import read_conllu
 
@@ -85,7 +102,7 @@ def read_file(
 
 def _read_json(
     values: Iterator[tuple[int, Any] | InputError], source: str, options: ReadOptions
-) -> Iterator[Entry | Document | InputError]:
+) -> Iterator[Item]:
     """Posts or a corpus, by the first whole value: its "clusters" may lie beyond the head of the file."""
     opening: list[tuple[int, Any] | InputError] = []
     for value in values:
@@ -93,11 +110,12 @@ def _read_json(
             yield value
             continue
         if not options.format and jsonlines.is_corpus_record(value[1]):
+            yield Taken(_TITLES["jsonlines"])
             yield from jsonlines.read_jsonlines(chain([value], values), source)
             return
         opening.append(value)
         break
-    yield from read_posts(chain(opening, values), source, options.columns)
+    yield from read_posts(chain(opening, values), source, options.columns, options.posts_key)
 
 
 def text_document(pieces: Iterable[str], source: str, name: str) -> Document:
@@ -158,6 +176,6 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
         cause = "these look like CoNLL columns, saved with commas, semicolons or quotes"
         raise InputError(source_name(path), None, f"{cause}. Save them with tabs and no quotes")
     # The suffix is the last resort, so that a damaged export gets an error and is not read as prose.
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix.lstrip(".")
+    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".zst")).suffix.lstrip(".")
     named = ALIASES.get(suffix, suffix)
     return named if named in BUILT_IN else "text"

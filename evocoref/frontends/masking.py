@@ -64,6 +64,7 @@ _BREAK = re.compile(
 )
 _CUTS = re.compile(r"(?s).*\w{3}[.!?…][\"”»)]?\s"), re.compile(r"(?s).*\n"), re.compile(r"(?s).*\s")
 _SHOUTING = re.compile(r"[A-ZÀ-Ý] [A-ZÀ-Ý]+ [A-ZÀ-Ý]{2}")
+_QUOTE_MARKS = re.compile(r"^(>(?: ?>)*)(?= )", re.M)
 _RETWEET = re.compile(r"\s*(RT) @")
 
 
@@ -90,7 +91,8 @@ class Masker:
         """A passage's edits, in order and without overlaps. Opening handles are kept out of the parse."""
         social = list(self._social(text))
         self._exclude_from_parse(text, social)
-        found = [*social, *self._words(text, social), *_spellings(text)]
+        quotes = [Edit(*own.span(1), Kind.SYMBOL, deprel="punct") for own in _QUOTE_MARKS.finditer(text)]
+        found = [*quotes, *social, *self._words(text, social), *_spellings(text)]
         edits: list[Edit] = []
         for edit in sorted(found, key=lambda edit: (edit.start, -edit.end)):
             if not edits or edit.start >= edits[-1].end:

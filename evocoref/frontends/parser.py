@@ -17,8 +17,12 @@ from evocoref.frontends.slang import read_slang
 from evocoref.frontends.trees import mend_entities, reorder
 from evocoref.frontends.unmasking import Masked, add_leaves, annotate_from_edit
 
-VERSION = 2  # raise it when parses change, so that cached ones are dropped
+VERSION = 3  # raise it when parses change, so that cached ones are dropped
 _BATCH_CHARACTERS = 20_000
+_TREEBANK_ESCAPES = {  # of the Penn Treebank and OntoNotes
+    **dict(zip("-LRB- -RRB- -LSB- -RSB- -LCB- -RCB-".split(), "()[]{}", strict=True)),
+    **{f"/{mark}": mark for mark in ".?-"},
+}
 
 T = TypeVar("T")
 
@@ -123,7 +127,7 @@ class _GivenWords:
 
     def __init__(self, sentence: Sentence, masker: Masker) -> None:
         self.sentence = sentence
-        forms = [word.form for word in sentence.words]
+        forms = [_TREEBANK_ESCAPES.get(word.form, word.form) for word in sentence.words]
         starts = [0]
         for form in forms:
             starts.append(starts[-1] + len(form) + 1)
@@ -154,6 +158,7 @@ class _GivenWords:
         words = self.sentence.words
         for new, index in zip(tree, self.kept, strict=True):
             new.form, new.start, new.end = words[index].form, words[index].start, words[index].end
+            new.norm = _TREEBANK_ESCAPES.get(new.form, new.norm)
             if index in self.edits:
                 annotate_from_edit(new, self.edits[index])
         if self.excluded:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from evocoref.document import Chain, Document, Mention, Post, Sentence, Word
+from evocoref.linguistics.quoted_lines import is_quoted
 
 LONGEST = 8  # words in a name, before its trailing phrases are dropped
 DESCRIPTION_MERIT = 0.75
@@ -231,6 +232,8 @@ def _participant(document: Document, chain: Chain, authors: Authors) -> str | No
         feats, post = words[index].feats, document.post_of(mention)
         number = feats.get("Number[psor]", feats.get("Number"))
         if number == "Plur" or sum(word.form in _QUOTES for word in words[:index]) % 2:
+            continue
+        if is_quoted(post.text, words[index].start):
             continue
         if feats.get("Person") == "1" and post.author:
             return _handle(post.author)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evocoref.document import Document, Post
+from evocoref.linguistics.quoted_lines import QuotedLines
 from evocoref.linguistics.text_profile import NOWHERE, TextProfile
 from evocoref.linguistics.tree import Tree, fold
 from evocoref.linguistics.wording import is_handle, name_parts
@@ -36,13 +37,18 @@ def describe_speakers(profiles: Sequence[TextProfile], trees: Sequence[Tree], do
     inside = {
         position: quotation for quotation in quotations for position in range(quotation.start, quotation.end)
     }
-    dialogue = len(set(authors)) > 1
+    dialogue, quoted_lines = len(set(authors)) > 1, QuotedLines(document)
     for profile in profiles:
         tree = trees[profile.mention.sentence]
         post = tree.sentence.post
         profile.dialogue = dialogue
         profile.opens_post = tree.index == 0 or trees[tree.index - 1].sentence.post != post
         profile.speaker, addressee = authors[post], addressees[post]
+        word = tree.words[max(min(profile.start - tree.offset, len(tree.words) - 1), 0)]
+        if line := quoted_lines.at(post, word.start):
+            start, source = line
+            profile.speaker = f"(line {post} {start})" if source is None else authors[source]
+            addressee = f"(hearer of {profile.speaker})" if source is None else addressees[source]
         if quotation := inside.get(profile.start):
             profile.quoted, profile.voice = True, quotation.voice
             profile.speaker = (

@@ -13,9 +13,9 @@ from evocoref import registry
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import documents_from
+from evocoref.formats.columns import SYNONYMS
 from evocoref.formats.corpora.standoff import Referent
 from evocoref.formats.frames import Frame, is_frame
-from evocoref.formats.generic.columns import SYNONYMS
 from evocoref.formats.inputs import documents_in
 from evocoref.frontends import load_parser
 from evocoref.model import Model, find_model, open_model
@@ -23,6 +23,7 @@ from evocoref.resolution import Resolution
 from evocoref.resolving.batches import batches
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
 from evocoref.resolving.corrections import read_corrections
+from evocoref.resolving.detection import detect_language
 from evocoref.resolving.linker import Linker, VoteLinker, without_labels
 from evocoref.resolving.voter import Voter
 from evocoref.runtime.garbage import less_collection
@@ -69,6 +70,7 @@ class Resolver:
         self._config = config = recipe
         self._linkers: dict[str, Linker | None] = {}
         self.passed_through: Counter[str] = Counter()
+        self.detected: Counter[str] = Counter()  # the threads that named no language, by the one found
         self._corrections = read_corrections(config.labels) if config.labels else {}
         self._model_names: dict[str, str] = {}
         self.lang = config.lang
@@ -166,9 +168,7 @@ class Resolver:
         lang = self.lang if self._config.force_lang and not is_graph else document.lang or self.lang
         place = document.source or "the input"
         if lang is None:
-            raise InputError(
-                place, None, f"document {document.id} names no language. Add --lang, such as es or en"
-            )
+            lang = detect_language(document, self.detected)
         if not is_graph and registry.is_graph_language(lang):
             raise InputError(
                 place, None, "this is text, and the model is for semantic graphs. Choose another"
@@ -267,13 +267,18 @@ def configure(
         parser=parser,
         reparse=reparse,
         slang=Path(slang) if slang else None,
-        add=tuple(map(Path, add)),
-        off=tuple(off),
-        graphs=tuple(map(Path, graphs)),
+        add=tuple(map(Path, _several(add))),
+        off=_several(off),
+        graphs=tuple(map(Path, _several(graphs))),
         min_confidence=checked_confidence(min_confidence, MIN_CONFIDENCE),
         labels=Path(labels) if labels else None,
         labels_saved=Path(labels).stat().st_mtime_ns if labels and Path(labels).exists() else 0,
     )
+
+
+def _several(given: Any) -> tuple[Any, ...]:
+    """One name or path stands for a list of it, and not for its letters."""
+    return (given,) if isinstance(given, str | PathLike) else tuple(given)
 
 
 def _open(path: Path, config: ResolverConfig) -> tuple[str, Linker]:

@@ -1,15 +1,14 @@
 """The labels file that answers are saved to. Other programs may edit it meanwhile."""
 
-import hashlib
 import json
-import os
 from pathlib import Path
 
 from filelock import FileLock
 
 from evocoref.formats.corpora.standoff import FORMAT_VERSION, VERSION_KEY, Span, read_labels
 from evocoref.resolving.corrections import Corrections, by_thread
-from evocoref.runtime.files import atomic_write, cache_dir, read_lines
+from evocoref.runtime.files import atomic_write, read_lines
+from evocoref.runtime.guards import lock_file
 
 Answer = list[Span] | None  # the names; none for "nothing named"; or None where there is no answer
 
@@ -17,9 +16,7 @@ Answer = list[Span] | None  # the names; none for "nothing named"; or None where
 class LabelsFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
-        (folder := cache_dir() / "locks").mkdir(parents=True, exist_ok=True)
-        self._lock = FileLock(folder / name)
+        self._lock = FileLock(lock_file(path))
         self._stamp: tuple[int, ...] = ()
         self._corrections: Corrections = {}
 

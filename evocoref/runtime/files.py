@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import importlib
 import io
 import logging
 import os
@@ -10,8 +11,9 @@ import shutil
 import sys
 import tempfile
 import uuid
+import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -29,7 +31,8 @@ HEAD_BYTES = 8 * 10**6
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 PIECE_CHARACTERS = 1 << 16
 UNDECODED = re.compile("[\udc80-\udcff]")
-DAMAGED_GZIP = (EOFError, zlib.error, gzip.BadGzipFile)
+# One wrong byte in a ZIP file can name another compression, or a password: those are RuntimeErrors.
+DAMAGED_ARCHIVE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError)
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 log = logging.getLogger("evocoref")
@@ -48,34 +51,63 @@ def source_name(path: Path) -> str:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a text file, gzipped or not, with their ends. "-" is standard input."""
+    """The lines of a text file, compressed or not, with their ends. "-" is standard input."""
     return join_lines(read_pieces(path), source_name(path))
 
 
 def read_pieces(path: Path, by_line: bool = True) -> Iterator[str]:
     """As `read_lines`, but a long line comes in several pieces. Without `by_line`, short ones share one."""
-    source, line = source_name(path), 1
+    with open_bytes(path) as file:
+        yield from pieces_of(file, source_name(path), by_line)
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """A seekable stream, even of a pipe."""
     try:
         with ExitStack() as stack:
-            file, size_limit = _open_bytes(path, stack)
-            text = io.TextIOWrapper(file, _encoding(_head(file), source), errors="surrogateescape")
-            size, read = 0, text.readline if by_line else text.read
-            while piece := read(PIECE_CHARACTERS):
-                if (bad := UNDECODED.search(piece)) or piece.count("\0") * 3 > len(piece):
-                    line += piece.count("\n", 0, bad.start()) if bad else 0
-                    cause = "these bytes are not text, so the file is cut short, damaged or of another kind"
-                    fix = 'Unpack an archive, and save anything else as UTF-8 text (in Excel, "CSV UTF-8")'
-                    raise InputError(source, line, f"{cause}. {fix}")
-                yield piece.replace("\0", "")  # scrapers and databases leave stray ones
-                line += piece.count("\n")
-                if (size := size + len(piece)) > size_limit:
-                    cause = f"it holds more than the limit of {size_limit:,} characters"
-                    raise InputError(source, line, f"{cause}. Unpack it, or split it")
-    except (*DAMAGED_GZIP, UnicodeError) as error:
-        cause = f"the file is cut short or damaged ({error}). Copy or export it again"
-        raise InputError(source, line, cause) from error
+            file: IO[bytes] = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+            if path == STDIN or not file.seekable():
+                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(pipe, file)
+                file.seek(0)
+            yield file
     except OSError as error:
-        raise InputError(source, None, f"cannot be read: {error.strerror or error}") from error
+        raise InputError(source_name(path), None, f"cannot be read: {error.strerror or error}") from error
+
+
+def pieces_of(file: IO[bytes], source: str, by_line: bool = True) -> Iterator[str]:
+    line = 1
+    try:
+        unpack, size_limit, damaged = _unpacker(file)
+    except DAMAGED_ARCHIVE as error:
+        raise damaged_file(source, None, error) from error
+    damaged += (UnicodeError,)
+    try:
+        encoding = _encoding(_head(unpack(), damaged), source)
+        text = io.TextIOWrapper(unpack(), encoding, errors="surrogateescape")
+        size, read = 0, text.readline if by_line else text.read
+        while piece := read(PIECE_CHARACTERS):
+            if (bad := UNDECODED.search(piece)) or piece.count("\0") * 3 > len(piece):
+                line += piece.count("\n", 0, bad.start()) if bad else 0
+                cause = "these bytes are not text, so the file is cut short, damaged or of another kind"
+                fix = 'Unpack an archive, and save anything else as UTF-8 text (in Excel, "CSV UTF-8")'
+                raise InputError(source, line, f"{cause}. {fix}")
+            yield piece.replace("\0", "")  # scrapers and databases leave stray ones
+            line += piece.count("\n")
+            if (size := size + len(piece)) > size_limit:
+                cause = f"it holds more than the limit of {size_limit:,} characters"
+                raise InputError(source, line, f"{cause}. Unpack it, or split it")
+    except damaged as error:
+        raise damaged_file(source, line, error) from error
+
+
+def damaged_file(source: str, line: int | None, error: Exception) -> InputError:
+    return InputError(source, line, f"the file is cut short or damaged ({error}). Copy or export it again")
+
+
+def unpacked_limit(size: int) -> int:
+    return min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, size * MAX_COMPRESSION_RATIO))
 
 
 def join_lines(pieces: Iterable[str], source: str) -> Iterator[str]:
@@ -92,29 +124,34 @@ def join_lines(pieces: Iterable[str], source: str) -> Iterator[str]:
         yield line
 
 
-def _open_bytes(path: Path, stack: ExitStack) -> tuple[Any, int]:
-    """A seekable stream of the unpacked bytes, and how many it may hold."""
-    file: IO[bytes] = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
-    if path == STDIN or not file.seekable():
-        pipe, file = file, stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        shutil.copyfileobj(pipe, file)
+def _unpacker(file: IO[bytes]) -> tuple[Callable[[], Any], int, tuple[type[Exception], ...]]:
+    """What gives the unpacked bytes from their start, how many they may be, and the errors of damage.
+
+    Each call gives a new stream, since one that has failed would then read as empty.
+    """
     size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    packed = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
-    if not packed:
-        return file, MAX_UNPACKED_BYTES
-    limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, size * MAX_COMPRESSION_RATIO))
-    return stack.enter_context(gzip.GzipFile(fileobj=file, mode="rb")), limit
+
+    def rewound() -> IO[bytes]:
+        file.seek(0)
+        return file
+
+    magic = rewound().read(4)
+    if magic.startswith(b"\x1f\x8b"):
+        return lambda: gzip.GzipFile(fileobj=rewound(), mode="rb"), unpacked_limit(size), DAMAGED_ARCHIVE
+    if magic != b"\x28\xb5\x2f\xfd":
+        return rewound, MAX_UNPACKED_BYTES, DAMAGED_ARCHIVE
+    zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    window = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit's dumps need
+    errors = *DAMAGED_ARCHIVE, zstd.ZstdError
+    return lambda: zstd.ZstdFile(rewound(), options=window), unpacked_limit(size), errors
 
 
-def _head(file: io.BufferedIOBase) -> bytes:
+def _head(file: io.BufferedIOBase, damaged: tuple[type[Exception], ...]) -> bytes:
     head = bytearray()
-    with suppress(*DAMAGED_GZIP):  # reported when the reading gets there, with its line
+    with suppress(*damaged):  # reported when the reading gets there, with its line
         while block := file.read1(HEAD_BYTES - len(head)):
             head += block
         head += file.readline(PIECE_CHARACTERS)  # do not stop inside a multibyte character
-    file.seek(0)
     return bytes(head)
 
 
@@ -130,8 +167,10 @@ def _encoding(head: bytes, source: str) -> str:
 
 
 @contextmanager
-def atomic_write(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
-    """Write beside `path`, and move into its place only when whole."""
+def atomic_write(
+    path: Path, mode: str = "w", instead: Callable[[], Path | None] = lambda: None
+) -> Iterator[IO[Any]]:
+    """Write beside `path`, and move into its place only when whole. `instead` may then name another place."""
     text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
     target = Path(os.path.realpath(path))  # replace the target of a symbolic link, not the link
     partial = target.parent / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
@@ -141,6 +180,8 @@ def atomic_write(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
         if not in_place:
             target.parent.mkdir(parents=True, exist_ok=True)
         with open(path if in_place else partial, mode, **text) as file:
+            with suppress(FileNotFoundError):  # before anything is written, as the mode may keep it private
+                shutil.copymode(target, partial)
             in_caller = True
             yield file
             in_caller = False
@@ -148,9 +189,7 @@ def atomic_write(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
                 file.flush()
                 os.fsync(file.fileno())
         if not in_place:
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, partial)
-            os.replace(partial, target)
+            os.replace(partial, instead() or target)
     except OSError as error:
         if in_caller and error.errno not in NO_ROOM:
             raise

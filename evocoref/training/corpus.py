@@ -17,6 +17,7 @@ from evocoref.formats.corpora.anchoring import anchor_marks
 from evocoref.formats.corpora.heads import assign_heads
 from evocoref.frontends import load_parser
 from evocoref.resolving.batches import batches
+from evocoref.resolving.detection import detect_language
 from evocoref.resolving.linker import without_labels
 from evocoref.resolving.voter import Voter
 from evocoref.training.answers import answers_for, join_answers
@@ -46,9 +47,11 @@ def read_gold(paths: Paths, lang: str | None, options: ReadOptions | None = None
         )
     named = Counter(document.lang for document in documents if document.lang)
     if lang is None:
+        if not named:
+            detected = options.tally.detected if options else Counter[str]()
+            named = Counter(dict(Counter(detect_language(own, detected) for own in documents).most_common(1)))
         if len(named) != 1:
-            cause = f"it mixes {', '.join(named)}" if named else "it names no language"
-            raise InputError(where, None, f"{cause}. Add --lang, such as es or en")
+            raise InputError(where, None, f"it mixes {', '.join(named)}. Add --lang, such as es or en")
         [lang] = named
     kept = [document for document in documents if document.lang in (None, lang)]
     if not any(map(_has_links, kept)):

@@ -3,17 +3,19 @@
 import csv
 import json
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, cast
 
 from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Generation
-from evocoref.model import Model, read_record
+from evocoref.model import Model, find_model, read_record
 from evocoref.rules.rule_file import RuleFile, write_rules
 from evocoref.runtime.files import atomic_write
+from evocoref.runtime.guards import refuse_overwriting, sole_writer
 from evocoref.voting import VoteSet
 
 FORMAT_VERSION = 1
@@ -26,7 +28,36 @@ MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT = (
     "checkpoint.npz",
 )
 RULE_FILE = "rules.txt"
+_OUTPUTS = (
+    *(MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT, RULE_FILE),
+    *("checkpoint.json", "front.png", "front/*-conditions.txt", "*network*.safetensors"),
+)
 _LIBRARIES = ("evocoref", "deap", "pygad", "igraph", "numba", "numpy", "scipy", "spacy")
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def sole_run(train: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Let a function be the only one that writes to its `out`."""
+
+    @wraps(train)
+    def alone(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        with sole_writer(cast(Path | None, keywords.get("out"))):
+            return train(*arguments, **keywords)
+
+    return alone
+
+
+def begin(folder: Path, record: Mapping[str, Any]) -> None:
+    """Clear away an earlier run, so that no kill leaves its model beside this one's settings."""
+    earlier = [path for pattern in _OUTPUTS for path in folder.glob(pattern)]
+    given = (record.get(name) or () for name in ("corpus", "dev", "add", "graphs", "slang"))
+    inputs = [Path(own) for paths in given for own in ([paths] if isinstance(paths, str) else paths)]
+    refuse_overwriting(earlier, [*inputs, *([find_model(record["init"])] if record.get("init") else [])])
+    for path in earlier:
+        path.unlink()
+    write_run(folder, record)
 
 
 def claim(folder: Path | None, resume: bool, overwrite: bool, command: str) -> dict[str, Any]:

@@ -44,6 +44,7 @@ class Run:
         return self.model.weights
 
 
+@files.sole_run
 def evolve(
     corpus: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
     *,
@@ -69,17 +70,17 @@ def evolve(
     if stored := files.claim(folder, resume, overwrite, "evolve"):
         no_scheduler = {"scheduler": None} if "backend" in settings else {}  # it belongs to the old backend
         settings = settings_in(stored) | no_scheduler | settings
+    read_options = (read_options or ReadOptions()).resumed(stored.get("reading"))
     plan = make_plan(*split_settings(settings), read_options)
     inputs = describe_inputs(plan, read_options)
     start = plan.starting_weights()
     genome = plan.genome(start)
 
     folder = folder or files.new_folder(f"{plan.settings.lang}-{plan.settings.heuristics}")
-    record = settings_record(plan.settings, plan.search)
+    record = settings_record(plan.settings, plan.search) | {"reading": read_options.flags()}
     checkpoint = folder / files.CHECKPOINT
     if not resume:
-        checkpoint.unlink(missing_ok=True)
-        files.write_run(folder, record)
+        files.begin(folder, record)
     elif checkpoint.exists():
         upgrade_checkpoint(checkpoint, plan, genome, inputs)
     log.info("Evolving %s genes in %s", f"{len(genome.train.ballots.genes):,}", folder)

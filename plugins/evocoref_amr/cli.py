@@ -201,6 +201,7 @@ def _design(flags: dict[str, Any], inherited: Design | None) -> Design:
 
 @contextmanager
 def _trainer(flags: dict[str, Any]) -> Iterator["Trainer"]:
+    from evocoref.runtime.guards import sole_writer
     from evocoref.training.folder import check_free
     from evocoref_amr.network.storage import StoredNetwork, network_path
     from evocoref_amr.network.training import Trainer
@@ -214,11 +215,12 @@ def _trainer(flags: dict[str, Any]) -> Iterator["Trainer"]:
     device = choose_device(flags["device"])
     if flags["resume"] and not (out / "checkpoints").is_dir():
         raise InputError(out, None, "there is no checkpoint here. Check --out, or leave out --resume")
-    check_free(out, flags["overwrite"] or flags["resume"])
     progress = _Progress()
     trainer = Trainer(design, schedule, start, out, flags["resume"], str(device), progress.show)
     try:
-        yield trainer
+        with sole_writer(out):
+            check_free(out, flags["overwrite"] or flags["resume"])
+            yield trainer
     except KeyboardInterrupt:
         err.print("Interrupted. The same command with --resume goes on from the last whole epoch.")
         raise

@@ -2,12 +2,11 @@
 
 from contextlib import suppress
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.runtime.files import atomic_write, cache_dir
+from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write, cache_dir
 
 MAX_BYTES = 6 * 10**9  # enough for the data of either shipped hybrid
 PRUNINGS = 100  # while MAX_BYTES are written; each one lists the whole cache
@@ -24,7 +23,7 @@ def read(digest: str, *expected: tuple[type, int]) -> list[NDArray] | None:
     try:
         with _path(digest).open("rb") as file, np.load(file, allow_pickle=False) as stored:
             tables = list(stored.values())
-    except (OSError, ValueError, EOFError, TypeError, BadZipFile):
+    except (OSError, ValueError, TypeError, *DAMAGED_ARCHIVE):
         return None
     if [(own.dtype, own.ndim == 2 and len(own)) for own in tables] != list(expected):
         return None

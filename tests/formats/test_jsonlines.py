@@ -8,7 +8,7 @@ from labelled_samples import conllu, read, read_saved, texts, turns
 
 from evocoref.errors import InputError
 from evocoref.formats.corpora.jsonlines import jsonlines_record, read_jsonlines
-from evocoref.formats.generic.json_values import read_values
+from evocoref.formats.json_values import read_values
 from evocoref.formats.writers.records import json_line
 
 TALK = {

@@ -13,7 +13,7 @@ from export_samples import json_lines, read, saved
 from labelled_samples import conllu
 
 from evocoref.errors import InputError
-from evocoref.formats.generic import json_values
+from evocoref.formats import json_values
 from evocoref.formats.threads import ordering as threads
 from evocoref.formats.threads import spool
 from evocoref.runtime import files

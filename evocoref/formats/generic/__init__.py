@@ -1,1 +1,1 @@
-"""Tables and JSON of no known platform."""
+"""Tables of no known platform: CSV, TSV, workbooks and Parquet."""

@@ -1,35 +1,33 @@
 """Posts in CSV and TSV, as exporters write them and as spreadsheets save them."""
 
 import csv
-import logging
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import NamedTuple
 
 from evocoref.errors import InputError
-from evocoref.formats.entries import MAX_POST_CHARACTERS, BadPost, Entry
-from evocoref.formats.generic.columns import find_columns, missing_column, read_row
+from evocoref.formats.entries import MAX_POST_CHARACTERS, Entry
+from evocoref.formats.generic.headers import MAX_TITLE_LINES, find_header, read_rows
+from evocoref.formats.generic.headers import Header as BareHeader
+from evocoref.formats.tally import LeftOut, Taken
 
 DELIMITERS = ",;\t|"
-MAX_TITLE_LINES = 30
-TOTALS = ("total", "totals", "totales", "sum", "suma", "grand total", "total general")
 
 
 class Header(NamedTuple):
     line: int  # counted from 1
-    delimiter: str
     names: list[str]
     columns: dict[str, str]
-    spaced: bool = False  # a space follows each delimiter
+    delimiter: str
+    spaced: bool  # a space follows each delimiter
 
 
 def recognises(head: str, chosen: Mapping[str, str]) -> bool:
     """Whether the text is a table. A sentence can hold ", text," too, so one known name is not enough."""
     lines = head.split("\n")
     header = _find_header(lines, chosen)
-    if header is None:
+    if not header.columns:
         return False
     if len(header.names) == 1:
         return header.line == 1 and ("text" in chosen or header.names[0].lower() in ("text", "texto"))
@@ -40,49 +38,18 @@ def recognises(head: str, chosen: Mapping[str, str]) -> bool:
     return aligned and (len(header.columns) > 1 or (not header.spaced and "text" in header.columns))
 
 
-def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> Iterator[Entry | InputError]:
+def read_table(
+    lines: Iterable[str], source: str, chosen: Mapping[str, str]
+) -> Iterator[Entry | LeftOut | Taken | InputError]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_POST_CHARACTERS + 1))
     lines = iter(lines)
     top = list(islice(lines, MAX_TITLE_LINES))
-    if not "".join(top).strip():
-        return
-    header = _find_header(top, chosen) or _first_row(top)
-    for field in ("text", *chosen):
-        if field not in header.columns:
-            raise InputError(source, header.line, missing_column(field, header.names, chosen))
-    places = _places(header.names)
-    number, warned = 0, False
-    for line, cells in _rows(chain(top[header.line :], lines), header):
-        if isinstance(cells, str):
-            yield InputError(source, line, cells)
-        elif "".join(cells).strip() and _names(cells) != header.names:  # joined files repeat the header
-            number += 1
-            try:
-                row = {name: cells[place] for name, place in places.items() if place < len(cells)}
-                entry = read_row(row, header.columns, number)
-            except BadPost as fault:
-                yield InputError(source, line, str(fault))
-                continue
-            date = row.get(header.columns["time"], "") if "time" in header.columns else ""
-            if entry.time is None and "/" in date and not warned:
-                warned = True
-                logging.getLogger("evocoref").warning(
-                    "%s, line %d: dates such as %.30r are ambiguous, so replies are ordered by id. "
-                    "To order them by time, write dates as 2024-05-31",
-                    *(source, line, date),
-                )
-            if entry.post.text.strip() or cells[0].strip(" :").lower() not in TOTALS:
-                entry.line = line
-                yield entry
-
-
-def _places(names: list[str]) -> dict[str, int]:
-    """Each named column's place. A name that recurs is numbered, so that no column is lost."""
-    places: dict[str, int] = {}
-    for place, name in enumerate(names):
-        if name:
-            places[f"{name} ({place + 1})" if name in places else name] = place
-    return places
+    if "".join(top).strip():
+        header = _find_header(top, chosen)
+        rows = _rows(chain(top[header.line :], lines), header)
+        yield from read_rows(
+            rows, BareHeader(*header[:3]), source, chosen, "TSV" if header.delimiter == "\t" else "CSV"
+        )
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -92,27 +59,13 @@ def _split(line: str, delimiter: str) -> list[str]:
         return []
 
 
-def _names(cells: list[str]) -> list[str]:
-    return [cell.strip().removeprefix("\ufeff") for cell in cells]
-
-
-def _find_header(lines: list[str], chosen: Mapping[str, str]) -> Header | None:
-    """The row that names most fields, among the first."""
+def _find_header(lines: list[str], chosen: Mapping[str, str]) -> Header:
+    """Under the delimiter that shows most."""
     headers = []
-    for number, line in enumerate(lines[:MAX_TITLE_LINES], 1):
-        for delimiter in DELIMITERS:
-            names = _names(_split(line, delimiter))
-            # A known name with a full stop after it ends a sentence.
-            labels = [name for name in names if not re.search("[.!?]$", name)]
-            if columns := find_columns(labels, chosen):
-                headers.append(Header(number, delimiter, names, columns, f"{delimiter} " in line))
-    return max(headers, key=lambda header: ("text" in header.columns, len(header.columns)), default=None)
-
-
-def _first_row(lines: list[str]) -> Header:
-    number, line = next((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    delimiter = max(DELIMITERS, key=line.count)
-    return Header(number, delimiter, _names(_split(line, delimiter)), {})
+    for delimiter in DELIMITERS:
+        found = find_header([_split(line, delimiter) for line in lines[:MAX_TITLE_LINES]], chosen)
+        headers.append(Header(*found, delimiter, f"{delimiter} " in lines[found.line - 1]))
+    return max(headers, key=lambda own: ("text" in own.columns, len(own.columns), len(own.names)))
 
 
 def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | str]]:
@@ -138,10 +91,29 @@ def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = _literal_cells(taken[0], delimiter, width, error)
+        if isinstance(cells, list) and _swallows_rows(taken, header):
+            returned.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = (
+                "a quotation mark opens a cell here, and the next lines look like rows of their own. "
+                'If the mark is part of the text, quote the cell and write the mark as ""'
+            )
         if isinstance(cells, list):
             cells = _fitted(cells, taken, header)
         yield number, cells
         number += len(taken)
+
+
+def _swallows_rows(lines: list[str], header: Header) -> bool:
+    """Whether a quoted cell runs over lines that are each a whole row, as when two stray marks pair up."""
+    width, rows = len(header.names), [line.split(header.delimiter) for line in lines if line.strip()]
+    if width < 2 or len(rows) < 2 or not all(len(row) == width for row in rows):
+        return False
+    numbered = any(
+        all(any(map(str.isdigit, row[place])) and " " not in row[place] for row in rows)
+        for place in range(width)
+    )
+    return numbered or (header.delimiter == "\t" and width > 2)
 
 
 def _literal_cells(line: str, delimiter: str, width: int, error: csv.Error) -> list[str] | str:

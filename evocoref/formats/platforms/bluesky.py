@@ -17,7 +17,9 @@ from evocoref.formats.entries import (
     text_of,
     time_of,
 )
+from evocoref.formats.tally import LeftOut
 
+NAME = "Bluesky"
 POSTS = "app.bsky.feed.post"
 
 
@@ -26,12 +28,18 @@ def recognises(record: Record) -> bool:
         str(record.get("$type")).startswith("app.bsky.")
         or str(dig(record, "post", "uri")).startswith("at://")
         or (str(record.get("uri")).startswith("at://") and ("record" in record or "value" in record))
+        or str(dig(record, "payload", "$type")).startswith("network.bsky.jetstream.")
+        or str(record.get("$type")).startswith("network.bsky.jetstream.")
         or ("did" in record and "time_us" in record)
         or (isinstance(record.get("thread"), Mapping) and not {"$type", "post"}.isdisjoint(record["thread"]))
     )
 
 
-def read(record: Record) -> Iterator[Entry]:
+def read(record: Record) -> Iterator[Entry | LeftOut]:
+    if str(dig(record, "payload", "$type")).startswith("network.bsky."):
+        record = record["payload"]
+    if "did" in record and "collection" in record:  # the newer frame has the commit's fields in the event
+        record = {"did": record["did"], "commit": record}
     pending = [(record, Copy.FULL)]
     while pending:
         node, copy = pending.pop()
@@ -48,7 +56,10 @@ def read(record: Record) -> Iterator[Entry]:
         else:  # a wrapper, or a post that is blocked or not found
             around = [node.get(key) for key in ("thread", "post", "parent", "value")]
             around += [dig(node, "reply", "root"), dig(node, "reply", "parent")]
-            pending += [(inner, copy) for inner in records(around) + records(node.get("replies"))]
+            inner = records(around) + records(node.get("replies"))
+            pending += [(own, copy) for own in inner]
+            if not inner and copy == Copy.FULL:
+                yield LeftOut("events and records that hold no post")
 
 
 def _quote(embed: object) -> object:

@@ -16,7 +16,10 @@ from evocoref.formats.entries import (
     time_of,
     unescape,
 )
+from evocoref.formats.platforms.markup import markdown_text
+from evocoref.formats.tally import LeftOut
 
+NAME = "Reddit"
 KINDS = ("Listing", "t1", "t3", "more")
 ERASED = ("[deleted]", "[removed]", "[ Removed by Reddit ]")
 
@@ -25,7 +28,7 @@ def recognises(record: Record) -> bool:
     return _is_thing(record) or _is_comment(record) or "selftext" in record
 
 
-def read(record: Record) -> Iterator[Entry]:
+def read(record: Record) -> Iterator[Entry | LeftOut]:
     pending = [record]
     while pending:
         node = pending.pop()
@@ -33,7 +36,9 @@ def read(record: Record) -> Iterator[Entry]:
             pending += records(dig(node, "data", "children")) if node["kind"] == "Listing" else [node["data"]]
             continue
         if "body" in node or "title" in node or "selftext" in node:
-            yield _entry(node)
+            yield entry_of(node)
+        else:
+            yield LeftOut("stubs for comments that were not fetched")
         for key in ("replies", "comments", "crosspost_parent_list"):
             pending += records([node.get(key)]) + records(node.get(key))
 
@@ -48,18 +53,22 @@ def _is_comment(record: Record) -> bool:
     )
 
 
-def _entry(data: Record) -> Entry:
+def entry_of(data: Record) -> Entry:
     """Comments and submissions are numbered apart, so ids keep their prefix until the thread is built."""
-    comment = "body" in data
+    # A table of both kinds has every column in each row.
+    mixed = "title" in data or "selftext" in data
+    comment = "body" in data and (not mixed or any(name_of(data.get(own)) for own in ("body", "parent_id")))
     name = _full_name(id_of(data.get("id") or data.get("name")), "t1_" if comment else "t3_")
-    parts = [text_of(data.get(key)) for key in (("body",) if comment else ("title", "selftext"))]
+    title = "" if comment else unescape(text_of(data.get("title")))
+    body = text_of(data.get("body" if comment else "selftext"))
+    parts = title, "" if body in ERASED else markdown_text(unescape(body))
     link, parent = name_of(data.get("link_id")), name_of(data.get("parent_id"))
     thread = _full_name(link, "t3_") if link else None if comment else name
     if parent:
         parent = _full_name(parent, "t3_" if thread == f"t3_{parent}" else "t1_")
     post = Post(
         name,
-        unescape("\n\n".join(part for part in parts if part and part not in ERASED)),
+        "\n\n".join(part for part in parts if part and part not in ERASED),
         parent=(parent or thread) if comment else None,
         author=author_of(data.get("author")),
         quoted=name_of(data.get("crosspost_parent")),

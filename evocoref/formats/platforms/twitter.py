@@ -1,8 +1,9 @@
-"""Twitter/X: API v2 (pages with `includes`, or flattened by twarc), API v1.1, and the account archive."""
+"""Twitter/X: API v2 (pages with `includes`, or flattened by twarc), API v1.1, and the site's own objects."""
 
 from collections.abc import Iterator, Mapping
 
 from evocoref.document import Post
+from evocoref.formats.columns import find_columns
 from evocoref.formats.entries import (
     Copy,
     Entry,
@@ -19,9 +20,9 @@ from evocoref.formats.entries import (
     time_of,
     unescape,
 )
-from evocoref.formats.generic.columns import find_columns
+from evocoref.formats.tally import LeftOut
 
-PLATFORM = "twitter"
+NAME, PLATFORM = "Twitter/X", "twitter"
 # The API spells each of these with "tweet" or with "post".
 REFERENCES = ("referenced_tweets", "referenced_posts")
 VERSIONS = ("edit_history_tweet_ids", "edit_history_post_ids")
@@ -30,11 +31,13 @@ V2_FIELDS = frozenset({*REFERENCES, *VERSIONS, *LONG_TEXT, "__twarc"})
 
 
 def recognises(record: Record) -> bool:
-    return _is_v1(_unwrapped(record)) or _is_v2(record) or _is_page(record)
+    return _is_v1(_unwrapped(record)) or _is_v2(record) or _is_page(record) or _is_site(_unwrapped(record))
 
 
-def read(record: Record) -> Iterator[Entry]:
-    if _is_page(record):
+def read(record: Record) -> Iterator[Entry | LeftOut]:
+    if _is_site(tweet := _unwrapped(record)):
+        yield from _read_v1(_from_site(tweet))
+    elif _is_page(record):
         users = {name_of(user.get("id")): user for user in records(dig(record, "includes", "users"))}
         for tweet in _data(record) + records(_either(record.get("includes"), ("tweets", "posts"))):
             yield from _read_v2(tweet, users)
@@ -54,7 +57,38 @@ def _unwrapped(record: Record) -> Record:
 
 
 def _is_v1(record: Record) -> bool:
-    return "id_str" in record and ("full_text" in record or "text" in record)
+    """Other tools borrow the name id_str, but then give parents and authors their own way."""
+    if "id_str" not in record or not ("full_text" in record or "text" in record):
+        return False
+    columns = find_columns(record, {})
+    parent, author = columns.get("parent", "in_reply_to_status_id"), columns.get("author", "user")
+    return (
+        parent.startswith("in_reply_to_status_id")
+        and author == "user"
+        and not isinstance(record.get("user"), str)
+    )
+
+
+def _is_site(record: Record) -> bool:
+    """As the site's pages get it, which Zeeschuimer and 4CAT collect."""
+    return dig(record, "legacy", "full_text") is not None
+
+
+def _from_site(tweet: Record) -> Record:
+    """In the shape of API v1.1, which its "legacy" part nearly has."""
+    legacy, account = tweet["legacy"], dig(tweet, "core", "user_results", "result")
+    users = records([dig(account, "legacy"), dig(account, "core"), tweet.get("user")])
+    found = {"id_str": tweet.get("rest_id"), **legacy}
+    found["user"] = {"id_str": legacy.get("user_id_str")} | {k: v for own in users for k, v in own.items()}
+    found["full_text"] = (
+        dig(tweet, "note_tweet", "note_tweet_results", "result", "text") or legacy["full_text"]
+    )
+    found["edit_history"] = tweet.get("edit_control")
+    for name, holder in (("retweeted_status", legacy), ("quoted_status", tweet)):
+        for inner in map(_unwrapped, records([dig(holder, f"{name}_result", "result")])):
+            if _is_site(inner):
+                found[name] = _from_site(inner)
+    return found
 
 
 def _is_v2(record: Record) -> bool:
@@ -111,13 +145,14 @@ def _read_v2(first: Record, users: Mapping[str | None, Record]) -> Iterator[Entr
         yield Entry(post, thread, time, PLATFORM, copy, replaces=_earlier(post, _either(tweet, VERSIONS)))
 
 
-def _read_v1(first: Record) -> Iterator[Entry]:
+def _read_v1(first: Record) -> Iterator[Entry | LeftOut]:
     pending = [(first, Copy.FULL)]
     while pending:
         tweet, copy = pending.pop()
         original, quoted = tweet.get("retweeted_status"), tweet.get("quoted_status")
         pending += [(inner, Copy.EMBEDDED) for inner in records([original, quoted])]
         if isinstance(original, Mapping):
+            yield LeftOut("reposts")
             continue
         text = dig(tweet, "extended_tweet", "full_text") or tweet.get("full_text") or tweet.get("text")
         post = Post(

@@ -10,7 +10,11 @@ from evocoref.errors import InputError
 from evocoref.formats.entries import Entry
 
 MAX_THREAD_POSTS = 200_000
-ID_PREFIXES = {"reddit": re.compile("^t[13]_"), "bluesky": re.compile("^at://.*/")}
+ID_PREFIXES = {
+    "reddit": re.compile("^t[13]_"),
+    "bluesky": re.compile("^at://.*/"),
+    "telegram": re.compile("^.*/"),
+}
 
 
 @dataclass(eq=False, slots=True)
@@ -59,12 +63,24 @@ def build_document(nodes: list[Node]) -> Document:
             node.quoted = node.entry.post.quoted = None
     nodes = _reading_order(nodes)
     _shorten_ids(nodes)
+    _tell_authors_apart([node.entry for node in nodes])
     first = nodes[0].entry
     posts = [node.entry.post for node in nodes]
     languages = Counter(post.lang for post in posts if post.lang).most_common(1)
     threads = (short_id(node.entry.thread, node.entry.platform) for node in nodes if node.entry.thread)
     lang = languages[0][0] if languages else None
     return Document(next(threads, first.post.id), posts, lang, source=first.source)
+
+
+def _tell_authors_apart(entries: list[Entry]) -> None:
+    """Two accounts of one name would be one speaker."""
+    accounts = defaultdict(set)
+    for entry in entries:
+        accounts[entry.post.author].add(entry.account)
+    for entry in entries:
+        if (author := entry.post.author) and entry.account and len(accounts[author] - {""}) > 1:
+            is_address = entry.account.partition("@")[0] == author
+            entry.post.author = entry.account if is_address else f"{author} ({entry.account})"
 
 
 def _sibling_key(node: Node) -> tuple[float, int, str, str, str]:

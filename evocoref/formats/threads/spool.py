@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
@@ -11,11 +12,11 @@ from typing import NamedTuple
 
 from evocoref.document import Document, Post
 from evocoref.errors import InputError
+from evocoref.formats.columns import NO_ID
 from evocoref.formats.entries import Copy, Entry
+from evocoref.formats.tally import LeftOut
 from evocoref.formats.threads import ordering
 from evocoref.formats.threads.ordering import Node, build_document, natural_key, short_id
-
-NO_PARENT = ("0", "-1")  # unless a post has that id
 
 SCHEMA = """
 CREATE TABLE posts(n INTEGER PRIMARY KEY, id TEXT, scope INT, thread TEXT, parent TEXT, quoted TEXT,
@@ -40,14 +41,23 @@ DROP_REPOSTS = f"""
 DELETE FROM posts WHERE copy = {Copy.REPOST:d}
     AND EXISTS (SELECT 1 FROM posts other WHERE other.id = posts.id AND other.copy > {Copy.REPOST:d})
 """
+# These keep to what SQLite 3.8 can do, since Python may be built on an old one.
 NOTE_EDIT = """
-INSERT INTO edits VALUES (?, ?, ?)
-ON CONFLICT DO UPDATE SET new = excluded.new, version = excluded.version WHERE excluded.version > version
+REPLACE INTO edits SELECT :old, :new, :version
+WHERE NOT EXISTS (SELECT 1 FROM edits WHERE old = :old AND version >= :version)
 """
-APPLY_EDITS = """
-DELETE FROM posts WHERE platform != '' AND id IN (SELECT old FROM edits);
-UPDATE posts SET parent = new FROM edits WHERE platform != '' AND parent = old;
-UPDATE posts SET quoted = new FROM edits WHERE platform != '' AND quoted = old;
+DROP_EDITED = "DELETE FROM posts WHERE platform != '' AND id IN (SELECT old FROM edits)"
+FOLLOW_EDITS = """
+UPDATE posts SET {link} = (SELECT new FROM edits WHERE old = {link})
+WHERE platform != '' AND {link} IN (SELECT old FROM edits)
+"""
+# Thread 0 means "none" too, unless a post has that id, or threads are counted from it.
+DROP_NO_THREAD = """
+UPDATE posts SET thread = '' WHERE thread = '-1' OR (thread = '0'
+    AND NOT EXISTS (SELECT 1 FROM posts WHERE id = '0')
+    AND (NOT EXISTS (SELECT 1 FROM posts WHERE thread = '1')
+        OR EXISTS (SELECT 1 FROM posts WHERE thread = '1' AND id = '1' AND parent IS NULL)
+            AND NOT EXISTS (SELECT 1 FROM posts WHERE thread = '0' AND id = '1')))
 """
 IN_READING_ORDER = """
 SELECT root, n, parent, quoted, body
@@ -80,7 +90,7 @@ class Spool:
         self.database = sqlite3.connect("", check_same_thread=False)  # on disk, and deleted on closing
         self.database.executescript(SCHEMA)
         self.files: dict[str, int] = {}
-        self.count = 0
+        self.count = self.reposts = 0
 
     def close(self) -> None:
         self.database.close()
@@ -88,12 +98,13 @@ class Spool:
     def add(self, entry: Entry) -> None:
         post, execute = entry.post, self.database.execute
         n = self.count = self.count + 1
+        self.reposts += entry.copy == Copy.REPOST
         file = self.files.setdefault(entry.source, len(self.files) + 1)
         fields = [getattr(post, name) for name in Post.__slots__]
         content = json.dumps([post.text.strip(), post.author, post.parent])
         fingerprint = hashlib.blake2b(content.encode(), digest_size=12).digest()
         for old in entry.replaces:
-            execute(NOTE_EDIT, (old, post.id, len(entry.replaces)))
+            execute(NOTE_EDIT, {"old": old, "new": post.id, "version": len(entry.replaces)})
         if entry.platform:  # keep the fullest copy
             known = sum(value is not None for value in (*fields, entry.thread, entry.time))
             completeness = (
@@ -111,25 +122,34 @@ class Spool:
         row = Row(n, post.id, scope, *links, fingerprint, file, entry.platform, int(entry.copy), entry.time)
         execute("INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         body = [fields, entry.thread, entry.time, entry.platform, entry.copy, entry.numbered, entry.source]
-        execute("INSERT INTO bodies VALUES (?, ?)", (n, json.dumps([*body, entry.line])))
+        execute("INSERT INTO bodies VALUES (?, ?)", (n, json.dumps([*body, entry.line, (), entry.account])))
 
-    def documents(self) -> Iterator[Document | InputError]:
+    def documents(self) -> Iterator[Document | LeftOut | InputError]:
         """Each conversation, or the fault that keeps it from being one."""
         execute = self.database.execute
         execute("CREATE INDEX by_id ON posts(id, scope, thread, n)")
-        self.database.executescript(APPLY_EDITS)
+        edited = execute(DROP_EDITED).rowcount
+        for link in ("parent", "quoted"):
+            execute(FOLLOW_EDITS.format(link=link))
+        threadless = execute(DROP_NO_THREAD).rowcount
         execute(DROP_REPOSTS)
         execute(SEPARATE_FILES)
         original = self._link()
+        kept = Counter(dict(execute("SELECT copy, count(*) FROM kept JOIN posts USING (n) GROUP BY copy")))
+        yield LeftOut("earlier versions of edited posts", edited)
+        yield LeftOut("reposts", reposts := self.reposts - kept[Copy.REPOST])
+        yield LeftOut("duplicates", self.count - kept.total() - reposts - edited)
         for _, rows in groupby(execute(IN_READING_ORDER), key=lambda row: row[0]):
             group = list(islice(rows, ordering.MAX_THREAD_POSTS + 1))
             nodes = {n: Node(_entry(body)) for _, n, _, _, body in group}
             for _, n, parent, quoted, _ in group:
                 nodes[n].parent, nodes[n].quoted = nodes.get(original[parent]), nodes.get(original[quoted])
                 post = nodes[n].entry.post
-                if not parent and post.parent in NO_PARENT:
+                if threadless and nodes[n].entry.thread in NO_ID:
+                    nodes[n].entry.thread = None
+                if not parent and post.parent in NO_ID:
                     post.parent = None
-                if not quoted and post.quoted in NO_PARENT:
+                if not quoted and post.quoted in NO_ID:
                     post.quoted = None
                 if nodes[n].entry.numbered and len(self.files) > 1:
                     post.id = f"{Path(nodes[n].entry.source).name}:{post.id}"
@@ -137,8 +157,11 @@ class Spool:
                 document = build_document(list(nodes.values()))
             except InputError as fault:
                 yield fault
+                yield LeftOut("posts in faulty threads", len(nodes) - 1)  # the fault itself counts as one
                 continue
-            if not _is_blank(document):
+            if _is_blank(document):
+                yield LeftOut("records without text or author")
+            else:
                 document.id = self._unique(document.id)
                 yield document
 
@@ -175,7 +198,7 @@ class Spool:
             if row.thread:
                 scope = row.scope if row.scope > 0 else 0
                 join(row.n, self._first(row.n, "thread", scope, row.thread))
-            if row.parent and not parent and row.parent not in NO_PARENT:
+            if row.parent and not parent and row.parent not in NO_ID:
                 join(row.n, self._first(row.n, "missing", *place, row.parent))
             links = (parent.n if parent else 0, quoted.n if quoted else 0)
             self.database.execute(
@@ -218,9 +241,12 @@ class Spool:
         return f"{abs(row.scope):09}\1{name}\1{row.fingerprint.hex()}"
 
     def _unique(self, name: str) -> str:
-        query = "INSERT INTO firsts VALUES (?, 1) ON CONFLICT DO UPDATE SET n = n + 1 RETURNING n"
-        while (uses := self.database.execute(query, (repr(("document", name)),)).fetchone()[0]) > 1:
-            name = f"{name}~{uses}"
+        execute = self.database.execute
+        while not execute(
+            "INSERT OR IGNORE INTO firsts VALUES (?, 1)", key := (repr(("document", name)),)
+        ).rowcount:
+            execute("UPDATE firsts SET n = n + 1 WHERE key = ?", key)
+            name = f"{name}~{execute('SELECT n FROM firsts WHERE key = ?', key).fetchone()[0]}"
         return name
 
 

@@ -7,7 +7,6 @@ import logging
 import os
 import sys
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +17,7 @@ import numpy as np
 from evocoref.document import Document
 from evocoref.evolution import Labelled
 from evocoref.resolving.voter import Voter
-from evocoref.runtime.files import atomic_write, cache_dir
+from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write, cache_dir
 from evocoref.training.caches.parses import content_key
 from evocoref.voting.ballots import Answers, Ballots, Column
 
@@ -114,7 +113,7 @@ def read(path: Path) -> Labelled | None:
                 header["genes"], links=links, alone=alone, threshold=header["threshold"], **arrays
             )
             answers = Answers(*(file[f"answers.{name}"] for name in Answers.__slots__))
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+    except (OSError, ValueError, KeyError, *DAMAGED_ARCHIVE):
         return None  # absent or damaged: vote again
     with suppress(OSError):
         path.touch()

@@ -43,6 +43,7 @@ class Discovery:
     record: dict[str, Any]  # what run.json holds
 
 
+@files.sole_run
 def discover(
     corpus: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
     *,
@@ -63,14 +64,14 @@ def discover(
     stored = files.claim(folder, resume, overwrite, "discover")
     no_scheduler = {"scheduler": None} if "backend" in settings else {}  # it belongs to the old backend
     given = DiscoverySettings.of({n: stored[n] for n in NAMES if n in stored} | no_scheduler | settings)
+    read_options = (read_options or ReadOptions()).resumed(stored.get("reading"))
     shop = Workshop.of(given, read_options)
     folder = folder or files.new_folder(f"{shop.base.lang}-{RULES}")
-    record, path = shop.settings.record(), folder / CHECKPOINT
+    record, path = shop.settings.record() | {"reading": read_options.flags()}, folder / CHECKPOINT
     identity = _identity(shop, record)
     progress = Progress.load(path, identity) if resume and path.exists() else Progress(identity)
     if not resume:
-        path.unlink(missing_ok=True)
-        files.write_run(folder, record)
+        files.begin(folder, record)
 
     first, second = (sizes_up_to(size) if size else [] for size in given.passes)
     search, planned = given.search, len(first) + len(second)

@@ -14,7 +14,7 @@ from evocoref.evolution import Generation, SearchSettings
 from evocoref.formats import ReadOptions
 from evocoref.reports.sweep_tables import NOTHING, Run, summarise
 from evocoref.runtime.parallel import spread
-from evocoref.training.folder import check_free, new_folder
+from evocoref.training.folder import check_free, new_folder, sole_run
 from evocoref.training.plan import default_pull, make_plan
 from evocoref.training.settings import settings_record, split_settings
 from evocoref.training.sweeps import folder as files
@@ -47,6 +47,7 @@ class Sweep:
         return summarise(self.runs) if self.runs else []
 
 
+@sole_run
 def sweep(
     corpus: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
     *,
@@ -77,6 +78,7 @@ def sweep(
         raise EvocorefError("--resume needs --out, the folder of the sweep to resume")
     elif folder:
         check_free(folder, overwrite)
+    read_options = (read_options or ReadOptions()).resumed(settings.pop("reading", None))
     grid = checked_grid(settings.pop("grid", {}))
     repeats = {"seeds": settings.pop("seeds", SEEDS), "folds": settings.pop("folds", None)}
     workers = {"backend": "processes"} | only(settings, WORKER_SETTINGS)
@@ -96,7 +98,7 @@ def sweep(
     folder = folder or new_folder("sweep")
     run_settings, given = split_settings(settings)
     record = only(settings_record(run_settings, SearchSettings(**given)), list(settings))
-    files.write_settings(folder, {"grid": grid, **repeats, **record})
+    files.write_settings(folder, {"grid": grid, **repeats, **record, "reading": read_options.flags()})
     runs = [files.read_run(folder, trial) if resume else None for trial in trials]
     pending = [place for place, run in enumerate(runs) if run is None]
     same_settings = all(stored.get(name) == record[name] for name in record if name in SEARCH_SETTINGS)

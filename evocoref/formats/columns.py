@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from evocoref.formats.entries import (
     author_of,
     language_of,
     name_of,
+    records,
     repost_of,
     text_of,
     time_of,
@@ -29,23 +30,26 @@ SYNONYMS = {
     "parent": "parent parent_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_tweet_id "
     "in_reply_to_id referenced_tweets.replied_to.id reply_to_status_id reply_to_id parent_comment_id "
     "parent_post_id parent_tweet_id parent_uri replied_to_id in_reply_to reply_to replied_to padre id_padre "
+    "reply_to_message_id reply_to_msg_id parent_message_id reply_to_comment_id reply_to_post_id "
     "respuesta_a responde_a en_respuesta_a",
     "author": "author author.username author_handle username screen_name user.screen_name user.username "
     "handle user speaker sender from autor usuario hablante author_name author_id user_id",
     "thread": "thread thread_id conversation_id conversation link_id submission_id root_id dialogue_id hilo "
     "id_hilo conversacion id_conversacion",
-    "lang": "lang language lang_code language_code idioma lengua",
+    "lang": "lang language lang_code language_code language_guess idioma lengua",
     "quoted": "quoted quoted_id quoted_status_id_str quoted_status_id quoted_tweet_id "
-    "referenced_tweets.quoted.id quote_id",
+    "referenced_tweets.quoted.id quote_id quote_tweet_id",
     "repost": "repost_of retweet_of retweeted_status_id retweeted_tweet_id retweeted_id "
     "referenced_tweets.retweeted.id retweet_status_id",
-    "time": "created_at created_utc timestamp datetime created published_at date time fecha_hora fecha",
-    "author_name": "author_name display_name user.name",
+    "time": "created_at created_time created_utc timestamp datetime created published_at date time "
+    "fecha_hora fecha",
+    "author_name": "author_name display_name user.name author_fullname",
     "addressee": "addressee",
     "position": "sibling_order",
 }
 OWN_COLUMNS = ("text", "id", "parent", "author", "thread", "lang", "position")  # our tables have these anyway
-REPLY_KEYS = ("replies", "children", "comments")
+REPLY_KEYS = ("replies", "children", "comments", "answers", "responses", "respuestas", "comentarios")
+NO_ID = ("0", "-1", "root")  # these mean "none", unless a post has such an id
 NULLS = frozenset(["", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "false"])
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0")
 GROUPED = re.compile(r"[1-9]\d{0,2}(([,\s]\d{3})+|(\.\d{3}){2,})")  # not 1.002, which may be a real id
@@ -77,6 +81,14 @@ def _find_columns(names: tuple[Any, ...], chosen: tuple[tuple[str, str], ...]) -
     return {field: name for field, name in found.items() if name is not None}
 
 
+def with_index(columns: dict[str, Any], names: Sequence[Any]) -> dict[str, Any]:
+    """Where replies name a parent but no column is the id, a first column such as pandas writes is the id."""
+    indexed = (
+        "parent" in columns and "id" not in columns and _fold(str(names[0])) in ("", "unnamed0", "index")
+    )
+    return columns | {"id": names[0]} if indexed else columns
+
+
 def missing_column(field: str, names: Iterable[Any], chosen: Mapping[str, str]) -> str:
     wanted = f'no column is named "{chosen[field]}"' if field in chosen else f"found no {field} column"
     present = ", ".join(str(name) for name in names if str(name).strip())[:200] or "none"
@@ -87,10 +99,12 @@ def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
     """The post in a row or object. `number` is its id if it has none."""
     value = {field: row.get(name) for field, name in columns.items()}.get
     text, lang = text_of(value("text")), language_of(_present(value("lang")))
-    if original := _identifier(value("repost")):
+    if (original := _identifier(value("repost"))) and original.lower() not in (*NO_ID, "no"):
         return repost_of(original, text, lang, "repost")
     author, author_name = value("author"), value("author_name")
+    account = ""
     if isinstance(author, Mapping):
+        account = text_of(author.get("id"))
         author_name = author_name or author.get("name") or author.get("display_name")
         author = next((author[key] for key in HANDLE_KEYS if author.get(key)), None)
     own_id = _identifier(value("id"))
@@ -107,19 +121,22 @@ def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
     )
     time = value("position") if "position" in columns else value("time")
     moment = None if isinstance(time, Mapping | list) else time_of(time)
-    return Entry(post, _identifier(value("thread")), moment, numbered=own_id is None)
+    return Entry(post, _identifier(value("thread")), moment, numbered=own_id is None, account=account)
 
 
 def _other_columns(row: Record, taken: set[Any]) -> dict[str, str]:
     """Each as text. An object gives a column for each key, and nested replies are posts of their own."""
-    found, pending = {}, [(str(name), value) for name, value in row.items() if name not in taken][::-1]
+    found, pending = (
+        {},
+        [(str(name), value) for name, value in row.items() if name not in taken and name != ""][::-1],
+    )
     while pending:
         name, value = pending.pop()
         if isinstance(value, Mapping):
             pending += [(f"{name}.{key}", inner) for key, inner in value.items()][::-1]
         elif not isinstance(value, list):
             found[name] = "" if value is None or value != value else str(value)  # NaN differs from itself
-        elif name not in REPLY_KEYS:
+        elif name.partition(".")[0] not in REPLY_KEYS or (value and not records(value)):
             found[name] = json.dumps(value, ensure_ascii=False, default=str)
     return found
 

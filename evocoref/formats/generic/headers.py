@@ -1,0 +1,106 @@
+"""The header of a table, and the posts in the rows below it. CSV and workbooks share this."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from evocoref.errors import InputError
+from evocoref.formats.columns import find_columns, missing_column, read_row, with_index
+from evocoref.formats.entries import BadPost, Entry
+from evocoref.formats.platforms import exporters
+from evocoref.formats.tally import LeftOut, Taken
+
+MAX_TITLE_LINES = 30
+TOTALS = ("total", "totals", "totales", "sum", "suma", "grand total", "total general")
+
+
+class Header(NamedTuple):
+    line: int  # counted from 1
+    names: list[str]
+    columns: dict[str, str]
+
+
+def tidy(cells: Iterable[str]) -> list[str]:
+    return [cell.strip().removeprefix("\ufeff") for cell in cells]
+
+
+def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header:
+    """The first row that names a text column. Only a title may stand above it: narrower rows, or a block
+    that ends in a blank row. Failing that, the row that names most other fields."""
+    headers, widest = [Header(1, [], {})], 0
+    for number, names in enumerate(map(tidy, rows[:MAX_TITLE_LINES]), 1):
+        filled = 0 if names[:1] and names[0].startswith("# ") else sum(map(bool, names))
+        if filled > widest:
+            # A known name with a full stop after it ends a sentence.
+            columns = find_columns([name for name in names if not re.search("[.!?]$", name)], chosen)
+            if not chosen.get("text") and "selftext" in names:
+                columns.setdefault("text", "selftext")
+            headers.append(Header(number, names, with_index(columns, names)))
+            if "text" in columns:
+                return headers[-1]
+        widest = max(widest, filled) if any(names) else 0
+    return max(headers, key=lambda header: (len(header.columns), len(header.names)))
+
+
+def read_rows(
+    rows: Iterable[tuple[int, list[str] | str]],
+    header: Header,
+    source: str,
+    chosen: Mapping[str, str],
+    format: str,
+) -> Iterator[Entry | LeftOut | Taken | InputError]:
+    """Each row is its line with its cells, or with what is wrong with it."""
+    for field in ("text", *chosen):
+        if field not in header.columns:
+            raise InputError(source, header.line, missing_column(field, header.names, chosen))
+    exporter = None if "text" in chosen else exporters.exporter_of(header.names)
+    yield Taken(f"{exporter.name} {format}" if exporter else format, header.columns)
+    places, number, warned = _places(header.names), 0, False
+    for line, cells in rows:
+        if isinstance(cells, str):
+            yield InputError(source, line, cells)
+        elif tidy(cells) == header.names:  # joined files repeat it
+            yield LeftOut("repeated headers")
+        elif "".join(cells).strip():
+            number += 1
+            row = {name: cells[place] for name, place in places.items() if place < len(cells)}
+            if number < MAX_TITLE_LINES and header.columns.keys().isdisjoint(("id", "parent")):
+                _check_not_data(row, header, source)
+            try:
+                entry = read_row(row, header.columns, number)
+                found = exporter.mend(entry, row) if exporter else entry
+            except BadPost as fault:
+                yield InputError(source, line, str(fault))
+                continue
+            date = row.get(header.columns["time"], "") if "time" in header.columns else ""
+            if entry.time is None and "/" in date and not warned:
+                warned = True
+                logging.getLogger("evocoref").warning(
+                    "%s, line %d: dates such as %.30r are ambiguous, so replies are ordered by id. "
+                    "To order them by time, write dates as 2024-05-31",
+                    *(source, line, date),
+                )
+            if isinstance(found, Entry):
+                found.line = line
+            is_total = not entry.post.text.strip() and cells[0].strip(" :").lower() in TOTALS
+            yield LeftOut("rows of totals") if is_total else found
+
+
+def _check_not_data(row: Mapping[str, str], header: Header, source: str) -> None:
+    """In a log without a header, "user,message,Hello" would pass for one."""
+    name = header.columns["text"]
+    if len(header.names) > 1 and row.get(name, "").strip() == name:
+        cause = f'this row looks like data, since the next ones hold "{name}" too'
+        raise InputError(
+            source, header.line, f"{cause}. Add a first row that names the columns, such as id,text"
+        )
+
+
+def _places(names: list[str]) -> dict[str, int]:
+    """Each column's place. A name that recurs is numbered, so that no column is lost."""
+    places: dict[str, int] = {}
+    for place, name in enumerate(names):
+        if name or not place:
+            places[f"{name} ({place + 1})" if name in places else name] = place
+    return places

@@ -1,0 +1,141 @@
+"""From paths to what their files hold: through folders and ZIP archives, and past side files."""
+
+import logging
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path, PurePath, PurePosixPath
+from typing import IO, cast
+
+from evocoref.document import Document
+from evocoref.errors import InputError
+from evocoref.formats import folders
+from evocoref.formats.corpora.standoff import Referent
+from evocoref.formats.entries import Entry
+from evocoref.formats.generic.workbooks import parquet_records, read_workbook
+from evocoref.formats.options import ReadOptions
+from evocoref.formats.posts import Item, SideFile, read_posts
+from evocoref.formats.readers import PLAIN_TEXT, read_text
+from evocoref.formats.tally import LeftOut, Taken
+from evocoref.runtime.files import DAMAGED_ARCHIVE, damaged_file, open_bytes, source_name, unpacked_limit
+
+SIDE_FILE = LeftOut("side files")
+
+log = logging.getLogger("evocoref")
+
+
+def read_files(paths: Sequence[str | Path], options: ReadOptions) -> Iterator[Item | Referent]:
+    files = dict(reversed(found := list(folders.walk(paths))))
+    files |= {file: None for file, inner in found if inner is None}  # one that is named is always read
+    yield from _read_all(((file, files[file]) for file in dict(found)), options)
+
+
+def _read_all(
+    files: Iterable[tuple[Path, PurePath | None]], options: ReadOptions, in_archive: bool = False
+) -> Iterator[Item | Referent]:
+    """A folder's plain text is read only if no other file holds posts. Else it is notes or link lists."""
+    prose, side, has_posts = [], [], False
+    for path, inner in files:
+        if inner and (reason := folders.reason_to_leave(inner, options)):
+            yield LeftOut(reason)
+            continue
+        items = _read_file(path, options, in_archive)
+        opening = list(islice(items, 2))
+        if inner and not options.format and not folders.is_included(inner, options):
+            if opening[:1] == [PLAIN_TEXT]:
+                prose.append(path)
+                continue
+            if len(opening) == 1 and isinstance(opening[0], SideFile):
+                side.append(opening[0])
+                continue
+        for item in chain(opening, items):
+            has_posts = has_posts or (inner is not None and isinstance(item, Entry | Document))
+            yield item
+        if not opening:
+            log.warning("%s holds no posts", source_name(path))
+    if has_posts:
+        if names := [*(own.source for own in side), *map(str, prose)]:
+            log.warning(
+                "Left out as side files: %s%s. --include reads them",
+                names[0],
+                f" and {len(names) - 1:,} more" * bool(names[1:]),
+            )
+        yield SIDE_FILE._replace(number=len(names))
+    else:
+        yield from chain.from_iterable(_read_file(path, options, in_archive) for path in prose)
+        yield from [SIDE_FILE._replace(number=len(side))] if prose else side
+
+
+def _read_file(path: Path, options: ReadOptions, in_archive: bool) -> Iterator[Item | Referent]:
+    """Each item names its source. The last is the fault that stops the reader, if one does."""
+    source = source_name(path)
+    try:
+        with open_bytes(path) as file:
+            for item in _by_kind(file, path, options, in_archive):
+                if isinstance(item, Entry | Document):
+                    item.source = item.source or source
+                yield item
+    except InputError as fault:
+        yield fault
+    except DAMAGED_ARCHIVE as error:
+        if isinstance(error, RecursionError):
+            raise
+        yield damaged_file(source, None, error)
+
+
+def _by_kind(
+    file: IO[bytes], path: Path, options: ReadOptions, in_archive: bool
+) -> Iterator[Item | Referent]:
+    source, magic = source_name(path), file.read(5)
+    if magic == b"PAR1\x15":
+        yield from read_posts(
+            parquet_records(file, source), source, options.columns, options.posts_key, "Parquet"
+        )
+    elif magic.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            source, None, "this is an old or a locked Office file. Save it as .xlsx, with no password"
+        )
+    elif not magic.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        yield from read_text(file, path, options)
+    else:
+        limit = unpacked_limit(file.seek(0, 2))
+        with zipfile.ZipFile(file) as archive:
+            names = archive.namelist()
+            if "xl/workbook.xml" in names:
+                _check_size(archive.infolist(), limit, source)
+                yield from read_workbook(file, source, options.columns)
+            elif "mimetype" in names or "[Content_Types].xml" in names:
+                raise InputError(
+                    source, None, "this is a document of an office program. Save it as .xlsx, CSV or text"
+                )
+            elif in_archive:
+                raise InputError(
+                    source, None, "this archive is inside another. Unpack that one, or add --exclude"
+                )
+            else:
+                yield from _read_archive(archive, source, limit, options)
+
+
+def _read_archive(
+    archive: zipfile.ZipFile, source: str, limit: int, options: ReadOptions
+) -> Iterator[Item | Referent]:
+    """Nothing is unpacked to disk, so no name in it can reach a file."""
+    archive.filename = source
+    members = {PurePosixPath(own.filename): own for own in archive.infolist() if not own.is_dir()}
+    inside = sorted(
+        (own for own in members if not any(map(folders.NOT_DATA.match, own.parts))), key=folders.in_order
+    )
+    read = [members[own] for own in inside if not folders.reason_to_leave(own, options)]
+    _check_size(read, limit, source)
+    if any(own.flag_bits & 1 for own in read):
+        raise InputError(source, None, "this archive has a password. Unpack it")
+    root = zipfile.Path(archive)
+    yield Taken("ZIP")
+    yield from _read_all(((cast(Path, root / members[own].filename), own) for own in inside), options, True)
+
+
+def _check_size(members: Iterable[zipfile.ZipInfo], limit: int, source: str) -> None:
+    if sum(own.file_size for own in members) > limit:
+        raise InputError(
+            source, None, f"it holds more than the limit of {limit:,} bytes. Unpack it, or split it"
+        )

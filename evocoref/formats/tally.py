@@ -1,0 +1,79 @@
+"""What became of the input: each record is a post, or is counted under a reason."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evocoref.document import Document
+
+NAMES_SHOWN = 3
+_SHOWN_FIELDS = ("text", "id", "parent", "author", "thread", "lang", "quoted", "repost")
+
+
+class LeftOut(NamedTuple):
+    """From a reader, in place of a post."""
+
+    reason: str  # a plural, such as "reposts"
+    number: int = 1
+
+
+class Taken(NamedTuple):
+    """From a reader: the format that it found, and the column of each field."""
+
+    format: str
+    columns: Mapping[str, object] = {}
+
+
+@dataclass
+class Tally:
+    formats: dict[str, None] = field(default_factory=dict)
+    columns: dict[str, dict[str, None]] = field(default_factory=dict)  # by field
+    posts: int = 0
+    threads: int = 0
+    orphans: int = 0  # replies whose parent is absent
+    empty: int = 0  # posts without text
+    left_out: Counter[str] = field(default_factory=Counter)
+    detected: Counter[str] = field(default_factory=Counter)  # threads, by the language found
+
+    def note(self, item: LeftOut | Taken) -> None:
+        if isinstance(item, LeftOut):
+            self.left_out[item.reason] += item.number
+            return
+        self.formats[item.format] = None
+        for name, column in item.columns.items():
+            self.columns.setdefault(name, {})[str(column) or "the unnamed first"] = None
+
+    def add(self, document: Document) -> None:
+        ids = {post.id for post in document.posts}
+        self.threads += 1
+        self.posts += len(document.posts)
+        self.orphans += sum(post.parent is not None and post.parent not in ids for post in document.posts)
+        self.empty += sum(not post.text.strip() for post in document.posts)
+
+    def __str__(self) -> str:
+        taken = [
+            f"{name}: {' or '.join(list(self.columns[name])[:NAMES_SHOWN])}"
+            for name in _SHOWN_FIELDS
+            if name in self.columns
+        ]
+        source = f" from {', '.join(self.formats)}" * bool(self.formats) + f" ({', '.join(taken)})" * bool(
+            taken
+        )
+        left_out = +self.left_out
+        parts = [
+            f"Read {_counted(self.posts, 'post')} in {_counted(self.threads, 'thread')}{source}",
+            f"Replies whose parent is absent: {self.orphans:,}",
+            f"Posts without text: {self.empty:,}" * bool(self.empty),
+            f"Left out: {left_out.total():,}" + f" ({_listed(left_out)})" * bool(left_out),
+            f"Language detected, by thread: {_listed(self.detected)}" * bool(self.detected),
+        ]
+        return ". ".join(filter(None, parts)) + "."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())

@@ -1,0 +1,42 @@
+"""Lines that open with ">", as on Reddit and in e-mail: they repeat what someone else wrote."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from evocoref.document import Document
+
+ANCESTORS = 20  # in which a quoted line is looked for
+_LINE = re.compile(r"^>[> ]*(?<= )(.*)", re.MULTILINE)
+
+
+def is_quoted(text: str, offset: int) -> bool:
+    return _LINE.match(text, text.rfind("\n", 0, offset) + 1) is not None
+
+
+class QuotedLines:
+    def __init__(self, document: Document) -> None:
+        self._posts = document.posts
+        self._numbers = {post.id: number for number, post in enumerate(document.posts)}
+        self._lines = [list(self._find(number)) for number in range(len(document.posts))]
+
+    def at(self, post: int, offset: int) -> tuple[int, int | None] | None:
+        """For a place in a quoted line: the line's start, and the post that wrote it, if that is here."""
+        lines = self._lines[post]
+        place = bisect_right(lines, offset, key=lambda line: line[0]) - 1
+        return (
+            (lines[place][0], lines[place][2]) if lines and place >= 0 and offset < lines[place][1] else None
+        )
+
+    def _find(self, post: int) -> Iterator[tuple[int, int, int | None]]:
+        for line in _LINE.finditer(self._posts[post].text):
+            words, above, source = line[1].strip(" .…"), post, None
+            for _ in range(ANCESTORS):
+                above = self._numbers.get(self._posts[above].parent or "", -1)
+                if above < 0:
+                    break
+                text = self._posts[above].text
+                if (start := text.find(words)) >= 0 and not is_quoted(text, start):
+                    source = above
+                    break
+            yield line.start(), line.end(), source
