@@ -23,7 +23,7 @@ MOVED = {
     "formats.{anchoring,brackets,conll2012,conllu,conllu_rows,conllu_writer}": "formats.corpora",
     "formats.{entities,heads,spacing,turns}": "formats.corpora",
     "formats.{bluesky,mastodon,reddit,twitter}": "formats.platforms",
-    "formats.{columns,json_values,tables}": "formats.generic",
+    "formats.tables": "formats.generic.tables",
     "formats.{graphml,records,results}": "formats.writers",
     "formats.own_graphs": "resolving.own_graphs",
     "formats.spool": "formats.threads.spool",
