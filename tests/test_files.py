@@ -44,15 +44,20 @@ def test_short_or_late_evidence_of_utf_8(tmp_path, monkeypatch, text, head):
     ("content", "line"),
     [
         (b"PK\x03\x04\x14\0\x06\0\x08\0\xa4\x9b", 1),
-        (b"\x28\xb5\x2f\xfd\x04\x58", 1),
         ("id,text\n".encode("utf-16-le"), 1),
         ("Sí\nllegó".encode()[:-1], 2),
     ],
-    ids=["xlsx", "zst", "UTF-16 with no mark", "cut inside a letter"],
+    ids=["xlsx", "UTF-16 with no mark", "cut inside a letter"],
 )
 def test_bytes_that_are_not_text(tmp_path, content, line):
     with pytest.raises(InputError, match=f"line {line}: these bytes are not text"):
         text_of(tmp_path, content)
+
+
+@pytest.mark.parametrize("start", [b"\x28\xb5\x2f\xfd\x04\x58", b"\x1f\x8b\x08"], ids=["zst", "gzip"])
+def test_a_compressed_file_that_stops_at_its_start(tmp_path, start):
+    with pytest.raises(InputError, match="cut short"):
+        text_of(tmp_path, start)
 
 
 @pytest.fixture

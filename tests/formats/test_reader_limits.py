@@ -113,8 +113,8 @@ def test_work_is_linear_in_the_size_of_a_thread(tmp_path, monkeypatch, parent_of
     """Counts Python's calls and the database's steps, which unlike seconds are the same on every machine."""
     steps, start = Counter(), spool.Spool.__init__
 
-    def counted(self):
-        start(self)
+    def counted(self, *arguments):
+        start(self, *arguments)
         self.database.set_progress_handler(lambda: steps.update(["sql"]), 1000)
 
     monkeypatch.setattr(spool.Spool, "__init__", counted)

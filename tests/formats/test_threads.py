@@ -170,7 +170,7 @@ def test_skip_bad_carries_on_and_counts(tmp_path, capsys):
     with inputs.reading(skip_bad=True) as options:
         assert [each.id for each in read_documents([tmp_path], options=options)] == ["1", "5", "9", "11"]
     places = [(fault.source[-1], fault.line) for fault in options.skipped]
-    assert places == [("a", 6), ("a", 7), ("a", 8), ("b", 1), ("c", 2), ("a", 2)]
+    assert places == [("a", 6), ("a", 7), ("a", 8), ("b", None), ("c", 2), ("a", 2)]
     assert "Skipped 6 faults" in capsys.readouterr().err
 
 
