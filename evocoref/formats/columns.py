@@ -23,8 +23,9 @@ from evocoref.formats.entries import (
 
 # Best first. Case, accents, spaces and punctuation are ignored.
 SYNONYMS = {
-    "text": "full_text text tweet_text post_text comment_text message_text raw_content body content message "
-    "tweet comment post utterance texto contenido mensaje comentario tuit publicacion cuerpo",
+    "text": "full_text text tweet_text post_text comment_text comment_body message_text raw_content body "
+    "content message tweet comment post utterance contents texto contenido mensaje comentario tuit "
+    "publicacion cuerpo",
     "id": "id_str id comment_id tweet_id status_id message_id post_id utterance_id uri identificador "
     "id_comentario id_mensaje id_tweet id_tuit id_post",
     "parent": "parent parent_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_tweet_id "
@@ -48,8 +49,9 @@ SYNONYMS = {
     "position": "sibling_order",
 }
 OWN_COLUMNS = ("text", "id", "parent", "author", "thread", "lang", "position")  # our tables have these anyway
-REPLY_KEYS = ("replies", "children", "comments", "answers", "responses", "respuestas", "comentarios")
+REPLY_KEYS = ("replies", "children", "comments", "answers", "responses", "respuestas", "comentarios", "kids")
 NO_ID = ("0", "-1", "root")  # these mean "none", unless a post has such an id
+FLAGS = ("no", "yes", "true")  # a column of these names no post
 NULLS = frozenset(["", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "false"])
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0")
 GROUPED = re.compile(r"[1-9]\d{0,2}(([,\s]\d{3})+|(\.\d{3}){2,})")  # not 1.002, which may be a real id
@@ -81,6 +83,11 @@ def _find_columns(names: tuple[Any, ...], chosen: tuple[tuple[str, str], ...]) -
     return {field: name for field, name in found.items() if name is not None}
 
 
+def is_reply_key(name: Any) -> bool:
+    """Also with a word before it, as in "topReplies" and "sub_comments"."""
+    return _fold(str(name)).endswith(REPLY_KEYS)
+
+
 def with_index(columns: dict[str, Any], names: Sequence[Any]) -> dict[str, Any]:
     """Where replies name a parent but no column is the id, a first column such as pandas writes is the id."""
     indexed = (
@@ -99,7 +106,7 @@ def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
     """The post in a row or object. `number` is its id if it has none."""
     value = {field: row.get(name) for field, name in columns.items()}.get
     text, lang = text_of(value("text")), language_of(_present(value("lang")))
-    if (original := _identifier(value("repost"))) and original.lower() not in (*NO_ID, "no"):
+    if (original := _identifier(value("repost"))) and original.lower() not in (*NO_ID, *FLAGS):
         return repost_of(original, text, lang, "repost")
     author, author_name = value("author"), value("author_name")
     account = ""
@@ -148,8 +155,9 @@ def _present(value: Any) -> Any:
 
 
 def _identifier(value: Any) -> str | None:
-    if isinstance(value, Mapping) and "id" in value:
-        value = value["id"]
+    if isinstance(value, Mapping):  # a link such as "reply_to": {"message_id": 7}
+        inner = find_columns(value, {})
+        value = value.get(inner.get("id") or inner.get("parent"), value)
     text = text_of(_present(text_of(value))).strip()
     if text.isdigit():
         return unicodedata.normalize("NFKC", text)

@@ -12,6 +12,7 @@ from enum import IntEnum
 from typing import Any
 
 from evocoref.document import Post
+from evocoref.errors import InputError
 
 MAX_POST_CHARACTERS = 2_000_000
 NO_LANGUAGE = frozenset("und unk mis mul zxx art qam qct qht qme qst nan".split())
@@ -33,7 +34,11 @@ class BadPost(Exception):
 
 
 class NoPosts(BadPost):
-    """A record that has nothing of a post. In a folder, a file of one such is a side file."""
+    """A record that has neither a text nor a parent."""
+
+
+class SideFile(InputError):
+    """The fault of such a record or table. In a folder, a file of nothing else is a side file."""
 
 
 class Copy(IntEnum):

@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 from evocoref.document import Document, Post
 from evocoref.errors import InputError
-from evocoref.formats.columns import REPLY_KEYS, find_columns, missing_column, read_row
+from evocoref.formats.columns import REPLY_KEYS, find_columns, is_reply_key, missing_column, read_row
 from evocoref.formats.entries import (
     BadPost,
     Entry,
     NoPosts,
     Record,
+    SideFile,
     dig,
     language_of,
     name_of,
@@ -29,6 +30,7 @@ from evocoref.formats.platforms import (
     bluesky,
     discord,
     facebook,
+    facebook_download,
     mastodon,
     reddit,
     telegram,
@@ -38,7 +40,7 @@ from evocoref.formats.platforms import (
 from evocoref.formats.tally import LeftOut, Taken
 from evocoref.formats.threads.ordering import build_document, linked_by_id
 
-PLATFORMS = (bluesky, reddit, mastodon, twitter, telegram, discord, youtube, facebook)
+PLATFORMS = (bluesky, reddit, mastodon, twitter, telegram, discord, youtube, facebook, facebook_download)
 PAGE_KEYS = (
     "data",
     "items",
@@ -58,10 +60,6 @@ NOTICES = ("delete", "limit", "scrub_geo", "status_withheld", "warning")  # betw
 POST_FIELDS = ("id", "parent", "author")
 
 Item = Entry | Document | LeftOut | Taken | InputError
-
-
-class SideFile(InputError):
-    """A file's value has nothing of a post."""
 
 
 class _Place(NamedTuple):
@@ -92,7 +90,7 @@ def read_posts(
 class _Reader:
     def __init__(self, source: str, chosen: Mapping[str, str], posts_key: str | None, format: str) -> None:
         self.source, self.chosen, self.posts_key, self.format = source, chosen, posts_key, format
-        self.reply_keys = (*REPLY_KEYS, "posts", "messages", *filter(None, [posts_key]))
+        self.reply_keys = ("posts", "messages", *filter(None, [posts_key]))
         self.numbers = count(1)
         self.keys: dict[str, None] = {}  # those of generic posts, collected only if `chosen` names any
         self.pending: list[tuple[Any, _Place]] = []
@@ -146,10 +144,24 @@ class _Reader:
                 cause = f"Zeeschuimer's items from {text_of(record['source_platform']):.40} are not read"
                 raise BadPost(f"{cause}. Export them as CSV from 4CAT, or name their key with --text-column")
             record = record["data"]
+        record = self._with_replies(record)
         inner = {name: dig(record, *name.split(".")) for name in self.chosen.values() if "." in name}
         return (
             {**{name: own for name, own in inner.items() if own is not None}, **record} if inner else record
         )
+
+    def _with_replies(self, record: Record) -> Record:
+        """In {"post": {...}, "comments": [...]}, the comments answer the post."""
+        for key in ("post", "submission"):
+            if (
+                isinstance(head := record.get(key), Mapping)
+                and self._is_post(head)
+                and not self._platform(head)
+            ):
+                replies = {name: own for name, own in record.items() if is_reply_key(name) and records(own)}
+                if replies and not any(records(head.get(name)) for name in replies):
+                    return {**{name: own for name, own in record.items() if name != key}, **head, **replies}
+        return record
 
     def _platform(self, record: Record) -> ModuleType | None:
         if self.chosen and self.chosen.keys() <= self._columns(record).keys():
@@ -166,40 +178,46 @@ class _Reader:
     def _is_envelope(self, record: Record) -> bool:
         """An API's reply has a "message" too, such as "OK"."""
         columns = self._columns(record)
-        if str(columns["text"]).lower() != "message":
-            return False
+        is_message, bare = str(columns["text"]).lower() == "message", columns.keys().isdisjoint(POST_FIELDS)
+        if not is_message:
+            return bare and any(self._with_ids(record[key]) for key in PAGE_KEYS if key in record)
         if any(self._holds_posts(own) for key, own in record.items() if key in (*PAGE_KEYS, self.posts_key)):
             return True
-        if not columns.keys().isdisjoint(POST_FIELDS):
+        if not bare:
             return False
-        others = (value for key, value in record.items() if key not in REPLY_KEYS)
+        others = (value for key, value in record.items() if not is_reply_key(key))
         return not record.keys().isdisjoint(STATUS_KEYS) or any(map(self._holds_posts, others))
 
     def _read_post(self, record: Record, columns: Mapping[str, Any], place: _Place) -> Iterator[Item]:
         if self.chosen:
             self.keys.update(dict.fromkeys(record))
         lists = {key: own for key, own in record.items() if isinstance(own, list | Mapping)}
-        replies = [
-            key
-            for key in lists
-            if key in self.reply_keys and (records(lists[key]) or self._holds_posts(lists[key]))
-        ]
+        replies = {key: found for key, own in lists.items() if (found := self._replies(key, own))}
         own = {key: value for key, value in record.items() if key not in replies} if replies else record
         entry = read_row(own, columns, next(self.numbers))
-        if entry.numbered and (place.key or (replies and self._with_ids([lists[key] for key in replies]))):
+        if entry.numbered and (place.key or (replies and self._with_ids(list(replies.values())))):
             entry.post.id, entry.numbered = place.key or f"#{entry.post.id}", False
         if entry.post.parent in (None, "root"):
             entry.post.parent = place.parent.post.id if place.parent else None
+        if place.parent and entry.post.id == place.parent.post.id and not entry.numbered:
+            entry.post.id += "~2"  # posts and comments are often numbered apart
         entry.thread = entry.thread or place.thread
         for key, value in lists.items():
             if key in replies:
-                self._push(records(value) or [value], _Place(entry, entry.thread))
-            elif key not in METADATA_KEYS and (
-                others := self._with_ids(value) if isinstance(value, list) else 0
+                self._push(replies[key], _Place(entry, entry.thread))
+            elif key not in (*METADATA_KEYS, *columns.values()) and (
+                others := self._with_ids(value, "author")
             ):
                 yield LeftOut(f'objects under "{key}", unless --posts-key names it', others)
         yield Taken(self.format, columns)
         yield entry
+
+    def _replies(self, key: Any, value: Any) -> list[Any]:
+        if not (is_reply_key(key) or key in self.reply_keys):
+            return []
+        if isinstance(value, list) and any(isinstance(own, str) and " " in own for own in value):  # not ids
+            return [{self.chosen.get("text", "text"): own} if isinstance(own, str) else own for own in value]
+        return records(value) or [value] * self._holds_posts(value)
 
     def _is_document(self, record: Record) -> bool:
         """Whether the object is one conversation. A bare {"posts": [...]} is only a wrapper."""
@@ -227,7 +245,7 @@ class _Reader:
 
     def _read_wrapper(self, record: Record, place: _Place) -> Iterator[Item]:
         columns = self._columns(record)
-        replied = any(self._holds_posts(record[key]) for key in REPLY_KEYS if key in record)
+        replied = any(self._holds_posts(own) for key, own in record.items() if is_reply_key(key))
         if replied and (isinstance(record.get("title"), str) or (place.parent and "id" in columns)):
             # A topic, or a post that was deleted: its replies still hang from it.
             yield from self._read_post({"title": "", **record}, columns | {"text": "title"}, place)
@@ -247,10 +265,13 @@ class _Reader:
         elif len(record) == 1 and not record.keys().isdisjoint(NOTICES):
             yield LeftOut("notices")
         elif not columns.keys().isdisjoint(POST_FIELDS):
-            raise BadPost(missing_column("text", record, self.chosen))
+            fault = BadPost if place.nested or "parent" in columns else NoPosts
+            raise fault(missing_column("text", record, self.chosen))
         elif self._is_post(record):
             yield LeftOut("notices")  # an envelope with nothing in it
-        elif not any(record.get(key) == [] for key in (*PAGE_KEYS, *THREAD_KEYS)):  # else an empty page
+        elif _is_empty_page(record):
+            yield LeftOut("empty pages")
+        else:
             raise (BadPost if place.nested else NoPosts)(missing_column("text", record, self.chosen))
 
     def _keys_with_posts(self, record: Record, columns: Mapping[str, Any]) -> list[Any]:
@@ -324,5 +345,14 @@ class _Reader:
             for own, listed in self._objects(value)
         )
 
-    def _with_ids(self, value: Any) -> int:
-        return sum("id" in self._columns(own) for own, _ in self._objects(value))
+    def _with_ids(self, value: Any, *or_else: str) -> int:
+        return sum(
+            not self._columns(own).keys().isdisjoint(("id", *or_else)) for own, _ in self._objects(value)
+        )
+
+
+def _is_empty_page(record: Record) -> bool:
+    """Words beside an empty list of replies are rather a post whose text has an unknown key."""
+    empty = [key for key in (*PAGE_KEYS, *THREAD_KEYS) if record.get(key) == []]
+    has_words = any(isinstance(own, str) and " " in own for own in record.values())
+    return bool(empty) and not (has_words and all(map(is_reply_key, empty)))

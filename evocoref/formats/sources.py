@@ -11,15 +11,17 @@ from evocoref.document import Document
 from evocoref.errors import InputError
 from evocoref.formats import folders
 from evocoref.formats.corpora.standoff import Referent
-from evocoref.formats.entries import Entry
+from evocoref.formats.entries import Entry, SideFile
 from evocoref.formats.generic.workbooks import parquet_records, read_workbook
 from evocoref.formats.options import ReadOptions
-from evocoref.formats.posts import Item, SideFile, read_posts
+from evocoref.formats.posts import Item, read_posts
 from evocoref.formats.readers import PLAIN_TEXT, read_text
-from evocoref.formats.tally import LeftOut, Taken
+from evocoref.formats.tally import NAMES_SHOWN, LeftOut, Taken
 from evocoref.runtime.files import DAMAGED_ARCHIVE, damaged_file, open_bytes, source_name, unpacked_limit
 
 SIDE_FILE = LeftOut("side files")
+BARE_STRINGS = Taken("JSON")  # with no columns: as often ids or links as posts
+SIDE_RECORDS = 1000  # a file that opens with so many faults is read no further, to see if it is a side file
 
 log = logging.getLogger("evocoref")
 
@@ -40,30 +42,42 @@ def _read_all(
             yield LeftOut(reason)
             continue
         items = _read_file(path, options, in_archive)
-        opening = list(islice(items, 2))
+        opening = _opening(items)
         if inner and not options.format and not folders.is_included(inner, options):
-            if opening[:1] == [PLAIN_TEXT]:
+            if opening[:1] in ([PLAIN_TEXT], [BARE_STRINGS]):
                 prose.append(path)
                 continue
-            if len(opening) == 1 and isinstance(opening[0], SideFile):
-                side.append(opening[0])
+            faults = [own for own in opening if isinstance(own, SideFile)]
+            if faults and isinstance(opening[-1], InputError):
+                side.append(faults[0])
                 continue
         for item in chain(opening, items):
             has_posts = has_posts or (inner is not None and isinstance(item, Entry | Document))
             yield item
         if not opening:
             log.warning("%s holds no posts", source_name(path))
-    if has_posts:
-        if names := [*(own.source for own in side), *map(str, prose)]:
-            log.warning(
-                "Left out as side files: %s%s. --include reads them",
-                names[0],
-                f" and {len(names) - 1:,} more" * bool(names[1:]),
-            )
+    if not (has_posts or prose):
+        yield from side  # so they were meant as the posts
+        return
+    names = [own.source for own in side] + [str(path) for path in prose if has_posts]
+    if names:
+        more = f" and {len(names) - NAMES_SHOWN:,} more" * bool(names[NAMES_SHOWN:])
+        log.warning(
+            "Left out as side files: %s%s. --include reads them", ", ".join(names[:NAMES_SHOWN]), more
+        )
         yield SIDE_FILE._replace(number=len(names))
-    else:
+    if not has_posts:
         yield from chain.from_iterable(_read_file(path, options, in_archive) for path in prose)
-        yield from [SIDE_FILE._replace(number=len(side))] if prose else side
+
+
+def _opening(items: Iterator[Item | Referent]) -> list[Item | Referent]:
+    """Up to the first item that is no fault."""
+    found = []
+    for item in islice(items, SIDE_RECORDS):
+        found.append(item)
+        if not isinstance(item, InputError):
+            break
+    return found
 
 
 def _read_file(path: Path, options: ReadOptions, in_archive: bool) -> Iterator[Item | Referent]:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from evocoref.errors import InputError
 from evocoref.formats.columns import find_columns, missing_column, read_row, with_index
-from evocoref.formats.entries import BadPost, Entry
+from evocoref.formats.entries import BadPost, Entry, SideFile
 from evocoref.formats.platforms import exporters
 from evocoref.formats.tally import LeftOut, Taken
 
 MAX_TITLE_LINES = 30
 TOTALS = ("total", "totals", "totales", "sum", "suma", "grand total", "total general")
+_SENTENCE = re.compile(r"\S+ \S+ .*[.!]")
+_DATA = re.compile(rf"\d+|{_SENTENCE.pattern}")
 
 
 class Header(NamedTuple):
@@ -31,11 +33,13 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
     headers, widest = [Header(1, [], {})], 0
     for number, names in enumerate(map(tidy, rows[:MAX_TITLE_LINES]), 1):
         filled = 0 if names[:1] and names[0].startswith("# ") else sum(map(bool, names))
-        if filled > widest:
+        # Below other rows, a number or a sentence marks a row of data, whatever else it holds.
+        if filled > widest and not (widest and any(map(_DATA.fullmatch, names))):
             # A known name with a full stop after it ends a sentence.
             columns = find_columns([name for name in names if not re.search("[.!?]$", name)], chosen)
-            if not chosen.get("text") and "selftext" in names:
-                columns.setdefault("text", "selftext")
+            for name in names:
+                if name.lower() == "selftext" and "text" not in chosen:
+                    columns.setdefault("text", name)
             headers.append(Header(number, names, with_index(columns, names)))
             if "text" in columns:
                 return headers[-1]
@@ -53,8 +57,9 @@ def read_rows(
     """Each row is its line with its cells, or with what is wrong with it."""
     for field in ("text", *chosen):
         if field not in header.columns:
-            raise InputError(source, header.line, missing_column(field, header.names, chosen))
-    exporter = None if "text" in chosen else exporters.exporter_of(header.names)
+            kind = SideFile if field == "text" and "parent" not in header.columns else InputError
+            raise kind(source, header.line, missing_column(field, header.names, chosen))
+    exporter = None if "text" in chosen else exporters.exporter_of(header.names, header.columns["text"])
     yield Taken(f"{exporter.name} {format}" if exporter else format, header.columns)
     places, number, warned = _places(header.names), 0, False
     for line, cells in rows:
@@ -66,7 +71,7 @@ def read_rows(
             number += 1
             row = {name: cells[place] for name, place in places.items() if place < len(cells)}
             if number < MAX_TITLE_LINES and header.columns.keys().isdisjoint(("id", "parent")):
-                _check_not_data(row, header, source)
+                _check_not_data(row, header, source, number == 1)
             try:
                 entry = read_row(row, header.columns, number)
                 found = exporter.mend(entry, row) if exporter else entry
@@ -87,14 +92,16 @@ def read_rows(
             yield LeftOut("rows of totals") if is_total else found
 
 
-def _check_not_data(row: Mapping[str, str], header: Header, source: str) -> None:
+def _check_not_data(row: Mapping[str, str], header: Header, source: str, is_first: bool) -> None:
     """In a log without a header, "user,message,Hello" would pass for one."""
     name = header.columns["text"]
     if len(header.names) > 1 and row.get(name, "").strip() == name:
         cause = f'this row looks like data, since the next ones hold "{name}" too'
-        raise InputError(
-            source, header.line, f"{cause}. Add a first row that names the columns, such as id,text"
-        )
+    elif is_first and _SENTENCE.fullmatch(header.names[-1]) and row.get(name, "").isalpha():
+        cause = "this row looks like data, since it ends in a sentence"
+    else:
+        return
+    raise InputError(source, header.line, f"{cause}. Add a first row that names the columns, such as id,text")
 
 
 def _places(names: list[str]) -> dict[str, int]:

@@ -1,8 +1,9 @@
 """Posts in CSV and TSV, as exporters write them and as spreadsheets save them."""
 
 import csv
+import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -109,11 +110,15 @@ def _swallows_rows(lines: list[str], header: Header) -> bool:
     width, rows = len(header.names), [line.split(header.delimiter) for line in lines if line.strip()]
     if width < 2 or len(rows) < 2 or not all(len(row) == width for row in rows):
         return False
-    numbered = any(
-        all(any(map(str.isdigit, row[place])) and " " not in row[place] for row in rows)
-        for place in range(width)
-    )
-    return numbered or (header.delimiter == "\t" and width > 2)
+    if width == 2 and any(re.match(r"\d+,\d", line) for line in lines[1:]):
+        return False  # a line of the text opens with a number such as 1,000
+    tabbed = header.delimiter == "\t" and (width > 2 or "id" not in header.columns)
+    return tabbed or any(map(_are_ids, zip(*rows, strict=True)))
+
+
+def _are_ids(cells: Sequence[str]) -> bool:
+    alike = max(map(len, cells)) - min(map(len, cells)) <= 1
+    return alike and all(any(map(str.isdigit, cell)) and " " not in cell for cell in cells)
 
 
 def _literal_cells(line: str, delimiter: str, width: int, error: csv.Error) -> list[str] | str:

@@ -37,7 +37,12 @@ def read(record: Record) -> Iterator[Entry | LeftOut]:
         if text_of(message.get("type")) not in WRITTEN:
             yield LeftOut("service messages")
             continue
-        yield _entry(message, Copy.FULL)
+        yield (entry := _entry(message, Copy.FULL))
+        # A forward has no words of its own, and the copy that it carries names no author.
+        snapshots = (own.get("message") for own in records(message.get("message_snapshots")))
+        for copy in records([message.get("forwardedMessage"), *snapshots]):
+            if entry.post.quoted:
+                yield _entry({**copy, "id": entry.post.quoted}, Copy.REPOST)
         yield from (_entry(own, Copy.EMBEDDED) for own in records([message.get("referenced_message")]))
 
 

@@ -1,13 +1,16 @@
 """Tables of the tools that collect posts. Their rows are read as any others, and then mended."""
 
-from collections.abc import Callable, Collection, Mapping
+import json
+from collections.abc import Callable, Collection, Mapping, Set
 from typing import NamedTuple
 
-from evocoref.formats.entries import Entry, author_of, unescape
+from evocoref.formats.entries import BadPost, Entry, author_of, name_of, records, repost_of, unescape
 from evocoref.formats.platforms import reddit
 from evocoref.formats.tally import LeftOut
 
 Row = Mapping[str, str]
+SUBMISSION_COLUMNS = frozenset({"num_comments", "comms_num", "upvote_ratio"})
+TWARC_COLUMNS = frozenset({"referenced_tweets.replied_to.id", "__twarc.url", "__twarc.version"})
 
 
 class Exporter(NamedTuple):
@@ -15,19 +18,35 @@ class Exporter(NamedTuple):
     mend: Callable[[Entry, Row], Entry | LeftOut]
 
 
-def exporter_of(names: Collection[str]) -> Exporter | None:
-    if "id" in names and ("selftext" in names or {"body", "link_id", "parent_id"} <= set(names)):
+def exporter_of(header: Collection[str], text_column: str) -> Exporter | None:
+    names = {name.lower() for name in header}
+    is_reddit = "selftext" in names or {"link_id", "parent_id"} <= names or _are_submissions(names)
+    if is_reddit and text_column.lower() in ("body", "selftext"):
         return Exporter(reddit.NAME, _reddit)
-    if {"conversation_id", "author.username"} <= set(names) or "referenced_tweets.replied_to.id" in names:
+    if {"conversation_id", "author.username"} <= names or names & TWARC_COLUMNS:
         return Exporter("twarc", _twarc)
-    return Exporter("4CAT", _four_cat) if {"thread_id", "body", "is_retweet"} <= set(names) else None
+    return Exporter("4CAT", _four_cat) if {"thread_id", "body", "is_retweet"} <= names else None
+
+
+def _are_submissions(names: Set[str]) -> bool:
+    """Scripts for PRAW often call a submission's text "body"."""
+    of_comments = names & {"selftext", "parent_id", "comment_id"}
+    return {"title", "body"} <= names and bool(names & SUBMISSION_COLUMNS) and not of_comments
 
 
 def _reddit(entry: Entry, row: Row) -> Entry:
-    filled = {name: value for name, value in row.items() if value.strip().lower() not in ("", "nan", "na")}
-    own = reddit.entry_of(dict.fromkeys(row.keys() & {"body", "title", "selftext"}, "") | filled)
-    columns = {name: value for name, value in entry.post.columns.items() if name not in ("title", "selftext")}
-    own.post.columns, own.post.lang = columns, entry.post.lang
+    cells = {name.lower(): value for name, value in row.items()}
+    if _are_submissions(cells.keys()):
+        cells["selftext"] = cells.pop("body")
+    filled = {name: value for name, value in cells.items() if value.strip().lower() not in ("", "nan", "na")}
+    texts = dict.fromkeys(cells.keys() & {"body", "title", "selftext"}, "")
+    own = reddit.entry_of(texts | {"id": entry.post.id} | filled)
+    for name in [name for name in entry.post.columns if name.lower() in ("title", "selftext")]:
+        del entry.post.columns[name]
+    if entry.numbered:  # a row's number is no id of Reddit's
+        entry.post.text = own.post.text
+        return entry
+    own.post.columns, own.post.lang = entry.post.columns, entry.post.lang
     own.post.author, own.time = own.post.author or entry.post.author, entry.time
     return own
 
@@ -35,6 +54,15 @@ def _reddit(entry: Entry, row: Row) -> Entry:
 def _twarc(entry: Entry, row: Row) -> Entry:
     entry.post.text = unescape(entry.post.text.replace("\\n", "\n"))
     entry.post.author_name = entry.post.author_name or row.get("author.name") or None
+    if links := row.get("referenced_tweets", "").strip():  # early releases kept them in one cell, as JSON
+        try:
+            ids = {link.get("type"): name_of(link.get("id")) for link in records(json.loads(links))}
+        except (ValueError, TypeError, RecursionError):
+            raise BadPost('the cell "referenced_tweets" is not JSON. Export it again') from None
+        if original := ids.get("retweeted"):
+            return repost_of(original, entry.post.text, entry.post.lang, "repost")
+        entry.post.parent = entry.post.parent or ids.get("replied_to")
+        entry.post.quoted = entry.post.quoted or ids.get("quoted")
     return entry
 
 

@@ -45,4 +45,6 @@ def read(record: Record) -> Iterator[Entry]:
         time = time_of(node.get("created_time"))
         post.columns = columns_of(time, likes=node.get("like_count"), reply_count=node.get("comment_count"))
         yield Entry(post, None, time, "facebook", account=text_of(dig(node, "from", "id")))
-        pending += [(reply, post.id) for reply in records(dig(node, "comments", "data"))]
+        # An app that does not manage the page is given its comments without their ids.
+        replies = enumerate(records(dig(node, "comments", "data")), 1)
+        pending += [({"id": f"{post.id}#{number}", **reply}, post.id) for number, reply in replies]

@@ -62,11 +62,10 @@ def _is_v1(record: Record) -> bool:
         return False
     columns = find_columns(record, {})
     parent, author = columns.get("parent", "in_reply_to_status_id"), columns.get("author", "user")
-    return (
-        parent.startswith("in_reply_to_status_id")
-        and author == "user"
-        and not isinstance(record.get("user"), str)
-    )
+    user = record.get("user")
+    is_twitters = isinstance(user, Mapping) and ("screen_name" in user or user.keys() <= {"id", "id_str"})
+    usual = is_twitters or (user is None and "thread" not in columns) or dig(user, "id_str") is not None
+    return parent.startswith("in_reply_to_status_id") and author == "user" and usual
 
 
 def _is_site(record: Record) -> bool:
@@ -125,6 +124,7 @@ def _read_v2(first: Record, users: Mapping[str | None, Record]) -> Iterator[Entr
             yield repost_of(original, text, lang, PLATFORM)
             continue
         user = tweet.get("author") or users.get(name_of(tweet.get("author_id")))
+        user = user or tweet.get(find_columns(tweet, {}).get("author", ""))  # as a script added it
         handle = user if isinstance(user, str) else dig(user, "username") or tweet.get("username")
         post = Post(
             id_of(tweet.get("id")),

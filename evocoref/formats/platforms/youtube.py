@@ -1,4 +1,4 @@
-"""YouTube: comments and comment threads of the Data API."""
+"""YouTube: comments and comment threads of the Data API, and a video as yt-dlp describes it."""
 
 from collections.abc import Iterator
 
@@ -22,13 +22,43 @@ NAME = "YouTube"
 
 def recognises(record: Record) -> bool:
     snippet = (dig(record, "snippet", own) for own in ("topLevelComment", "textOriginal", "textDisplay"))
-    return str(record.get("kind")).startswith("youtube#comment") or any(own is not None for own in snippet)
+    is_comment = str(record.get("kind")).startswith("youtube#comment") or any(
+        own is not None for own in snippet
+    )
+    return is_comment or _is_video(record)
+
+
+def _is_video(record: Record) -> bool:
+    return "extractor" in record and "webpage_url" in record and "entries" not in record
 
 
 def read(record: Record) -> Iterator[Entry]:
+    if _is_video(record):
+        yield from _read_video(record)
+        return
     for item in records(record["items"]) if "items" in record else [record]:
         yield (first := _entry(dig(item, "snippet", "topLevelComment") or item, None))
         yield from (_entry(own, first.post.id) for own in records(dig(item, "replies", "comments")))
+
+
+def _read_video(video: Record) -> Iterator[Entry]:
+    """Its title and description are the post that the comments answer."""
+    name = id_of(video.get("id"))
+    text = "\n\n".join(filter(None, (text_of(video.get(own)) for own in ("title", "description"))))
+    # Comments are signed with a channel's handle, which is its id here.
+    handle = text_of(video.get("uploader_id"))
+    first = {**video, "text": text, "author": handle if handle.startswith("@") else video.get("uploader")}
+    for own in [first, *records(video.get("comments"))]:
+        parent = name_of(own.get("parent"))
+        post = Post(
+            id_of(own.get("id")),
+            text_of(own.get("text")) or html_text(own.get("html")),
+            parent=None if own is first else name if parent in (None, "root") else parent,
+            author=author_of(own.get("author")),
+        )
+        time = time_of(own.get("timestamp"))
+        post.columns = columns_of(time, likes=own.get("like_count"), video=name)
+        yield Entry(post, name, time, account=text_of(own.get("author_id")))
 
 
 def _entry(comment: object, parent: str | None) -> Entry:
