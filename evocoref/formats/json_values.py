@@ -21,6 +21,7 @@ JSON_START = re.compile(
               | \[ \s* "(?:[^"\\\n]|\\.)*" \s* (?: ,\s*" | \]\s*$ ) )""",
     re.VERBOSE,
 )
+CLOSING = re.compile(r",?\s*[\]}]")
 CONTENT = re.compile(r"[^\s\ufeff]")
 # Numbers stay text, so that ids keep every digit.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
@@ -109,7 +110,8 @@ class _Buffer:
             except json.JSONDecodeError as error:
                 line = self.line + self.text[self.at : error.pos].rstrip().count("\n")
                 # No JSON token spans lines, so if the line is complete, reading more would not help.
-                if self.text.find("\n", error.pos) >= 0:
+                # Nor would it if the decoder stopped at a closing bracket, as after a stray comma.
+                if self.text.find("\n", error.pos) >= 0 or CLOSING.match(self.text, error.pos):
                     line = self.line + self.text.count("\n", self.at, error.pos)
                     cause = (
                         f"this is not valid JSON ({error.msg.removesuffix(' at')}). Mend or remove the line"

@@ -173,6 +173,11 @@ def test_variations_of_one_thread(tmp_path, name, caplog):
     assert not caplog.text
 
 
+def test_a_stray_comma_is_not_taken_for_a_cut(tmp_path):
+    with pytest.raises(InputError, match="not valid JSON"):
+        read(tmp_path, '{"messages": [{"id": 1, "text": "A"},]}')
+
+
 def test_a_line_of_a_text_may_open_with_a_number(tmp_path):
     assert rows(read(tmp_path, 'id,text\n7,"Look:\n1,000 people came"\n'), "text") == [
         [("Look:\n1,000 people came",)]
