@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evocoref.document import Document
 from evocoref.errors import InputError
 from evocoref.formats.corpora.conllu_rows import Row, read_rows
-from evocoref.formats.corpora.conllu_writer import comment_parts
+from evocoref.formats.corpora.conllu_text import comment_parts
 from evocoref.formats.corpora.entities import FIELDS, ChainReader
 from evocoref.formats.corpora.turns import Turn, build_posts, read_post_comment
 from evocoref.formats.options import ReadOptions

@@ -8,7 +8,7 @@ from sys import intern
 from evocoref.document import ROOT, EmptyNode, Sentence, Token, Word
 from evocoref.errors import InputError
 from evocoref.formats.corpora.entities import Label
-from evocoref.formats.corpora.spacing import unescape
+from evocoref.formats.corpora.spacing import RAW_FORM, misc_items, unescape, without
 
 Row = tuple[int, list[str]]  # a line's number and its columns
 
@@ -28,6 +28,8 @@ def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
             raise InputError(
                 source, line, f"CoNLL-U has 10 columns between tabs; this line has {len(columns)}"
             )
+        if RAW_FORM in columns[9] and "." not in columns[0]:
+            columns = _with_raw_form(columns)
         number, form, lemma, upos, xpos, feats, head, deprel, deps, misc = columns
         misc, brackets, entity, norm = ("", "", "", "") if misc == "_" else _split_misc(misc)
         position, reach = len(words) + len(sentence.empties), 0
@@ -67,6 +69,12 @@ def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
             source, furthest_line, f"this line names word {furthest} of a sentence of {len(words)}"
         )
     return sentence, labels
+
+
+def _with_raw_form(columns: list[str]) -> list[str]:
+    """A line with the form that its text had, where the writer had to spell it another way."""
+    form = unescape(misc_items(columns[9]).get(RAW_FORM, "")) or columns[1]
+    return [columns[0], form, *columns[2:9], without(columns[9], (f"{RAW_FORM}=",)) or "_"]
 
 
 def _add_token_or_empty_node(sentence: Sentence, columns: list[str], misc: str) -> bool:

@@ -6,31 +6,42 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import IO
 
-from evocoref.document import ROOT, Document, EmptyNode, Mention, Post, Sentence, Word
+from evocoref.document import ROOT, Document, EmptyNode, Post, Sentence, Word
 from evocoref.errors import EvocorefError
-from evocoref.formats.corpora.entities import FIELDS, entity_values, nodes_of
+from evocoref.formats.corpora.conllu_completion import (
+    SentenceIds,
+    as_sentence_id,
+    complete_comments,
+    complete_graph,
+    untangled,
+)
+from evocoref.formats.corpora.conllu_text import (
+    clean_rows,
+    comment_parts,
+    sentence_text,
+    visible,
+    visible_json,
+)
+from evocoref.formats.corpora.entities import FIELDS, Labelled, entity_values, nodes_of
 from evocoref.formats.corpora.spacing import SPACING, escape, surface_tokens, without, word_spans
 from evocoref.formats.corpora.turns import post_comment
 
-Labelled = list[tuple[str, str, Mention]]  # (entity id, entity type, mention)
 Spacing = dict[int, list[str]]  # MISC items, by the id() of a word or a multiword token
+Block = tuple[list[str], list[list[str]]]  # a sentence's comments, and the columns of its lines
 
 # Comments that we write afresh, or that name the entities of the file that was read.
 _REPLACED = {"newdoc", "newdoc id", "global.Entity", "meta::salientEntities"}
 _REPLACED_IN_POSTS = {*_REPLACED, "lang", "post", "sent_id", "speaker", "text"}
-_PLACEHOLDER = "1\t_\t_\t_\t_\t_\t0\t_\t_\tEmpty=Yes"  # udapi's spelling of a sentence without words
-_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+# A sentence must have a word, so this stands in for a post without any. udapi knows `Empty=Yes` too.
+_PLACEHOLDER = ("1", "_", "_", "X", "_", "_", "0", "root", "_", "Empty=Yes")
 
 
-def comment_parts(comment: str) -> tuple[str, str]:
-    """The name and the value of `# name = value`."""
-    name, _, value = comment.lstrip("#").partition("=")
-    return name.strip(), value.strip()
+def write_conllu(documents: Iterable[Document], file: IO[str], complete: bool = False) -> None:
+    """Write parsed documents with their chains. Entity ids are unique through the file.
 
-
-def write_conllu(documents: Iterable[Document], file: IO[str]) -> None:
-    """Write parsed documents with their chains. Entity ids are unique through the file."""
-    entities = count(1)
+    With `complete`, meet UD's validator too: add DEPS, texts and unique sentence ids, and uncross mentions.
+    """
+    entities, ids = count(1), SentenceIds()
     for number, document in enumerate(documents):
         mentions: dict[int, Labelled] = defaultdict(list)
         for chain, entity in zip(document.chains, entities, strict=False):
@@ -41,16 +52,22 @@ def write_conllu(documents: Iterable[Document], file: IO[str]) -> None:
                         f"CoNLL-U cannot hold the graph nodes of {document.id}: use --to json"
                     )
                 mentions[mention.sentence].append((f"e{entity}", etype, mention))
+        if complete:
+            mentions.update({index: untangled(own) for index, own in mentions.items()})
         notes = [comment_parts(comment) for sentence in document.sentences for comment in sentence.comments]
         if notes and not any(name == "post" and value.startswith("{") for name, value in notes):
             blocks = _as_read(document, mentions, is_first=number == 0)
         else:
             blocks = _as_posts(document, mentions)
-        for lines in blocks:
-            file.write("\n".join(lines) + "\n\n")
+        for place, (comments, rows) in enumerate(blocks, 1):
+            comments = list(map(visible, comments))
+            if complete:
+                comments = complete_comments(comments, rows, ids, f"{visible(document.id)}-{place}")
+                complete_graph(rows)
+            file.write("\n".join([*comments, *map("\t".join, rows)]) + "\n\n")
 
 
-def _as_read(document: Document, mentions: dict[int, Labelled], is_first: bool) -> Iterator[list[str]]:
+def _as_read(document: Document, mentions: dict[int, Labelled], is_first: bool) -> Iterator[Block]:
     """A document that came from CoNLL-U keeps its own comments and spacing."""
     for index, sentence in enumerate(document.sentences):
         header = []
@@ -58,36 +75,36 @@ def _as_read(document: Document, mentions: dict[int, Labelled], is_first: bool) 
             named = [(comment_parts(comment)[0], comment) for comment in sentence.comments]
             header = [comment for name, comment in named if name in ("newdoc", "newdoc id")]
             if not header and not is_first:
-                header.append(f"# newdoc id = {_one_line(document.id)}")
+                header.append(f"# newdoc id = {document.id}")
             header.append(f"# global.Entity = {FIELDS}")
             if document.lang and not any(name in ("lang", "meta::lang") for name, _ in named):
                 header.append(f"# lang = {document.lang}")
-        yield [*header, *_comments(sentence, _REPLACED), *_rows(sentence, mentions[index], None)]
+        yield [*header, *_comments(sentence, _REPLACED)], _rows(sentence, mentions[index], None)
 
 
-def _as_posts(document: Document, mentions: dict[int, Labelled]) -> Iterator[list[str]]:
+def _as_posts(document: Document, mentions: dict[int, Labelled]) -> Iterator[Block]:
     """Any other document records its posts, so that reading it back gives the same thread."""
-    name = _one_line(document.id)
+    name = visible(document.id).strip()
     header = [f"# newdoc id = {name}", f"# global.Entity = {FIELDS}"]
     header += [f"# lang = {document.lang}"] if document.lang else []
-    prefix = re.sub(r"[\s/]", "_", name)  # a slash in a sent_id starts a zone's name
+    prefix = as_sentence_id(name)
     indexes: list[list[int]] = [[] for _ in document.posts]
     for index, sentence in enumerate(document.sentences):
         if sentence.words:
             indexes[sentence.post].append(index)
     for number, (post, own) in enumerate(zip(document.posts, indexes, strict=True), 1):
         spacing, spelled_out = _spacing(post, [document.sentences[index] for index in own])
-        header.append(post_comment(post, with_text=not spelled_out))
+        header.append(visible_json(post_comment(post, with_text=not spelled_out)))
         if not own:
-            yield [*header, f"# sent_id = {prefix}-post{number}", "# text =", _PLACEHOLDER]
+            yield [*header, f"# sent_id = {prefix}-post{number}", "# text = _"], [list(_PLACEHOLDER)]
             header = []
         for index in own:
             sentence = document.sentences[index]
-            text = " ".join(post.text[sentence.words[0].start : sentence.words[-1].end].split())
-            header.append(f"# sent_id = {_one_line(sentence.id) or f'{prefix}-{index + 1}'}")
-            header += [f"# speaker = {_one_line(post.author)}"] if post.author else []
-            header += [*_comments(sentence, _REPLACED_IN_POSTS), f"# text = {text}"]
-            yield [*header, *_rows(sentence, mentions[index], spacing)]
+            rows = _rows(sentence, mentions[index], spacing)
+            header.append(f"# sent_id = {sentence.id or f'{prefix}-{index + 1}'}")
+            header += [f"# speaker = {post.author}"] if post.author else []
+            header += [*_comments(sentence, _REPLACED_IN_POSTS), f"# text = {sentence_text(rows)}"]
+            yield header, rows
             header = []
 
 
@@ -100,7 +117,7 @@ def _spacing(post: Post, sentences: list[Sentence]) -> tuple[Spacing, bool]:
     tokens = [pair for sentence in sentences for pair in surface_tokens(sentence)]
     starts = [words[0].start for _, words in tokens] + [len(post.text)]
     spelled_out = bool(tokens or not post.text) and all(
-        words[-1].end <= following and post.text[start : words[-1].end] == _one_line(token.form) != ""
+        words[-1].end <= following and post.text[start : words[-1].end] == token.form != ""
         for (token, words), start, following in zip(tokens, starts, starts[1:], strict=False)
     )
     spacing: Spacing = defaultdict(list)
@@ -117,7 +134,13 @@ def _spacing(post: Post, sentences: list[Sentence]) -> tuple[Spacing, bool]:
     return spacing, spelled_out
 
 
-def _rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> Iterator[str]:
+def _rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> list[list[str]]:
+    rows = list(_raw_rows(sentence, mentions, spacing))
+    clean_rows(rows)
+    return rows
+
+
+def _raw_rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> Iterator[list[str]]:
     def misc(kept: str, owner: object, *items: str) -> str:
         placed = [kept] if spacing is None else [without(kept, SPACING), *spacing.get(id(owner), ())]
         return "|".join(item for item in (*items, *placed) if item)
@@ -135,13 +158,13 @@ def _rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> It
             deps = "|".join(f"{parent}:{relation}" for parent, relation in node.deps)
             kept = node.columns[9] if node.columns and node.columns[9] != "_" else ""
             columns = node.columns[1:9] or (*[""] * 7, deps)
-            yield _row(f"{node.after}.{ranks[node]}", *columns, "|".join(filter(None, (entity, kept))))
+            yield [f"{node.after}.{ranks[node]}", *columns, "|".join(filter(None, (entity, kept)))]
             continue
         if token := tokens.get(node):
-            yield _row(f"{token.first + 1}-{token.last + 1}", token.form, *[""] * 7, misc(token.misc, token))
+            yield [f"{token.first + 1}-{token.last + 1}", token.form, *[""] * 7, misc(token.misc, token)]
         word = sentence.words[node]
         extras = word.entity and f"NE={word.entity}", word.norm and f"Norm={escape(word.norm)}"
-        yield _row(str(node + 1), *_word_columns(word), misc(word.misc, word, entity, *extras))
+        yield [str(node + 1), *_word_columns(word), misc(word.misc, word, entity, *extras)]
 
 
 def _ranks(sentence: Sentence, mentions: Labelled) -> dict[EmptyNode, int]:
@@ -159,14 +182,9 @@ def _ranks(sentence: Sentence, mentions: Labelled) -> dict[EmptyNode, int]:
 
 
 def _word_columns(word: Word) -> tuple[str, ...]:
-    feats = "|".join(f"{name}={word.feats[name]}" for name in sorted(word.feats, key=str.lower))
+    pairs = (
+        f"{name}={','.join(sorted(value.split(','), key=str.lower))}" for name, value in word.feats.items()
+    )
+    feats = "|".join(sorted(pairs, key=str.lower))
     head = str(word.head + 1) if word.deprel or word.head != ROOT else ""
     return word.form, word.lemma, word.upos, word.xpos, feats, head, word.deprel, word.deps
-
-
-def _row(*columns: str) -> str:
-    return "\t".join(_one_line(column) or "_" for column in columns)
-
-
-def _one_line(text: str) -> str:
-    return text if text.isprintable() else _BREAKS.sub(" ", text)

@@ -18,6 +18,7 @@ MAX_NESTING = 100  # each mention lists its words, so unbounded nesting would ta
 
 TreeNode = int | EmptyNode  # a word's index, or an empty node
 Label = tuple[int, str, int]  # a node's position among its sentence's nodes, its brackets, and its line
+Labelled = list[tuple[str, str, Mention]]  # (entity id, entity type, mention)
 
 _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)|[()]")
 _PART = re.compile(r"(.+)\[(\d{1,4})/(\d{1,4})\]")
@@ -141,7 +142,7 @@ def _predicate(zero: EmptyNode, length: int) -> int:
     return next((int(parent) - 1 for parent in parents if 0 < parent <= length), min(zero.after, length - 1))
 
 
-def entity_values(mentions: Iterable[tuple[str, str, Mention]], nodes: Sequence[TreeNode]) -> dict[int, str]:
+def entity_values(mentions: Labelled, nodes: Sequence[TreeNode]) -> dict[int, str]:
     """The Entity attribute at each position of `nodes`, for one sentence's (id, type, mention)."""
     position_of = {node: position for position, node in enumerate(nodes)}
     parts: list[tuple[int, int, str, str]] = []
@@ -156,11 +157,18 @@ def entity_values(mentions: Iterable[tuple[str, str, Mention]], nodes: Sequence[
             parts.append((first, last, name, fields))
     closing: dict[int, list[str]] = defaultdict(list)
     opening: dict[int, list[str]] = defaultdict(list)
+    single: dict[int, list[str]] = defaultdict(list)
     for first, last, name, fields in sorted(parts, key=lambda part: (part[0], -part[1])):
-        opening[first].append(f"({name}{fields}" + (")" if first == last else ""))
-        if first != last:
-            closing[last].append(f"{name})")
-    return {at: "".join(closing[at][::-1] + opening[at]) for at in {*opening, *closing}}
+        if first == last:
+            single[first].append(f"({name}{fields})")
+        else:
+            opening[first].append(f"({name}{fields}")
+            closing[last].insert(0, f"{name})")
+    # A mention of one node goes inside the others: after those that open here, or else before those that end.
+    return {
+        at: "".join(closing[at] + opening[at] + single[at] if opening[at] else single[at] + closing[at])
+        for at in {*opening, *closing, *single}
+    }
 
 
 def _runs(positions: list[int], nodes: Sequence[TreeNode]) -> list[tuple[int, int]]:

@@ -1,25 +1,45 @@
 """Between a post's text and its tokens: CoNLL-U's SpaceAfter, SpacesAfter and SpacesBefore."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
+from unicodedata import is_normalized
 
 from evocoref.document import Sentence, Token, Word
 
 SPACING = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "Offsets=")
+RAW_FORM = "RawForm"  # the MISC item for a form that the FORM column cannot hold as it is
+# What drives a terminal or breaks a line, and what UD's validator takes for a fault of encoding.
+UNSAFE = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffd"
 
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
 _UNESCAPES = {code: character for character, code in _ESCAPES.items()}
+_NOT_IN_MISC = re.compile(rf"[\s|=\\{UNSAFE}]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+def escaped(text: str, unfit: re.Pattern[str], spell: Callable[[str], str]) -> str:
+    """Text with its unfit characters spelled out. If that is not NFC, so are all beyond ASCII."""
+    text = unfit.sub(lambda found: spell(found[0]), text)
+    if is_normalized("NFC", f"={text}"):  # a stroke would combine even with the = before a value
+        return text
+    return _NOT_ASCII.sub(lambda found: spell(found[0]), text)
 
 
 def escape(text: str) -> str:
     """Text as a MISC value, with UD's escapes."""
-    return re.sub(r"[\s|\\]", lambda found: "\\" + _ESCAPES.get(found[0], f"u{ord(found[0]):04X}"), text)
+    return escaped(text, _NOT_IN_MISC, _misc_escape)
+
+
+def _misc_escape(character: str) -> str:
+    code = ord(character)
+    return "\\" + _ESCAPES.get(character, f"u{code:04X}" if code <= 0xFFFF else f"U{code:08X}")
 
 
 def unescape(value: str) -> str:
     return re.sub(
-        r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9A-Fa-f]{4})",  # half a surrogate pair is no character
+        # Half a surrogate pair is no character.
+        r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9A-Fa-f]{4}|U00(?:0[1-9A-F]|10)[0-9A-F]{4})",
         lambda found: _UNESCAPES.get(found[1]) or chr(int(found[1][1:], 16)),
         value,
     )

@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from evocoref.document import Chain, Document, Mention, Sentence, Word
 from evocoref.errors import InputError
-from evocoref.formats.corpora.conllu_writer import comment_parts
+from evocoref.formats.corpora.conllu_text import comment_parts
 from evocoref.formats.corpora.detokenising import detokenise
 from evocoref.formats.corpora.entities import MAX_NESTING
 from evocoref.formats.corpora.turns import Turn, build_posts

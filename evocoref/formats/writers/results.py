@@ -61,7 +61,7 @@ def _write_json(resolutions: Iterable[Resolution], file: IO[str]) -> None:
 def _write_conllu(resolutions: Iterable[Resolution], file: IO[str]) -> None:
     from evocoref.formats.corpora.conllu_writer import write_conllu
 
-    write_conllu((resolution.document for resolution in resolutions), file)
+    write_conllu((resolution.document for resolution in resolutions), file, complete=True)
 
 
 def _write_jsonlines(resolutions: Iterable[Resolution], file: IO[str]) -> None:
