@@ -162,3 +162,26 @@ def test_zeeschuimer_s_older_items_and_reposts(tmp_path):
         [[("1", None, "ana", "I left"), ("3", "1", "cy", "Why?")]],
         {"reposts": 1},
     )
+
+
+def test_facebook_s_private_chats_are_read_only_when_asked_for(tmp_path):
+    (folder := tmp_path / "messages" / "inbox" / "bo_123").mkdir(parents=True)
+    messages = [{"sender_name": "Bo", "timestamp_ms": 2000, "content": "A secret"}]
+    saved(folder, [{"participants": [], "messages": messages}], "message_1.json")
+    options = ReadOptions()
+    assert not list(read_documents([tmp_path], options=options))
+    assert "private chats" in str(options.tally)
+    asked = read_documents([tmp_path], options=ReadOptions(include=["messages"]))
+    assert rows(asked, "text") == [[("A secret",)]]
+
+
+def test_an_object_with_fields_that_facebook_lacks_keeps_them(tmp_path):
+    posts = [{"id": n, "created_time": n, "message": "Hola", "thread_id": 7, "lang": "es"} for n in (1, 2)]
+    [document] = read(tmp_path, posts)
+    assert (len(document.posts), document.lang) == (2, "es")
+
+
+def test_youtube_comment_downloader_names_a_parent_in_the_id(tmp_path):
+    said = [("Ug1.a", "@bo", "Why?"), ("Ug1", "@ana", "I left")]
+    lines = [{"cid": id, "author": by, "channel": by, "text": text, "votes": "0"} for id, by, text in said]
+    assert rows(read(tmp_path, lines)) == [[("Ug1", None, "ana", "I left"), ("Ug1.a", "Ug1", "bo", "Why?")]]

@@ -21,11 +21,12 @@ NAME = "Facebook"
 
 
 def recognises(record: Record) -> bool:
-    """A photo has no "message". An object with a text or an author of another name is not Facebook's."""
+    """A photo has no "message". An object with fields that Facebook does not have is someone else's."""
     if "id" not in record or not ("created_time" in record or dig(record, "comments", "data") is not None):
         return False
     columns = find_columns(record, {})
     usual = all(columns.get(field, name) == name for field, name in _NAMES.items())
+    usual = usual and columns.keys().isdisjoint(("thread", "lang", "quoted", "repost"))
     return usual and all(isinstance(record.get(own, {}), Mapping) for own in ("from", "parent"))
 
 

@@ -1,4 +1,4 @@
-"""YouTube: comments and comment threads of the Data API, and a video as yt-dlp describes it."""
+"""YouTube: the Data API's comments and threads, yt-dlp's videos, and youtube-comment-downloader's lines."""
 
 from collections.abc import Iterator
 
@@ -25,7 +25,11 @@ def recognises(record: Record) -> bool:
     is_comment = str(record.get("kind")).startswith("youtube#comment") or any(
         own is not None for own in snippet
     )
-    return is_comment or _is_video(record)
+    return is_comment or _is_video(record) or _is_downloaded(record)
+
+
+def _is_downloaded(record: Record) -> bool:
+    return {"cid", "text", "channel", "votes"} <= record.keys()
 
 
 def _is_video(record: Record) -> bool:
@@ -35,6 +39,9 @@ def _is_video(record: Record) -> bool:
 def read(record: Record) -> Iterator[Entry]:
     if _is_video(record):
         yield from _read_video(record)
+        return
+    if _is_downloaded(record):
+        yield _downloaded(record)
         return
     for item in records(record["items"]) if "items" in record else [record]:
         yield (first := _entry(dig(item, "snippet", "topLevelComment") or item, None))
@@ -59,6 +66,14 @@ def _read_video(video: Record) -> Iterator[Entry]:
         time = time_of(own.get("timestamp"))
         post.columns = columns_of(time, likes=own.get("like_count"), video=name)
         yield Entry(post, name, time, account=text_of(own.get("author_id")))
+
+
+def _downloaded(comment: Record) -> Entry:
+    """A reply's id is its parent's, a full stop, and its own."""
+    name, time = id_of(comment["cid"]), time_of(comment.get("time_parsed"))
+    post = Post(name, text_of(comment["text"]), author=author_of(comment.get("author")))
+    post.parent, post.columns = name.rpartition(".")[0] or None, columns_of(time, likes=comment["votes"])
+    return Entry(post, None, time, "youtube", account=text_of(comment["channel"]))
 
 
 def _entry(comment: object, parent: str | None) -> Entry:
