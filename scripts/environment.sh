@@ -14,6 +14,21 @@ install_once() {
     echo "Installing into $venv" >&2
     make_venv
     for package in "$@"; do packages+=(--editable "$package"); done
-    "$venv/bin/pip" install --quiet --disable-pip-version-check "${packages[@]}"
+    "$venv/bin/pip" install --disable-pip-version-check "${packages[@]}" >&2
     cp "$root/pyproject.toml" "$stamp"
+}
+
+# Linux's usual torch is a CUDA build of several GB. A wheel on pip's own path, or a CPU build, comes first.
+install_torch() {
+    local pip=("$venv/bin/pip" --disable-pip-version-check) torch="torch>=2.4"
+    "${pip[@]}" install --quiet --no-index --no-deps "$torch" 2> /dev/null && return
+    if [ "$(uname)" = Linux ]; then
+        echo "Installing the CPU build of torch" >&2
+        "${pip[@]}" install --quiet uv
+        "$venv/bin/uv" pip install --python "$venv/bin/python" --torch-backend cpu "$torch" && return
+        echo "The CPU build is out of reach, so the usual one follows: about 3 GB" >&2
+    fi
+    "${pip[@]}" install "$torch" && return
+    echo "The tests need $torch, which has no build for an Intel Mac. ./run works without it" >&2
+    return 1
 }
