@@ -75,7 +75,6 @@ def test_msamr_finds_its_graphs_in_the_ldc_release(tmp_path, monkeypatch, place)
         ("shop.umr", "(s1c :same-entity s2c)", "(s1c :same-entity)", "line 50: malformed link"),
         ("shop.umr", "(s2a / after", "(s2a", "line 36: a node has no concept"),
         ("shop.umr", "(s2a /", "(s2c /", "line 36: .*defined twice"),
-        ("shop.umr", "s1c: 4-4", "s1c: 4-40", "line 17: .*past the sentence"),
         ("police.amr", "brick)))", "brick))", "line 3: .*never ends"),
         ("police.amr", "brick)))", "brick))))", "line 6: text after the end"),
         ("police.amr", ":ARG0 (p / police~e.1)", ":ARG0", "line 4: .*has no value"),
@@ -108,6 +107,15 @@ def test_the_slips_of_the_umr_release_are_mended_aloud(tmp_path, caplog, old, ne
     [document], [clean] = read(edited(tmp_path, "shop.umr", old, new)), read(DATA / "shop.umr")
     assert [s.graph for s in document.sentences] == [s.graph for s in clean.sentences]
     assert "shop.umr, line" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("s1c: 4-40", "past the sentence"), ("s9z: 4-4", "names s9z"), ("s1c 4", "malformed")]
+)
+def test_a_bad_alignment_is_a_warning(tmp_path, caplog, line, cause):
+    [document], [clean] = read(edited(tmp_path, "shop.umr", "s1c: 4-4", line)), read(DATA / "shop.umr")
+    assert chains(document) == chains(clean)
+    assert re.search(f"shop.umr, line 17: an alignment is ignored.*{cause}", caplog.text)
 
 
 @pytest.mark.parametrize("name", ["shop.umr", "police.amr", "police.xml"])

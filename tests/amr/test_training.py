@@ -61,12 +61,12 @@ def test_each_link_is_the_sum_of_its_votes_and_ignores_the_labels(stories):
             assert sum(vote.score for vote in option.votes) == pytest.approx(option.score)
 
 
-def test_the_page_draws_graphs_with_their_chains(stories, capsys):
-    assert (
-        run("resolve", *(stories / "dev").glob("*0.amr"), "--model", stories / "model", "--to", "html") == 0
-    )
-    page = capsys.readouterr().out
-    assert (page.count("<svg"), page.count("<g data-mention")) == (3, 4)
+def test_the_page_draws_graphs_with_their_chains(stories, tmp_path, visit):
+    flags = "--model", stories / "model", "--to", "html", "-o", tmp_path / "page.html"
+    assert run("resolve", *(stories / "dev").glob("*0.amr"), *flags) == 0
+    page = visit(tmp_path / "page.html")
+    page.wait_for_selector("#threads svg")
+    assert [page.locator(f"#threads {own}").count() for own in ("svg", "g[data-mention]")] == [3, 4]
 
 
 def test_held_out_edges_are_predicted_better_after_pretraining(tmp_path):

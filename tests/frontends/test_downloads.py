@@ -6,6 +6,7 @@ import threading
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import typer
@@ -140,7 +141,9 @@ def test_a_download_shows_its_progress_and_nothing_else(server, capfd):
 def test_offline_the_error_says_what_to_do(server, cache):
     server.shutdown()
     server.socket.shutdown(2)  # still our port, but it refuses connections
-    with pytest.raises(EvocorefError, match=r"(?s)evocoref models download.*To work offline"):
+    with pytest.raises(
+        EvocorefError, match=r"(?s)Connection refused.*evocoref models download.*To work offline"
+    ):
         download_model(MODEL, f"{server.url}/good")
     assert list(cache.iterdir()) == []
 
@@ -171,3 +174,15 @@ def test_an_installed_model_comes_first(tmp_path, monkeypatch):
     (installed.parent / "__init__.py").touch()
     monkeypatch.syspath_prepend(tmp_path / "site")
     assert find_model(MODEL) == installed
+
+
+@pytest.mark.parametrize("inside", ["", "noarch"])
+@pytest.mark.parametrize("written", [str, Path.as_uri])
+def test_a_local_folder_is_a_channel(tmp_path, inside, written):
+    (folder := tmp_path / "my channel" / inside).mkdir(parents=True)
+    channel = written(tmp_path / "my channel")
+    with pytest.raises(EvocorefError, match=r"holds no spacy-model-xx_tiny"):
+        download_model(MODEL, channel)
+    (package := folder / "spacy-model-xx_tiny-1.0-pyhd8ed1ab_0.conda").write_bytes(PACKAGE)
+    assert (download_model(MODEL, channel) / "config.cfg").exists()
+    assert package.read_bytes() == PACKAGE

@@ -42,8 +42,9 @@ def train_udpipe(conllu, folder):
 
 
 def train_stanza(conllu, folder):
+    import torch
     from stanza.models import lemmatizer, mwt_expander, parser, tagger, tokenizer
-    from stanza.models.common.pretrain import Pretrain
+    from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
     from stanza.utils.datasets import prepare_tokenizer_data
     from stanza.utils.datasets.contract_mwt import contract_mwt
 
@@ -78,9 +79,9 @@ def train_stanza(conllu, folder):
     train(mwt_expander, "mwt", "--lang es --dict_only", **files | {"eval_file": contracted}, gold_file=gold)
     train(lemmatizer, "lemma", "--dict_only", **files)
     words = sorted({line.split("\t")[1].lower() for line in conllu.splitlines() if line[:1].isdigit()})
-    vectors = "".join(f"{word} {len(word) / 9} {n / len(words)}\n" for n, word in enumerate(words))
-    (folder / "vectors.txt").write_text(f"{len(words)} 2\n{vectors}", encoding="utf-8")
-    Pretrain(str(folder / "pretrain.pt"), str(folder / "vectors.txt")).load()
+    vocabulary = PretrainedWordVocab(words)
+    vectors = torch.rand(len(vocabulary), 2, generator=torch.Generator().manual_seed(0))
+    Pretrain(vocab=vocabulary, emb=vectors).save(str(folder / "pretrain.pt"))
     files["wordvec_pretrain_file"] = str(folder / "pretrain.pt")
     small = "--lang es --no_char --hidden_dim 16 --deep_biaff_hidden_dim 16 --num_layers 1"
     train(tagger, "pos", f"{small} --max_steps 5 --eval_interval 5", **files)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
-from browsers import PHONE, browser, visit  # noqa: F401
+from browsers import PHONE
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 

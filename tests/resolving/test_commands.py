@@ -47,7 +47,6 @@ def test_explain_lists_votes_and_runners_up(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["resolve", "--text", "Hola"], "Add --lang"),
         (["resolve", "--text", "Hallo", "--lang", "xx"], "no plugin for the language 'xx'"),
         (["resolve", "--text", "Hi", "--lang", "en", "--model", "es"], "this model is for es"),
         (["resolve", "--text", "Hi", "--model", "nothing"], "there is no model 'nothing'"),

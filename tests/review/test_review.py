@@ -6,11 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from browsers import PHONE, browser, visit  # noqa: F401
+from browsers import PHONE
 from playwright.sync_api import expect
 
 EXPORT = Path(__file__).parents[2] / "examples" / "export.csv"
@@ -24,7 +25,9 @@ def start(tmp_path, own_cache):
 
     def run(*arguments):
         command = [sys.executable, "-m", "evocoref", "review", *(arguments or ["export.csv"])]
-        running.append(process := subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True))
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore Ctrl-C
+        process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, preexec_fn=heed)
+        running.append(process)
         return process.stdout.readline().strip(), process
 
     yield run

@@ -91,13 +91,11 @@ def test_a_stopped_run_resumes_to_the_same_weights(cli, tmp_path, how):
         (["--init", "en", "--lang", "es"], "this model is for en"),
         (["--init", "es", "--heuristics", "paper"], "holds weights for the set 'full'"),
         (["plain.txt", "--lang", "en"], "plain.txt: no coreference labels"),
-        (["marked.txt"], "Add --lang"),
         (["broken.conllu", "--lang", "en"], "broken.conllu, line 3"),
     ],
 )
 def test_bad_input_exits_2_and_leaves_no_folder(cli, arguments, message):
     Path("plain.txt").write_text("Ana came. She sat.")
-    Path("marked.txt").write_text("[Ana]{1} came. [She]{1} sat.")
     Path("broken.conllu").write_text("# sent_id = 1\n1\tAna\t_\t_\t_\t_\t_\t_\t_\t_\n2\tcame\t_\n")
     done = cli("evolve", *arguments)
     assert done.code == 2
