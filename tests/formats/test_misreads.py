@@ -424,3 +424,11 @@ def test_a_container_that_is_cut_anywhere_is_refused(tmp_path, kind):
     for end in {*range(2 if kind == "gzip" else 4, 14), len(whole) // 2, len(whole) - 1}:
         with pytest.raises(InputError, match="cut short"):
             read(tmp_path, whole[:end])
+
+
+@pytest.mark.parametrize("name", ["praw.csv", "twarc.csv", "4cat-x.csv"])
+@pytest.mark.parametrize("joint", [" ", "."])
+def test_a_collector_s_table_with_its_header_retyped(tmp_path, name, joint):
+    header, _, rest = (SAMPLES / name).read_text().partition("\n")
+    (tmp_path / name).write_text(f"{header.replace('_', joint).replace('.', joint).title()}\n{rest}")
+    assert read_path(tmp_path / name)[0] == read_path(SAMPLES / name)[0]

@@ -1,7 +1,9 @@
 """Tables of the tools that collect posts. Their rows are read as any others, and then mended."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Mapping, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from evocoref.formats.entries import BadPost, Entry, author_of, name_of, records, repost_of, unescape
@@ -10,20 +12,29 @@ from evocoref.formats.tally import LeftOut
 
 Row = Mapping[str, str]
 SUBMISSION_COLUMNS = frozenset({"num_comments", "comms_num", "upvote_ratio"})
-TWARC_COLUMNS = frozenset({"referenced_tweets.replied_to.id", "__twarc.url", "__twarc.version"})
+TWARC_COLUMNS = frozenset({"referenced_tweets_replied_to_id", "twarc_url", "twarc_version"})
 
 
 class Exporter(NamedTuple):
     name: str
-    mend: Callable[[Entry, Row], Entry | LeftOut]
+    mend_plain: Callable[[Entry, Row], Entry | LeftOut]
+
+    def mend(self, entry: Entry, row: Row) -> Entry | LeftOut:
+        return self.mend_plain(entry, {_plain(name): cell for name, cell in row.items()})
+
+
+@lru_cache(maxsize=1024)
+def _plain(name: str) -> str:
+    """People retype "parent_id" as "Parent Id", and R makes it "parent.id"."""
+    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
 
 
 def exporter_of(header: Collection[str], text_column: str) -> Exporter | None:
-    names = {name.lower() for name in header}
+    names = set(map(_plain, header))
     is_reddit = "selftext" in names or {"link_id", "parent_id"} <= names or _are_submissions(names)
     if is_reddit and text_column.lower() in ("body", "selftext"):
         return Exporter(reddit.NAME, _reddit)
-    if {"conversation_id", "author.username"} <= names or names & TWARC_COLUMNS:
+    if {"conversation_id", "author_username"} <= names or names & TWARC_COLUMNS:
         return Exporter("twarc", _twarc)
     return Exporter("4CAT", _four_cat) if {"thread_id", "body", "is_retweet"} <= names else None
 
@@ -35,7 +46,7 @@ def _are_submissions(names: Set[str]) -> bool:
 
 
 def _reddit(entry: Entry, row: Row) -> Entry:
-    cells = {name.lower(): value for name, value in row.items()}
+    cells = dict(row)
     if _are_submissions(cells.keys()):
         cells["selftext"] = cells.pop("body")
     filled = {name: value for name, value in cells.items() if value.strip().lower() not in ("", "nan", "na")}
@@ -53,7 +64,7 @@ def _reddit(entry: Entry, row: Row) -> Entry:
 
 def _twarc(entry: Entry, row: Row) -> Entry:
     entry.post.text = unescape(entry.post.text.replace("\\n", "\n"))
-    entry.post.author_name = entry.post.author_name or row.get("author.name") or None
+    entry.post.author_name = entry.post.author_name or row.get("author_name") or None
     if links := row.get("referenced_tweets", "").strip():  # early releases kept them in one cell, as JSON
         try:
             ids = {link.get("type"): name_of(link.get("id")) for link in records(json.loads(links))}

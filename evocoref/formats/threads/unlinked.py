@@ -1,6 +1,7 @@
 """A warning for an input in which no reply found its parent, although a column looks like a link."""
 
 import re
+import shlex
 
 from evocoref.document import Document
 from evocoref.formats.columns import NO_ID, NULLS
@@ -40,7 +41,8 @@ class LinkWatch:
         name = next(filter(self._is_link, self._values), None)
         if name is not None and not self._linked and len(self._ids) > 1:
             cause = f'no reply link was found, but the column "{name}" looks like one'
-            return f"{self._source}: {cause}. If it holds each post's parent, add --parent-column {name}"
+            flag = f"--parent-column {shlex.quote(name)}"
+            return f"{self._source}: {cause}. If it holds each post's parent, add {flag}"
         if self._has_parents and not has_id_column:
             cause = "posts name their parents, but no column of ids was found, so rows are counted from 1"
             return f"{self._source}: {cause}. If a column holds the ids, add --id-column"
