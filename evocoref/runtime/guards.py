@@ -19,10 +19,8 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         for path in given.rglob("*") if given != STDIN and given.is_dir() else [given]:
             if output := written.get(_identity(path, 0) or (-1, -1)):
                 name = "standard output" if output == STDIN else output
-                where = f"the folder {given}" if path != given else "the input" if given == STDIN else given
-                raise EvocorefError(
-                    f"{name} is also read, as {where}, and would be lost. Write to another place"
-                )
+                what = "is also an input" if path == given else f"is read with the folder {given}"
+                raise EvocorefError(f"{name} {what}, and would be lost. Write to another place")
 
 
 def _identity(path: Path, stream: int) -> tuple[int, int] | None:
