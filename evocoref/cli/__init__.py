@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -71,6 +73,7 @@ def build_app() -> typer.Typer:
 
 @less_collection()
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python sweeps all of spaCy's objects as it exits: a tenth of a short run
     log = logging.getLogger("evocoref")
     log.handlers, log.propagate = [_ToConsole()], False
     log.setLevel(logging.INFO)
