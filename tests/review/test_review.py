@@ -108,11 +108,15 @@ def test_retraining_reports_and_its_model_can_be_used(start, visit, tmp_path):
         press(page, key)
     page.keyboard.press("r")
     page.keyboard.press("Enter")
-    expect(page.locator("#reports h2")).to_have_text("es: 4 answers in 3 threads")
+    # The queue passes over a thread that is being resolved again, so which ones were asked about varies.
+    saved = (tmp_path / "labels.jsonl").read_text().splitlines()[1:]
+    threads = len({json.loads(line)["thread"] for line in saved})
+    expect(page.locator("#reports h2")).to_have_text(f"es: 4 answers in {threads} threads")
     expect(page.locator("#reports table").first.locator("td:first-child")).to_have_text(["Before", "After"])
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert (
-        json.loads((tmp_path / "runs/es-reviewed-1/model.json").read_text())["trained_on"]["documents"] == 3
+        json.loads((tmp_path / "runs/es-reviewed-1/model.json").read_text())["trained_on"]["documents"]
+        == threads
     )
     page.get_by_text("Use this model").click()
     expect(page.locator("#about")).to_contain_text("model es-reviewed-1")
@@ -206,3 +210,20 @@ def test_a_file_that_holds_no_labels_is_left_alone(cli, own_cache):
     shutil.copy(EXPORT, "export.csv")
     assert "not a labels file" in cli("review", "export.csv", "--labels", "export.csv").err
     assert Path("export.csv").read_bytes() == EXPORT.read_bytes()
+
+
+def test_threads_that_came_while_the_user_was_busy_are_drawn_later(start, visit):
+    page = visit(start()[0])
+    expect(page.locator("#threads article")).to_have_count(5)
+    expect(page.locator("#progress")).to_be_hidden()
+    page.evaluate("""() => {
+        document.querySelector("#threads h2").focus();
+        while (threads.children.length > 1) threads.lastChild.remove();
+    }""")
+    # The count of resolved posts moves once, while that heading has the focus.
+    page.route("**/api/status*", lambda own: own.fulfill(json=own.fetch().json() | {"resolved": 1}))
+    expect(page.locator("#progress")).to_contain_text("Resolved 1 of")
+    assert page.locator("#threads article").count() == 1
+    page.evaluate("document.activeElement.blur(); scrollTo(0, 0)")
+    expect(page.locator("#threads article")).to_have_count(5)
+    page.unroute_all(behavior="ignoreErrors")

@@ -26,6 +26,7 @@ function drawReport(report) {
     use.disabled = true;
     await call("use", { folder: report.folder }, "POST");
     location.hash = "browse";
+    history.scrollRestoration = "manual"; // the report's place means nothing among the threads
     location.reload();
   };
   return element("div", {},

@@ -1,7 +1,7 @@
 // The page of `review`: its source of threads, which is the server, its tabs and its progress.
 const token = new URLSearchParams(location.search).get("token");
 const STOPPED = "The review does not answer. If it was stopped, start it again and open its new address. Saved answers are safe.";
-let latest = {};
+let latest = {}, threadsAreBehind = false;
 
 async function call(name, values, method = "GET") {
   const posted = method === "POST";
@@ -27,7 +27,7 @@ const source = {
 };
 
 // Whether the threads can be drawn again without taking the user's place away.
-const isIdle = () => panel.hidden && !scrollY && !document.activeElement.closest("#threads");
+const isIdle = () => !byId("threads").firstChild || (panel.hidden && !scrollY && !document.activeElement.closest("#threads"));
 
 async function refreshStatus() {
   const before = latest, now = latest = await call("status", {});
@@ -41,10 +41,14 @@ async function refreshStatus() {
   byId("progress").lastChild.textContent = now.reading ? "Reading the export…"
     : `Resolved ${now.resolved.toLocaleString("en")} of ${counted(now.posts, "post")}. You can start.`;
   const advanced = now.resolved !== before.resolved;
+  threadsAreBehind ||= advanced;
   if (!byId("browse").hidden) {
     const inList = document.activeElement.closest("#entities");
     if (!inList && (advanced || !now.grouped || !before.grouped)) showEntities();
-    if (advanced && byId("more").hidden && isIdle()) showResults();
+    if (threadsAreBehind && byId("more").hidden && isIdle()) {
+      threadsAreBehind = false;
+      showResults();
+    }
   }
   return now;
 }
