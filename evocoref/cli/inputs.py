@@ -56,7 +56,6 @@ LangColumn = Annotated[str | None, _flag("--lang-column", "The one with its lang
 def reading(
     skip_bad: bool = False,
     format: str | None = None,
-    *,
     posts_key: str | None = None,
     include: list[str] | None = None,
     exclude: list[str] | None = None,

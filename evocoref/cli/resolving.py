@@ -67,12 +67,9 @@ class Reading:
 
     def options(self) -> AbstractContextManager["ReadOptions"]:
         columns = {k.removesuffix("_column"): v for k, v in vars(self).items() if k.endswith("_column")}
-        files: dict[str, Any] = {
-            "posts_key": self.posts_key,
-            "include": self.include,
-            "exclude": self.exclude,
-        }
-        return inputs.reading(self.skip_bad, self.format, **files, **columns)
+        return inputs.reading(
+            self.skip_bad, self.format, self.posts_key, self.include, self.exclude, **columns
+        )
 
 
 @dataclass

@@ -161,7 +161,7 @@ def read(path: Path) -> Checkpoint:
         return Checkpoint(
             dict(header["identity"]), progress, history, header.get("genes"), header.get("inputs")
         )
-    except (OSError, EOFError, ValueError, KeyError, TypeError, *DAMAGED_ARCHIVE) as error:
+    except (OSError, ValueError, KeyError, TypeError, *DAMAGED_ARCHIVE) as error:
         raise InputError(path, None, f"this checkpoint is damaged. Restore it, {START_AFRESH}") from error
 
 

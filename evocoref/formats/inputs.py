@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import chain, groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
@@ -20,12 +20,10 @@ from evocoref.formats.folders import list_files as list_files
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.posts import Item, read_posts
 from evocoref.formats.readers import text_document
-from evocoref.formats.sources import read_files
+from evocoref.formats.sources import from_source, read_files
 from evocoref.formats.threads.spool import Spool
 from evocoref.formats.threads.unlinked import LinkWatch
 from evocoref.runtime.files import source_name
-
-Read = TypeVar("Read")
 
 
 def read_documents(
@@ -85,7 +83,7 @@ def documents_from(posts: str | Iterable[Mapping[str, Any] | Post]) -> list[Docu
 def _threads_of(posts: Any, columns: Mapping[str, str]) -> list[Document]:
     values = [posts] if isinstance(posts, Mapping | Post) else posts
     items = read_posts(enumerate(values, 1), "the posts", columns)
-    return list(assemble(_from_source(items, "the posts"), ReadOptions()))
+    return list(assemble(from_source(items, "the posts"), ReadOptions()))
 
 
 def documents_in(inputs: Iterable[Any], columns: Mapping[str, str]) -> Iterator[Document]:
@@ -96,7 +94,7 @@ def documents_in(inputs: Iterable[Any], columns: Mapping[str, str]) -> Iterator[
     numbered = enumerate(inputs, 1)
     for loose, run in groupby(numbered, lambda item: _may_be_linked(item[1], columns)):
         if loose:
-            items = _from_source(read_posts(run, "the posts", columns), "the posts")
+            items = from_source(read_posts(run, "the posts", columns), "the posts")
             yield from assemble(items, ReadOptions(), in_input_order=True)
             continue
         for number, item in run:
@@ -117,17 +115,6 @@ def _what_to_give(item: Any) -> str:
     if isinstance(item, os.PathLike):
         return "To resolve files, give evocoref.read_documents(paths)"
     return 'Give a text, a post as a dict, a list of posts or a Document. Use "" for a missing text'
-
-
-def _from_source(items: Iterator[Read], source: str) -> Iterator[Read | InputError]:
-    """Name the source of each item, and end with the fault that stops the reader, if one does."""
-    try:
-        for item in items:
-            if isinstance(item, Entry | Document):
-                item.source = item.source or source
-            yield item
-    except InputError as fault:
-        yield fault
 
 
 def assemble(items: Iterable[Item], options: ReadOptions, in_input_order: bool = False) -> Iterator[Document]:

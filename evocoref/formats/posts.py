@@ -69,8 +69,8 @@ class _Reader:
         self.pending: list[tuple[Any, _Place]] = []
         self._taken: Taken | None = None
 
-    def read(self, line: int, value: Any, place: _Place = _Place()) -> Iterator[Item]:  # noqa: B008
-        self.pending.append((value, place))
+    def read(self, line: int, value: Any) -> Iterator[Item]:
+        self.pending.append((value, _Place()))
         while self.pending:
             try:
                 for found in self._read_value(*self.pending.pop(), line):

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 
 from evocoref.document import Document
 from evocoref.errors import InputError
@@ -23,13 +23,28 @@ SIDE_FILE = LeftOut("side files")
 BARE_STRINGS = Taken("JSON")  # with no columns: as often ids or links as posts
 SIDE_RECORDS = 1000  # a file that opens with so many faults is read no further, to see if it is a side file
 
+Read = TypeVar("Read")
+
 log = logging.getLogger("evocoref")
 
 
 def read_files(paths: Sequence[str | Path], options: ReadOptions) -> Iterator[Item | Referent]:
-    files = dict(reversed(found := list(folders.walk(paths))))
-    files |= {file: None for file, inner in found if inner is None}  # one that is named is always read
-    yield from _read_all(((file, files[file]) for file in dict(found)), options)
+    files: dict[Path, PurePath | None] = {}
+    for file, inner in folders.walk(paths):
+        if file not in files or inner is None:  # one that is named is always read
+            files[file] = inner
+    yield from _read_all(files.items(), options)
+
+
+def from_source(items: Iterator[Read], source: str) -> Iterator[Read | InputError]:
+    """Name the source of each item, and end with the fault that stops the reader, if one does."""
+    try:
+        for item in items:
+            if isinstance(item, Entry | Document):
+                item.source = item.source or source
+            yield item
+    except InputError as fault:
+        yield fault
 
 
 def _read_all(
@@ -85,11 +100,8 @@ def _read_file(path: Path, options: ReadOptions, in_archive: bool) -> Iterator[I
     source = source_name(path)
     try:
         with open_bytes(path) as file:
-            for item in _by_kind(file, path, options, in_archive):
-                if isinstance(item, Entry | Document):
-                    item.source = item.source or source
-                yield item
-    except InputError as fault:
+            yield from from_source(_by_kind(file, path, options, in_archive), source)
+    except InputError as fault:  # it cannot be opened or read
         yield fault
     except DAMAGED_ARCHIVE as error:
         if isinstance(error, RecursionError):

@@ -47,12 +47,10 @@ def read_gold(paths: Paths, lang: str | None, options: ReadOptions | None = None
         )
     named = Counter(document.lang for document in documents if document.lang)
     if lang is None:
-        if not named:
-            detected = options.tally.detected if options else Counter[str]()
-            named = Counter(dict(Counter(detect_language(own, detected) for own in documents).most_common(1)))
-        if len(named) != 1:
+        if len(named) > 1:
             raise InputError(where, None, f"it mixes {', '.join(named)}. Add --lang, such as es or en")
-        [lang] = named
+        detected = options.tally.detected if options else Counter[str]()
+        [(lang, _)] = (named or Counter(detect_language(own, detected) for own in documents)).most_common(1)
     kept = [document for document in documents if document.lang in (None, lang)]
     if not any(map(_has_links, kept)):
         raise InputError(where, None, f"its labelled documents are in {', '.join(named)}, not in {lang}")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping, Set
+from collections.abc import Callable, Collection, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from evocoref.formats.entries import BadPost, Entry, author_of, name_of, records
 from evocoref.formats.platforms import reddit
 from evocoref.formats.tally import LeftOut
 
-Row = Mapping[str, str]
+Row = dict[str, str]
 SUBMISSION_COLUMNS = frozenset({"num_comments", "comms_num", "upvote_ratio"})
 TWARC_COLUMNS = frozenset({"referenced_tweets_replied_to_id", "twarc_url", "twarc_version"})
 
@@ -45,8 +45,7 @@ def _are_submissions(names: Set[str]) -> bool:
     return {"title", "body"} <= names and bool(names & SUBMISSION_COLUMNS) and not of_comments
 
 
-def _reddit(entry: Entry, row: Row) -> Entry:
-    cells = dict(row)
+def _reddit(entry: Entry, cells: Row) -> Entry:
     if _are_submissions(cells.keys()):
         cells["selftext"] = cells.pop("body")
     filled = {name: value for name, value in cells.items() if value.strip().lower() not in ("", "nan", "na")}

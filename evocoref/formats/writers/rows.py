@@ -47,15 +47,16 @@ def _mentions(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
         start, end = (None, None) if mention.variable else document.span(mention)
         confidence = chain.confidences.get(mention)
         nameless = confidence == 0 and chain.named_by is None
-        row = {"mention": shown(document, mention), "name": None if nameless else chain.label}
-        row_end = {
+        row = {
+            "mention": shown(document, mention),
+            "name": None if nameless else chain.label,
             "confidence": confidence,
             "kind": mention.kind,
             "chain": number,
             "start": start,
             "end": end,
         }
-        yield document.post_of(mention), row | row_end
+        yield document.post_of(mention), row
 
 
 _LAYOUTS = {
