@@ -29,5 +29,5 @@ PARSING = Parsing(
     slang=Path(__file__).with_name("slang.tsv"),
     linking_words=frozenset(_LINKING.split()),
     opening_words=frozenset(_OPENING.split()),
-    version=3,
+    version=4,
 )

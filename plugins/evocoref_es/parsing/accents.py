@@ -23,6 +23,8 @@ _ADVERBS = frozenset(
 )
 _QUESTIONS = frozenset("si que qué como cómo donde dónde cuando cuándo quien quién cual cuál nada".split())
 _SUBJUNCTIVE_CUES = frozenset("que cuando ojalá ojala aunque quien donde como quizá quizás".split())
+_NEVER_AFTER_ARTICLE = frozenset("y o ni pero porque pues al en con desde hasta aunque )".split())
+_VERBS_AFTER_EL = frozenset("es era fue ha va está dice quiere puede debe sabe".split())  # also nouns
 _HOMOGRAPHS = frozenset("esta estas el tu mi se si".split())
 # Correct without an accent, however common the accented word is.
 _LEFT_ALONE = _HOMOGRAPHS | frozenset(
@@ -120,6 +122,20 @@ def _is_preterite(
     return subject.isalpha() and (not nominal or start < at - 1 or after in _DETERMINERS - {"del", "esta"})
 
 
+def _is_pronoun_el(lowered: list[str], at: int, forms: WordForms) -> bool:
+    """Whether "el" comes before what no article can. Even careful writers leave this accent out."""
+    after = lowered[at + 1]
+    if after in _NEVER_AFTER_ARTICLE:
+        return True
+    skipped = after in _BEFORE_VERB or after in ("solo", "sólo", "siempre", "sí", "si", "mismo", "jamás")
+    verb = lowered[at + 2] if skipped else after
+    if skipped and verb in _CLITICS:
+        return True
+    # A subjunctive is spelled like too many nouns, such as "ensanche". "El rechazó" is a slip for the noun.
+    persons = {r.feats["Person"] for r in forms.verb(verb) if r.feats.get("Mood") in ("Ind", "Cnd")}
+    return "3" in persons and (verb in _VERBS_AFTER_EL or not forms.is_nominal(verb.replace("ó", "o")))
+
+
 def _homograph(lowered: list[str], at: int, forms: WordForms, careless: bool) -> str:
     word, before, after = lowered[at], lowered[at - 1], lowered[at + 1]
     last = after in ".,;!?"
@@ -127,6 +143,8 @@ def _homograph(lowered: list[str], at: int, forms: WordForms, careless: bool) ->
         return "sé" if before in ("no", "lo", "ya", "yo") and (last or after in _QUESTIONS) else ""
     if word == "si":
         return "sí" if last and (careless or not forms.verb(before)) else ""
+    if word == "el" and _is_pronoun_el(lowered, at, forms):
+        return "él"
     if word in ("el", "tu", "mi"):
         verb = any("Mood" in r.feats for r in forms.verb(after)) and not forms.is_nominal(after)
         alone = (
