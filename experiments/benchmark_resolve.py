@@ -28,7 +28,7 @@ from evocoref import Document, Post, registry
 from evocoref.formats.writers.results import write_results
 from evocoref.frontends.vocabulary import load_pipeline, model_folder
 from evocoref.training.datasets.bundled import bundled_threads
-from evocoref_neural.text.hybrid import ENGLISH
+from evocoref_neural.tuned.design import shipped_design
 
 ROUNDS = 7
 WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; "  # spaCy imports it wherever it is installed
@@ -136,21 +136,22 @@ def start(lang: str) -> Iterator[list[str]]:
 
 
 def bare_encoder() -> Callable[[list[Document]], None]:
-    """roberta-base in float32, reading each thread once as one text, in windows without overlap."""
+    """roberta-base in float32, reading each thread once as one text, in windows of 256 without overlap."""
     import torch
     import transformers
 
     torch.set_num_threads(1)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(ENGLISH.encoder, revision=ENGLISH.revision)
-    model = transformers.AutoModel.from_pretrained(ENGLISH.encoder, revision=ENGLISH.revision).float().eval()
+    design = shipped_design("en", large=False)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(design.encoder, revision=design.revision)
+    model = transformers.AutoModel.from_pretrained(design.encoder, revision=design.revision).float().eval()
 
     @torch.inference_mode()
     def read(documents: list[Document]) -> None:
         for document in documents:
             ids = tokenizer(" ".join(post.text for post in document.posts), verbose=False).input_ids
-            for window in torch.tensor([ids]).split(ENGLISH.window, 1):
+            for window in torch.tensor([ids]).split(256, 1):
                 model(window)
 
     return read

@@ -21,8 +21,8 @@ from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
 from evocoref.training.plan import GRADIENT
 from evocoref.voting.heuristics import heuristic_of
-from evocoref_amr.text import TextNetworks
 from evocoref_amr.text.vgae_encoder import VgaeEncoder
+from evocoref_neural.hybrid import TextNetworks
 from evocoref_neural.text.training import fit, labelled_examples
 
 SCORES = {"antecedent_score", "mention_score", "chain_score", "trust_by_type", "other_links"}
@@ -56,7 +56,9 @@ def runs(lang: str, seeds: int, **sizes: int) -> Iterator[tuple[str, float]]:
         },
     }
     for seed, latent in product(range(seeds), variants):
-        network = fit(examples, replace(design, latent=latent), VgaeEncoder, seed).for_training()
+        network = fit(
+            examples, replace(design, latent=latent), VgaeEncoder if latent else None, seed
+        ).for_training()
         voter = replace(hybrid, network=network)
         data = [labelled(documents, voter, cache=False) for documents in gold]
         yield from ((name, fitted_score(voter, data, names)) for name, names in variants[latent].items())

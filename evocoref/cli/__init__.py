@@ -66,8 +66,11 @@ def build_app() -> typer.Typer:
     )
     for command in COMMANDS:
         app.command()(sparing_inputs(command))
-    for name, group in registry.plugins(registry.COMMANDS).items():
-        app.add_typer(group, name=name)
+    for name, added in registry.plugins(registry.COMMANDS).items():
+        if isinstance(added, typer.Typer):
+            app.add_typer(added, name=name)
+        else:
+            app.command(name)(added)
     return app
 
 

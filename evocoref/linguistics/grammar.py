@@ -1,12 +1,13 @@
 """Mention rules for any language with Universal Dependencies. A plugin overrides what differs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 from numpy.typing import NDArray
 
-from evocoref.document import Document, EmptyNode, Mention
+from evocoref.document import ROOT, Document, EmptyNode, Mention
 from evocoref.errors import EvocorefError
 from evocoref.linguistics.agreement import Semantics, describe_agreement
 from evocoref.linguistics.conversation import describe_conversation
@@ -62,8 +63,12 @@ class Grammar:
         document: Document,
         vectors: Callable[[Sequence[str]], NDArray] | None = None,
         events: bool = False,
+        wide: bool = False,
     ) -> list[TextProfile]:
-        """The document's mentions, in order. With word vectors, unlisted nouns get a category too."""
+        """The document's mentions, in order. With word vectors, unlisted nouns get a category too.
+
+        `wide` is for a network that names anaphors: it adds tentative subjects, and candidates further back.
+        """
         if bool(vectors) not in self._semantics:
             self._semantics[bool(vectors)] = Semantics(self.lexicon, vectors)
         trees, offset = [], 0
@@ -73,6 +78,8 @@ class Grammar:
         profiles = []
         for tree in trees:
             found = [*self.find(tree), *(self.find_events(tree) if events else ())]
+            if wide and self.drops_subjects:
+                found += _tentative_subjects(tree, found)
             for profile in sorted(found, key=lambda own: own.mention.order):
                 describe_wording(profile, tree, self.lexicon)
                 describe_syntax(profile, tree, self.lexicon)
@@ -89,7 +96,7 @@ class Grammar:
         describe_predication(profiles, trees, self.lexicon)
         describe_personhood(profiles, trees, self.lexicon)
         describe_groups(profiles)
-        describe_reach(profiles, events)
+        describe_reach(profiles, events, wide)
         return profiles
 
     def refine(self, profile: TextProfile, tree: Tree) -> None:
@@ -244,6 +251,20 @@ def _participant(person: str, number: str) -> Pronoun:
 def _profile(tree: Tree, head: int, words: tuple[int, ...], kind: str, type: str) -> TextProfile:
     mention = Mention(tree.index, head, words, kind=kind)
     return TextProfile(mention=mention, kind=kind, type=type, broad=TYPES[type])
+
+
+def _tentative_subjects(tree: Tree, found: Sequence[TextProfile]) -> list[TextProfile]:
+    """A dropped subject for each other verb of the third person, since its parsed subject may be false."""
+    taken = {profile.mention.head for profile in found if profile.kind == "zero"}
+    subjects = []
+    for verb, word in enumerate(tree.words):
+        is_auxiliary = tree.relations[verb] in ("aux", "cop") and word.head != ROOT
+        predicate = word.head if is_auxiliary else verb
+        finite = word.upos in ("VERB", "AUX") and word.feats.get("VerbForm") == "Fin"
+        if finite and word.feats.get("Person", "3") == "3" and predicate not in taken:
+            taken.add(predicate)
+            subjects.append(replace(_zero_profile(tree, predicate, verb), tentative=True))
+    return subjects
 
 
 def _zero_profile(tree: Tree, predicate: int, verb: int) -> TextProfile:

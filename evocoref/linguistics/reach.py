@@ -24,12 +24,13 @@ _WINDOWS = {
     "second": 12,
     "we": 16,
 }
-_DEFAULT_WINDOW = 30
+_DEFAULT_WINDOW, _WIDE_WINDOW = 30, 60
+_NAMED_DIRECTLY = ("he", "it", "they", "possessive", "clitic", "zero")
 _STEM = 4  # letters
 _NAMED_CATEGORIES = ("person", "organization", "place")
 
 
-def describe_reach(profiles: Sequence[TextProfile], events: bool = False) -> None:
+def describe_reach(profiles: Sequence[TextProfile], events: bool = False, wide: bool = False) -> None:
     for profile in profiles:
         profile.window = _WINDOWS.get(profile.type, _DEFAULT_WINDOW)
         if profile.kind in ("name", "noun"):
@@ -45,6 +46,8 @@ def describe_reach(profiles: Sequence[TextProfile], events: bool = False) -> Non
             _reach_topic(profile)
         if events:
             _reach_events(profile)
+        if wide:
+            _reach_names(profile)
         if profile.function == "subject":
             profile.filed_under += ("subject",)
         if profile.tie:
@@ -56,6 +59,8 @@ def describe_reach(profiles: Sequence[TextProfile], events: bool = False) -> Non
         known_participant = profile.referent and not profile.quoted and profile.type != "second"
         sex = profile.gender if profile.type == "he" else ""
         profile.traits = sex, profile.referent if known_participant else ""
+        if profile.tentative:  # most are false, and would crowd out the true candidates
+            profile.in_windows, profile.filed_under = False, ()
 
 
 def _reach_topic(profile: TextProfile) -> None:
@@ -67,6 +72,16 @@ def _reach_topic(profile: TextProfile) -> None:
             profile.filed_under += ("topic name",)
         elif profile.kind == "noun" and profile.function in ("subject", "object", "other"):
             profile.filed_under += ("topic argument",)
+
+
+def _reach_names(profile: TextProfile) -> None:
+    """To be named directly, an anaphor must reach past a run of pronouns, and up to the title."""
+    if profile.type in _NAMED_DIRECTLY:
+        profile.window = _DEFAULT_WINDOW if profile.tentative else _WIDE_WINDOW
+        profile.looks_for += ("any name", "title")
+    elif profile.kind in ("name", "noun"):
+        profile.filed_under += ("any name",) * (profile.kind == "name")
+        profile.filed_under += ("title",) * (profile.mention.sentence == 0)
 
 
 def _reach_events(profile: TextProfile) -> None:

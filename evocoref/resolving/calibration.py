@@ -27,11 +27,13 @@ def checked_confidence(given: float | None, default: float) -> float:
 
 
 def terms(
-    probability: float, mention: Profile, source: Profile, needs_name: bool, names: int
+    linked: float, direct: float | None, mention: Profile, source: Profile, needs_name: bool, names: int
 ) -> dict[str, float]:
-    """What the confidence that `source` names `mention` rests on. Their chain has so many `names`."""
-    probability = min(max(probability, 1 - _SUREST), _SUREST)
-    log_odds, group = math.log(probability / (1 - probability)), "pronoun" if needs_name else "other"
+    """What the confidence that `source` names `mention` rests on. Their chain has so many `names`.
+
+    `linked` is the probability of that name along links, and `direct` is a network's, if it names anaphors.
+    """
+    log_odds, group = _log_odds(linked), "pronoun" if needs_name else "other"
     setting, kind = getattr(mention, "setting", ""), getattr(mention, "type", mention.mention.kind)
     return {
         group: 1.0,
@@ -44,7 +46,13 @@ def terms(
             f"{group}.source_{name}[{getattr(source, name, '')}]": 1.0
             for name in ("type", "function", "sort")
         },
+        **({} if direct is None else dict.fromkeys(("direct", f"direct[{setting}]"), _log_odds(direct))),
     }
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, 1 - _SUREST), _SUREST)
+    return math.log(probability / (1 - probability))
 
 
 def confidence(calibration: Calibration, found: Mapping[str, float]) -> float:

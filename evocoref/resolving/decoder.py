@@ -9,7 +9,7 @@ from evocoref.resolution import Decision, Link, Option, Vote
 from evocoref.resolving.namer import Edges
 from evocoref.voting import Profile
 from evocoref.voting.ballots import NONE, POINTS, Ballots, Column, offsets_of, snap
-from evocoref.voting.graph import MentionGraph
+from evocoref.voting.graph import DirectNames, MentionGraph
 from evocoref.voting.naming import LEAST_PROBABILITY
 
 RUNNERS_UP = 3
@@ -21,7 +21,7 @@ class Decoder:
     def __init__(self, graph: MentionGraph, ballots: Ballots, weights: Mapping[str, float]) -> None:
         self._ballots = ballots
         self._weights = snap(np.array([weights.get(gene, 0.0) for gene in ballots.genes]))
-        self._profiles = graph.profiles
+        self._profiles, self._direct_names = graph.profiles, graph.direct_names
         self._mentions = [profile.mention for profile in graph.profiles]
         self._link_scores, self._no_antecedent_scores = ballots.points(self._weights)
         self._best = ballots.choose(self._link_scores, self._no_antecedent_scores)
@@ -39,11 +39,11 @@ class Decoder:
     def _range(self, document: int) -> range:
         return range(*self._ballots.documents[document : document + 2])
 
-    def mentions(self, document: int) -> list[Mention]:
-        return [self._mentions[number] for number in self._range(document)]
-
     def profiles(self, document: int) -> list[Profile]:
         return [self._profiles[number] for number in self._range(document)]
+
+    def direct_names(self, document: int) -> DirectNames:
+        return self._direct_names.get(document, {})
 
     def likely_edges(self, document: int) -> Edges:
         numbers = self._range(document)

@@ -62,12 +62,15 @@ class VoteLinker:
             for number, resolution in enumerate(resolutions):
                 document = resolution.document
                 if corrected := batch.corrected(number):
-                    resolution.mentions = [profile.mention for profile in corrected.profiles]
+                    profiles, document.chains = corrected.profiles, corrected.chains()
                     resolution.links, resolution.answers = corrected.links, corrected.answers
-                    document.chains = corrected.chains()
                 else:
-                    resolution.mentions, resolution.links = decoder.mentions(number), decoder.links(number)
-                    document.chains = decoder.chains(number)
+                    profiles, document.chains = decoder.profiles(number), decoder.chains(number)
+                    resolution.links = decoder.links(number)
+                confirmed = {*resolution.answers, *(m for chain in document.chains for m in chain.mentions)}
+                resolution.mentions = [
+                    p.mention for p in profiles if not p.tentative or p.mention in confirmed
+                ]
                 for chain in document.chains:
                     batch.namer(number).name(chain, self.voter.language.rewriter, self.min_confidence)
         return self._with_callbacks(resolutions, batch)
@@ -152,8 +155,10 @@ class _Batch:
             own = self.corrected(document)
             profiles = own.profiles if own else self.decoder.profiles(document)
             edges, answers = (own.edges, own.answers) if own else (self.decoder.likely_edges(document), {})
-            weights = self._linker.calibration
-            self._namers[document] = Namer(self._documents[document], profiles, edges, weights, answers)
+            weights, direct = self._linker.calibration, self.decoder.direct_names(document)
+            self._namers[document] = Namer(
+                self._documents[document], profiles, edges, weights, answers, direct
+            )
         return self._namers[document]
 
     def referring_to(self, document: int, sources: Collection[Mention]) -> dict[Mention, float]:

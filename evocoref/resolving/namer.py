@@ -9,6 +9,7 @@ from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolving import calibration
 from evocoref.resolving.calibration import Calibration
 from evocoref.voting import Profile
+from evocoref.voting.graph import DirectNames
 from evocoref.voting.naming import Naming, choose_label, follow_links
 
 
@@ -28,9 +29,11 @@ class Namer:
         edges: Edges,
         weights: Calibration,
         answers: Mapping[Mention, Mention | None],
+        direct_names: DirectNames,
     ) -> None:
         """`answers` has the name, or None, that a user gave each of some anaphors."""
         self._document, self._profiles, self._weights, self._answers = document, profiles, weights, answers
+        self._direct_names = direct_names
         self._mentions = [profile.mention for profile in profiles]
         self._numbers = {mention: number for number, mention in enumerate(self._mentions)}
         self._naming = Naming(
@@ -72,7 +75,7 @@ class Namer:
         follow_links(naming, self._chains, members, source, self._chances)
         names = len({naming.wordings[member] for member in members} - {0})
         return {
-            self._mentions[member]: self._terms(member, source, names)
+            self._mentions[member]: self._terms(member, source, naming, self._chains, names)
             for member in members
             if member != source
             and self._mentions[member] not in self._answers
@@ -80,19 +83,33 @@ class Namer:
             and (chain.named_by or not naming.needs_name[member])
         }
 
-    def _terms(self, member: int, source: int, names: int = 1) -> dict[str, float]:
-        ends = self._profiles[member], self._profiles[source]
-        return calibration.terms(self._chances[member], *ends, self._naming.needs_name[member], names)
+    def _terms(
+        self, member: int, source: int, naming: Naming, chains: Sequence[int], names: int = 1
+    ) -> dict[str, float]:
+        """The terms of one confidence, once `follow_links` has run with this source, naming and chains."""
+        ends, direct = (self._profiles[member], self._profiles[source]), None
+        if (given := self._direct_names.get(self._mentions[member])) is not None:
+            direct = 0.0
+            for name, probability in given.items():
+                number = self._numbers[name]
+                if naming.wordings[number] == naming.wordings[source]:
+                    direct += probability
+                elif chains[number] == chains[source]:
+                    direct += probability * self._chances[number]
+        return calibration.terms(self._chances[member], direct, *ends, naming.needs_name[member], names)
 
     def referring_to(self, sources: Collection[Mention]) -> dict[Mention, float]:
         """The confidence that each other mention means what some mentions do, whichever chain it joined."""
         numbers, everyone = {self._numbers[mention] for mention in sources}, range(len(self._mentions))
         naming = self._naming._replace(wordings=[number in numbers for number in everyone])
-        follow_links(naming, [0] * len(everyone), everyone, min(numbers), self._chances)
+        one_chain = [0] * len(everyone)
+        follow_links(naming, one_chain, everyone, min(numbers), self._chances)
         chains, found = {self._chains[number] for number in numbers} - {-1}, {}
         for number, chance in enumerate(self._chances):
             if chance > 0 and number not in numbers:
-                sure = calibration.confidence(self._weights, self._terms(number, min(numbers)))
+                sure = calibration.confidence(
+                    self._weights, self._terms(number, min(numbers), naming, one_chain)
+                )
                 # Calibration saw only the members of chains, and would flatter a link that lost.
                 found[self._mentions[number]] = (
                     sure if self._chains[number] in chains else min(sure, round(chance, 3))

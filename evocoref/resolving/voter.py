@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from evocoref.document import Document
@@ -23,10 +24,13 @@ class Voter:
     network: Network | None = None
     first_pass: Mapping[str, float] | None = None  # the weights that build chains for a second pass
 
-    def graph(self, documents: Sequence[Document]) -> MentionGraph:
+    def graph(self, documents: Sequence[Document], wide: bool = False) -> MentionGraph:
+        """The mention graph of parsed documents. A network that names anaphors always gets a `wide` one."""
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
-        profiles = [self.language.grammar.profiles(own, vectors, self.votes.events) for own in documents]
+        options = {"wide": True} if wide or getattr(self.network, "names_anaphors", False) else {}
+        find = partial(self.language.grammar.profiles, **options)
+        profiles = [find(document, vectors, self.votes.events) for document in documents]
         declarations = getattr(self.language.grammar, "declarations", None)  # a mention finder need have none
         graph = MentionGraph(documents, profiles, vectors, declarations)
         if self.network:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.document import Document
+from evocoref.document import Document, Mention
 from evocoref.voting.attributes import Attribute, declared_on, merged
 from evocoref.voting.ballots import offsets_of
 from evocoref.voting.candidates import NOWHERE, PostTree, find_candidates
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import igraph
 
 Vectors = Callable[[Sequence[str]], NDArray]
+DirectNames = Mapping[Mention, Mapping[Mention, float]]  # for each anaphor, its likely names' probabilities
 
 # Where a mention stands in its thread. `mention` and `sentence` count from the root, `_in` from the start of
 # the post, and `_after` to its end. `entered` and `left` are the steps at which a depth-first walk enters and
@@ -63,6 +64,7 @@ class MentionGraph:
         self.antecedents = np.fromiter(chain.from_iterable(candidates), np.int64, len(self.anaphors))
         self.antecedents += np.repeat(self.starts[:-1], np.diff(self.offsets[self.starts]))
         self.remembered: dict[object, Any] = {}  # columns, and whatever heuristics work out once
+        self.direct_names: Mapping[int, DirectNames] = {}  # by document, from a network that names anaphors
 
     def keep(self, edges: NDArray) -> None:
         """Remove the edges that are not marked in a boolean array."""

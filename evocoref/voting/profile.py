@@ -17,6 +17,7 @@ class Profile:
     looks_for: tuple[str, ...] = ()  # index terms by which it finds candidates beyond its window
     public_names: tuple[str, ...] = ()  # index terms that match earlier mentions on any branch
     traits: tuple[str, ...] = ("",)  # a chain holds one value of each trait, such as sex; "" is unknown
+    tentative: bool = False  # it is a mention only if it is linked
 
 
 @dataclass(kw_only=True)

@@ -9,12 +9,13 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.voting.graph import MentionGraph
+from evocoref.voting.graph import DirectNames, MentionGraph
 from evocoref_neural.link_context import MentionSummary, chain_features, neighbour_features
 from evocoref_neural.pairs import Pairs
 from evocoref_neural.votes import Predictions
 
 MAX_LOG_ODDS = 10.0
+LIKELY_NAME = -2.0  # the log odds of a name whose link is kept, however unlikely that is as a link
 
 
 class DocumentScores(NamedTuple):
@@ -25,6 +26,8 @@ class DocumentScores(NamedTuple):
     anaphoricity: NDArray  # for each mention
     log_odds: NDArray  # for each pair, against "no antecedent"
     latents: Sequence[NDArray]  # (mentions, latent dimensions), from each encoder
+    names: DirectNames | None = None  # from a network that names anaphors
+    name_odds: NDArray | None = None  # for each pair: NaN, or the log odds of the name that it would give
 
 
 class Ensemble(ABC):
@@ -66,21 +69,29 @@ class Ensemble(ABC):
     def narrow(self, graph: MentionGraph) -> None:
         """Prune the unlikely edges, and leave the predictions for the rest where the votes read them."""
         if graph.profiles:
-            kept, predictions = zip(*map(self._prune, self.score_documents(graph)), strict=True)
+            pruned = ((*self._prune(scores), scores.names or {}) for scores in self.score_documents(graph))
+            kept, predictions, names = zip(*pruned, strict=True)
             graph.keep(np.concatenate(kept))
+            graph.direct_names = dict(zip(np.flatnonzero(np.diff(graph.starts)).tolist(), names, strict=True))
             graph.remembered[Predictions] = _concatenate(predictions)
 
+    def likely(self, pairs: Pairs, log_odds: NDArray) -> NDArray:
+        """Which pairs are within the margin of their anaphor's best option."""
+        best = np.zeros(pairs.anaphors.max(initial=0) + 1, log_odds.dtype)  # "no antecedent" scores 0
+        np.maximum.at(best, pairs.anaphors, log_odds)
+        return log_odds > best[pairs.anaphors] - self.pruning_margin
+
     def _prune(self, scores: DocumentScores) -> tuple[NDArray, Predictions]:
-        best = np.zeros(len(scores.mentions), scores.log_odds.dtype)  # "no antecedent" scores 0
-        np.maximum.at(best, scores.pairs.anaphors, scores.log_odds)
-        kept = scores.log_odds > best[scores.pairs.anaphors] - self.pruning_margin
+        name_odds = np.full_like(scores.log_odds, np.nan) if scores.name_odds is None else scores.name_odds
+        kept = self.likely(scores.pairs, scores.log_odds) | (name_odds > LIKELY_NAME)
         anaphors, antecedents = scores.pairs.anaphors[kept], scores.pairs.antecedents[kept]
-        log_odds = np.minimum(scores.log_odds[kept], MAX_LOG_ODDS)
+        log_odds = np.clip(scores.log_odds[kept], -MAX_LOG_ODDS, MAX_LOG_ODDS)
         compared = (_compare(latents, anaphors, antecedents) for latents in scores.latents)
         products, similarity = (np.mean(values, 0) for values in zip(*compared, strict=True))
         links = scores.mentions, anaphors.tolist(), antecedents.tolist(), log_odds.tolist()
         chain, neighbours = chain_features(*links), neighbour_features(*links)
-        return kept, Predictions(scores.anaphoricity, log_odds, products, similarity, chain, neighbours)
+        found = scores.anaphoricity, log_odds, name_odds[kept], products, similarity, chain, neighbours
+        return kept, Predictions(*found)
 
 
 def _compare(latents: NDArray, anaphors: NDArray, antecedents: NDArray) -> tuple[NDArray, NDArray]:

@@ -19,6 +19,7 @@ class Predictions(NamedTuple):
 
     anaphoricity: NDArray  # for each mention: its score as an anaphor
     log_odds: NDArray  # of the link against "no antecedent"
+    name_odds: NDArray  # of the name that the link would give, against "nothing named"; NaN if it gives none
     products: NDArray  # (edges, latent dimensions): the two ends' latent means, multiplied
     similarity: NDArray  # their cosine
     chain: ChainFeatures

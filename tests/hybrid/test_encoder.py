@@ -20,11 +20,12 @@ from evocoref_neural.encoder.files import FILES, WEIGHTS, encoder_folder
 from evocoref_neural.encoder.jobs import Request
 from evocoref_neural.encoder.reader import Encoder
 from evocoref_neural.encoder.torch_runner import TorchRunner
-from evocoref_neural.encoder.windows import Layout, lay_out
-from evocoref_neural.text.hybrid import ENGLISH, MULTILINGUAL
+from evocoref_neural.encoder.windows import Layout
+from evocoref_neural.hybrid import frozen_design
 from evocoref_neural.text.inputs import encoder_of
 
-SMALL = Encoder("sentence-transformers/all-MiniLM-L6-v2", None, 2, 64)
+SMALL = Encoder("sentence-transformers/all-MiniLM-L6-v2", None, 2, 64, 2)
+ENGLISH, MULTILINGUAL = encoder_of(frozen_design("en")), encoder_of(frozen_design("es"))
 THREAD = [
     ("Nadia Ruiz sold her old bike to a neighbour.", None, "ana"),
     ("@ana @ben She regrets it, see https://example.org/a", 0, "cy"),
@@ -32,26 +33,32 @@ THREAD = [
 ]
 
 
-def request(posts):
-    """Each word is a mention, paired with every earlier one."""
+def parsed(posts):
     thread = [
         Post(str(n), text, None if up is None else str(up), by) for n, (text, up, by) in enumerate(posts)
     ]
     document = Document("1", thread, "en")
     load_parser(registry.language("en").parsing).parse([document])
-    words = np.arange(sum(len(sentence.words) for sentence in document.sentences))
-    return Request(document, words, np.stack([words, words + 1], 1), *np.tril_indices(len(words), -1))
+    return document
+
+
+def request(posts, encoder=SMALL):
+    """Each word is a mention, paired with every earlier one."""
+    layout = encoder.layout_of(parsed(posts))
+    words = np.arange(len(layout.words))
+    return Request(layout, words, np.stack([words, words + 1], 1), *np.tril_indices(len(words), -1))
 
 
 def in_full_precision(encoder):
     exact = replace(encoder)
-    vars(exact)["runner"] = TorchRunner(encoder.folder, encoder.config, encoder.layers)
+    vars(exact)["runner"] = TorchRunner(
+        encoder.folder, encoder.config, encoder.layers, encoder.watched, encoder.adapters, "cpu"
+    )
     return exact
 
 
 def test_a_reply_has_its_author_and_neither_its_links_nor_its_opening_handles():
-    tokenizer = encoder_of(ENGLISH).tokenizer
-    layout = lay_out(request(THREAD).document, tokenizer, tokenizer.token_to_id("</s>"))
+    tokenizer, layout = ENGLISH.tokenizer, ENGLISH.layout_of(parsed(THREAD))
     assert tokenizer.decode(layout.ids.tolist(), skip_special_tokens=False).split("</s>") == [
         " ana: Nadia Ruiz sold her old bike to a neighbour.",
         " cy: She regrets it, see",
@@ -85,7 +92,7 @@ def test_windows_hold_each_piece_once_and_show_it_only_its_own_branch(seed):
 def test_a_reply_attends_to_its_parent_and_not_to_its_sibling():
     asked = request(THREAD)
     [reading] = SMALL.read([asked])
-    forms = [word.form for sentence in asked.document.sentences for word in sentence.words]
+    forms = [word.form for sentence in parsed(THREAD).sentences for word in sentence.words]
 
     def most_attention(later, earlier):
         pair = (asked.anaphors == forms.index(later)) & (asked.antecedents == forms.index(earlier))
@@ -95,11 +102,10 @@ def test_a_reply_attends_to_its_parent_and_not_to_its_sibling():
     assert most_attention("He", "She") == 1
 
 
-@pytest.mark.parametrize(
-    "encoder", [SMALL, encoder_of(ENGLISH), encoder_of(MULTILINGUAL)], ids=lambda own: own.name
-)
+@pytest.mark.parametrize("encoder", [SMALL, ENGLISH, MULTILINGUAL], ids=lambda own: own.name)
 def test_onnx_reads_as_transformers_does(encoder):
-    requests = [request(THREAD), request([("The council closed it, and they regret that. " * 9, None, None)])]
+    long_post = [("The council closed it, and they regret that. " * 9, None, None)]
+    requests = [request(THREAD, encoder), request(long_post, encoder)]
     for quick, exact in zip(encoder.read(requests), in_full_precision(encoder).read(requests), strict=True):
         read = exact.states.any(1)
         ours, theirs = (own.states[read] - exact.states[read].mean(0, np.float32) for own in (quick, exact))
@@ -118,8 +124,8 @@ def test_a_thread_is_read_the_same_in_any_batch():
 
 @pytest.mark.parametrize("text", ["@ana @ben", "a </s> b \ud83d c", "x" * 5000 + " it", "\u200b \ufeff it"])
 def test_odd_posts_give_a_finite_state_for_each_word(text):
-    asked = request([("Hello there", None, "ana"), (text, 0, "\ud83d")])
-    [reading] = encoder_of(ENGLISH).read([asked])
+    asked = request([("Hello there", None, "ana"), (text, 0, "\ud83d")], ENGLISH)
+    [reading] = ENGLISH.read([asked])
     assert len(reading.states) == len(asked.sources)
     assert np.isfinite(reading.states).all()
 

@@ -1,6 +1,7 @@
 """The hybrid on text. Training uses a small real encoder; the shipped models use their own."""
 
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -24,11 +25,11 @@ from evocoref.training.caches.ballots import source_digest
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, UNSAID
-from evocoref_amr.text import TextNetworks
 from evocoref_amr.text.ud_graphs import derive_graph
 from evocoref_amr.text.vgae_encoder import VgaeEncoder
+from evocoref_neural.hybrid import TextNetworks
 from evocoref_neural.text.design import NETWORK_FILE, TextDesign
-from evocoref_neural.text.ensemble import latents_of, load_ensemble
+from evocoref_neural.text.ensemble import latents_of
 from evocoref_neural.text.inputs import fingerprint, scorer_inputs
 from evocoref_neural.text.lessons import joined, lesson_of
 from evocoref_neural.text.modules import Scorer
@@ -170,8 +171,9 @@ def test_networks_come_back_from_disk_unchanged(ensemble, tmp_path):
         TextNetworks(SMALL).load(tmp_path)
 
 
-def test_a_network_of_format_1_still_scores(voter, gold):
-    own = replace(voter, network=load_ensemble(SAMPLE, lambda: VgaeEncoder))
+def test_a_network_of_format_1_still_scores(voter, gold, tmp_path):
+    shutil.copy(SAMPLE, tmp_path / NETWORK_FILE)
+    own = replace(voter, network=TextNetworks(SMALL).load(tmp_path))
     column = own.ballots(own.graph(gold[:3])).links[0]
     assert column.name == "antecedent_score"
     assert column.values.max() > 0 > column.values.min()

@@ -1,36 +1,17 @@
-"""Semantic graphs for text, and the sets `hybrid` and `hybrid-vgae`, which may use them.
+"""Semantic graphs for text, and the set `hybrid-vgae`, which uses them. Importing this loads no torch."""
 
-Nothing here imports torch until the VGAE is needed.
-"""
-
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from evocoref.language import Language
 from evocoref.voting import VoteSet
-from evocoref_neural.text.hybrid import BaseTextNetworks, text_hybrid
-
-if TYPE_CHECKING:
-    from evocoref_amr.text.vgae_encoder import VgaeEncoder
-
-__all__ = ["TextNetworks", "hybrid_set"]
+from evocoref_neural.hybrid import TextNetworks, frozen_design, hybrid_set
 
 LATENT = 16
 
 
-class TextNetworks(BaseTextNetworks):
-    """Loads or trains the networks of a hybrid on text, given their `TextDesign`."""
-
-    def _graph_encoder(self) -> type["VgaeEncoder"]:
-        from evocoref_amr.text.vgae_encoder import VgaeEncoder
-
-        return VgaeEncoder
-
-
-def hybrid_set(language: Language) -> VoteSet | None:
-    """The entry point: `hybrid` for any language of text that has a `full` set."""
-    return text_hybrid(language, TextNetworks)
-
-
 def vgae_hybrid_set(language: Language) -> VoteSet | None:
-    """The entry point `hybrid-vgae`."""
-    return text_hybrid(language, TextNetworks, LATENT)
+    """The entry point `hybrid-vgae`: the set `hybrid`, with networks that have a graph encoder."""
+    votes = hybrid_set(language)
+    description = "The full votes, and those of networks over a frozen transformer and a graph autoencoder."
+    networks = TextNetworks(replace(frozen_design(language.code), latent=LATENT))
+    return votes and replace(votes, description=description, network=networks)

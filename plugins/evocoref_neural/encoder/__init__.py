@@ -1,1 +1,1 @@
-"""A frozen transformer that reads threads. Only `torch_runner` needs torch."""
+"""A transformer that reads threads. Only `torch_runner` needs torch."""

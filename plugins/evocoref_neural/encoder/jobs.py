@@ -1,23 +1,22 @@
 """From a request to the windows that answer it, and from their outputs back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.document import Document
 from evocoref_neural.encoder.runner import Batch, Output
 from evocoref_neural.encoder.windows import Layout, Window
 
 LEAST_ATTENTION = 1e-4  # less counts as none
-_LOG_RANGE = -float(np.log(LEAST_ATTENTION))
+LOG_RANGE = -float(np.log(LEAST_ATTENTION))
 
 
 class Request(NamedTuple):
-    """A document, and the pairs of mentions between which attention is wanted."""
+    """A document's pieces, and the pairs of mentions between which attention is wanted."""
 
-    document: Document
+    layout: Layout
     sources: NDArray  # for each mention, the word that attends for it
     targets: NDArray  # (mentions, 2): the range of words that are attended to as it
     anaphors: NDArray
@@ -34,7 +33,8 @@ class Job(NamedTuple):
     ends: NDArray  # (2, pairs): their mentions, numbered within the window
 
 
-def jobs_of(number: int, request: Request, layout: Layout, size: int) -> Iterator[Job]:
+def jobs_of(number: int, request: Request, windows: Iterable[Window]) -> Iterator[Job]:
+    layout = request.layout
     first, end = layout.words[request.sources].T
     sources = np.where(end > first, first, -1)
     target_words = layout.words[request.targets - [0, 1]]
@@ -42,7 +42,7 @@ def jobs_of(number: int, request: Request, layout: Layout, size: int) -> Iterato
     starts = np.where(target_words[:, 0, 1] > 0, target_words[:, 0, 0], first)
     stops = np.maximum(target_words[:, 1, 1], end)
     mentions_at, pairs_at = _ByPiece(sources), _ByPiece(sources[request.anaphors])
-    for window in layout.windows(size):
+    for window in windows:
         pieces = window.pieces
         held, pairs = np.sort(mentions_at(pieces)), pairs_at(pieces[window.context :])
         pairs = pairs[np.isin(request.antecedents[pairs], held)]
@@ -96,10 +96,15 @@ def padded(jobs: Sequence[Job], length: int, opening: int, closing: int) -> Batc
     return batch
 
 
-def collect(job: Job, output: Output, states: NDArray, attention: NDArray) -> None:
+def piece_states(job: Job, output: Output) -> tuple[slice, NDArray]:
+    """The pieces of the document that a window is for, and their states."""
     pieces, context = job.window.pieces, job.window.context
-    states[pieces[context:]] = output.states[1 + context : 1 + len(pieces)]
+    return slice(pieces[context], pieces[-1] + 1), output.states[1 + context : 1 + len(pieces)]
+
+
+def pair_attention(job: Job, output: Output) -> NDArray:
+    """For each pair, the attention to the antecedent and back, on a log scale from 1 to 255."""
     later, earlier = job.ends
     weights = np.concatenate([output.attention[:, later, earlier], output.attention[:, earlier, later]])
-    scaled = 1 + np.log(np.clip(weights, LEAST_ATTENTION, 1)) / _LOG_RANGE
-    attention[job.pairs] = (1.5 + 254 * scaled).T
+    scaled = 1 + np.log(np.clip(weights, LEAST_ATTENTION, 1)) / LOG_RANGE
+    return (1.5 + 254 * scaled).T.astype(np.uint8)

@@ -6,19 +6,16 @@ one takes neither our positions and masks nor gives attention between mentions.
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
 
-from evocoref_neural.encoder.files import WEIGHTS
 from evocoref_neural.encoder.runner import Batch, Output
+from evocoref_neural.encoder.weights import Weights
 
-ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 WEIGHT_STEPS = 64  # not 127: without VNNI instructions, two such products must fit in 16 bits
 GELU_FLOOR, GELU_ZERO = 0.17, 16  # GELU never falls below -0.17, so its negative side needs few steps
 HIDDEN = -50  # added to the logits of what a piece may not see; lower ones give slow subnormal numbers
@@ -31,15 +28,13 @@ _INPUTS |= {"sources": TensorProto.INT64, "split": TensorProto.INT64, "flat": Te
 class OnnxRunner:
     """Each piece is quantised alone, so a window's result does not depend on the rest of its batch."""
 
-    def __init__(self, folder: Path, config: Mapping[str, Any], layers: int) -> None:
-        self._weights, self._heads = _Weights(folder / WEIGHTS), config["num_attention_heads"]
-        first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
-        self._positions = self._weights["embeddings.position_embeddings.weight"][first_position:]
-        self._positions += self._weights["embeddings.token_type_embeddings.weight"][0]
-        self._words = self._weights.rows("embeddings.word_embeddings.weight")
-        probed = min(PROBED_LAYER, layers)
-        self._open(_Graph(self._weights, config, np.ones(config["hidden_size"], np.float32)).build(probed))
-        self._open(_Graph(self._weights, config, self._damping()).build(layers))
+    def __init__(self, weights: Weights, config: Mapping[str, Any], layers: int, watched: int) -> None:
+        """It runs the first `layers`, and gives the attention of the last `watched` of them."""
+        self._heads = config["num_attention_heads"]
+        self._positions, self._words = weights.positions(config), weights.word_rows()
+        undamped = np.ones(config["hidden_size"], np.float32)
+        self._open(_Graph(weights, config, undamped).build(min(PROBED_LAYER, layers), 1))
+        self._open(_Graph(weights, config, self._damping()).build(layers, watched))
 
     def _damping(self) -> NDArray:
         """A few dimensions of the states are 50 times the rest on any text, and would take all the steps."""
@@ -73,45 +68,8 @@ class OnnxRunner:
         return Output(states.reshape(windows, pieces, -1), attention)
 
 
-class _Weights:
-    """A checkpoint's tensors, by their names without the architecture's prefix."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with safe_open(path, "np") as file:
-            self._names = {
-                name.removeprefix("roberta.")
-                .removeprefix("bert.")
-                .replace(".gamma", ".weight")
-                .replace(".beta", ".bias"): name
-                for name in file.keys()  # noqa: SIM118
-            }
-
-    def __getitem__(self, name: str) -> NDArray:
-        with safe_open(self._path, "np") as file:  # opened anew, or all that was read would stay in memory
-            return file.get_tensor(self._names[name]).astype(np.float32)
-
-    def rows(self, name: str) -> "_Rows":
-        return _Rows(self._path, self._names[name])
-
-
-class _Rows:
-    """A table that is read row by row. XLM-R's takes 770 MB, of which one language needs little."""
-
-    def __init__(self, path: Path, name: str) -> None:
-        self._path, self._name = path, name
-        self._known: dict[int, NDArray] = {}
-
-    def __getitem__(self, ids: NDArray) -> NDArray:
-        if new := set(ids.tolist()) - self._known.keys():
-            with safe_open(self._path, "np") as file:
-                table = file.get_slice(self._name)
-                self._known |= {row: table[row : row + 1][0].astype(np.float16) for row in new}
-        return np.array([self._known[row] for row in ids.tolist()], np.float32)
-
-
 class _Graph:
-    def __init__(self, weights: _Weights, config: Mapping[str, Any], damping: NDArray) -> None:
+    def __init__(self, weights: Weights, config: Mapping[str, Any], damping: NDArray) -> None:
         """The states are divided by `damping` before they are quantised, and the weights make up for it."""
         self._weights, self._damping, self._epsilon = weights, damping, config["layer_norm_eps"]
         self._head_width = config["hidden_size"] // config["num_attention_heads"]
@@ -121,13 +79,14 @@ class _Graph:
             ir_version=9,
         )
 
-    def build(self, layers: int) -> bytes:
+    def build(self, layers: int, watched: int) -> bytes:
         states = self._op("LayerNormalization", "embedded", *self._norm("embeddings"), epsilon=self._epsilon)
         attention = []
         for layer in range(layers):
             mixed, weights = self._attend(states, f"encoder.layer.{layer}.attention")
             states = self._feed_forward(mixed, f"encoder.layer.{layer}")
-            attention.append(self._between_mentions(weights))
+            if layer >= layers - watched:
+                attention.append(self._between_mentions(weights))
         outputs = states, self._op("Concat", *attention, axis=1)
         graph = self._model.graph
         graph.input.extend(helper.make_tensor_value_info(name, kind, None) for name, kind in _INPUTS.items())

@@ -4,8 +4,9 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,13 +14,23 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128_hexdigest
 
+from evocoref.document import Document
 from evocoref.errors import InputError, import_extra
 from evocoref.model import read_record
 from evocoref.voting.ballots import offsets_of
 from evocoref_neural import state_cache
 from evocoref_neural.encoder.files import CONFIG, TOKENIZER, WEIGHTS, encoder_folder
-from evocoref_neural.encoder.jobs import Job, Request, collect, jobs_of, padded, spread_out
+from evocoref_neural.encoder.jobs import (
+    Job,
+    Request,
+    jobs_of,
+    padded,
+    pair_attention,
+    piece_states,
+    spread_out,
+)
 from evocoref_neural.encoder.runner import Output, Runner
+from evocoref_neural.encoder.weights import ARCHITECTURES, Adapters, Weights
 from evocoref_neural.encoder.windows import Layout, lay_out
 
 if TYPE_CHECKING:
@@ -45,6 +56,8 @@ class Encoder:
     revision: str | None
     layers: int  # only the first so many are run
     window: int
+    watched: int  # the attention of so many is read, from the last that is run
+    adapters: Adapters = field(default_factory=Adapters)
 
     @cached_property
     def folder(self) -> Path:
@@ -72,44 +85,50 @@ class Encoder:
 
     @cached_property
     def runner(self) -> Runner:
-        from evocoref_neural.encoder.onnx_runner import ARCHITECTURES, OnnxRunner
-
         torch = sys.modules.get("torch")  # spaCy imports it wherever it is installed
-        on_gpu = torch is not None and torch.cuda.is_available()
+        on_gpu = torch is not None and torch.cuda.is_available() and find_spec("transformers") is not None
         if self.config["model_type"] in ARCHITECTURES and not on_gpu:
+            from evocoref_neural.encoder.onnx_runner import OnnxRunner
+
             with _reading(self.folder / WEIGHTS):
-                return OnnxRunner(self.folder, self.config, self.layers)
-        import_extra("transformers", "amr")
+                weights = Weights(self.folder / WEIGHTS, self.adapters)
+                return OnnxRunner(weights, self.config, self.layers, self.watched)
+        import_extra("transformers", "train")
         from evocoref_neural.encoder.torch_runner import TorchRunner
 
-        return TorchRunner(self.folder, self.config, self.layers, "cuda" if on_gpu else "cpu")
+        device = "cuda" if on_gpu else "cpu"
+        return TorchRunner(self.folder, self.config, self.layers, self.watched, self.adapters, device)
 
     @cached_property
-    def _brackets(self) -> tuple[int, int]:
+    def brackets(self) -> tuple[int, int]:
         """The special pieces that open and close a window."""
         ids = self.tokenizer.encode("").ids
         return ids[0], ids[-1]
 
+    def layout_of(self, document: Document) -> Layout:
+        return lay_out(document, self.tokenizer, self.brackets[1])
+
     def read(self, requests: Sequence[Request], cache: bool = False) -> list[Reading]:
         """With `cache`, what was read before comes from disk, and the rest is kept there."""
-        layouts = [lay_out(own.document, self.tokenizer, self._brackets[1]) for own in requests]
         if not cache:
-            return self._read(requests, layouts)
-        digests = list(map(self.digest, requests, layouts))
+            return self._read(requests)
+        digests = list(map(self.digest, requests))
         found = [
-            state_cache.read(digest, (np.float16, len(layout.words)), (np.uint8, len(request.anaphors)))
-            for digest, request, layout in zip(digests, requests, layouts, strict=True)
+            state_cache.read(
+                digest, (np.float16, len(request.layout.words)), (np.uint8, len(request.anaphors))
+            )
+            for digest, request in zip(digests, requests, strict=True)
         ]
-        if missing := [number for number, own in enumerate(found) if not own]:
-            readings = self._read([requests[n] for n in missing], [layouts[n] for n in missing])
-            for number, reading in zip(missing, readings, strict=True):
-                found[number] = list(reading)
-                state_cache.write(digests[number], *reading)
-        return [Reading(*own) for own in found if own]
+        missing = [number for number, tables in enumerate(found) if not tables]
+        for number, reading in zip(missing, self._read([requests[n] for n in missing]), strict=True):
+            found[number] = list(reading)
+            state_cache.write(digests[number], *reading)
+        return [Reading(*tables) for tables in found if tables]
 
-    def digest(self, request: Request, layout: Layout) -> str:
+    def digest(self, request: Request) -> str:
+        layout = request.layout
         arrays = layout.ids, layout.words, layout.before, *request[1:]
-        return xxh3_128_hexdigest(self.key.encode() + b"|".join(own.tobytes() for own in arrays))
+        return xxh3_128_hexdigest(self.key.encode() + b"|".join(array.tobytes() for array in arrays))
 
     @cached_property
     def key(self) -> str:
@@ -117,32 +136,38 @@ class Encoder:
         about = (self.folder / WEIGHTS).stat()
         return repr((CACHE_VERSION, self, about.st_size, about.st_mtime_ns))
 
-    def _read(self, requests: Sequence[Request], layouts: Sequence[Layout]) -> list[Reading]:
-        """Short windows of different documents share a batch. A document with no pair is not read."""
-        by_length: defaultdict[int, list[Job]] = defaultdict(list)
-        for number, (request, layout) in enumerate(zip(requests, layouts, strict=True)):
-            for job in jobs_of(number, request, layout, self.window - 2) if len(request.anaphors) else ():
-                by_length[-(-(len(job.ids) + 2) // PADDING_STEP) * PADDING_STEP].append(job)
+    def _read(self, requests: Sequence[Request]) -> list[Reading]:
         width, heads = self.shape
-        pieces = [np.zeros((len(layout.ids), width), np.float16) for layout in layouts]
-        attention = [np.zeros((len(own.anaphors), 2 * heads), np.uint8) for own in requests]
-        for length, jobs in by_length.items():
-            size = max(BATCH_PIECES // length, 1)
-            for first in range(0, len(jobs), size):
-                batch = jobs[first : first + size]
-                for job, *output in zip(
-                    batch, *self.runner(padded(batch, length, *self._brackets)), strict=True
-                ):
-                    collect(job, Output(*output), pieces[job.request], attention[job.request])
-        states = (_word_states(layout, own) for layout, own in zip(layouts, pieces, strict=True))
-        return list(map(Reading, states, attention))
+        pieces = [np.zeros((len(request.layout.ids), width), np.float16) for request in requests]
+        attention = [np.zeros((len(request.anaphors), 2 * heads), np.uint8) for request in requests]
+        for job, output in self.outputs(requests):
+            read, states = piece_states(job, output)
+            pieces[job.request][read], attention[job.request][job.pairs] = states, pair_attention(job, output)
+        layouts = (request.layout for request in requests)
+        return list(map(Reading, map(_word_states, layouts, pieces), attention))
+
+    def outputs(self, requests: Sequence[Request]) -> Iterator[tuple[Job, Output]]:
+        """Each window's output, as soon as its batch is full. A document with no pair is not read."""
+        waiting: defaultdict[int, list[Job]] = defaultdict(list)
+        for number, request in enumerate(requests):
+            windows = request.layout.windows(self.window - 2) if len(request.anaphors) else ()
+            for job in jobs_of(number, request, windows):
+                length = -(-(len(job.ids) + 2) // PADDING_STEP) * PADDING_STEP
+                waiting[length].append(job)
+                if len(waiting[length]) >= BATCH_PIECES // length:
+                    yield from self._run(waiting.pop(length), length)
+        for length, jobs in waiting.items():
+            yield from self._run(jobs, length)
+
+    def _run(self, jobs: Sequence[Job], length: int) -> Iterator[tuple[Job, Output]]:
+        return zip(jobs, map(Output, *self.runner(padded(jobs, length, *self.brackets))), strict=True)
 
     @cached_property
     def shape(self) -> tuple[int, int]:
         """The width of a word's state, and the number of heads whose attention is read."""
         width = self.config.get("hidden_size") or self.config["d_model"]
         heads = self.config.get("num_attention_heads") or self.config["num_heads"]
-        return width, heads * self.layers
+        return width, heads * self.watched
 
 
 @contextmanager

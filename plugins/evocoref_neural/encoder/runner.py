@@ -18,7 +18,7 @@ class Batch(NamedTuple):
 
 class Output(NamedTuple):
     states: NDArray  # (windows, pieces, width), of the last layer that is run
-    attention: NDArray  # (windows, the heads of each layer in turn, mentions, mentions)
+    attention: NDArray  # (windows, the heads of each watched layer in turn, mentions, mentions)
 
 
 Runner = Callable[[Batch], Output]

@@ -8,15 +8,24 @@ import torch
 import transformers
 
 from evocoref_neural.encoder.runner import Batch, Output
+from evocoref_neural.encoder.weights import Adapters
 
 HIDDEN = -1e4
 
 
 class TorchRunner:
-    def __init__(self, folder: Path, config: Mapping[str, Any], layers: int, device: str = "cpu") -> None:
+    def __init__(
+        self,
+        folder: Path,
+        config: Mapping[str, Any],
+        layers: int,
+        watched: int,
+        adapters: Adapters,
+        device: str,
+    ) -> None:
         transformers.logging.set_verbosity_error()  # it would list the layers and heads that we leave out
         transformers.logging.disable_progress_bar()
-        self._device, self._kind = device, config["model_type"]
+        self._device, self._kind, self._watched = device, config["model_type"], watched
         self._first_position = config["pad_token_id"] + 1 if "roberta" in self._kind else 0
         loader, depth = (
             (transformers.T5EncoderModel, "num_layers")
@@ -28,6 +37,8 @@ class TorchRunner:
         if kinds := getattr(shape, "layer_types", None):
             shape.layer_types = kinds[:layers]
         model = loader.from_pretrained(folder, config=shape, attn_implementation="eager", dtype=torch.float32)
+        for name, parameter in model.named_parameters():
+            parameter.data = torch.from_numpy(adapters.applied_to(name, parameter.data.numpy()))
         self._model = model.eval().to(device)
 
     @torch.inference_mode()
@@ -47,5 +58,6 @@ class TorchRunner:
             **placed,
         )
         rows, columns = sources[:, None, :, None], targets[:, None]
-        attention = torch.cat([own.take_along_dim(rows, 2) @ columns for own in output.attentions], 1)
+        watched = output.attentions[-self._watched :]
+        attention = torch.cat([layer.take_along_dim(rows, 2) @ columns for layer in watched], 1)
         return Output(output.last_hidden_state.cpu().numpy(), attention.cpu().numpy())

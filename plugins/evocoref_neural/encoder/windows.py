@@ -44,28 +44,31 @@ class Layout:
     words: NDArray  # (words, 2): the range of each word's pieces, empty where it is not read
     before: NDArray  # for each piece, the one before it along its branch, or NOWHERE
 
-    def windows(self, size: int) -> Iterator[Window]:
-        """Windows of about equal length, at most `size`. Each piece is past the context in exactly one."""
+    def cuts(self, size: int) -> list[tuple[int, int]]:
+        """Ranges of about equal length that cover the pieces. Each fits in `size` with its context."""
         context, total = size // CONTEXT_SHARE, len(self.ids)
         count = max(1, -(-(total - context) // (size - context)))
         cuts = [0, *(context + (total - context) * number // count for number in range(1, count)), total]
-        for start, stop in pairwise(cuts) if total else ():
-            yield self._window(start, stop, context)
+        return list(pairwise(cuts)) if total else []
+
+    def windows(self, size: int, cuts: Sequence[tuple[int, int]] | None = None) -> Iterator[Window]:
+        """A window for each of its `cuts`, or for some of them."""
+        return (self._window(*cut, size // CONTEXT_SHARE) for cut in cuts or self.cuts(size))
 
     def _window(self, start: int, stop: int, room: int) -> Window:
         context = self._context(start, stop, room)
         pieces = np.array([*context, *range(start, stop)])
-        places = {piece: place for place, piece in enumerate(pieces.tolist())}
-        positions, visible = np.zeros(len(pieces), np.int64), np.eye(len(pieces), dtype=bool)
-        for place, before in enumerate(self.before[pieces].tolist()):
-            if before not in places:  # the context lies along one branch, with gaps
-                before = max((own for own in context if own < before), default=NOWHERE)
-            if before != NOWHERE:
-                positions[place] = positions[places[before]] + 1
-                visible[place] |= visible[places[before]]
-        # Looking ahead, a piece sees the rest of its post, the first reply to it, and so on down.
-        runs = np.cumsum(np.diff(positions, prepend=0) != 1)
-        visible |= runs[:, None] == runs[None, :]
+        # The context has gaps, and a piece whose predecessor is in one follows the latest that is there.
+        before = pieces.searchsorted(self.before[pieces], "right") - 1
+        opens_run = (before != np.arange(len(pieces)) - 1) | (before == NOWHERE)
+        positions, visible = np.zeros(len(pieces), np.int64), np.zeros((len(pieces), len(pieces)), bool)
+        for first, end in pairwise([*np.flatnonzero(opens_run).tolist(), len(pieces)]):
+            if (parent := before[first]) != NOWHERE:
+                positions[first:end] = positions[parent] + 1
+                visible[first:end, : parent + 1] = visible[parent, : parent + 1]
+            positions[first:end] += np.arange(end - first)
+            # Looking ahead, a piece sees the rest of its post, the first reply to it, and so on down.
+            visible[first:end, first:end] = True
         return Window(pieces, len(context), positions, visible)
 
     def _context(self, start: int, stop: int, room: int) -> list[int]:

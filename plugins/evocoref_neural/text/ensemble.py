@@ -1,20 +1,20 @@
-"""The trained networks on text, as the ensemble behind the hybrid's neural votes. It runs without torch."""
+"""Scorers over a frozen encoder, as the ensemble behind a hybrid's neural votes. It runs without torch."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.errors import import_extra
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.slips import warn_once
 from evocoref_neural.ensemble import DocumentScores, Ensemble
 from evocoref_neural.folds import training_set
-from evocoref_neural.storage import as_arrays, read_arrays, reported_as_damaged, write_arrays
+from evocoref_neural.storage import as_arrays, write_arrays
 from evocoref_neural.text.design import NETWORK_FILE, TextDesign
 from evocoref_neural.text.inputs import (
     Example,
@@ -28,7 +28,6 @@ from evocoref_neural.text.inputs import (
 from evocoref_neural.text.scoring import score
 
 if TYPE_CHECKING:
-    from evocoref_neural.text.format1 import FirstEnsemble
     from evocoref_neural.text.graph_encoder import GraphEncoder
 
 FORMAT_VERSION = 2
@@ -46,6 +45,22 @@ class TextEnsemble(Ensemble):
     cache: bool = False  # keep the encoder's readings on disk
 
     pruning_margin = 5.0
+
+    @classmethod
+    def of(
+        cls,
+        arrays: Mapping[str, NDArray],
+        about: Mapping[str, Any],
+        graph_encoder: type["GraphEncoder"] | None,
+    ) -> "TextEnsemble":
+        """The networks in a file's arrays and header."""
+        design, groups = TextDesign(**about["design"]), defaultdict[str, dict[str, NDArray]](dict)
+        for place, array in arrays.items():
+            group, name = place.split("/")
+            groups[group][name] = array.astype(np.float32)
+        standard, scorers = Standard(**groups["standard"]), [groups[str(n)] for n in range(design.folds)]
+        graphs = graph_encoder.of(design, len(standard.centre), groups["graphs"]) if graph_encoder else None
+        return cls(design, standard, graphs, scorers, about["folds"])
 
     def for_training(self) -> "TextEnsemble":
         return replace(self, cache=True)
@@ -74,10 +89,8 @@ class TextEnsemble(Ensemble):
         return self.design, encoder_of(self.design).key
 
     def score_documents(self, graph: MentionGraph) -> Iterator[DocumentScores]:
-        if not self.graph_encoder and any(
-            s.graph for document in graph.documents for s in document.sentences
-        ):
-            warn_once("This model reads no graphs, so yours change nothing. One of the set hybrid-vgae would")
+        if not self.graph_encoder:
+            warn_of_unread_graphs(graph)
         return map(self._score, examples_in(graph, self.design, self.cache))
 
     def _score(self, example: Example) -> DocumentScores:
@@ -89,29 +102,12 @@ class TextEnsemble(Ensemble):
         return DocumentScores(summaries(example.profiles), example.pairs, anaphoricity, log_odds, [latents])
 
 
+def warn_of_unread_graphs(graph: MentionGraph) -> None:
+    if any(sentence.graph for document in graph.documents for sentence in document.sentences):
+        warn_once("This model reads no graphs, so yours change nothing. One of the set hybrid-vgae would")
+
+
 def latents_of(example: Example, states: NDArray, graph_encoder: "GraphEncoder | None") -> NDArray:
     if graph_encoder:
         return graph_encoder.latents_in(example.document, example.profiles, states)
     return np.zeros((len(example.profiles), 0), np.float32)
-
-
-def load_ensemble(
-    path: Path, graph_encoder: Callable[[], type["GraphEncoder"]]
-) -> "TextEnsemble | FirstEnsemble":
-    """`graph_encoder` is called only for networks that have one, since it needs torch."""
-    with read_arrays(path, FORMAT_VERSION) as (arrays, about):
-        version, design = about["format_version"], TextDesign(**about["design"])
-    if version == 1 or design.latent:
-        import_extra("torch", "amr")
-    if version == 1:
-        from evocoref_neural.text.format1 import FirstEnsemble
-
-        return FirstEnsemble.load(path, graph_encoder())
-    with reported_as_damaged(path):
-        groups: dict[str, dict[str, NDArray]] = {}
-        for place, array in arrays.items():
-            group, name = place.split("/")
-            groups.setdefault(group, {})[name] = array.astype(np.float32)
-        standard, scorers = Standard(**groups["standard"]), [groups[str(n)] for n in range(design.folds)]
-        graphs = graph_encoder().of(design, len(standard.centre), groups["graphs"]) if design.latent else None
-        return TextEnsemble(design, standard, graphs, scorers, about["folds"])

@@ -35,11 +35,13 @@ class _Reader(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, design: TextDesign, state_width: int, graph_encoder: type[GraphEncoder]) -> None:
+    def __init__(
+        self, design: TextDesign, state_width: int, graph_encoder: type[GraphEncoder] | None
+    ) -> None:
         super().__init__()
         self.register_buffer("centre", torch.zeros(state_width))
         self.register_buffer("spread", torch.ones(state_width))
-        self.graph_encoder = graph_encoder(design, state_width) if design.latent else None
+        self.graph_encoder = graph_encoder(design, state_width) if graph_encoder else None
 
 
 class _Scorer(nn.Module):
@@ -84,7 +86,7 @@ class FirstEnsemble(Ensemble):
     pruning_margin = 5.0
 
     @classmethod
-    def load(cls, path: Path, graph_encoder: type[GraphEncoder]) -> "FirstEnsemble":
+    def load(cls, path: Path, graph_encoder: type[GraphEncoder] | None) -> "FirstEnsemble":
         with read_tensors(path) as (tensors, about):
             design, width = TextDesign(**about["design"]), len(tensors["0.centre"])
             scorers = (_Scorer(design, width) for _ in range(design.folds))

@@ -44,7 +44,7 @@ class Standard(NamedTuple):
 
 
 def encoder_of(design: TextDesign) -> Encoder:
-    return shared(Encoder(design.encoder, design.revision, design.layers, design.window))
+    return shared(Encoder(design.encoder, design.revision, design.layers, design.window, design.layers))
 
 
 def fingerprint(document: Document) -> str:
@@ -56,11 +56,14 @@ def examples_in(graph: MentionGraph, design: TextDesign, cache: bool) -> list[Ex
     """An example for each document that has mentions."""
     labels = features.pair_features(Mentions(graph, graph.anaphors), Candidates(graph))
     parts = cast(list[tuple[Document, Sequence[TextProfile], Pairs]], list(split_by_document(graph, labels)))
-    readings = encoder_of(design).read([request_for(*own) for own in parts], cache)
+    encoder = encoder_of(design)
+    readings = encoder.read([request_for(encoder, *part) for part in parts], cache)
     return [Example(*own, reading) for own, reading in zip(parts, readings, strict=True)]
 
 
-def request_for(document: Document, profiles: Sequence[TextProfile], pairs: Pairs) -> Request:
+def request_for(
+    encoder: Encoder, document: Document, profiles: Sequence[TextProfile], pairs: Pairs
+) -> Request:
     """A mention attends from its head, or from its verb if dropped. Each word of a name stands for it."""
     proper = [word.upos == "PROPN" for sentence in document.sentences for word in sentence.words]
     sources = [profile.start if profile.kind == "zero" else profile.position for profile in profiles]
@@ -75,7 +78,8 @@ def request_for(document: Document, profiles: Sequence[TextProfile], pairs: Pair
             while last < profile.end and proper[last + 1]:
                 last += 1
         targets.append((first, last + 1))
-    return Request(document, np.array(sources), np.array(targets), pairs.anaphors, pairs.antecedents)
+    layout = encoder.layout_of(document)
+    return Request(layout, np.array(sources), np.array(targets), pairs.anaphors, pairs.antecedents)
 
 
 def scorer_inputs(example: Example, states: NDArray, latents: NDArray, scheme: str = "") -> ScorerInputs:

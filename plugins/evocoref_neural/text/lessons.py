@@ -16,16 +16,22 @@ class Lesson(NamedTuple):
     importance: NDArray  # for each mention
 
 
-def lesson_of(
-    inputs: ScorerInputs, chains: NDArray, said: NDArray, events: NDArray, importance: float
-) -> Lesson:
-    """`said` is that of `Answers`, and `events` marks the mentions that are verbs."""
-    anaphors, antecedents = inputs.anaphors, inputs.antecedents
+def judged_pairs(
+    anaphors: NDArray, antecedents: NDArray, chains: NDArray, said: NDArray, events: NDArray
+) -> NDArray:
+    """Which pairs the labels judge. `said` is that of `Answers`, and `events` marks the verbs."""
     right = (chains[anaphors] == chains[antecedents]) & (chains[anaphors] != NONE)
     linked = np.bincount(anaphors, right, len(chains)) > 0
     # Partial labels mark no verb. One is still wrong for an anaphor that has an antecedent.
     spoken_of = (said[antecedents] != UNSAID) | (events[antecedents] & linked[anaphors])
-    pairs = (said[anaphors] == JUDGED) & spoken_of
+    return (said[anaphors] == JUDGED) & spoken_of
+
+
+def lesson_of(
+    inputs: ScorerInputs, chains: NDArray, said: NDArray, events: NDArray, importance: float
+) -> Lesson:
+    anaphors, antecedents = inputs.anaphors, inputs.antecedents
+    pairs = judged_pairs(anaphors, antecedents, chains, said, events)
     used, ends = np.unique([anaphors[pairs], antecedents[pairs]], return_inverse=True)
     ends = ends.reshape(2, -1)
     kept = ScorerInputs(

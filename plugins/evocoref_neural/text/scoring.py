@@ -74,21 +74,21 @@ def score(
         )
         total = 0
         for weights, own in zip(members, shares, strict=True):
-            hidden = _layer(weights, "product", rows(own["later_factor"], a) * rows(own["earlier_factor"], c))
-            hidden += _layer(weights, "pair", table) + rows(own["later"], a) + rows(own["earlier"], c)
-            total += _layer(weights, "score", library.relu(hidden)) + _layer(weights, "direct", table)
+            hidden = linear(weights, "product", rows(own["later_factor"], a) * rows(own["earlier_factor"], c))
+            hidden += linear(weights, "pair", table) + rows(own["later"], a) + rows(own["earlier"], c)
+            total += linear(weights, "score", library.relu(hidden)) + linear(weights, "direct", table)
         scores.append(total / len(members) + rows(anaphoric, a))
     return anaphoric[:, 0], library.join(scores)[:, 0]
 
 
 def _mention_shares(weights: Mapping[str, Array], inputs: ScorerInputs, library: Library) -> dict[str, Array]:
     """The pair's first layer is a sum, so each mention's share of it is worked out once."""
-    states = _layer(weights, "mention", library.drop(library.convert(inputs.mentions)))
+    states = linear(weights, "mention", library.drop(library.convert(inputs.mentions)))
     traits = library.summed_rows(weights["traits.weight"], library.convert(inputs.traits))
     mentions = library.drop(library.relu(STATE_SCALE * states + traits))
     names = "anaphoric", "later", "earlier", "later_factor", "earlier_factor"
-    return {name: _layer(weights, name, mentions) for name in names}
+    return {name: linear(weights, name, mentions) for name in names}
 
 
-def _layer(weights: Mapping[str, Array], name: str, values: Array) -> Array:
+def linear(weights: Mapping[str, Array], name: str, values: Array) -> Array:
     return values @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]

@@ -68,14 +68,14 @@ def labelled_examples(
 
 
 def fit(
-    data: Sequence[LabelledExample], design: TextDesign, graph_encoder: type[GraphEncoder], seed: int
+    data: Sequence[LabelledExample], design: TextDesign, graph_encoder: type[GraphEncoder] | None, seed: int
 ) -> TextEnsemble:
     rng, device = random.Random(seed), choose_device()
     sample = [own.example for own in rng.sample(data, min(len(data), SAMPLED_DOCUMENTS))]
     _check_enough(len(sample), design)
     with seeded(seed, device):
         standard = _standard(sample)
-        graphs = _pretrained(graph_encoder, sample, standard, design, rng) if design.latent else None
+        graphs = _pretrained(graph_encoder, sample, standard, design, rng) if graph_encoder else None
         # Documents with the same words, such as two parses of one text, count as one: each epoch draws one.
         versions = defaultdict(list)
         for own, lesson in zip(data, _lessons(data, standard, graphs), strict=True):

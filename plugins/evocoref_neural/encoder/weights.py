@@ -1,0 +1,69 @@
+"""An encoder's published weights, and the changes that tuning makes to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+ARCHITECTURES = ("bert", "roberta", "xlm-roberta")  # those whose weights have the names that we know
+WORD_TABLE = "embeddings.word_embeddings.weight"
+
+
+@dataclass(frozen=True)
+class Adapters:
+    """Low-rank changes to an encoder's matrices (Hu et al., 2022). The matrix NAME gains `up @ down`."""
+
+    digest: str = ""
+    factors: Mapping[str, NDArray] = field(default_factory=dict, compare=False, repr=False)
+
+    def applied_to(self, name: str, matrix: NDArray) -> NDArray:
+        if f"{name}.up" not in self.factors:
+            return matrix
+        return matrix + self.factors[f"{name}.up"] @ self.factors[f"{name}.down"]
+
+
+class Weights:
+    """A checkpoint's tensors, by their names without the architecture's prefix."""
+
+    def __init__(self, path: Path, adapters: Adapters) -> None:
+        self._path, self._adapters = path, adapters
+        with safe_open(path, "np") as file:
+            self._names = {
+                name.removeprefix("roberta.")
+                .removeprefix("bert.")
+                .replace(".gamma", ".weight")
+                .replace(".beta", ".bias"): name
+                for name in file.keys()  # noqa: SIM118
+            }
+
+    def __getitem__(self, name: str) -> NDArray:
+        with safe_open(self._path, "np") as file:  # opened anew, or all that was read would stay in memory
+            return self._adapters.applied_to(name, file.get_tensor(self._names[name]).astype(np.float32))
+
+    def positions(self, config: Mapping[str, Any]) -> NDArray:
+        """What is added to a piece's embedding at each position, from 0."""
+        first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        segment = self["embeddings.token_type_embeddings.weight"][0]
+        return self["embeddings.position_embeddings.weight"][first:] + segment
+
+    def word_rows(self) -> "Rows":
+        return Rows(self._path, self._names[WORD_TABLE])
+
+
+class Rows:
+    """A table that is read row by row. XLM-R's takes 770 MB, of which one language needs little."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self._path, self._name = path, name
+        self._known: dict[int, NDArray] = {}
+
+    def __getitem__(self, ids: NDArray) -> NDArray:
+        if new := set(ids.tolist()) - self._known.keys():
+            with safe_open(self._path, "np") as file:
+                table = file.get_slice(self._name)
+                self._known |= {row: table[row : row + 1][0].astype(np.float16) for row in new}
+        return np.array([self._known[row] for row in ids.tolist()], np.float32)
