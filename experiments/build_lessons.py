@@ -29,7 +29,9 @@ def unlabelled_threads(lang: str) -> Iterator[list[Document]]:
         dev = {referent.thread for referent in read_labels(LABELS / f"{source}-dev.jsonl")}
         path = whole_source(source) if source in TOPICS[lang] else posts(source)
         threads = [
-            thread for thread in read_documents([path]) if thread.id not in dev and not is_kept_back(thread)
+            thread
+            for thread in read_documents([path])
+            if thread.id not in dev and not is_kept_back(thread.id)
         ]
         random.Random(source).shuffle(threads)
         kept, words = [], 0

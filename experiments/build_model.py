@@ -1,21 +1,24 @@
-"""Rebuild a shipped model in its place: en or es, alone or with -rules or -hybrid.
+"""Rebuild a shipped model in its place: en or es, alone or with -rules, -hybrid or -large.
 
-python experiments/build_model.py NAME [--out RUN]
+python experiments/build_model.py NAME [--network FOLDER] [--out RUN]
 
-A plain model is fitted to the train corpora, and evolution then scales each heuristic. A hybrid first trains
-its networks. Rules are discovered on the data of the plain model. Dev chooses the generation or the round,
-and calibrates the confidences.
+A plain model is fitted to the train corpora, and evolution then scales each heuristic. Rules are discovered
+on the same data. A hybrid or large model weighs the votes of a network that tune_network.py wrote, or of the
+one that it has, on the documents that were kept from it. Dev chooses the generation or the round, and
+calibrates the confidences.
 """
 
 import argparse
+import json
 import logging
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from conversations import THREADS, labelled_threads, posts
-from real_corpora import CORPORA, FOLDERS, split
+from conversations import THREADS, TOPICS, labelled_threads, posts
+from network_data import PARTIAL, is_kept_back
+from real_corpora import FOLDERS, split
 
 import evocoref
 from evocoref import registry
@@ -23,67 +26,94 @@ from evocoref.formats.corpora.conllu_writer import write_conllu
 from evocoref.scoring import Scores
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
+from evocoref_neural.text.design import NETWORK_FILE
+from evocoref_neural.tuned.unweighed import write_record
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
 RULES: dict[str, Any] = {"fitness": "balanced", "rules": 300, "chain_rules": 60}
 # Partial labels never judge a link to a verb, so rules learned on AnCora make too many of them in replies.
 RULES_OF: dict[str, dict[str, Any]] = {"es": {"events": False, "sample": 200_000}}
-# These mark only some kinds of entity. `corpus_mix.py` shows which of such corpora help.
-PARTIAL = [CORPORA / name / "train.conll.gz" for name in ("en_litbank", "en_gicoref")]
 
 
-def rewritten(lang: str, name: str, folder: Path) -> Path:
+def rewritten(lang: str, name: str, folder: Path, only_kept_back: bool = False) -> Path:
     """A corpus with the front end's trees, which are what users will have."""
     path = folder / FOLDERS[lang] / f"{name}-reparsed.conllu"
     path.parent.mkdir(exist_ok=True)
+    documents = load_gold([split(lang, name)], lang, entities=True, reparse=lang == "en")
     with path.open("w", encoding="utf-8") as file:
-        write_conllu(load_gold([split(lang, name)], lang, reparse=lang == "en"), file)
+        write_conllu([d for d in documents if not only_kept_back or is_kept_back(d.id)], file)
     return path
 
 
-def training_data(lang: str, scratch: Path, hybrid: bool = False) -> dict[str, Any]:
-    """The inputs of a shipped model, as arguments of `evolve`."""
-    train, dev = [split(lang, "train")], [split(lang, "dev")]
-    weights = {posts(THREADS[lang][0]): 2 if lang == "en" else 1.5, bundled_parses(lang): 2}
-    partial = PARTIAL if lang == "en" and not hybrid else []  # they do not help its networks
+def dev_data(lang: str, scratch: Path) -> list[Path]:
+    texts = rewritten(lang, "dev", scratch) if lang == "en" else split(lang, "dev")
+    return [texts, *labelled_threads(THREADS[lang] + TOPICS[lang], "dev")]
+
+
+def training_data(lang: str, scratch: Path) -> dict[str, Any]:
+    """The inputs of a plain model, as arguments of `evolve`."""
+    train, partial = [split(lang, "train")], PARTIAL if lang == "en" else []
     if lang == "en":
         train.append(rewritten(lang, "train", scratch))
-        dev.append(rewritten(lang, "dev", scratch))
+    replies = dict.fromkeys(map(posts, (THREADS[lang][0], *TOPICS[lang])), 2 if lang == "en" else 1.5)
+    weights = replies | {bundled_parses(lang): 2} | dict.fromkeys(partial, 0.5)
+    threads = labelled_threads(THREADS[lang] + TOPICS[lang], "train")
     return {
-        "corpus": [*train, *partial, bundled_parses(lang), *labelled_threads(THREADS[lang], "train")],
-        "dev": [*dev, *labelled_threads(THREADS[lang], "dev")],
+        "corpus": [*train, *partial, bundled_parses(lang), *threads],
+        "dev": dev_data(lang, scratch),
         "partial": partial,
-        "weight": [f"{path}={weight}" for path, weight in (weights | dict.fromkeys(partial, 0.5)).items()],
+        "weight": [f"{path}={weight}" for path, weight in weights.items()],
         "lang": lang,
     }
 
 
-def train(lang: str, kind: str, out: Path | None) -> tuple[Path, Scores]:
+def weighing_data(lang: str, scratch: Path, network: Path) -> dict[str, Any]:
+    """The documents that were kept from a network, as arguments of `evolve`."""
+    corpus = [rewritten(lang, "train", scratch, only_kept_back=True)]
+    for source in THREADS[lang] + TOPICS[lang]:
+        export, labels = labelled_threads((source,), "train")
+        header, *lines = labels.read_text("utf-8").splitlines(keepends=True)
+        if kept := [line for line in lines if is_kept_back(json.loads(line)["thread"])]:
+            (scratch / labels.name).write_text("".join([header, *kept]), "utf-8")
+            corpus += [export, scratch / labels.name]
+    (init := scratch / "network").mkdir()
+    shutil.copy(network / NETWORK_FILE, init)
+    write_record(init, lang)
+    return {"corpus": corpus, "dev": dev_data(lang, scratch), "lang": lang, "init": init}
+
+
+def train(lang: str, kind: str, network: Path, out: Path | None) -> tuple[Path, Scores]:
     with tempfile.TemporaryDirectory() as scratch:
-        data = training_data(lang, Path(scratch), kind == "hybrid")
+        is_neural = kind in ("hybrid", "large")
+        data = (
+            weighing_data(lang, Path(scratch), network) if is_neural else training_data(lang, Path(scratch))
+        )
         data.update(out=out, overwrite=True)
         if kind == "rules":
             found = evocoref.discover(**data, **RULES, **RULES_OF.get(lang, {}))
             return found.folder, found.scores["rules"]
-        run = evocoref.evolve(**data, heuristics=kind or "full", **SEARCH)
+        run = evocoref.evolve(**data, heuristics="hybrid" if is_neural else "full", **SEARCH)
         return run.folder, run.scores["evolved"]
 
 
 def main() -> None:
+    names = [lang + kind for lang in FOLDERS for kind in ("", "-rules", "-hybrid", "-large")]
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("name", choices=["en", "es", "en-rules", "es-rules", "en-hybrid", "es-hybrid"])
+    arguments.add_argument("name", choices=names)
+    arguments.add_argument("--network", type=Path)
     arguments.add_argument("--out", type=Path, help="the run folder, with its report")
     options = arguments.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("evocoref").setLevel(logging.INFO)
     lang, _, kind = options.name.partition("-")
-    run, scores = train(lang, kind, options.out)
+    models = registry.language(lang).models_folder
+    assert models
+    folder = models / options.name
+    run, scores = train(lang, kind, options.network or folder, options.out)
 
-    folder = registry.language(lang).models_folder
-    assert folder
-    (folder / options.name).mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for path in (run / "model.json", *run.glob("*.safetensors"), *run.glob("rules.txt")):
-        shutil.copy(path, folder / options.name)
+        shutil.copy(path, folder)
     print(f"CoNLL F1 {scores.conll:.2f} and names F1 {scores.names.f1:.2f} on dev, in {run}")
 
 

@@ -25,8 +25,8 @@ class Corpus(NamedTuple):
     every_name: bool = False
 
 
-def is_kept_back(document: Document) -> bool:
-    return zlib.crc32(f"weighing {document.id}".encode()) % 100 < KEPT_BACK_PERCENT
+def is_kept_back(document_id: str) -> bool:
+    return zlib.crc32(f"weighing {document_id}".encode()) % 100 < KEPT_BACK_PERCENT
 
 
 def corpora(lang: str, part: str) -> Iterator[Corpus]:
@@ -45,7 +45,7 @@ def network_corpora(lang: str) -> Iterator[Corpus]:
     """All the labelled documents that a network is trained on."""
     for corpus in corpora(lang, "train"):
         yield corpus._replace(
-            documents=[document for document in corpus.documents if not is_kept_back(document)]
+            documents=[document for document in corpus.documents if not is_kept_back(document.id)]
         )
     yield Corpus("bundled", load_gold([bundled_parses(lang)], lang, entities=True))
     for path in PARTIAL if lang == "en" else ():

@@ -54,6 +54,7 @@ def main() -> None:
     arguments.add_argument("lessons", type=Path)
     arguments.add_argument("out", type=Path)
     arguments.add_argument("--large", action="store_true")
+    arguments.add_argument("--frozen", action="store_true")
     arguments.add_argument("--teacher", type=Path, action="append")
     arguments.add_argument("--share", type=float, default=1.0, help="of the threads on many topics")
     arguments.add_argument("--schedule", type=json.loads, default={}, help='such as {"epochs": 4}')
@@ -66,18 +67,20 @@ def main() -> None:
     random.Random(0).shuffle(corpora["topics"])
     del corpora["topics"][round(options.share * len(corpora["topics"])) :]
     lessons = [lesson for corpus in corpora.values() for lesson in corpus]
+    if options.frozen:  # fiction does not help a scorer alone, and each parse of a text would be read
+        kept = (lesson for name in ("topics", "replies", "bundled", "texts") for lesson in corpora[name])
+        lessons = list({lesson.fingerprint: lesson for lesson in reversed(list(kept))}.values())
     if options.teacher:
         lessons += taught_lessons(options.lessons, options.lang, options.teacher)
-    design, schedule = (
-        shipped_design(options.lang, options.large),
-        Schedule.suited_to(options.large, **options.schedule),
-    )
+    design = shipped_design(options.lang, options.large)
+    design = design.frozen() if options.frozen else design
+    schedule = Schedule.suited_to(design, **options.schedule)
     chosen_on = {name: found for name, found in dev.items() if name != "unseen"}
     tune(design, schedule, lessons, chosen_on, options.out, choose_device(), resume=True)
     write_record(options.out, options.lang)
 
     module = module_in(options.out)
-    counts = {name: judged(module, all_parts(found, design.window)) for name, found in dev.items()}
+    counts = {name: judged(module, all_parts(module, found)) for name, found in dev.items()}
     scores = {
         f"{name} {task}": round(f1(found, task), 1)
         for name, found in counts.items()

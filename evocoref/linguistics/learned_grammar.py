@@ -53,9 +53,10 @@ class LearnedGrammar(Grammar):
         document: Document,
         vectors: Callable[[Sequence[str]], NDArray] | None = None,
         events: bool = False,
+        wide: bool = False,
     ) -> list[TextProfile]:
         sentences = [replace(own, words=list(map(self._read, own.words))) for own in document.sentences]
-        return super().profiles(replace(document, sentences=sentences), vectors, events)
+        return super().profiles(replace(document, sentences=sentences), vectors, events, wide)
 
     def _read(self, word: Word) -> Word:
         word = bare(word, self.learned)

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.frontends import word_vectors
 from evocoref.language import Language
+from evocoref.linguistics import Grammar
 from evocoref.resolving.own_graphs import OwnGraphs
-from evocoref.voting import VoteSet
+from evocoref.voting import Profile, VoteSet
 from evocoref.voting.ballots import Ballots
 from evocoref.voting.casting import cast
 from evocoref.voting.graph import MentionGraph
@@ -28,10 +28,13 @@ class Voter:
         """The mention graph of parsed documents. A network that names anaphors always gets a `wide` one."""
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
-        options = {"wide": True} if wide or getattr(self.network, "names_anaphors", False) else {}
-        find = partial(self.language.grammar.profiles, **options)
-        profiles = [find(document, vectors, self.votes.events) for document in documents]
-        declarations = getattr(self.language.grammar, "declarations", None)  # a mention finder need have none
+        grammar, events = self.language.grammar, self.votes.events
+        profiles: Sequence[Sequence[Profile]]
+        if isinstance(grammar, Grammar) and (wide or getattr(self.network, "names_anaphors", False)):
+            profiles = [grammar.profiles(document, vectors, events, wide=True) for document in documents]
+        else:
+            profiles = [grammar.profiles(document, vectors, events) for document in documents]
+        declarations = getattr(grammar, "declarations", None)  # a mention finder need have none
         graph = MentionGraph(documents, profiles, vectors, declarations)
         if self.network:
             self.network.narrow(graph)

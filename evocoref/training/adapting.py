@@ -132,7 +132,7 @@ class RememberingVoter(Voter):
     def of(cls, voter: Voter) -> "RememberingVoter":
         return cls(voter.language, voter.votes, voter.network, voter.first_pass)
 
-    def graph(self, documents: Sequence[Document]) -> MentionGraph:
+    def graph(self, documents: Sequence[Document], wide: bool = False) -> MentionGraph:
         if (key := tuple(document.id for document in documents)) not in self._graphs:
             self._graphs[key] = super().graph(documents)
         return self._graphs[key]

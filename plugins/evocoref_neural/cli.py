@@ -27,6 +27,10 @@ def train(
     unlabelled: Annotated[
         list[Path] | None, typer.Option(help="Threads for --teacher. May be repeated.")
     ] = None,
+    frozen: Annotated[
+        bool | None,
+        typer.Option("--frozen/--tuned", help="Train the scorer alone. On a CPU, that is the default."),
+    ] = None,
     epochs: Annotated[int, typer.Option(min=1, help="At most this many.")] = 8,
     seed: Annotated[int, typer.Option(help="The same seed gives the same network on a CPU.")] = 0,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:1...")] = "auto",
@@ -35,14 +39,14 @@ def train(
         bool, typer.Option("--overwrite", help="Write into a folder that is not empty.")
     ] = False,
 ) -> None:
-    """Tune a transformer to link mentions and name pronouns. It is slow without a GPU."""
+    """Train a network to link mentions and name pronouns. With a GPU, its transformer is tuned too."""
     if bool(teacher) != bool(unlabelled):
         raise EvocorefError("--teacher and --unlabelled go together")
     import_extra("torch", "train")
     from evocoref.runtime.guards import sole_writer
     from evocoref.training.folder import check_free
+    from evocoref_neural.corpora import Corpora
     from evocoref_neural.devices import choose_device
-    from evocoref_neural.tuned.corpora import Corpora
     from evocoref_neural.tuned.design import Schedule, shipped_design
     from evocoref_neural.tuned.training import tune
 
@@ -53,10 +57,12 @@ def train(
         design = replace(design, encoder=encoder, revision=None)
     if layers:
         design = replace(design, layers=layers, watched=min(design.watched, layers))
+    if frozen or (frozen is None and chosen.type == "cpu"):
+        design = design.frozen()
     with sole_writer(out):
         taught = corpora.taught_lessons(design, teacher, unlabelled, chosen) if teacher and unlabelled else []
         lessons, dev_lessons = corpora.lessons(design)
-        schedule = Schedule.suited_to(large, epochs=epochs, seed=seed)
+        schedule = Schedule.suited_to(design, epochs=epochs, seed=seed)
         tune(design, schedule, lessons + taught, {"dev": dev_lessons}, out, chosen, resume)
         write_record(out, corpora.lang)
     err.print(f"Next: {next_step(out)}", soft_wrap=True)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from evocoref_neural.devices import one_thread
 
@@ -36,3 +37,9 @@ def take_step(
     if max_norm:
         nn.utils.clip_grad_norm_(group["params"], max_norm)
     optimiser.step()
+
+
+def dropped(values: Tensor, share: float) -> Tensor:
+    """Dropout on a table. A few masks, dealt out to the rows, cost far less than one for each."""
+    masks = functional.dropout(values.new_ones(16, values.shape[1]), share)
+    return values * masks.index_select(0, torch.randint(len(masks), (len(values),), device=values.device))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write, cache_dir
 
-MAX_BYTES = 6 * 10**9  # enough for the data of either shipped hybrid
+MAX_BYTES = 8 * 10**9  # enough for the data of either shipped hybrid
 PRUNINGS = 100  # while MAX_BYTES are written; each one lists the whole cache
 
 _until_pruning = 0  # bytes

@@ -135,7 +135,7 @@ def test_the_parts_of_a_long_document_ask_each_question_at_most_once(tmp_path):
 
 
 def test_it_learns_to_name_and_to_link_in_documents_that_it_never_saw(lessons, module, folder):
-    dev = all_parts(lessons[55:], SMALL.window)
+    dev = all_parts(module, lessons[55:])
     before, after = (judged(one, dev) for one in (TunedModule(SMALL, 0.0, CPU), module))
     for task in ("names", "links"):
         assert f1(after, task) > max(f1(before, task) + 15, 40)
@@ -182,6 +182,17 @@ def test_a_resumed_run_ends_as_an_unbroken_one(lessons, tmp_path, monkeypatch):
     assert run("broken", True) == run("unbroken")
 
 
+def test_a_scorer_learns_over_a_frozen_encoder_and_scores_the_same_in_numpy(lessons, tmp_path, own_cache):
+    history = tune(
+        SMALL.frozen(), replace(QUICK, scorer_rate=3e-3), lessons[:55], {"dev": lessons[55:]}, tmp_path, CPU
+    )
+    assert history[-1]["dev"] > 45
+    network = voter_of("en").votes.network.load(tmp_path)
+    module = TunedModule.of(network.stored, CPU)
+    [trained] = scored(module, all_parts(module, lessons[:1]))
+    assert network.scores([lessons[0].inputs])[0][lessons[0].options] == pytest.approx(trained, abs=0.02)
+
+
 def test_it_stops_when_dev_gains_nothing(lessons, tmp_path):
     still = Schedule(epochs=9, patience=2, encoder_rate=0, scorer_rate=0)
     assert len(tune(SMALL, still, lessons[:2], {"dev": lessons[2:4]}, tmp_path, CPU)) == 3
@@ -192,8 +203,8 @@ def test_a_teacher_gives_probabilities_that_it_finds_best_itself(gold, module):
     for lesson in pupils:
         choices = choices_of(lesson.inputs.request.anaphors, lesson.inputs.request.antecedents)
         assert 0.1 < np.bincount(choices.ravel(), lesson.targets.ravel()).max() < 1.01
-    [batch] = on_device(module, [list(map(whole, pupils))])
-    scores = module.eval()(batch).detach()
+    [(text, batch)] = on_device(module, [list(map(whole, pupils))])
+    scores = module.eval()(text, batch).detach()
     assert loss(scores, batch) < min(loss(scores + 0.5, batch), loss(scores - 0.5, batch))
 
 

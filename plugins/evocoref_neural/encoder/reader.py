@@ -146,11 +146,13 @@ class Encoder:
         layouts = (request.layout for request in requests)
         return list(map(Reading, map(_word_states, layouts, pieces), attention))
 
-    def outputs(self, requests: Sequence[Request]) -> Iterator[tuple[Job, Output]]:
-        """Each window's output, as soon as its batch is full. A document with no pair is not read."""
+    def outputs(
+        self, requests: Sequence[Request], cuts: Sequence[tuple[int, int]] | None = None
+    ) -> Iterator[tuple[Job, Output]]:
+        """The output of each window, or of those of some `cuts`. A document with no pair is not read."""
         waiting: defaultdict[int, list[Job]] = defaultdict(list)
         for number, request in enumerate(requests):
-            windows = request.layout.windows(self.window - 2) if len(request.anaphors) else ()
+            windows = request.layout.windows(self.window - 2, cuts) if len(request.anaphors) else ()
             for job in jobs_of(number, request, windows):
                 length = -(-(len(job.ids) + 2) // PADDING_STEP) * PADDING_STEP
                 waiting[length].append(job)

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from evocoref_neural.optimising import dropped
 from evocoref_neural.ranking import IMPOSSIBLE, antecedent_loss, as_matrix, matrix_shape
 from evocoref_neural.text.design import TextDesign
 from evocoref_neural.text.features import PAIR_LABELS, TRAIT_BUCKETS
@@ -54,8 +55,4 @@ class Scorer(nn.Module):
         return tensor.float() if tensor.is_floating_point() else tensor
 
     def _drop(self, values: Tensor) -> Tensor:
-        """A few masks, dealt out to the rows, cost far less than one for each."""
-        if not self.training:
-            return values
-        masks = functional.dropout(values.new_ones(16, values.shape[1]), self.dropout)
-        return values * masks.index_select(0, torch.randint(len(masks), (len(values),), device=values.device))
+        return dropped(values, self.dropout) if self.training else values

@@ -5,8 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_128_hexdigest
 
-from evocoref_neural.encoder.jobs import Job, jobs_of, padded
+from evocoref.voting.ballots import offsets_of
+from evocoref_neural import state_cache
+from evocoref_neural.encoder.jobs import Job, jobs_of, padded, pair_attention, piece_states
+from evocoref_neural.encoder.reader import Encoder
 from evocoref_neural.tuned.inputs import choices_of
 from evocoref_neural.tuned.lessons import Lesson, narrowed
 
@@ -16,14 +20,15 @@ PART_WINDOWS = 6
 class Part(NamedTuple):
     lesson: Lesson
     cuts: Sequence[tuple[int, int]]  # the pieces that it reads, a window at a time
+    reading: "Read | None" = None  # from an encoder that is frozen
 
     @property
     def pieces(self) -> int:
         return sum(stop - start for start, stop in self.cuts)
 
 
-class TrainingBatch(NamedTuple):
-    """Arrays or tensors. A row holds one or more windows, which cannot see each other."""
+class Windows(NamedTuple):
+    """What an encoder is to read, as arrays or tensors. The windows in a row cannot see each other."""
 
     ids: Any  # as in `runner.Batch`
     positions: Any
@@ -31,12 +36,24 @@ class TrainingBatch(NamedTuple):
     sources: Any
     attended: Any
     pieces: Any  # for each piece of the parts, in their order, its place in the flattened rows
-    views: Any  # (mentions, VIEWS, 2): ranges of `pieces`
+    watched: Any  # (4, pairs that one window holds): the pair, its row, and its mentions' numbers in that row
+
+
+class Read(NamedTuple):
+    """What an encoder made of some parts."""
+
+    states: Any  # of their pieces
+    attention: Any  # of their pairs, on the scale of `jobs.pair_attention`; 0 unless one window holds both
+
+
+class Questions(NamedTuple):
+    """What the scorer is asked about some parts, and the answers."""
+
+    views: Any  # (mentions, VIEWS, 2): ranges of the parts' pieces
     traits: Any
     later: Any
     earlier: Any
     features: Any
-    watched: Any  # (4, pairs that one window holds): the pair, its row, and its mentions' numbers in that row
     options: Any  # the places of the judged scores, in the flattened (pairs, 3)
     choices: Any  # for each option
     targets: Any  # for each option
@@ -69,47 +86,64 @@ def parts_of(lesson: Lesson, window: int) -> Iterator[Part]:
             yield Part(narrowed(lesson._replace(options=options)), [cuts[number] for number in read])
 
 
-def batch_of(parts: Sequence[Part], window: int, brackets: tuple[int, int]) -> TrainingBatch:
+def with_reading(part: Part, encoder: Encoder) -> Part:
+    """The part, read once and for all. The reading is kept on disk for the next run."""
+    request = part.lesson.inputs.request
+    digest = xxh3_128_hexdigest(f"{encoder.digest(request)} {part.cuts}".encode())
+    if not (tables := state_cache.read(digest, (np.float16, part.pieces), (np.uint8, len(request.anaphors)))):
+        states, attention = {}, np.zeros((len(request.anaphors), 2 * encoder.shape[1]), np.uint8)
+        for job, output in encoder.outputs([request], part.cuts):
+            pieces, found = piece_states(job, output)
+            states[pieces.start], attention[job.pairs] = found.astype(np.float16), pair_attention(job, output)
+        tables = [np.concatenate([states[start] for start, _ in part.cuts]), attention]
+        state_cache.write(digest, *tables)
+    return part._replace(reading=Read(*tables))
+
+
+def text_of(parts: Sequence[Part], encoder: Encoder) -> Windows | Read:
+    if readings := [part.reading for part in parts if part.reading]:
+        return Read(*map(np.concatenate, zip(*readings, strict=True)))
+    requests, window = [part.lesson.inputs.request for part in parts], encoder.window
     jobs = [
         job
-        for number, ((_, _, (request, *_), *_), cuts) in enumerate(parts)
-        for job in jobs_of(number, request, request.layout.windows(window - 2, cuts))
+        for number, (request, part) in enumerate(zip(requests, parts, strict=True))
+        for job in jobs_of(number, request, request.layout.windows(window - 2, part.cuts))
     ]
-    rows, places = _packed(jobs, window, brackets)
-    lessons = [part.lesson for part in parts]
-    first_pairs = np.cumsum([0, *(len(lesson.options) for lesson in lessons)])
-    first_mentions = np.cumsum([0, *(len(lesson.wordings) for lesson in lessons)])
+    rows, places = _packed(jobs, window, encoder.brackets)
+    first_pairs = offsets_of([len(request.anaphors) for request in requests])
     pieces, watched = [], []
     for job, (row, offset, mention) in zip(jobs, places, strict=True):
         pieces.append(row * window + offset + 1 + np.arange(job.window.context, len(job.ids)))
-        watched.append(
-            [job.pairs + first_pairs[job.request], np.full(len(job.pairs), row), *job.ends + mention]
-        )
+        pairs = job.pairs + first_pairs[job.request]
+        watched.append([pairs, np.full(len(pairs), row), *job.ends + mention])
+    return Windows(*rows, np.concatenate(pieces), np.concatenate(watched, 1))
+
+
+def questions_of(parts: Sequence[Part]) -> Questions:
     views, done = [], 0
     for part in parts:
         read = np.concatenate([np.arange(*cut) for cut in part.cuts])
         views.append(done + read.searchsorted(part.lesson.inputs.views()))
         done += len(read)
-    shifts = np.repeat(first_mentions[:-1], np.diff(first_pairs))
+    lessons = [part.lesson for part in parts]
+    mentions = np.array([len(lesson.wordings) for lesson in lessons])
+    shifts = np.repeat(offsets_of(mentions)[:-1], [len(lesson.options) for lesson in lessons])
     later = shifts + np.concatenate([lesson.inputs.request.anaphors for lesson in lessons])
     earlier = shifts + np.concatenate([lesson.inputs.request.antecedents for lesson in lessons])
     options = np.concatenate([lesson.options for lesson in lessons])
-    choices, counts = choices_of(later, earlier)[options], 2 * np.diff(first_mentions)
-    importance = np.repeat([lesson.importance for lesson in lessons], counts).astype(np.float32)
-    return TrainingBatch(
-        *rows,
-        pieces=np.concatenate(pieces),
+    choices = choices_of(later, earlier)[options]
+    importance = np.repeat([lesson.importance for lesson in lessons], 2 * mentions).astype(np.float32)
+    return Questions(
         views=np.concatenate(views),
         traits=np.concatenate([lesson.inputs.traits for lesson in lessons]).astype(np.int64),
         later=later,
         earlier=earlier,
         features=np.concatenate([lesson.inputs.features for lesson in lessons]),
-        watched=np.concatenate(watched, 1),
         options=np.flatnonzero(options),
         choices=choices,
         targets=np.concatenate([lesson.targets for lesson in lessons])[options].astype(np.float32),
         importance=importance * (np.bincount(choices, minlength=len(importance)) > 0),
-        taught=np.repeat([lesson.targets.dtype != bool for lesson in lessons], counts),
+        taught=np.repeat([lesson.targets.dtype != bool for lesson in lessons], 2 * mentions),
     )
 
 

@@ -1,6 +1,6 @@
 """The shape of a tuned network, and the schedule that trains it. Imports no torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from evocoref_neural.encoder.reader import Encoder
@@ -14,9 +14,15 @@ class TunedDesign:
     layers: int  # only the first so many are run
     watched: int = 4  # the scorer reads the attention of the last so many
     window: int = 384  # pieces read at once
-    rank: int = 64  # of the change to each of the encoder's matrices
+    rank: int = 64  # of the change to each of the encoder's matrices; 0 leaves the encoder frozen
     width: int = 384  # of a mention
     pair_width: int = 192
+
+    def frozen(self) -> "TunedDesign":
+        """The same encoder, not tuned. Its heads cannot learn what to attend to, so all of them are read."""
+        return replace(
+            self, rank=0, watched=self.layers, window=min(self.window, 320), width=256, pair_width=160
+        )
 
     def encoder_with(self, adapters: Adapters) -> Encoder:
         return Encoder(self.encoder, self.revision, self.layers, self.window, self.watched, adapters)
@@ -29,13 +35,17 @@ class Schedule:
     encoder_rate: float = 8e-4  # Adam's rates at their peak
     scorer_rate: float = 1e-3
     dropout: float = 0.2  # of the scorer
+    weight_decay: float = 0.05
     batch_pieces: int = 4096
     seed: int = 0
 
     @classmethod
-    def suited_to(cls, large: bool, **settings: Any) -> "Schedule":
-        """A large encoder needs smaller steps."""
-        return cls(**({"encoder_rate": 4e-4} if large else {}) | settings)
+    def suited_to(cls, design: TunedDesign, **settings: Any) -> "Schedule":
+        """A deep encoder needs smaller steps. With a frozen one, the scorer takes more, and larger."""
+        suited: dict[str, Any] = {"encoder_rate": 4e-4} if design.layers > 12 else {}
+        if not design.rank:
+            suited = {"scorer_rate": 2e-3, "dropout": 0.3, "weight_decay": 0.2, "batch_pieces": 2048}
+        return cls(**suited | settings)
 
 
 def shipped_design(lang: str, large: bool) -> TunedDesign:

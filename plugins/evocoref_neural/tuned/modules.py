@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from evocoref_neural.encoder.jobs import LEAST_ATTENTION, LOG_RANGE
 from evocoref_neural.encoder.weights import Adapters
+from evocoref_neural.optimising import dropped
 from evocoref_neural.ranking import IMPOSSIBLE
 from evocoref_neural.storage import as_arrays
 from evocoref_neural.text.features import PAIR_LABELS, TRAIT_BUCKETS
 from evocoref_neural.text.scoring import Library
-from evocoref_neural.tuned.batches import TrainingBatch
+from evocoref_neural.tuned.batches import Questions, Read, Windows
 from evocoref_neural.tuned.design import TunedDesign
 from evocoref_neural.tuned.inputs import VIEWS
 from evocoref_neural.tuned.scoring import ATTENTION_SCALE, ATTENTION_SHIFT, mention_vectors, pair_scores
@@ -51,7 +51,7 @@ class TunedModule(nn.Module):
         super().__init__()
         self.design, self.dropout, self.device = design, dropout, device
         self.encoder = design.encoder_with(adapters or Adapters())
-        self.transformer = AdaptedTransformer(self.encoder, design.rank, device)
+        self.transformer = AdaptedTransformer(self.encoder, design.rank, device) if design.rank else None
         self.scorer = Scorer(design, *self.encoder.shape)
         self.to(device)
 
@@ -65,71 +65,75 @@ class TunedModule(nn.Module):
         return module
 
     def stored(self, trained_on: Iterable[str]) -> Stored:
-        groups = {"adapters": self.transformer.factors(), "scorer": self.scorer.state_dict()}
+        adapters = self.transformer.factors() if self.transformer else {}
+        groups = {"adapters": adapters, "scorer": self.scorer.state_dict()}
         tensors = {
             f"{group}/{name}": tensor for group, found in groups.items() for name, tensor in found.items()
         }
         return Stored.rounded(self.design, as_arrays(tensors), trained_on)
 
+    def read(self, text: Windows | Read, questions: Questions) -> Read:
+        if isinstance(text, Read):
+            return text
+        assert self.transformer
+        return self.transformer(text, len(questions.later))
+
     @torch.no_grad()
-    def standardise_on(self, batch: TrainingBatch) -> None:
-        states = self.eval().transformer(batch)[0].flatten(0, 1)[batch.pieces].float()
+    def standardise_on(self, text: Windows | Read, questions: Questions) -> None:
+        states = self.eval().read(text, questions).states.float()
         self.scorer.centre.copy_(states.mean(0))
         self.scorer.spread.copy_(states.std(0, correction=0).clamp(LEAST_SPREAD))
 
-    def forward(self, batch: TrainingBatch) -> Tensor:
+    def forward(self, text: Windows | Read, questions: Questions) -> Tensor:
         """The score of each option."""
-        states, attention = self.transformer(batch)
-        weights = dict(self.scorer.named_parameters())
+        (states, attention), weights = self.read(text, questions), dict(self.scorer.named_parameters())
         library = Library(
             rows=lambda table, rows: table.index_select(0, rows),
             summed_rows=lambda table, rows: functional.embedding_bag(rows, table, mode="sum"),
             relu=functional.relu,
             join=torch.cat,
             convert=torch.as_tensor,
-            drop=lambda values: functional.dropout(values, self.dropout, self.training),
+            drop=self._drop,
         )
-        projected = self.scorer.views(library.drop(self._views(states, batch)))
-        vectors = mention_vectors(weights, projected, batch.traits, library)
-        scores = pair_scores(weights, vectors, batch.later, batch.earlier, _table(attention, batch), library)
-        return scores.flatten().index_select(0, batch.options).float()
+        projected = self.scorer.views(self._drop(self._views(states, questions.views)))
+        vectors = mention_vectors(weights, projected, questions.traits, library)
+        table = _pair_table(questions.features, attention)
+        scores = pair_scores(weights, vectors, questions.later, questions.earlier, table, library)
+        return scores.flatten().index_select(0, questions.options).float()
 
-    def _views(self, states: Tensor, batch: TrainingBatch) -> Tensor:
+    def _drop(self, values: Tensor) -> Tensor:
+        return dropped(values, self.dropout) if self.training else values
+
+    def _views(self, states: Tensor, views: Tensor) -> Tensor:
         """The mean standardised state of each view, side by side."""
-        states = (
-            states.flatten(0, 1).index_select(0, batch.pieces) - self.scorer.centre
-        ) / self.scorer.spread
+        states = (states - self.scorer.centre) / self.scorer.spread
         sums = functional.pad(states.T.contiguous().cumsum(1), (1, 0)).T.contiguous()
-        start, stop = batch.views.flatten(0, 1).T
+        start, stop = views.flatten(0, 1).T
         means = (sums.index_select(0, stop) - sums.index_select(0, start)) / (stop - start).clamp(1)[:, None]
-        return means.reshape(len(batch.views), -1)
+        return means.reshape(len(views), -1)
 
 
-def _table(attention: Tensor, batch: TrainingBatch) -> Tensor:
+def _pair_table(features: Tensor, attention: Tensor) -> Tensor:
     """The inputs of each pair, as `network.pair_table` gives them."""
-    scaled = 1 + attention.float().clamp(LEAST_ATTENTION, 1).log() / LOG_RANGE
-    seen = ((1 + 254 * scaled) * ATTENTION_SCALE - ATTENTION_SHIFT).to(attention.dtype)
-    labels = seen.new_zeros(len(batch.features), PAIR_LABELS).scatter_(1, batch.features.long(), 1.0)
-    labels[:, -1].index_fill_(0, batch.watched[0], 1.0)
-    return torch.cat(
-        [labels, seen.new_zeros(len(labels), seen.shape[1]).index_copy(0, batch.watched[0], seen)], 1
-    )
+    seen = attention[:, :1] > 0
+    labels = torch.zeros(len(features), PAIR_LABELS - 1, device=seen.device).scatter_(1, features.long(), 1.0)
+    return torch.cat([labels, seen, attention * ATTENTION_SCALE - seen * ATTENTION_SHIFT], 1)
 
 
-def log_probabilities(scores: Tensor, batch: TrainingBatch) -> tuple[Tensor, Tensor]:
+def log_probabilities(scores: Tensor, questions: Questions) -> tuple[Tensor, Tensor]:
     """Of each option, and of "none" in each choice, whose score is 0."""
-    totals = _log_sums(scores, batch.choices, torch.zeros_like(batch.importance))
-    return scores - totals.index_select(0, batch.choices), -totals
+    totals = _log_sums(scores, questions.choices, torch.zeros_like(questions.importance))
+    return scores - totals.index_select(0, questions.choices), -totals
 
 
-def loss(scores: Tensor, batch: TrainingBatch) -> Tensor:
+def loss(scores: Tensor, questions: Questions) -> Tensor:
     """Summed over the choices: the labels' negative marginal log-likelihood, or a teacher's cross-entropy."""
-    options, none = log_probabilities(scores, batch)
-    given = torch.zeros_like(none).index_add(0, batch.choices, batch.targets)
-    right = options.masked_fill(batch.targets == 0, IMPOSSIBLE)
-    labelled = _log_sums(right, batch.choices, none.masked_fill(given > 0, IMPOSSIBLE))
-    taught = ((1 - given).clamp(0) * none).index_add(0, batch.choices, batch.targets * options)
-    return -(batch.importance * torch.where(batch.taught, taught, labelled)).sum()
+    options, none = log_probabilities(scores, questions)
+    given = torch.zeros_like(none).index_add(0, questions.choices, questions.targets)
+    right = options.masked_fill(questions.targets == 0, IMPOSSIBLE)
+    labelled = _log_sums(right, questions.choices, none.masked_fill(given > 0, IMPOSSIBLE))
+    taught = ((1 - given).clamp(0) * none).index_add(0, questions.choices, questions.targets * options)
+    return -(questions.importance * torch.where(questions.taught, taught, labelled)).sum()
 
 
 def _log_sums(values: Tensor, groups: Tensor, first: Tensor) -> Tensor:

@@ -128,9 +128,10 @@ class TunedNetwork(Ensemble):
         for first in range(0, len(later), PAIRS_AT_ONCE):
             pairs = slice(first, first + PAIRS_AT_ONCE)
             used, ends = np.unique([later[pairs], earlier[pairs]], return_inverse=True)
+            ends = ends.reshape(2, -1)
             vectors = mention_vectors(self.scorer, projected[used].astype(np.float32), inputs.traits[used])
             table = pair_table(inputs.features[pairs], attention[pairs])
-            scores[pairs] = pair_scores(self.scorer, vectors, *ends.reshape(2, -1), table)
+            scores[pairs] = pair_scores(self.scorer, vectors, ends[0], ends[1], table)
         return scores
 
 

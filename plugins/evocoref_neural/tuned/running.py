@@ -5,13 +5,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch.utils.data import DataLoader
 
-from evocoref_neural.tuned.batches import Part, TrainingBatch, batch_of, parts_of
+from evocoref_neural.encoder.reader import Encoder
+from evocoref_neural.tuned.batches import (
+    Part,
+    Questions,
+    Read,
+    Windows,
+    parts_of,
+    questions_of,
+    text_of,
+    with_reading,
+)
 from evocoref_neural.tuned.inputs import choices_of, option_probabilities
 from evocoref_neural.tuned.judging import tally
 from evocoref_neural.tuned.lessons import Lesson
@@ -34,22 +45,28 @@ def grouped(parts: Iterable[Part], pieces: int) -> list[list[Part]]:
     return groups
 
 
-def on_device(module: TunedModule, groups: Sequence[Sequence[Part]]) -> Iterator[TrainingBatch]:
+def on_device(
+    module: TunedModule, groups: Sequence[Sequence[Part]]
+) -> Iterator[tuple[Windows | Read, Questions]]:
+    """Each group as a batch."""
     on_gpu = module.device.type == "cuda"
-    loader = DataLoader(
+    loader: DataLoader[Any] = DataLoader(
         groups,  # type: ignore[arg-type]
         batch_size=None,
-        collate_fn=partial(_tensors, module.encoder.window, module.encoder.brackets),
-        num_workers=min(PACKERS, os.cpu_count() or 1) if on_gpu else 0,
+        collate_fn=partial(_batch, module.encoder),
+        num_workers=min(PACKERS, os.cpu_count() or 1) if on_gpu and module.transformer else 0,
         pin_memory=on_gpu,
         generator=torch.Generator(),  # or it would draw from the generator that dropout uses
     )
-    for tensors in loader:
-        yield TrainingBatch(*(tensor.to(module.device, non_blocking=True) for tensor in tensors))
+    move = partial(torch.Tensor.to, device=module.device, non_blocking=True)
+    return (
+        (text._make(map(move, text)), questions._make(map(move, questions))) for text, questions in loader
+    )
 
 
-def _tensors(window: int, brackets: tuple[int, int], parts: Sequence[Part]) -> list[torch.Tensor]:
-    return list(map(torch.as_tensor, batch_of(parts, window, brackets)))
+def _batch(encoder: Encoder, parts: Sequence[Part]) -> list[Any]:
+    tables: list[Any] = [text_of(parts, encoder), questions_of(parts)]
+    return [arrays._make(map(torch.as_tensor, arrays)) for arrays in tables]
 
 
 def mixed_precision(module: TunedModule) -> AbstractContextManager[object]:
@@ -61,7 +78,7 @@ def scored(module: TunedModule, parts: Sequence[Part]) -> Iterator[NDArray]:
     groups = grouped(parts, SCORED_PIECES)
     for group, batch in zip(groups, on_device(module, groups), strict=True):
         with torch.no_grad(), mixed_precision(module):
-            scores = module.eval()(batch).cpu().numpy()
+            scores = module.eval()(*batch).cpu().numpy()
         yield from np.split(scores, np.cumsum([part.lesson.options.sum() for part in group])[:-1])
 
 
@@ -77,7 +94,7 @@ def taught(teachers: Sequence[TunedModule], lessons: Sequence[Lesson]) -> list[L
     targets = [np.zeros(lesson.options.shape, np.float16) for lesson in lessons]
     for teacher in teachers:
         room = teacher.encoder.window - 2
-        parts = [Part(lesson, lesson.inputs.request.layout.cuts(room)) for lesson in lessons]
+        parts = ready(teacher, (Part(lesson, lesson.inputs.request.layout.cuts(room)) for lesson in lessons))
         for lesson, target, scores in zip(lessons, targets, scored(teacher, parts), strict=True):
             choices = choices_of(lesson.inputs.request.anaphors, lesson.inputs.request.antecedents)
             probabilities, _ = option_probabilities(scores, choices[lesson.options], len(lesson.wordings))
@@ -85,5 +102,10 @@ def taught(teachers: Sequence[TunedModule], lessons: Sequence[Lesson]) -> list[L
     return [lesson._replace(targets=target) for lesson, target in zip(lessons, targets, strict=True)]
 
 
-def all_parts(lessons: Iterable[Lesson], window: int) -> list[Part]:
-    return [part for lesson in lessons for part in parts_of(lesson, window)]
+def ready(module: TunedModule, parts: Iterable[Part]) -> list[Part]:
+    """The parts as a module takes them: read already, if its encoder is frozen."""
+    return [part if module.transformer else with_reading(part, module.encoder) for part in parts]
+
+
+def all_parts(module: TunedModule, lessons: Iterable[Lesson]) -> list[Part]:
+    return ready(module, (part for lesson in lessons for part in parts_of(lesson, module.design.window)))

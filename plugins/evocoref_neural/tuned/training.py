@@ -15,7 +15,7 @@ from evocoref_neural.checkpoints import Checkpoint, History, best_epoch
 from evocoref_neural.curves import write_curves
 from evocoref_neural.folds import digest_of
 from evocoref_neural.text.design import NETWORK_FILE
-from evocoref_neural.tuned.batches import Part, parts_of
+from evocoref_neural.tuned.batches import Part
 from evocoref_neural.tuned.design import Schedule, TunedDesign
 from evocoref_neural.tuned.judging import f1
 from evocoref_neural.tuned.lessons import Lesson
@@ -24,7 +24,7 @@ from evocoref_neural.tuned.running import all_parts, grouped, judged, mixed_prec
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 WARM_UP_SHARE = 0.06
-WEIGHT_DECAY, MAX_NORM = 0.05, 1.0
+MAX_NORM = 1.0
 
 log = logging.getLogger("evocoref")
 
@@ -39,26 +39,26 @@ def tune(
     resume: bool = False,
 ) -> History:
     """Write to `folder` the network of the epoch with the best mean F1 of names and links on `dev`."""
-    versions = _versions(lessons, design.window)
-    dev_parts = {name: all_parts(found, design.window) for name, found in dev.items()}
+    torch.manual_seed(schedule.seed)
+    module = TunedModule(design, schedule.dropout, device)
+    versions = _versions(module, lessons)
+    dev_parts = {name: all_parts(module, found) for name, found in dev.items()}
     if not versions or not all(dev_parts.values()):
         raise EvocorefError("the labels of the training or dev documents judge no mention that was detected")
     contents = [[lesson.fingerprint, int(lesson.options.sum())] for lesson in lessons]
     checkpoint = Checkpoint(
         folder / CHECKPOINT_FILE, digest_of([asdict(design), asdict(schedule), contents], 16)
     )
-    torch.manual_seed(schedule.seed)
-    module = TunedModule(design, schedule.dropout, device)
-    parameters = module.transformer.parameters(), module.scorer.parameters()
+    parameters = module.transformer.parameters() if module.transformer else (), module.scorer.parameters()
     adam = torch.optim.AdamW(
-        [{"params": group} for group in parameters], weight_decay=WEIGHT_DECAY, fused=True
+        [{"params": group} for group in parameters], weight_decay=schedule.weight_decay, fused=True
     )
     best: dict[str, torch.Tensor] = {}
     history: History = []
     if resume and checkpoint.path.exists():
         best, history = checkpoint.read(module, adam)
     else:
-        module.standardise_on(next(on_device(module, _epoch_groups(versions, schedule, 0)[:1])))
+        module.standardise_on(*next(on_device(module, _epoch_groups(versions, schedule, 0)[:1])))
     while len(history) < schedule.epochs and not _has_stalled(history, schedule):
         epoch = len(history) + 1
         row = {"epoch": epoch, "loss": _train(module, adam, versions, schedule, epoch) / len(versions)}
@@ -79,11 +79,11 @@ def tune(
     return history
 
 
-def _versions(lessons: Sequence[Lesson], window: int) -> list[list[list[Part]]]:
+def _versions(module: TunedModule, lessons: Sequence[Lesson]) -> list[list[list[Part]]]:
     """For each text, the parts of each of its lessons. Two parses of one text take turns."""
     by_text = defaultdict(list)
     for lesson in lessons:
-        if parts := list(parts_of(lesson, window)):
+        if parts := all_parts(module, [lesson]):
             by_text[lesson.fingerprint, lesson.targets.dtype].append(parts)
     return list(by_text.values())
 
@@ -111,14 +111,14 @@ def _train(
     torch.manual_seed(1000 * schedule.seed + epoch)
     groups, total = _epoch_groups(versions, schedule, epoch), torch.zeros((), device=module.device)
     module.train()
-    for step, batch in enumerate(on_device(module, groups)):
+    for step, (text, questions) in enumerate(on_device(module, groups)):
         progress = (epoch - 1 + (step + 0.5) / len(groups)) / schedule.epochs
         share = min(progress / WARM_UP_SHARE, (1 - progress) / (1 - WARM_UP_SHARE))
         for group, rate in zip(adam.param_groups, (schedule.encoder_rate, schedule.scorer_rate), strict=True):
             group["lr"] = share * rate
         with mixed_precision(module):
-            scores = module(batch)
-        summed = loss(scores, batch)
+            scores = module(text, questions)
+        summed = loss(scores, questions)
         adam.zero_grad()
         summed.backward()
         nn.utils.clip_grad_norm_(module.parameters(), MAX_NORM)

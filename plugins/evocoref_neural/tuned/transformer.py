@@ -7,9 +7,10 @@ from torch.nn import functional
 
 from evocoref.errors import EvocorefError
 from evocoref_neural.encoder.files import WEIGHTS
+from evocoref_neural.encoder.jobs import LEAST_ATTENTION, LOG_RANGE
 from evocoref_neural.encoder.reader import Encoder
 from evocoref_neural.encoder.weights import ARCHITECTURES, WORD_TABLE, Weights
-from evocoref_neural.tuned.batches import TrainingBatch
+from evocoref_neural.tuned.batches import Read, Windows
 
 MATRICES = (
     "attention.self.query",
@@ -57,8 +58,7 @@ class AdaptedTransformer(nn.Module):
             for layer in range(self.layers)
         }
 
-    def forward(self, batch: TrainingBatch) -> tuple[Tensor, Tensor]:
-        """The state of each piece, and the attention to the antecedent and back in each watched pair."""
+    def forward(self, batch: Windows, pairs: int) -> Read:
         frozen = self.frozen
         matrices = [
             torch.baddbmm(frozen[f"{name}.weight"], up, down, alpha=self.scale)
@@ -87,11 +87,13 @@ class AdaptedTransformer(nn.Module):
             states = self._added(states, mixed, "attention.output", layer)
             wide = functional.gelu(functional.linear(states, *widenings[layer]))
             states = self._added(states, functional.linear(wide, *narrowings[layer]), "output", layer)
-        _, row, later, earlier = batch.watched
+        watched, row, later, earlier = batch.watched
         between, mentions = torch.cat(attention, 3).flatten(0, 2), batch.sources.shape[1]
         back = between.index_select(0, (row * mentions + later) * mentions + earlier)
         forth = between.index_select(0, (row * mentions + earlier) * mentions + later)
-        return states, torch.cat([back, forth], 1)
+        scaled = 1 + torch.cat([back, forth], 1).float().clamp(LEAST_ATTENTION, 1).log() / LOG_RANGE
+        of_pairs = scaled.new_zeros(pairs, scaled.shape[1]).index_copy(0, watched, 1 + 254 * scaled)
+        return Read(states.flatten(0, 1).index_select(0, batch.pieces), of_pairs)
 
     def _added(self, states: Tensor, change: Tensor, name: str, layer: int) -> Tensor:
         weight, bias = (self.frozen[f"{name}.LayerNorm.{part}"][layer] for part in ("weight", "bias"))
@@ -104,7 +106,7 @@ class AdaptedTransformer(nn.Module):
         return functional.dropout(states, DROPOUT, self.training)
 
 
-def _between_mentions(queries: Tensor, keys: Tensor, mask: Tensor, batch: TrainingBatch) -> Tensor:
+def _between_mentions(queries: Tensor, keys: Tensor, mask: Tensor, batch: Windows) -> Tensor:
     """(rows, mentions, mentions, heads): the attention from each mention to each other."""
     sources = batch.sources[:, None, :, None]
     logits = (queries.take_along_dim(sources, 2) * queries.shape[3] ** -0.5) @ keys.mT
