@@ -142,6 +142,11 @@ def test_finite_verbs(spanish, text, form, expected):
         ("no se si viene", "sé"),
         ("Trabajo en esta oficina y llego tarde", ""),
         ("Hablé con Tomas", ""),
+        ("Sé que el tiene razón", "él"),
+        ("Voté por el porque sí", "él"),
+        ("Según dijo, el no puede", "él"),
+        ("Vivió en el ensanche", ""),
+        ("Ganó el no", ""),
     ],
 )
 def test_missing_accents_are_restored_for_the_parser(spanish, text, restored):
