@@ -1,4 +1,4 @@
-"""`evocoref models`: list the shipped models and the parsers' models, or fetch the latter."""
+"""`evocoref models`: list the models, or fetch what they need."""
 
 import json
 from typing import TYPE_CHECKING, Annotated
@@ -22,13 +22,14 @@ def models(
     channel: Annotated[
         str | None, typer.Option(help="A mirror of conda-forge, or a folder with its packages.")
     ] = None,
+    model: Annotated[str, typer.Option(help="Download for this kind: hybrid, plain or large.")] = "hybrid",
 ) -> None:
-    """List the shipped models and the parsers' models, or download the latter ahead of their first use."""
+    """List the shipped models and the parsers' models, or download parsers and encoders ahead of use."""
     match arguments or ["list"]:
         case ["list"]:
             _list(as_json)
         case ["download", *codes]:
-            _download(codes, channel)
+            _download(codes, channel, model)
         case _:
             raise EvocorefError("expected `evocoref models list` or `evocoref models download [LANG...]`")
 
@@ -60,9 +61,12 @@ def _state(model: "SpacyModel") -> dict[str, str]:
     return {"state": "downloaded" if folder == cached_folder(model) else "installed", "path": str(folder)}
 
 
-def _download(codes: list[str], channel: str | None) -> None:
+def _download(codes: list[str], channel: str | None, kind: str) -> None:
     from evocoref.frontends.downloads import CHANNEL, download_model, find_model
+    from evocoref.resolving.resolver import KINDS, load
 
+    if kind not in KINDS:
+        raise EvocorefError(f"--model must be one of {', '.join(KINDS)}, not {kind!r}")
     for language in [registry.language(code) for code in codes] or registry.languages().values():
         if language.parsing is None:
             if codes:
@@ -71,3 +75,6 @@ def _download(codes: list[str], channel: str | None) -> None:
             out.print(f"Already there: {folder}", soft_wrap=True)
         else:
             out.print(f"Saved {download_model(language.parsing.spacy, channel or CHANNEL)}", soft_wrap=True)
+        if (name := f"{language.code}-{kind}") in language.models:
+            load(name)  # which fetches its encoder, if it has one
+            out.print(f"Ready: {name}")

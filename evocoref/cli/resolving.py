@@ -81,7 +81,10 @@ class Resolving:
         False
     )
     model: Annotated[
-        str | None, flag("Model", "A shipped model, a run folder, or a model or rules file.")
+        str | None,
+        flag(
+            "Model", "hybrid, the default; plain, rules or large; a name such as en; a run folder or a file."
+        ),
     ] = None
     add: Add = None
     off: Off = None

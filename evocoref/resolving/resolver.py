@@ -32,7 +32,8 @@ from evocoref.voting.heuristics import heuristic_of
 from evocoref.voting.slips import warn_once
 
 Posts = str | Iterable[Mapping[str, Any] | Post]
-KINDS = ("rules", "hybrid")
+KINDS = ("plain", "rules", "hybrid", "large")
+DEFAULT_KIND = "hybrid"
 
 
 class DataFrame(Protocol):
@@ -54,7 +55,7 @@ class ResolverConfig:
     off: tuple[str, ...] = ()
     graphs: tuple[Path, ...] = ()
     min_confidence: float = MIN_CONFIDENCE
-    kind: str = ""  # of the shipped model that each language gets, such as "rules"
+    kind: str = DEFAULT_KIND  # of the shipped model that each language gets, unless `model` is for it
     labels: Path | None = None
     labels_saved: int = 0  # when; a worker that outlives a run must not keep the earlier answers
 
@@ -236,8 +237,8 @@ def load(
 ) -> Resolver:
     """A resolver with a shipped model such as "es", a run folder or a `model.json`.
 
-    "rules" and "hybrid" give each language that kind of shipped model, or its plain one if it has no other.
-    The other arguments are the flags of `evocoref resolve`.
+    "plain", "rules", "large" and the default, "hybrid", give each language that kind of shipped model, or its
+    plain one if it has no other. The other arguments are the flags of `evocoref resolve`.
     """
     return Resolver(
         configure(model, lang, force_lang, parser, reparse, slang, add, off, graphs, min_confidence, labels)
@@ -258,9 +259,9 @@ def configure(
     labels: str | PathLike[str] | None,
 ) -> ResolverConfig:
     """What `load` would build, without opening a model."""
-    kind = str(model) if model in KINDS and not Path(model).exists() else ""
+    path, kind = _model_and_kind(model)
     return ResolverConfig(
-        model=None if model is None or kind else find_model(model),
+        model=path,
         kind=kind,
         lang=lang,
         force_lang=force_lang,
@@ -274,6 +275,18 @@ def configure(
         labels=Path(labels) if labels else None,
         labels_saved=Path(labels).stat().st_mtime_ns if labels and Path(labels).exists() else 0,
     )
+
+
+def _model_and_kind(model: str | PathLike[str] | None) -> tuple[Path | None, str]:
+    """The model that is named, if any, and the kind of shipped model for the other languages.
+
+    Beside a shipped model they get its kind. Beside a user's model they get the default.
+    """
+    if model is None or (model in KINDS and not Path(model, "model.json").exists()):
+        return None, str(model or DEFAULT_KIND)
+    path = find_model(model)
+    is_shipped = isinstance(model, str) and not path.is_relative_to(model)
+    return path, (str(model).partition("-")[2] or "plain") if is_shipped else DEFAULT_KIND
 
 
 def _several(given: Any) -> tuple[Any, ...]:

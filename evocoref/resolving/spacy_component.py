@@ -43,12 +43,12 @@ class Coreference:
     def __init__(
         self, lang: str, model: str | None, prefix: str, reparse: bool, min_confidence: float | None = None
     ) -> None:
-        from evocoref import registry
         from evocoref.errors import EvocorefError
-        from evocoref.resolving.resolver import load
+        from evocoref.resolving.resolver import KINDS, load
 
         self.prefix, self.reparse = prefix, reparse
-        self.resolver = load(model or registry.language(lang).code, min_confidence=min_confidence)
+        by_language = model is None or model in KINDS
+        self.resolver = load(model, lang=lang if by_language else None, min_confidence=min_confidence)
         if lang not in (self.resolver.lang, "xx"):
             raise EvocorefError(
                 f"the model {model} is for {self.resolver.lang}, but the pipeline is for {lang}"

@@ -17,13 +17,14 @@ from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.networks import GraphBuilder
 from evocoref.voting.phrases import with_phrases
 from evocoref_neural import votes
+from evocoref_neural.encoder.files import encoder_folder
 from evocoref_neural.storage import read_arrays, reported_as_damaged
 from evocoref_neural.text import votes as text_votes
 from evocoref_neural.text.design import NETWORK_FILE, TextDesign
 from evocoref_neural.text.ensemble import TextEnsemble
 from evocoref_neural.text.inputs import fingerprint
 from evocoref_neural.tuned import storage
-from evocoref_neural.tuned.design import shipped_design
+from evocoref_neural.tuned.design import TunedDesign, shipped_design
 from evocoref_neural.tuned.network import TunedNetwork
 
 if TYPE_CHECKING:
@@ -42,11 +43,16 @@ class TextNetworks:
     design: TextDesign
 
     def load(self, folder: Path) -> "TunedNetwork | TextEnsemble | FirstEnsemble":
+        """The network in a folder. Its encoder is fetched now, before any work or worker has begun."""
         path = folder / NETWORK_FILE
         with read_arrays(path, storage.FORMAT_VERSION) as (arrays, about):
-            if about["format_version"] == storage.FORMAT_VERSION:
+            version, is_tuned = about["format_version"], about["format_version"] == storage.FORMAT_VERSION
+            design = (TunedDesign if is_tuned else TextDesign)(**about["design"])
+        if version > 1:  # the first release left that to transformers
+            encoder_folder(design.encoder, design.revision)
+        if isinstance(design, TunedDesign):
+            with reported_as_damaged(path):
                 return TunedNetwork(storage.Stored.of(arrays, about))
-            version, design = about["format_version"], TextDesign(**about["design"])
         graph_encoder = _graph_encoder(design)
         if version == 1:
             import_extra("torch", "train")

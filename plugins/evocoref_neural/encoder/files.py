@@ -43,13 +43,18 @@ def _fetch(name: str, revision: str | None, by_hand: Path) -> Path:
 
     try:
         sizes = [get_hf_file_metadata(hf_hub_url(name, file, revision=revision)).size for file in FILES]
-        log.warning("Fetching the encoder %s, once: %s MB", name, f"{sum(filter(None, sizes)) / 1e6:,.0f}")
+        log.warning(
+            "Fetching the encoder %s from Hugging Face, once: %s MB",
+            name,
+            f"{sum(filter(None, sizes)) / 1e6:,.0f}",
+        )
         paths = [hf_hub_download(name, file, revision=revision) for file in FILES]
     except Exception as error:  # the errors of the hub's client and of its HTTP library share no base class
         version = f" at revision {revision}" if revision else ""
         raise EvocorefError(
             f"Cannot fetch the encoder {name}: {str(error).partition(chr(10))[0]}\n"
-            f"To work offline, take {', '.join(FILES)} from the Hugging Face model {name}{version}, "
+            "To go on without it, and less accurately, add --model plain.\n"
+            f"To work offline with it, take {', '.join(FILES)} from the Hugging Face model {name}{version}, "
             f"and copy them into {by_hand}"
         ) from error
     return Path(paths[0]).parent
