@@ -180,6 +180,7 @@ class Document:
     chains: list[Chain] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     source: str = ""  # the file, for error messages
+    labelled: bool = field(default=False, compare=False)  # read with its labels, to train on or to score
     partial: bool = False  # the labels say nothing of the mentions that they do not mark
     # Those that partial labels give only as antecedents. What they refer back to themselves is not said.
     antecedents_only: frozenset[Mark | Mention] = frozenset()

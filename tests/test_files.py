@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import os
 import subprocess
 import sys
@@ -8,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evocoref.errors import EvocorefError, InputError
-from evocoref.runtime import files
 from evocoref.runtime.files import atomic_write, read_lines
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals, links and devices")
@@ -19,11 +20,11 @@ def text_of(folder, content):
     return "".join(read_lines(folder / "file"))
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_a_file_as_people_save_it(tmp_path, caplog, encoding, end, pack):
-    text = "¿Cuesta €6?\n“Sí”, y ella llegó"
+    text = "¿Cuesta €6?\n“SÍ” o «SÍ», y ella llegó"
     assert text_of(tmp_path, pack(text.replace("\n", end).encode(encoding))) == text
     assert ("Windows-1252" in caplog.text) == (encoding == "cp1252")
 
@@ -33,25 +34,17 @@ def test_utf_8_is_never_taken_for_anything_else(tmp_path_factory, text):
     assert text_of(tmp_path_factory.getbasetemp(), text.encode()) == text
 
 
-@pytest.mark.parametrize("text", ["€6", "BMW llegó", "OTTO said", "\x1b[31mred", "a" * 99 + "é", "é" * 50])
-@pytest.mark.parametrize("head", [9, 10**6])
-def test_short_or_late_evidence_of_utf_8(tmp_path, monkeypatch, text, head):
-    monkeypatch.setattr(files, "HEAD_BYTES", head)
-    assert text_of(tmp_path, text.encode()) == text
+@pytest.mark.parametrize("stray", [b"\xc3", b"\xe9", b"\x9d", b"\xf0\x9f\x98"])
+@pytest.mark.parametrize("before", [0, 5000])
+def test_a_stray_byte_spoils_nothing_else(tmp_path, caplog, stray, before):
+    good = "La niña llegó\n"
+    text = text_of(tmp_path, (good * before).encode() + stray + f" {good}".encode() + stray)
+    assert text.count(good) == before + 1
+    assert caplog.text.count("not UTF-8") == 1
 
 
-@pytest.mark.parametrize(
-    ("content", "line"),
-    [
-        (b"PK\x03\x04\x14\0\x06\0\x08\0\xa4\x9b", 1),
-        ("id,text\n".encode("utf-16-le"), 1),
-        ("Sí\nllegó".encode()[:-1], 2),
-    ],
-    ids=["xlsx", "UTF-16 with no mark", "cut inside a letter"],
-)
-def test_bytes_that_are_not_text(tmp_path, content, line):
-    with pytest.raises(InputError, match=f"line {line}: these bytes are not text"):
-        text_of(tmp_path, content)
+def test_utf_16_without_a_mark(tmp_path):
+    assert text_of(tmp_path, "id,text\n1,“Sí”".encode("utf-16-le")) == "id,text\n1,“Sí”"
 
 
 @pytest.mark.parametrize("start", [b"\x28\xb5\x2f\xfd\x04\x58", b"\x1f\x8b\x08"], ids=["zst", "gzip"])

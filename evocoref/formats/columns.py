@@ -19,13 +19,14 @@ from evocoref.formats.entries import (
     repost_of,
     text_of,
     time_of,
+    titled,
 )
 
 # Best first. Case, accents, spaces and punctuation are ignored.
 SYNONYMS = {
-    "text": "full_text text tweet_text post_text comment_text comment_body message_text raw_content body "
-    "content message tweet comment post utterance contents texto contenido mensaje comentario tuit "
-    "publicacion cuerpo",
+    "text": "extended_tweet.full_text full_text text tweet_text post_text comment_text comment_body "
+    "message_text raw_content body content message tweet comment post utterance contents texto contenido "
+    "mensaje comentario tuit publicacion cuerpo",
     "id": "id_str id comment_id tweet_id status_id message_id post_id utterance_id uri identificador "
     "id_comentario id_mensaje id_tweet id_tuit id_post",
     "parent": "parent parent_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_tweet_id "
@@ -34,7 +35,7 @@ SYNONYMS = {
     "reply_to_message_id reply_to_msg_id parent_message_id reply_to_comment_id reply_to_post_id "
     "respuesta_a responde_a en_respuesta_a",
     "author": "author author.username author_handle username screen_name user.screen_name user.username "
-    "handle user speaker sender from autor usuario hablante author_name author_id user_id",
+    "handle account_username user speaker sender from autor usuario hablante author_name author_id user_id",
     "thread": "thread thread_id conversation_id conversation link_id submission_id root_id dialogue_id hilo "
     "id_hilo conversacion id_conversacion",
     "lang": "lang language lang_code language_code language_guess idioma lengua",
@@ -44,11 +45,13 @@ SYNONYMS = {
     "referenced_tweets.retweeted.id retweet_status_id",
     "time": "created_at created_time created_utc timestamp datetime created published_at date time "
     "fecha_hora fecha",
-    "author_name": "author_name display_name user.name author_fullname",
+    "author_name": "author_name display_name author_display_name user.name author_fullname",
     "addressee": "addressee",
     "position": "sibling_order",
 }
-OWN_COLUMNS = ("text", "id", "parent", "author", "thread", "lang", "position")  # our tables have these anyway
+TITLES = ("title", "titulo", "headline")
+# Our tables have these anyway.
+OWN_COLUMNS = ("text", "title", "id", "parent", "author", "thread", "lang", "position")
 REPLY_KEYS = ("replies", "children", "comments", "answers", "responses", "respuestas", "comentarios", "kids")
 NO_ID = ("0", "-1", "root")  # these mean "none", unless a post has such an id
 FLAGS = ("no", "yes", "true")  # a column of these names no post
@@ -80,6 +83,12 @@ def _find_columns(names: tuple[Any, ...], chosen: tuple[tuple[str, str], ...]) -
     for field, folds in FOLDED.items():
         if field not in found:
             found[field] = next((free[fold] for fold in folds if fold in free), None)
+    if found["text"] is not None and "text" not in dict(chosen):
+        if _fold(str(found["text"])).endswith("fulltext"):  # filled only where the text was cut short
+            found["short_text"] = free.get("text")
+        # In a table of comments, a title is that of the page which they answer.
+        if not any(re.search("comment|comentario", _fold(str(found[field]))) for field in ("text", "id")):
+            found["title"] = next((free[fold] for fold in TITLES if fold in free), None)
     return {field: name for field, name in found.items() if name is not None}
 
 
@@ -106,6 +115,11 @@ def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
     """The post in a row or object. `number` is its id if it has none."""
     value = {field: row.get(name) for field, name in columns.items()}.get
     text, lang = text_of(value("text")), language_of(_present(value("lang")))
+    if "short_text" in columns and not _present(text):
+        text = text_of(value("short_text"))
+    parent, title = _identifier(value("parent")), _present(value("title"))
+    if isinstance(title, str) and (parent in (None, *NO_ID) or not text.strip()):  # a reply only repeats it
+        text = titled(text_of(title).strip(), text)
     if (original := _identifier(value("repost"))) and original.lower() not in (*NO_ID, *FLAGS):
         return repost_of(original, text, lang, "repost")
     author, author_name = value("author"), value("author_name")
@@ -114,11 +128,11 @@ def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
         account = text_of(author.get("id"))
         author_name = author_name or author.get("name") or author.get("display_name")
         author = next((author[key] for key in HANDLE_KEYS if author.get(key)), None)
-    own_id = _identifier(value("id"))
+    post_id = _identifier(value("id"))
     post = Post(
-        own_id or str(number),
+        post_id or str(number),
         text,
-        parent=_identifier(value("parent")),
+        parent=parent,
         author=author_of(_present(author)),
         quoted=_identifier(value("quoted")),
         lang=lang,
@@ -127,8 +141,13 @@ def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
         columns=_other_columns(row, {columns[field] for field in OWN_COLUMNS if field in columns}),
     )
     time = value("position") if "position" in columns else value("time")
-    moment = None if isinstance(time, Mapping | list) else time_of(time)
-    return Entry(post, _identifier(value("thread")), moment, numbered=own_id is None, account=account)
+    date = "" if isinstance(time, Mapping | list) else text_of(time)
+    entry = Entry(
+        post, _identifier(value("thread")), time_of(date), numbered=post_id is None, account=account
+    )
+    if entry.time is None and re.search(r"\d[/-]\d", date):
+        entry.unread_date = date
+    return entry
 
 
 def _other_columns(row: Record, taken: set[Any]) -> dict[str, str]:

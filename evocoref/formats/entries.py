@@ -15,12 +15,15 @@ from evocoref.document import Post
 from evocoref.errors import InputError
 
 MAX_POST_CHARACTERS = 2_000_000
-NO_LANGUAGE = frozenset("und unk mis mul zxx art qam qct qht qme qst nan".split())
+NO_LANGUAGE = frozenset("und unk mis mul zxx art qam qct qht qme qst".split()) | frozenset(
+    "nan none null unknown undefined undetermined unspecified other auto un xx desconocido".split()
+)
 LANGUAGE_NAMES = {
     "es": "spa spanish español espanol castellano",
     "en": "eng english inglés ingles",
     "fr": "fra fre french français francés",
     "pt": "por portuguese português portugués",
+    "nb": "no nor nob norwegian norsk",
 }
 LANGUAGE_CODES = {name: code for code, names in LANGUAGE_NAMES.items() for name in names.split()}
 _YEAR_9999 = 253e9
@@ -49,6 +52,14 @@ class Copy(IntEnum):
     FULL = 2
 
 
+class Privacy(IntEnum):
+    """Whether a post is a private message, and how plainly the user must then ask for it."""
+
+    PUBLIC = 0
+    PRIVATE_FILE = 1  # its file is one private chat
+    PRIVATE_PART = 2  # its file holds other posts too
+
+
 @dataclass(slots=True)
 class Entry:
     """A post before its thread is rebuilt.
@@ -66,6 +77,8 @@ class Entry:
     line: int | None = None
     replaces: tuple[str, ...] = ()  # the ids that an edited post had before, oldest first
     account: str = ""  # what tells its author from another of the same name
+    privacy: Privacy = Privacy.PUBLIC
+    unread_date: str = ""  # such as 01/02/2024
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -144,6 +157,22 @@ def columns_of(time: float | None, **counts: Any) -> dict[str, str]:
 def unescape(text: str) -> str:
     """Undo the three escapes of Twitter and Reddit. `html.unescape` would also spoil "?a=1&copy=2"."""
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def quoted_lines(text: str) -> str:
+    """Open each line with ">", by which later stages know that someone else said it."""
+    return "\n".join(f"> {line}" if line.strip() else line for line in text.split("\n"))
+
+
+def titled(title: str, text: str) -> str:
+    """A post's text, opened by its title."""
+    return text if text.startswith(title) else f"{title}\n\n{text}" if text.strip() else title
+
+
+def earlier_versions(post: Post, versions: object) -> tuple[str, ...]:
+    """The ids before a tweet's last edit. Its history lists them oldest first."""
+    ids = [text_of(version) for version in versions] if isinstance(versions, list) else []
+    return tuple(ids[: ids.index(post.id)]) if post.id in ids else ()
 
 
 def repost_of(original: str, text: str, lang: str | None, platform: str) -> Entry:

@@ -20,7 +20,6 @@ _SIDE_TYPES = frozenset(
 )
 # PHEME's saved pages, and a Twitter archive's viewer.
 _SIDE_FOLDERS = re.compile(r"urls-content|assets|\w+_media")
-_MESSENGER = re.compile(r"(^|/)messages/\w+/[^/]+/message_\d+\.json$")  # in Facebook's download
 
 
 def list_files(paths: Sequence[str | Path]) -> list[Path]:
@@ -54,8 +53,6 @@ def reason_to_leave(inner: PurePath, options: ReadOptions) -> str | None:
         return "files that --exclude names"
     if options.include:
         return None if is_included(inner, options) else "files that --include does not name"
-    if _MESSENGER.search(inner.as_posix()):
-        return "private chats, unless --include names them"
     side = inner.suffix[1:].lower() in _SIDE_TYPES or any(map(_SIDE_FOLDERS.fullmatch, inner.parts[:-1]))
     return "side files" if side else None
 

@@ -22,8 +22,10 @@ from evocoref.formats.posts import Item, read_posts
 from evocoref.formats.readers import text_document
 from evocoref.formats.sources import from_source, read_files
 from evocoref.formats.threads.spool import Spool
-from evocoref.formats.threads.unlinked import LinkWatch
+from evocoref.formats.threads.unlinked import LinkWatch, ParentSample
 from evocoref.runtime.files import source_name
+
+log = logging.getLogger("evocoref")
 
 
 def read_documents(
@@ -43,7 +45,7 @@ def read_documents(
     standoff, partial = StandoffLabels(), {file.resolve() for file in list_files(options.partial)}
     partial_sources = {source_name(file) for file in list_files(paths) if file.resolve() in partial}
     for document in assemble(_set_labels_aside(read_files(paths, options), standoff), options):
-        document.partial = document.source in partial_sources
+        document.labelled, document.partial = True, document.source in partial_sources
         try:
             if standoff.given and not document.sentences:
                 if not standoff.mark(document):
@@ -119,6 +121,7 @@ def _what_to_give(item: Any) -> str:
 
 def assemble(items: Iterable[Item], options: ReadOptions, in_input_order: bool = False) -> Iterator[Document]:
     fault, tally, watch = None, options.tally, LinkWatch()
+    parents, undated = ParentSample(), None
     try:
         with closing(Spool(in_input_order)) as spool:
 
@@ -127,10 +130,13 @@ def assemble(items: Iterable[Item], options: ReadOptions, in_input_order: bool =
                     yield item
                     if fault:
                         return
+                parents.check(next(iter(tally.columns.get("parent", ["parent"]))))
 
             for item in chain(until_fault(), spool.documents()):
                 if isinstance(item, Entry):
                     spool.add(item)
+                    parents.see(item)
+                    undated = undated or (item if item.unread_date else None)
                 elif isinstance(item, Document):
                     tally.add(item)
                     watch.see(item)
@@ -148,4 +154,8 @@ def assemble(items: Iterable[Item], options: ReadOptions, in_input_order: bool =
     if fault:
         raise fault
     if warning := watch.warning(has_id_column="id" in tally.columns or "parent" not in tally.columns):
-        logging.getLogger("evocoref").warning("%s", warning)
+        log.warning("%s", warning)
+    if undated:
+        cause = f"dates such as {undated.unread_date!r:.30} are ambiguous, so replies are ordered by id"
+        fix = "To order them by time, write dates as 2024-05-31"
+        log.warning("%s", InputError(undated.source, undated.line, f"{cause}. {fix}"))

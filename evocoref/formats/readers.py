@@ -25,6 +25,8 @@ BUILT_IN = ("conllu", "conll2012", "conllua", "jsonlines", "json", "csv", "text"
 ALIASES = {"conll": "conll2012", "jsonl": "json", "ndjson": "json", "tsv": "csv", "txt": "text"}
 CONLLU_WORD = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 CONLLU_COMMENT = re.compile(r"^# *(newdoc\b|(sent_id|global\.Entity|global\.columns) *=)", re.MULTILINE)
+CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x19]")
+PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 PLAIN_TEXT = Taken("plain text")
 _TITLES = {
     "conllu": "CoNLL-U",
@@ -93,29 +95,27 @@ def read_text(file: IO[bytes], path: Path, options: ReadOptions) -> Iterator[Ite
     elif name == "csv":
         yield from tables.read_table(lines, source, options.columns)
     elif name == "text":
-        yield text_document(
-            pieces, source, "1" if path == STDIN else Path(path.name.removesuffix(".gz")).stem
-        )
+        yield text_document(pieces, source, "1" if path == STDIN else _unpacked_name(path).stem)
     else:
         yield from plugin_formats()[name].read(path, lines)
+
+
+def _unpacked_name(path: Path) -> Path:
+    return Path(PACKED_SUFFIX.sub("", path.name))
 
 
 def _read_json(
     values: Iterator[tuple[int, Any] | InputError], source: str, options: ReadOptions
 ) -> Iterator[Item]:
     """Posts or a corpus, by the first whole value: its "clusters" may lie beyond the head of the file."""
-    opening: list[tuple[int, Any] | InputError] = []
     for value in values:
         if isinstance(value, InputError):
             yield value
-            continue
-        if not options.format and jsonlines.is_corpus_record(value[1]):
+        elif not options.format and jsonlines.is_corpus_record(value[1]):
             yield Taken(_TITLES["jsonlines"])
             yield from jsonlines.read_jsonlines(chain([value], values), source)
-            return
-        opening.append(value)
-        break
-    yield from read_posts(chain(opening, values), source, options.columns, options.posts_key)
+        else:
+            yield from read_posts(chain([value], values), source, options.columns, options.posts_key)
 
 
 def text_document(pieces: Iterable[str], source: str, name: str) -> Document:
@@ -175,7 +175,10 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
     if short_conll.is_comma_separated(head):
         cause = "these look like CoNLL columns, saved with commas, semicolons or quotes"
         raise InputError(source_name(path), None, f"{cause}. Save them with tabs and no quotes")
+    if len(CONTROL_CHARACTER.findall(head)) > 1:  # a text may hold a stray one
+        fix = "Unpack an archive, and save anything else as UTF-8 text"
+        raise InputError(source_name(path), None, f"these bytes are not text. {fix}")
     # The suffix is the last resort, so that a damaged export gets an error and is not read as prose.
-    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".zst")).suffix.lstrip(".")
+    suffix = _unpacked_name(path).suffix.lower().lstrip(".")
     named = ALIASES.get(suffix, suffix)
     return named if named in BUILT_IN else "text"

@@ -11,8 +11,9 @@ from evocoref.document import Document
 from evocoref.errors import InputError
 from evocoref.formats import folders
 from evocoref.formats.corpora.standoff import Referent
-from evocoref.formats.entries import Entry, SideFile
-from evocoref.formats.generic.workbooks import parquet_records, read_workbook
+from evocoref.formats.entries import Entry, Privacy, SideFile
+from evocoref.formats.generic.parquet import parquet_records
+from evocoref.formats.generic.workbooks import read_workbook
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.posts import Item, read_posts
 from evocoref.formats.readers import PLAIN_TEXT, read_text
@@ -20,6 +21,7 @@ from evocoref.formats.tally import NAMES_SHOWN, LeftOut, Taken
 from evocoref.runtime.files import DAMAGED_ARCHIVE, damaged_file, open_bytes, source_name, unpacked_limit
 
 SIDE_FILE = LeftOut("side files")
+PRIVATE_MESSAGE = LeftOut("messages of private chats, unless --include names their file")
 BARE_STRINGS = Taken("JSON")  # with no columns: as often ids or links as posts
 SIDE_RECORDS = 1000  # a file that opens with so many faults is read no further, to see if it is a side file
 
@@ -66,9 +68,12 @@ def _read_all(
             if faults and isinstance(opening[-1], InputError):
                 side.append(faults[0])
                 continue
+        allowed = Privacy.PUBLIC if inner else Privacy.PRIVATE_FILE  # naming a chat's file asks for it
+        if folders.is_included(inner or PurePath(path.name), options):
+            allowed = Privacy.PRIVATE_PART
         for item in chain(opening, items):
             has_posts = has_posts or (inner is not None and isinstance(item, Entry | Document))
-            yield item
+            yield PRIVATE_MESSAGE if isinstance(item, Entry) and item.privacy > allowed else item
         if not opening:
             log.warning("%s holds no posts", source_name(path))
     if not (has_posts or prose):
@@ -115,7 +120,11 @@ def _by_kind(
     source, magic = source_name(path), file.read(5)
     if magic == b"PAR1\x15":
         yield from read_posts(
-            parquet_records(file, source), source, options.columns, options.posts_key, "Parquet"
+            parquet_records(file, source, options.columns),
+            source,
+            options.columns,
+            options.posts_key,
+            "Parquet",
         )
     elif magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(
@@ -129,7 +138,7 @@ def _by_kind(
             names = archive.namelist()
             if "xl/workbook.xml" in names:
                 _check_size(archive.infolist(), limit, source)
-                yield from read_workbook(file, source, options.columns)
+                yield from read_workbook(archive, source, options.columns)
             elif "mimetype" in names or "[Content_Types].xml" in names:
                 raise InputError(
                     source, None, "this is a document of an office program. Save it as .xlsx, CSV or text"
@@ -147,17 +156,21 @@ def _read_archive(
 ) -> Iterator[Item | Referent]:
     """Nothing is unpacked to disk, so no name in it can reach a file."""
     archive.filename = source
-    members = {PurePosixPath(own.filename): own for own in archive.infolist() if not own.is_dir()}
+    for member in archive.infolist():  # some Windows programs write backslashes
+        member.filename = member.filename.replace("\\", "/")
+        archive.NameToInfo[member.filename] = member
+    members = {PurePosixPath(member.filename): member for member in archive.infolist() if not member.is_dir()}
     inside = sorted(
-        (own for own in members if not any(map(folders.NOT_DATA.match, own.parts))), key=folders.in_order
+        (name for name in members if not any(map(folders.NOT_DATA.match, name.parts))), key=folders.in_order
     )
-    read = [members[own] for own in inside if not folders.reason_to_leave(own, options)]
+    read = [members[name] for name in inside if not folders.reason_to_leave(name, options)]
     _check_size(read, limit, source)
-    if any(own.flag_bits & 1 for own in read):
+    if any(member.flag_bits & 1 for member in read):
         raise InputError(source, None, "this archive has a password. Unpack it")
     root = zipfile.Path(archive)
     yield Taken("ZIP")
-    yield from _read_all(((cast(Path, root / members[own].filename), own) for own in inside), options, True)
+    files = ((cast(Path, root / members[name].filename), name) for name in inside)
+    yield from _read_all(files, options, in_archive=True)
 
 
 def _check_size(members: Iterable[zipfile.ZipInfo], limit: int, source: str) -> None:

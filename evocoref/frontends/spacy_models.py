@@ -28,5 +28,6 @@ _SHA256 = {
 
 def spacy_model(lang: str) -> SpacyModel:
     """Where there is none, it has no checksum, and fetching it says so."""
-    name = next((name for name in _SHA256 if name.startswith(f"{lang}_")), lang)
+    code = "nb" if lang == "no" else lang  # spaCy lists Norwegian as Bokmål
+    name = next((name for name in _SHA256 if name.startswith(f"{code}_")), lang)
     return SpacyModel(name, _VERSION, _SHA256.get(name, ""))

@@ -1,5 +1,6 @@
 """Who says each mention, and whom "I", "you" and "@name" stand for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -71,7 +72,24 @@ def _account(handle: str) -> str:
 def _accounts(posts: Sequence[Post]) -> dict[str, str]:
     """The author that each handle names. "@ana" is "ana@host.social" unless another author has that name."""
     authors = [_account(post.author) for post in posts if post.author]
-    return {author.partition("@")[0]: author for author in authors} | {author: author for author in authors}
+    local = {author.partition("@")[0]: author for author in authors}
+    return _display_names(posts) | local | {author: author for author in authors}
+
+
+def _display_names(posts: Sequence[Post]) -> dict[str, str]:
+    """The authors whom the thread calls by their display name, as in "@Odile Varn", by its first word."""
+    names = {
+        (tuple(re.findall(r"\w+", fold(post.author_name))[:2]), _account(post.author))
+        for post in posts
+        if post.author and post.author_name
+    }
+    calls = (re.findall(r"@(\w+)(?=[^\w@]+(\w+))?", fold(post.text)) for post in posts if names)
+    called = {words[:length] for found in calls for words in found for length in (1, 2)}
+    found: dict[str, set[str]] = {}
+    for words, author in names:
+        if words in called:
+            found.setdefault(words[0], set()).add(author)
+    return {word: authors.pop() for word, authors in found.items() if len(authors) == 1}
 
 
 def _addressees(

@@ -15,6 +15,7 @@ from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import documents_from
 from evocoref.formats.columns import SYNONYMS
 from evocoref.formats.corpora.standoff import Referent
+from evocoref.formats.entries import language_of
 from evocoref.formats.frames import Frame, is_frame
 from evocoref.formats.inputs import documents_in
 from evocoref.frontends import load_parser
@@ -23,7 +24,7 @@ from evocoref.resolution import Resolution
 from evocoref.resolving.batches import batches
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
 from evocoref.resolving.corrections import read_corrections
-from evocoref.resolving.detection import detect_language
+from evocoref.resolving.detection import detect_language, foreign_posts, languages_in, tagged_language
 from evocoref.resolving.linker import Linker, VoteLinker, without_labels
 from evocoref.resolving.voter import Voter
 from evocoref.runtime.garbage import less_collection
@@ -71,6 +72,7 @@ class Resolver:
         self._linkers: dict[str, Linker | None] = {}
         self.passed_through: Counter[str] = Counter()
         self.detected: Counter[str] = Counter()  # the threads that named no language, by the one found
+        self._export: Counter[str] = Counter()  # the threads of the present input, by language
         self._corrections = read_corrections(config.labels) if config.labels else {}
         self._model_names: dict[str, str] = {}
         self.lang = config.lang
@@ -139,7 +141,7 @@ class Resolver:
 
         def documents() -> Iterator[Document]:
             try:
-                yield from map(self._with_language, given)
+                yield from map(self._with_language, self._surveyed(given))
             except EvocorefError as error:
                 errors.append(error)  # what was read before it is still resolved
 
@@ -163,12 +165,32 @@ class Resolver:
         """Replace a thread's answers, in this process."""
         self._corrections[thread] = referents
 
+    def _surveyed(self, given: Iterable[Document]) -> Iterator[Document]:
+        """The documents, once the first batch has shown which languages the input is in."""
+        documents, first = iter(given), list[Document]()
+
+        def noted(document: Document) -> Document:
+            first.append(document)
+            return document
+
+        try:
+            if self.lang is None:
+                self._export = languages_in(next(batches(map(noted, documents)), []))
+        except EvocorefError:
+            yield from first
+            raise
+        yield from first
+        yield from documents
+
     def _with_language(self, document: Document) -> Document:
         is_graph = registry.is_graph_language(document.lang)
         lang = self.lang if self._config.force_lang and not is_graph else document.lang or self.lang
         place = document.source or "the input"
-        if lang is None:
-            lang = detect_language(document, self.detected)
+        if self.lang and lang == language_of(self.lang):  # a model may know "nb" as "no"
+            lang = self.lang
+        if lang is None or not (self.lang or tagged_language(document)):
+            lang = detect_language(document, self._export)
+            self.detected[lang] += 1
         if not is_graph and registry.is_graph_language(lang):
             raise InputError(
                 place, None, "this is text, and the model is for semantic graphs. Choose another"
@@ -213,11 +235,23 @@ class Resolver:
         for lang, numbers in _by_language(range(len(documents)), documents).items():
             group = [documents[number] for number in numbers]
             linker = self._linker(lang)
-            found = (
-                linker.pipe(group) if linker else [Resolution(without_labels(document)) for document in group]
-            )
+            if linker:
+                found = linker.pipe([self._without_foreign_words(document) for document in group])
+            else:
+                found = [Resolution(without_labels(document)) for document in group]
+            for document, resolution in zip(group, found, strict=True):
+                resolution.document.posts = document.posts
             resolved.update(zip(numbers, found, strict=True))
         return [resolved[number] for number in range(len(documents))]
+
+    def _without_foreign_words(self, document: Document) -> Document:
+        """A copy whose posts in another language are blank, so that the wrong grammar never reads them."""
+        is_corpus = document.labelled or document.marks or document.sentences
+        if is_corpus or self._config.force_lang or len(document.posts) == 1:
+            return document
+        foreign = foreign_posts(document)
+        posts = [replace(post, text="") if n in foreign else post for n, post in enumerate(document.posts)]
+        return replace(document, posts=posts)
 
 
 def load(

@@ -1,9 +1,9 @@
 """Opening users' files, and writing ours so that a crash never leaves half of one."""
 
+import codecs
 import errno
-import gzip
-import importlib
 import io
+import json
 import logging
 import os
 import re
@@ -15,10 +15,12 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
 import platformdirs
+from xopen import xopen
 
 from evocoref.errors import EvocorefError, InputError
 
@@ -27,12 +29,12 @@ MAX_LINE_CHARACTERS = 20_000_000
 MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_COMPRESSION_RATIO = 200  # real exports compress 5 to 20 times; checked only past SMALL_BYTES
 SMALL_BYTES = 20 * 10**6
-HEAD_BYTES = 8 * 10**6
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
 PIECE_CHARACTERS = 1 << 16
-UNDECODED = re.compile("[\udc80-\udcff]")
+STRAY_BYTES = "evocoref.stray_bytes"  # the name of a codec error handler
+# In Windows-1252, an accent before a closing quotation mark passes for UTF-8, so a quotation is read whole.
+QUOTATION_1252 = re.compile(rb"\x93[^\n]{0,300}?\x94|\xab[^\n]{0,300}?\xbb")
 # One wrong byte in a ZIP file can name another compression, or a password: those are RuntimeErrors.
-DAMAGED_ARCHIVE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError)
+DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError)
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 log = logging.getLogger("evocoref")
@@ -77,29 +79,36 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 def pieces_of(file: IO[bytes], source: str, by_line: bool = True) -> Iterator[str]:
-    line = 1
+    """The text of a file, unpacked and decoded, in pieces of bounded length."""
+    line, size, packed_size = 1, 0, file.seek(0, os.SEEK_END)
+    file.seek(0)
+    codecs.register_error(STRAY_BYTES, _as_windows_1252(source))
     try:
-        unpack, size_limit, damaged = _unpacker(file)
-    except DAMAGED_ARCHIVE as error:
-        raise damaged_file(source, None, error) from error
-    damaged += (UnicodeError,)
-    try:
-        encoding = _encoding(_head(unpack(), damaged), source)
-        text = io.TextIOWrapper(unpack(), encoding, errors="surrogateescape")
-        size, read = 0, text.readline if by_line else text.read
-        while piece := read(PIECE_CHARACTERS):
-            if (bad := UNDECODED.search(piece)) or piece.count("\0") * 3 > len(piece):
-                line += piece.count("\n", 0, bad.start()) if bad else 0
-                cause = "these bytes are not text, so the file is cut short, damaged or of another kind"
-                fix = 'Unpack an archive, and save anything else as UTF-8 text (in Excel, "CSV UTF-8")'
-                raise InputError(source, line, f"{cause}. {fix}")
+        stream: Any = xopen(file, "rb", threads=0)
+        limit = MAX_UNPACKED_BYTES if stream is file else unpacked_limit(packed_size)
+        text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), STRAY_BYTES)
+        read = text.readline if by_line else text.read
+        while size <= limit and (piece := read(PIECE_CHARACTERS)):
             yield piece.replace("\0", "")  # scrapers and databases leave stray ones
-            line += piece.count("\n")
-            if (size := size + len(piece)) > size_limit:
-                cause = f"it holds more than the limit of {size_limit:,} characters"
-                raise InputError(source, line, f"{cause}. Unpack it, or split it")
-    except damaged as error:
+            line, size = line + piece.count("\n"), size + len(piece)
+    except Exception as error:  # each kind of compression has errors of its own
         raise damaged_file(source, line, error) from error
+    if size > limit:
+        cause = f"it holds more than the limit of {limit:,} characters"
+        raise InputError(source, line, f"{cause}. Unpack it, or split it")
+
+
+def _as_windows_1252(source: str) -> Callable[[Any], tuple[str, int]]:
+    """A codec error handler that reads only the stray bytes as Windows-1252, and warns once."""
+    warn_once = cache(log.warning)
+
+    def decode(error: UnicodeDecodeError) -> tuple[str, int]:
+        warn_once("%s has bytes that are not UTF-8, read as Windows-1252. Check its accents", source)
+        quotation = QUOTATION_1252.match(error.object, error.start)
+        end = quotation.end() if quotation else error.end
+        return error.object[error.start : end].decode("cp1252", "replace"), end
+
+    return decode
 
 
 def damaged_file(source: str, line: int | None, error: Exception) -> InputError:
@@ -122,48 +131,6 @@ def join_lines(pieces: Iterable[str], source: str) -> Iterator[str]:
             raise InputError(source, number, cause)
     if line:
         yield line
-
-
-def _unpacker(file: IO[bytes]) -> tuple[Callable[[], Any], int, tuple[type[Exception], ...]]:
-    """What gives the unpacked bytes from their start, how many they may be, and the errors of damage.
-
-    Each call gives a new stream, since one that has failed would then read as empty.
-    """
-    size = file.seek(0, os.SEEK_END)
-
-    def rewound() -> IO[bytes]:
-        file.seek(0)
-        return file
-
-    magic = rewound().read(4)
-    if magic.startswith(b"\x1f\x8b"):
-        return lambda: gzip.GzipFile(fileobj=rewound(), mode="rb"), unpacked_limit(size), DAMAGED_ARCHIVE
-    if magic != b"\x28\xb5\x2f\xfd":
-        return rewound, MAX_UNPACKED_BYTES, DAMAGED_ARCHIVE
-    zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
-    window = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit's dumps need
-    errors = *DAMAGED_ARCHIVE, zstd.ZstdError
-    return lambda: zstd.ZstdFile(rewound(), options=window), unpacked_limit(size), errors
-
-
-def _head(file: io.BufferedIOBase, damaged: tuple[type[Exception], ...]) -> bytes:
-    head = bytearray()
-    with suppress(*damaged):  # reported when the reading gets there, with its line
-        while block := file.read1(HEAD_BYTES - len(head)):
-            head += block
-        head += file.readline(PIECE_CHARACTERS)  # do not stop inside a multibyte character
-    return bytes(head)
-
-
-def _encoding(head: bytes, source: str) -> str:
-    import chardet
-
-    found = chardet.detect(
-        head, max_bytes=len(head) + 1, include_encodings=ENCODINGS, no_match_encoding="utf-8"
-    )
-    if found["encoding"] == "Windows-1252":
-        log.warning("%s is not UTF-8: read as Windows-1252. If accents look wrong, save it as UTF-8", source)
-    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
 @contextmanager

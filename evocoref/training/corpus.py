@@ -15,6 +15,7 @@ from evocoref.evolution import Labelled
 from evocoref.formats import ReadOptions, read_documents
 from evocoref.formats.corpora.anchoring import anchor_marks
 from evocoref.formats.corpora.heads import assign_heads
+from evocoref.formats.entries import language_of
 from evocoref.frontends import load_parser
 from evocoref.resolving.batches import batches
 from evocoref.resolving.detection import detect_language
@@ -51,7 +52,7 @@ def read_gold(paths: Paths, lang: str | None, options: ReadOptions | None = None
             raise InputError(where, None, f"it mixes {', '.join(named)}. Add --lang, such as es or en")
         detected = options.tally.detected if options else Counter[str]()
         [(lang, _)] = (named or Counter(detect_language(own, detected) for own in documents)).most_common(1)
-    kept = [document for document in documents if document.lang in (None, lang)]
+    kept = [document for document in documents if document.lang in (None, lang, language_of(lang))]
     if not any(map(_has_links, kept)):
         raise InputError(where, None, f"its labelled documents are in {', '.join(named)}, not in {lang}")
     if len(kept) < len(documents):

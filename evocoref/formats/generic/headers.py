@@ -1,6 +1,5 @@
 """The header of a table, and the posts in the rows below it. CSV and workbooks share this."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -21,6 +20,8 @@ class Header(NamedTuple):
     line: int  # counted from 1
     names: list[str]
     columns: dict[str, str]
+    delimiter: str = ""  # in CSV
+    spaced: bool = False  # a space follows each delimiter
 
 
 def tidy(cells: Iterable[str]) -> list[str]:
@@ -61,7 +62,7 @@ def read_rows(
             raise kind(source, header.line, missing_column(field, header.names, chosen))
     exporter = None if "text" in chosen else exporters.exporter_of(header.names, header.columns["text"])
     yield Taken(f"{exporter.name} {format}" if exporter else format, header.columns)
-    places, number, warned = _places(header.names), 0, False
+    places, number = _places(header.names), 0
     for line, cells in rows:
         if isinstance(cells, str):
             yield InputError(source, line, cells)
@@ -74,18 +75,10 @@ def read_rows(
                 _check_not_data(row, header, source, number == 1)
             try:
                 entry = read_row(row, header.columns, number)
-                found = exporter.mend(entry, row) if exporter else entry
+                found = entry if "text" in chosen else exporters.mended(entry, row, exporter)
             except BadPost as fault:
                 yield InputError(source, line, str(fault))
                 continue
-            date = row.get(header.columns["time"], "") if "time" in header.columns else ""
-            if entry.time is None and "/" in date and not warned:
-                warned = True
-                logging.getLogger("evocoref").warning(
-                    "%s, line %d: dates such as %.30r are ambiguous, so replies are ordered by id. "
-                    "To order them by time, write dates as 2024-05-31",
-                    *(source, line, date),
-                )
             if isinstance(found, Entry):
                 found.line = line
             is_total = not entry.post.text.strip() and cells[0].strip(" :").lower() in TOTALS

@@ -2,26 +2,15 @@
 
 import csv
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
-from typing import NamedTuple
 
 from evocoref.errors import InputError
 from evocoref.formats.entries import MAX_POST_CHARACTERS, Entry
-from evocoref.formats.generic.headers import MAX_TITLE_LINES, find_header, read_rows
-from evocoref.formats.generic.headers import Header as BareHeader
+from evocoref.formats.generic.headers import MAX_TITLE_LINES, Header, find_header, read_rows
 from evocoref.formats.tally import LeftOut, Taken
 
 DELIMITERS = ",;\t|"
-
-
-class Header(NamedTuple):
-    line: int  # counted from 1
-    names: list[str]
-    columns: dict[str, str]
-    delimiter: str
-    spaced: bool  # a space follows each delimiter
 
 
 def recognises(head: str, chosen: Mapping[str, str]) -> bool:
@@ -48,9 +37,7 @@ def read_table(
     if "".join(top).strip():
         header = _find_header(top, chosen)
         rows = _rows(chain(top[header.line :], lines), header)
-        yield from read_rows(
-            rows, BareHeader(*header[:3]), source, chosen, "TSV" if header.delimiter == "\t" else "CSV"
-        )
+        yield from read_rows(rows, header, source, chosen, "TSV" if header.delimiter == "\t" else "CSV")
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -65,76 +52,57 @@ def _find_header(lines: list[str], chosen: Mapping[str, str]) -> Header:
     headers = []
     for delimiter in DELIMITERS:
         found = find_header([_split(line, delimiter) for line in lines[:MAX_TITLE_LINES]], chosen)
-        headers.append(Header(*found, delimiter, f"{delimiter} " in lines[found.line - 1]))
-    return max(headers, key=lambda own: ("text" in own.columns, len(own.columns), len(own.names)))
+        headers.append(found._replace(delimiter=delimiter, spaced=f"{delimiter} " in lines[found.line - 1]))
+    return max(headers, key=lambda header: ("text" in header.columns, len(header.columns), len(header.names)))
 
 
 def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | str]]:
     """Each row's first line and its cells, or what is wrong with it."""
-    delimiter, width = header.delimiter, len(header.names)
-    returned: deque[str] = deque()
-    taken: list[str] = []
+    row_lines: list[str] = []
 
-    def feed() -> Iterator[str]:
-        while line := returned.popleft() if returned else next(lines, ""):
-            taken.append(line)
-            yield line
+    def noted(line: str) -> str:
+        row_lines.append(line)
+        return line
 
-    number = header.line + 1
+    reader = csv.reader(
+        map(noted, lines), delimiter=header.delimiter, skipinitialspace=header.spaced, strict=True
+    )
+    has_quoted_cells = False
     while True:
-        taken.clear()
-        cells: list[str] | str
+        row_lines.clear()
+        first = header.line + reader.line_num + 1
         try:
-            cells = next(csv.reader(feed(), delimiter=delimiter, skipinitialspace=header.spaced, strict=True))
+            cells, fault = next(reader), ""
         except StopIteration:
             return
         except csv.Error as error:
-            returned.extendleft(reversed(taken[1:]))
-            del taken[1:]
-            cells = _literal_cells(taken[0], delimiter, width, error)
-        if isinstance(cells, list) and _swallows_rows(taken, header):
-            returned.extendleft(reversed(taken[1:]))
-            del taken[1:]
-            cells = (
-                "a quotation mark opens a cell here, and the next lines look like rows of their own. "
-                'If the mark is part of the text, quote the cell and write the mark as ""'
-            )
-        if isinstance(cells, list):
-            cells = _fitted(cells, taken, header)
-        yield number, cells
-        number += len(taken)
+            cells, fault = [], f"a quoted cell never ends, or has text after its closing mark ({error})"
+        # Two columns are weak evidence, so there a file that has quoted its cells rightly is trusted.
+        if cells and not (has_quoted_cells and len(header.names) == 2) and _are_whole_rows(row_lines, header):
+            fault = "a quotation mark opens a cell here, and the next lines look like rows of their own"
+        if "field limit" in fault:
+            fault = f"a cell is longer than the limit of {MAX_POST_CHARACTERS:,} characters"
+        elif fault and header.delimiter == "\t" and len(row_lines) == 1 and row_lines[0].endswith("\n"):
+            cells, fault = row_lines[0][:-1].split("\t"), ""  # standard TSV has no quoting
+        if fault:
+            extent = f"The row runs to line {header.line + reader.line_num}"
+            fix = 'If a quotation mark is part of the text, quote the cell and write the mark as ""'
+            yield first, f"{fault}. {extent}. {fix}"
+        else:
+            has_quoted_cells = has_quoted_cells or row_lines[0].count('"') > "".join(cells).count('"')
+            yield first, _fitted(cells, row_lines, header)
 
 
-def _swallows_rows(lines: list[str], header: Header) -> bool:
-    """Whether a quoted cell runs over lines that are each a whole row, as when two stray marks pair up."""
-    width, rows = len(header.names), [line.split(header.delimiter) for line in lines if line.strip()]
-    if width < 2 or len(rows) < 2 or not all(len(row) == width for row in rows):
+def _are_whole_rows(lines: list[str], header: Header) -> bool:
+    """Whether the lines of one row could each be a row, as when two stray quotation marks pair up."""
+    if len(lines) < 2 or len(header.names) < 2:
         return False
-    if width == 2 and any(re.match(r"\d+,\d", line) for line in lines[1:]):
-        return False  # a line of the text opens with a number such as 1,000
-    tabbed = header.delimiter == "\t" and (width > 2 or "id" not in header.columns)
-    return tabbed or any(map(_are_ids, zip(*rows, strict=True)))
-
-
-def _are_ids(cells: Sequence[str]) -> bool:
-    alike = max(map(len, cells)) - min(map(len, cells)) <= 1
-    return alike and all(any(map(str.isdigit, cell)) and " " not in cell for cell in cells)
-
-
-def _literal_cells(line: str, delimiter: str, width: int, error: csv.Error) -> list[str] | str:
-    """Typed rows and most TSV leave quotation marks unescaped: `"No" she said`."""
-    if "field limit" in str(error):
-        return (
-            f"a cell is longer than the limit of {MAX_POST_CHARACTERS:,} characters. Look for an open quote"
-        )
-    cells = line.removesuffix("\n").split(delimiter)
-    closed = all(cell.count('"') % 2 == 0 for cell in cells)
-    if len(cells) == width and (closed or (delimiter == "\t" and line.endswith("\n"))):
-        return cells
-    return (
-        "a quoted cell never ends, so the file is cut short or has a stray quotation mark. "
-        'Export it again, or write the mark as ""'
-    )
+    # In prose, a comma is followed by a space or is part of a number.
+    separator = re.escape(header.delimiter) + ("" if header.spaced else r"(?! |\d{3} )")
+    rows = [re.split(separator, line) for line in lines if line.strip()]
+    if len(rows) < 2 or any(len(row) < len(header.names) for row in rows):
+        return False
+    return header.columns.get("id") != header.names[0] or len({row[0].isdigit() for row in rows}) == 1
 
 
 def _fitted(cells: list[str], lines: list[str], header: Header) -> list[str] | str:
@@ -146,9 +114,6 @@ def _fitted(cells: list[str], lines: list[str], header: Header) -> list[str] | s
     if width == 1:
         return [header.delimiter.join(cells)]
     if len(cells) > width:
-        retry = _split("".join(lines), header.delimiter)  # a space before an opening quote
-        if len(retry) == width:
-            return retry
         named = max(place for place, name in enumerate(header.names, 1) if name)
         if not "".join(cells[named:]).strip():
             return cells[:width]

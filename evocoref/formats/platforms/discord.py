@@ -7,12 +7,14 @@ from evocoref.document import Post
 from evocoref.formats.entries import (
     Copy,
     Entry,
+    Privacy,
     Record,
     author_of,
     columns_of,
     dig,
     id_of,
     name_of,
+    quoted_lines,
     records,
     text_of,
     time_of,
@@ -33,17 +35,24 @@ def recognises(record: Record) -> bool:
 
 
 def read(record: Record) -> Iterator[Entry | LeftOut]:
+    channel_type, previous = text_of(dig(record, "channel", "type")), None
     for message in records(record["messages"]) if "messages" in record else [record]:
         if text_of(message.get("type")) not in WRITTEN:
             yield LeftOut("service messages")
             continue
-        yield (entry := _entry(message, Copy.FULL))
+        entries = [entry := _entry(message, Copy.FULL)]
+        if channel_type.endswith("Thread"):  # or a forum's post: one conversation, whose turns seldom reply
+            entry.thread = name_of(dig(record, "channel", "id"))
+            entry.post.parent, previous = entry.post.parent or previous, entry.post.id
         # A forward has no words of its own, and the copy that it carries names no author.
         snapshots = (own.get("message") for own in records(message.get("message_snapshots")))
         for copy in records([message.get("forwardedMessage"), *snapshots]):
             if entry.post.quoted:
-                yield _entry({**copy, "id": entry.post.quoted}, Copy.REPOST)
-        yield from (_entry(own, Copy.EMBEDDED) for own in records([message.get("referenced_message")]))
+                entries.append(_entry({**copy, "id": entry.post.quoted}, Copy.REPOST))
+        entries += [_entry(parent, Copy.EMBEDDED) for parent in records([message.get("referenced_message")])]
+        for entry in entries:
+            entry.privacy = Privacy.PRIVATE_FILE if channel_type.startswith("Direct") else Privacy.PUBLIC
+            yield entry
 
 
 def _entry(message: Record, copy: Copy) -> Entry:
@@ -51,13 +60,11 @@ def _entry(message: Record, copy: Copy) -> Entry:
     other = name_of(dig(reference, "messageId") or dig(reference, "message_id"))
     forwards = text_of(dig(reference, "type")) in FORWARD
     names = {name_of(own.get("id")): _user_name(own) for own in records(message.get("mentions"))}
+    text = text_of(message.get("content"))
+    text = re.sub(r"<@!?(\d+)>", lambda found: f"@{names.get(found[1]) or found[1]}", text)
     post = Post(
         id_of(message.get("id")),
-        re.sub(
-            r"<@!?(\d+)>",
-            lambda found: f"@{names.get(found[1]) or found[1]}",
-            text_of(message.get("content")),
-        ),
+        re.sub(r"(?ms)^>>> (.*)", lambda rest: quoted_lines(rest[1]), text),
         parent=None if forwards else other,
         author=_user_name(author),
         quoted=other if forwards else None,

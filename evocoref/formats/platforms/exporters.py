@@ -6,21 +6,42 @@ from collections.abc import Callable, Collection, Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from evocoref.formats.entries import BadPost, Entry, author_of, name_of, records, repost_of, unescape
-from evocoref.formats.platforms import reddit
+from evocoref.formats.entries import (
+    BadPost,
+    Entry,
+    author_of,
+    earlier_versions,
+    name_of,
+    records,
+    repost_of,
+    titled,
+    unescape,
+)
+from evocoref.formats.platforms import reddit, twitter
+from evocoref.formats.platforms.markup import html_text
 from evocoref.formats.tally import LeftOut
 
 Row = dict[str, str]
 SUBMISSION_COLUMNS = frozenset({"num_comments", "comms_num", "upvote_ratio"})
 TWARC_COLUMNS = frozenset({"referenced_tweets_replied_to_id", "twarc_url", "twarc_version"})
+# Each of 4CAT's sources has one of these beside "thread_id" and "body".
+FOUR_CAT_COLUMNS = frozenset("unix_timestamp is_retweet replied_to_post account_username image_md5".split())
 
 
 class Exporter(NamedTuple):
     name: str
-    mend_plain: Callable[[Entry, Row], Entry | LeftOut]
+    mend: Callable[[Entry, Row], Entry | LeftOut]
 
-    def mend(self, entry: Entry, row: Row) -> Entry | LeftOut:
-        return self.mend_plain(entry, {_plain(name): cell for name, cell in row.items()})
+
+def mended(entry: Entry, row: Row, exporter: Exporter | None) -> Entry | LeftOut:
+    """A row's post, as its collector meant it. A Reddit comment is known by its parent in any table."""
+    is_comment = (entry.post.parent or "").startswith(("t1_", "t3_"))
+    if not (exporter or is_comment):
+        return entry
+    cells = {_plain(name): cell for name, cell in row.items()}
+    if exporter and not is_comment:
+        return exporter.mend(entry, cells)
+    return _reddit(entry, cells | {"body": entry.post.text, "parent_id": entry.post.parent or ""})
 
 
 @lru_cache(maxsize=1024)
@@ -36,7 +57,11 @@ def exporter_of(header: Collection[str], text_column: str) -> Exporter | None:
         return Exporter(reddit.NAME, _reddit)
     if {"conversation_id", "author_username"} <= names or names & TWARC_COLUMNS:
         return Exporter("twarc", _twarc)
-    return Exporter("4CAT", _four_cat) if {"thread_id", "body", "is_retweet"} <= names else None
+    if {"thread_id", "body", "chat", "reply_to"} <= names:
+        return Exporter("4CAT", _four_cat_telegram)
+    return (
+        Exporter("4CAT", _four_cat) if {"thread_id", "body"} <= names and names & FOUR_CAT_COLUMNS else None
+    )
 
 
 def _are_submissions(names: Set[str]) -> bool:
@@ -50,20 +75,23 @@ def _reddit(entry: Entry, cells: Row) -> Entry:
         cells["selftext"] = cells.pop("body")
     filled = {name: value for name, value in cells.items() if value.strip().lower() not in ("", "nan", "na")}
     texts = dict.fromkeys(cells.keys() & {"body", "title", "selftext"}, "")
-    own = reddit.entry_of(texts | {"id": entry.post.id} | filled)
+    found = reddit.entry_of(texts | {"id": entry.post.id} | filled)
     for name in [name for name in entry.post.columns if name.lower() in ("title", "selftext")]:
         del entry.post.columns[name]
     if entry.numbered:  # a row's number is no id of Reddit's
-        entry.post.text = own.post.text
+        entry.post.text = found.post.text
         return entry
-    own.post.columns, own.post.lang = entry.post.columns, entry.post.lang
-    own.post.author, own.time = own.post.author or entry.post.author, entry.time
-    return own
+    found.post.columns, found.post.lang = entry.post.columns, entry.post.lang
+    found.post.author = found.post.author or entry.post.author
+    found.thread, found.time, found.unread_date = found.thread or entry.thread, entry.time, entry.unread_date
+    return found
 
 
 def _twarc(entry: Entry, row: Row) -> Entry:
     entry.post.text = unescape(entry.post.text.replace("\\n", "\n"))
-    entry.post.author_name = entry.post.author_name or row.get("author_name") or None
+    entry.post.author = entry.post.author or author_of(row.get("retweeted_username"))
+    entry.replaces = earlier_versions(entry.post, re.findall(r"\d+", row.get("edit_history_tweet_ids", "")))
+    entry.platform = entry.platform or ("" if entry.numbered else twitter.PLATFORM)
     if links := row.get("referenced_tweets", "").strip():  # early releases kept them in one cell, as JSON
         try:
             ids = {link.get("type"): name_of(link.get("id")) for link in records(json.loads(links))}
@@ -77,14 +105,32 @@ def _twarc(entry: Entry, row: Row) -> Entry:
 
 
 def _four_cat(entry: Entry, row: Row) -> Entry | LeftOut:
-    """It names a reply's conversation and addressee, but not its parent. The first post stands in."""
+    """Most sources name a reply's conversation but not its parent. The first post then stands in."""
     post = entry.post
     if row.get("is_retweet") == "yes":
         return LeftOut("reposts")
-    if not post.parent and entry.thread not in (None, post.id):
-        post.parent, post.addressee = (
-            entry.thread,
-            author_of(row.get("replied_author") or row.get("replied_user")),
-        )
-    post.text = unescape(post.text)
+    if "replied_to_post" in row:  # Bluesky: ids are at:// addresses and links are pages, which end alike
+        addresses = post.id, row["replied_to_post"], row.get("quoted_post", ""), entry.thread or ""
+        name, post.parent, post.quoted, entry.thread = (text.rpartition("/")[2] or None for text in addresses)
+        post.id = name or post.id
+    elif row.keys().isdisjoint(("parent", "parent_id")) and entry.thread not in (None, post.id):
+        answered = re.match(r">>(\d+)", post.text)  # as on image boards
+        post.parent = post.parent or (answered[1] if answered else entry.thread)
+        post.addressee = author_of(row.get("replied_author") or row.get("replied_user"))
+    if "is_comment_on_comment" in row:  # TikTok: its "thread" is only the parent
+        entry.thread = row.get("post_id")
+    text = html_text(post.text) if post.text.startswith("<p>") else unescape(post.text)
+    post.text = titled(row.get("subject", "").strip(), text)
+    return entry
+
+
+def _four_cat_telegram(entry: Entry, row: Row) -> Entry:
+    """An id opens with its chat's name, which a parent lacks. As in Telegram's JSON, a chat is no thread."""
+    post, prefix = entry.post, f"{entry.thread}-"
+    if post.id.startswith(prefix):
+        post.parent, entry.thread = post.parent and prefix + post.parent.removeprefix(prefix), None
+    names = [row.get(f"author_forwarded_from_{part}") for part in ("username", "name", "id")]
+    if not any(names):
+        names = [row.get("author_username"), post.author_name, post.author]
+    post.author, post.author_name = next(filter(None, names), None), names[1] or None
     return entry

@@ -6,13 +6,14 @@ It has no ids and no links, so a post is known by its time, and only a chat make
 from collections.abc import Iterator, Mapping
 
 from evocoref.document import Post
-from evocoref.formats.entries import Entry, Record, author_of, columns_of, records, text_of, time_of
+from evocoref.formats.entries import Entry, Privacy, Record, author_of, columns_of, records, text_of, time_of
 from evocoref.formats.tally import LeftOut
 
 NAME = "Facebook's download"
+ACTIVITY_KEYS = frozenset({"timestamp", "data", "title", "attachments", "tags"})
 LISTS = ("comments_v2", "group_comments_v2", "group_posts_v2")
 # A post that only shares a link or a photo has none of its own words.
-PARTS = frozenset({"comment", "post", "update_timestamp"})
+PARTS = frozenset({"comment", "post", "update_timestamp", "backdated_timestamp"})
 
 
 def recognises(record: Record) -> bool:
@@ -20,30 +21,30 @@ def recognises(record: Record) -> bool:
 
 
 def _is_activity(record: Record) -> bool:
-    if "timestamp" not in record or not record.keys() <= {
-        "timestamp",
-        "data",
-        "title",
-        "attachments",
-        "tags",
-    }:
+    if "timestamp" not in record or not record.keys() <= ACTIVITY_KEYS:
         return False
     parts = records(record.get("data"))
-    is_wordless = "attachments" in record and not any(parts)
-    return is_wordless or any(own and own.keys() <= PARTS for own in parts)
+    is_wordless = not any(parts) and not record.keys().isdisjoint(("attachments", "title"))
+    return is_wordless or any(part and part.keys() <= PARTS for part in parts)
 
 
 def _is_chat(record: Record) -> bool:
-    first = next(iter(records(record.get("messages"))), {})
-    return "participants" in record and "sender_name" in first and "timestamp_ms" in first
+    """Whether it is a chat of Messenger or Instagram. One with end-to-end encryption has other keys."""
+    has_senders = any("sender_name" in message for message in records(record.get("messages")))
+    return {"participants", "messages"} <= record.keys() and (has_senders or "threadName" in record)
 
 
 def read(record: Record) -> Iterator[Entry | LeftOut]:
     if _is_chat(record):
-        chat = _decoded(record.get("thread_path") or record.get("title")) or "chat"
-        for own in records(record["messages"]):
-            moment = text_of(own.get("timestamp_ms"))
-            yield _entry(moment, own.get("content"), own.get("sender_name"), moment[:-3], chat)
+        chat = (
+            _decoded(record.get("thread_path") or record.get("title") or record.get("threadName")) or "chat"
+        )
+        for message in records(record["messages"]):
+            moment = text_of(message.get("timestamp_ms") or message.get("timestamp"))
+            sender = message.get("sender_name") or message.get("senderName")
+            entry = _entry(moment, message.get("content") or message.get("text"), sender, moment[:-3], chat)
+            entry.privacy = Privacy.PRIVATE_FILE
+            yield entry
         return
     for item in (
         [record] if _is_activity(record) else [own for key in LISTS for own in records(record.get(key))]

@@ -5,7 +5,7 @@ from functools import cache
 from html.parser import HTMLParser
 from typing import Any
 
-from evocoref.formats.entries import BadPost, text_of
+from evocoref.formats.entries import BadPost, quoted_lines, text_of
 
 BLOCKS = frozenset("p blockquote pre li ul ol h1 h2 h3 h4 h5 h6".split())
 DEEPEST = 100  # levels of quotes and lists, past which the parser drops text
@@ -20,6 +20,8 @@ class _Text(HTMLParser):
         self.blocks: list[list[str]] = [[]]
         self.has_quote = has_quote
         self.hidden_tag = ""
+        self.quotation_depth = 0
+        self.quoted_blocks: set[int] = set()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self.has_quote and "quote-inline" in (dict(attrs).get("class") or ""):
@@ -28,16 +30,20 @@ class _Text(HTMLParser):
             self.handle_data("\n")
         elif tag in BLOCKS:
             self.blocks.append([])
+            self.quotation_depth += tag == "blockquote"
 
     def handle_endtag(self, tag: str) -> None:
         if tag == self.hidden_tag:
             self.hidden_tag = ""
         if tag in BLOCKS:
             self.blocks.append([])
+            self.quotation_depth -= tag == "blockquote"
 
     def handle_data(self, data: str) -> None:
         if not self.hidden_tag:
             self.blocks[-1].append(data)
+            if self.quotation_depth > 0:
+                self.quoted_blocks.add(len(self.blocks) - 1)
 
 
 def html_text(html: object, quoted: str | None = None) -> str:
@@ -47,7 +53,10 @@ def html_text(html: object, quoted: str | None = None) -> str:
         parser.close()
     except (AssertionError, ValueError) as error:  # how html.parser refuses "<![x" and huge references
         raise BadPost(f"a post's content is not HTML ({error}). Export it again") from error
-    return "\n\n".join(filter(None, ("".join(block).strip() for block in parser.blocks)))
+    blocks = enumerate("".join(block).strip() for block in parser.blocks)
+    return "\n\n".join(
+        quoted_lines(text) if n in parser.quoted_blocks else text for n, text in blocks if text
+    )
 
 
 def markdown_text(markdown: str) -> str:

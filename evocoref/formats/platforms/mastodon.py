@@ -7,6 +7,7 @@ from evocoref.document import Post
 from evocoref.formats.entries import (
     Copy,
     Entry,
+    Privacy,
     Record,
     author_of,
     columns_of,
@@ -62,7 +63,10 @@ def read(record: Record) -> Iterator[Entry | LeftOut]:
             _field(status, f"{own}_count") for own in ("favourites", "reblogs", "replies")
         )
         post.columns = columns_of(time, likes=likes, reposts=reposts, reply_count=replies)
-        yield Entry(post, None, time, "mastodon", copy, account=text_of(dig(account, "acct")))
+        privacy = Privacy.PRIVATE_PART if status.get("visibility") == "direct" else Privacy.PUBLIC
+        yield Entry(
+            post, None, time, "mastodon", copy, account=text_of(dig(account, "acct")), privacy=privacy
+        )
 
 
 def _is_status(record: Record) -> bool:
@@ -97,7 +101,9 @@ def _read_note(note: Record) -> Entry:
     post.columns = columns_of(
         time, likes=dig(note, "likes", "totalItems"), reposts=dig(note, "shares", "totalItems")
     )
-    return Entry(post, None, time, "mastodon", account=text_of(note["attributedTo"]))
+    is_direct = note.get("to") and not re.search("Public|followers", str([note["to"], note.get("cc")]))
+    privacy = Privacy.PRIVATE_PART if is_direct else Privacy.PUBLIC
+    return Entry(post, None, time, "mastodon", account=text_of(note["attributedTo"]), privacy=privacy)
 
 
 def _with_warning(warning: object, body: str) -> str:

@@ -58,7 +58,9 @@ def entry_of(data: Record) -> Entry:
     # A table of both kinds has every column in each row.
     mixed = "title" in data or "selftext" in data
     comment = "body" in data and (not mixed or any(name_of(data.get(own)) for own in ("body", "parent_id")))
-    name = _full_name(id_of(data.get("id") or data.get("name")), "t1_" if comment else "t3_")
+    name = _full_name(
+        id_of(data.get("id") or data.get("name") or data.get("comment_id")), "t1_" if comment else "t3_"
+    )
     title = "" if comment else unescape(text_of(data.get("title")))
     body = text_of(data.get("body" if comment else "selftext"))
     parts = title, "" if body in ERASED else markdown_text(unescape(body))

@@ -11,6 +11,7 @@ from evocoref.formats.entries import (
     author_of,
     columns_of,
     dig,
+    earlier_versions,
     id_of,
     language_of,
     name_of,
@@ -142,7 +143,9 @@ def _read_v2(first: Record, users: Mapping[str | None, Record]) -> Iterator[Entr
         }
         reposts = counts["repost"] if counts["retweet"] is None else counts["retweet"]
         post.columns = columns_of(time, likes=counts["like"], reposts=reposts, reply_count=counts["reply"])
-        yield Entry(post, thread, time, PLATFORM, copy, replaces=_earlier(post, _either(tweet, VERSIONS)))
+        yield Entry(
+            post, thread, time, PLATFORM, copy, replaces=earlier_versions(post, _either(tweet, VERSIONS))
+        )
 
 
 def _read_v1(first: Record) -> Iterator[Entry | LeftOut]:
@@ -164,19 +167,13 @@ def _read_v1(first: Record) -> Iterator[Entry | LeftOut]:
             lang=language_of(tweet.get("lang")),
             author_name=name_of(dig(tweet, "user", "name")),
         )
-        earlier = _earlier(post, dig(tweet, "edit_history", "edit_tweet_ids"))
+        earlier = earlier_versions(post, dig(tweet, "edit_history", "edit_tweet_ids"))
         time, likes, reposts = (
             time_of(tweet.get("created_at")),
             *map(tweet.get, ("favorite_count", "retweet_count")),
         )
         post.columns = columns_of(time, likes=likes, reposts=reposts, reply_count=tweet.get("reply_count"))
         yield Entry(post, None, time, PLATFORM, copy, replaces=earlier)
-
-
-def _earlier(post: Post, versions: object) -> tuple[str, ...]:
-    """Each edit has an id of its own, and the history lists them oldest first."""
-    ids = [text_of(version) for version in versions] if isinstance(versions, list) else []
-    return tuple(ids[: ids.index(post.id)]) if post.id in ids else ()
 
 
 def _v1_id(record: object, field: str) -> str | None:

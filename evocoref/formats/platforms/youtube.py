@@ -55,17 +55,18 @@ def _read_video(video: Record) -> Iterator[Entry]:
     # Comments are signed with a channel's handle, which is its id here.
     handle = text_of(video.get("uploader_id"))
     first = {**video, "text": text, "author": handle if handle.startswith("@") else video.get("uploader")}
-    for own in [first, *records(video.get("comments"))]:
-        parent = name_of(own.get("parent"))
+    for position, item in enumerate([first, *records(video.get("comments"))]):
+        parent = name_of(item.get("parent"))
         post = Post(
-            id_of(own.get("id")),
-            text_of(own.get("text")) or html_text(own.get("html")),
-            parent=None if own is first else name if parent in (None, "root") else parent,
-            author=author_of(own.get("author")),
+            id_of(item.get("id")),
+            text_of(item.get("text")) or html_text(item.get("html")),
+            parent=None if item is first else name if parent in (None, "root") else parent,
+            author=author_of(item.get("author")),
         )
-        time = time_of(own.get("timestamp"))
-        post.columns = columns_of(time, likes=own.get("like_count"), video=name)
-        yield Entry(post, name, time, account=text_of(own.get("author_id")))
+        time = time_of(item.get("timestamp"))
+        post.columns = columns_of(time, likes=item.get("like_count"), video=name)
+        # Times are rounded, as in "1 year ago", so the file's order breaks their ties.
+        yield Entry(post, name, (time or 0) + position / 1e6, account=text_of(item.get("author_id")))
 
 
 def _downloaded(comment: Record) -> Entry:

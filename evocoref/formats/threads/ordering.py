@@ -31,6 +31,11 @@ def natural_key(name: str) -> str:
     return re.sub("[0-9]+", lambda digits: f"{len(digits[0]):04}{digits[0]}", name)
 
 
+def count_words(text: str) -> int:
+    """The number of words, less links, handles, hashtags and emoji."""
+    return sum(word[0].isalpha() and "://" not in word for word in text.split())
+
+
 def short_id(name: str, platform: str) -> str:
     return (ID_PREFIXES[platform].sub("", name) or name) if platform in ID_PREFIXES else name
 
@@ -66,9 +71,12 @@ def build_document(nodes: list[Node]) -> Document:
     _tell_authors_apart([node.entry for node in nodes])
     first = nodes[0].entry
     posts = [node.entry.post for node in nodes]
-    languages = Counter(post.lang for post in posts if post.lang).most_common(1)
     threads = (short_id(node.entry.thread, node.entry.platform) for node in nodes if node.entry.thread)
-    lang = languages[0][0] if languages else None
+    words: Counter[str] = Counter()
+    for post in posts:
+        if post.lang:
+            words[post.lang] += count_words(post.text)
+    lang = max(words, key=words.__getitem__, default=None)
     return Document(next(threads, first.post.id), posts, lang, source=first.source)
 
 

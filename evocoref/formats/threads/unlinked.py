@@ -1,16 +1,47 @@
-"""A warning for an input in which no reply found its parent, although a column looks like a link."""
+"""Noticing that replies are not linked as the input meant: a column is overlooked, or holds no ids."""
 
 import re
 import shlex
 
 from evocoref.document import Document
+from evocoref.errors import InputError
 from evocoref.formats.columns import NO_ID, NULLS
+from evocoref.formats.entries import Entry
 
 SAMPLE = 5000  # posts
 LONG_ID = 5  # characters; a count may equal a shorter one by chance
 _LINK = re.compile(r"reply|replied|parent|respon|respuesta|answer|padre|referen|child_?of", re.IGNORECASE)
 _SURE_LINK = re.compile(r"reply.?to|(?<![a-z])parent|thread.?ts", re.IGNORECASE)
 _NO_LINK = re.compile(r"count|num|total|user|author|name|^is_?|^has_?", re.IGNORECASE)
+
+
+class ParentSample:
+    """The first posts of users' own tables and JSON, to tell whether their parents are people."""
+
+    def __init__(self) -> None:
+        self._ids: set[str] = set()
+        self._authors: set[str | None] = set()
+        self._replies: dict[str, Entry] = {}  # the first to each parent
+
+    def see(self, entry: Entry) -> None:
+        if not entry.platform and len(self._ids) < SAMPLE:
+            self._ids.add(entry.post.id)
+            self._authors.add(entry.post.author)
+            if entry.post.parent and entry.post.parent not in NO_ID:
+                self._replies.setdefault(entry.post.parent, entry)
+
+    def check(self, column: str) -> None:
+        people = [
+            name
+            for name in self._replies
+            if name.startswith("@")
+            or (name in self._authors and not (name.isdigit() and len(name) < LONG_ID))
+        ]
+        if len(people) > len(self._replies.keys() & self._ids):
+            entry = self._replies[people[0]]
+            cause = f'the column "{column}" holds authors, such as {people[0]!r:.40}, and not ids of posts'
+            fix = 'Name the right one with --parent-column, or rename this one "addressee"'
+            raise InputError(entry.source, entry.line, f"{cause}. {fix}")
 
 
 class LinkWatch:
