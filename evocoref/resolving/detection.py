@@ -1,7 +1,7 @@
 """The language of a thread, and the posts in it that have another."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from typing import Any
 
@@ -28,13 +28,13 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
-def _chances(posts: list[Post]) -> Counter[str]:
+def _chances(posts: list[Post]) -> defaultdict[str, float]:
     """How likely each language is to be that of some posts. It is empty if they have no words."""
     text = _NOT_WORDS.sub(" ", "\n".join(post.text[:ENOUGH] for post in posts[:100]))[:ENOUGH]
     if count_words(nameless := _FULL_NAME.sub(" ", text)):
         text = nameless
     ranked = _identifier().rank(text) if any(map(str.isalpha, text)) else ()
-    return Counter({"nb" if lang == "no" else lang: chance for lang, chance in ranked})
+    return defaultdict(float, {"nb" if lang == "no" else lang: chance for lang, chance in ranked})
 
 
 def detect_language(document: Document, export: Counter[str]) -> str:
@@ -46,7 +46,7 @@ def detect_language(document: Document, export: Counter[str]) -> str:
     for lang, threads in export.items():
         chances[lang] *= 1 + EXPORT_ODDS * threads / total
     usual = next((lang for lang, _ in export.most_common() if lang in ours), "en")
-    lang = max(+chances, key=chances.__getitem__, default=usual)
+    lang = max(filter(chances.get, chances), key=chances.__getitem__, default=usual)
     export[lang] += 1
     return lang
 
@@ -77,6 +77,6 @@ def foreign_posts(document: Document) -> set[int]:
         for other in {*ours, lang}:
             chances[other] *= MODEL_ODDS
         chances[lang] *= THREAD_ODDS
-        if chances.most_common(1)[0][0] != lang:
+        if max(chances.values()) > chances[lang]:
             found.add(number)
     return found
