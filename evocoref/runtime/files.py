@@ -1,12 +1,10 @@
 """Opening users' files, and writing ours so that a crash never leaves half of one."""
 
-import codecs
 import errno
 import io
 import json
 import logging
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -15,10 +13,10 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
+import ftfy
 import platformdirs
 from xopen import xopen
 
@@ -30,9 +28,6 @@ MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_COMPRESSION_RATIO = 200  # real exports compress 5 to 20 times; checked only past SMALL_BYTES
 SMALL_BYTES = 20 * 10**6
 PIECE_CHARACTERS = 1 << 16
-STRAY_BYTES = "evocoref.stray_bytes"  # the name of a codec error handler
-# In Windows-1252, an accent before a closing quotation mark passes for UTF-8, so a quotation is read whole.
-QUOTATION_1252 = re.compile(rb"\x93[^\n]{0,300}?\x94|\xab[^\n]{0,300}?\xbb")
 # One wrong byte in a ZIP file can name another compression, or a password: those are RuntimeErrors.
 DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError)
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -82,13 +77,13 @@ def pieces_of(file: IO[bytes], source: str, by_line: bool = True) -> Iterator[st
     """The text of a file, unpacked and decoded, in pieces of bounded length."""
     line, size, packed_size = 1, 0, file.seek(0, os.SEEK_END)
     file.seek(0)
-    codecs.register_error(STRAY_BYTES, _as_windows_1252(source))
     try:
         stream: Any = xopen(file, "rb", threads=0)
         limit = MAX_UNPACKED_BYTES if stream is file else unpacked_limit(packed_size)
-        text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), STRAY_BYTES)
+        text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
         read = text.readline if by_line else text.read
         while size <= limit and (piece := read(PIECE_CHARACTERS)):
+            piece, _ = ftfy.guess_bytes(piece.encode(errors="surrogateescape"))
             yield piece.replace("\0", "")  # scrapers and databases leave stray ones
             line, size = line + piece.count("\n"), size + len(piece)
     except Exception as error:  # each kind of compression has errors of its own
@@ -96,19 +91,6 @@ def pieces_of(file: IO[bytes], source: str, by_line: bool = True) -> Iterator[st
     if size > limit:
         cause = f"it holds more than the limit of {limit:,} characters"
         raise InputError(source, line, f"{cause}. Unpack it, or split it")
-
-
-def _as_windows_1252(source: str) -> Callable[[Any], tuple[str, int]]:
-    """A codec error handler that reads only the stray bytes as Windows-1252, and warns once."""
-    warn_once = cache(log.warning)
-
-    def decode(error: UnicodeDecodeError) -> tuple[str, int]:
-        warn_once("%s has bytes that are not UTF-8, read as Windows-1252. Check its accents", source)
-        quotation = QUOTATION_1252.match(error.object, error.start)
-        end = quotation.end() if quotation else error.end
-        return error.object[error.start : end].decode("cp1252", "replace"), end
-
-    return decode
 
 
 def damaged_file(source: str, line: int | None, error: Exception) -> InputError:

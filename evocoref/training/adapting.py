@@ -134,7 +134,7 @@ class RememberingVoter(Voter):
 
     def graph(self, documents: Sequence[Document], wide: bool = False) -> MentionGraph:
         if (key := tuple(document.id for document in documents)) not in self._graphs:
-            self._graphs[key] = super().graph(documents)
+            self._graphs[key] = super().graph(documents, wide)
         return self._graphs[key]
 
     def ballots(self, graph: MentionGraph) -> Ballots:
