@@ -10,7 +10,7 @@ import typer
 
 from evocoref.cli.common import out
 from evocoref.cli.flags import with_flag_groups
-from evocoref.cli.resolving import Add, Jobs, ParserName, Partial, Reading, Reparse
+from evocoref.cli.resolving import Add, ParserName, Partial, Reading, Reparse, ResolvingJobs
 from evocoref.errors import EvocorefError, InputError
 from evocoref.runtime.terminal import printable
 
@@ -42,7 +42,7 @@ def compare(
     add: Add = None,
     parser: ParserName = "spacy",
     reparse: Reparse = False,
-    jobs: Jobs = 1,
+    jobs: ResolvingJobs = None,
     reading: Reading,
 ) -> None:
     """Score two models on the same labels, and show the difference, how sure it is, and what changed."""

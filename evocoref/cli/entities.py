@@ -31,7 +31,7 @@ def entities(
 
     listing.check_format(to)
     with (
-        resolutions(inputs, text, resolving, reading, labels=labels) as stream,
+        resolutions(inputs, text, resolving, reading, labels=labels, reads_votes=False) as stream,
         output_file(output, to) as file,
     ):
         found = listing.entities(stream, min_confidence)

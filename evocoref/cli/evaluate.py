@@ -42,7 +42,7 @@ def evaluate(
         if not any(document.chains or document.marks for document in documents):
             raise InputError(where, None, "no coreference labels to score against. Give labelled files")
         pairs = []
-        for key, resolution in judged(resolver, documents, **resolving.workers):
+        for key, resolution in judged(resolver, documents, **resolving.all_workers):
             resolution.decide = None  # lets go of the votes
             pairs.append((key, resolution))
     if not pairs:

@@ -37,7 +37,7 @@ def _check_extension(path: Path, to: str) -> None:
 
 
 @contextmanager
-def output_file(path: Path | None, to: str) -> Iterator[IO[str]]:
+def output_file(path: Path | None, to: str, scratch: Path | None = None) -> Iterator[IO[str]]:
     """Standard output, or a file that appears only once it is closed.
 
     After bad input the results so far are kept: in `path`, or beside it if that would replace a file.
@@ -56,7 +56,7 @@ def output_file(path: Path | None, to: str) -> Iterator[IO[str]]:
     _check_extension(path, to)
     fault: BaseException | None = None
     beside = None
-    with atomic_write(path, instead=lambda: beside) as file:
+    with atomic_write(path, instead=lambda: beside, scratch=scratch) as file:
         try:
             yield file
         except (EvocorefError, KeyboardInterrupt) as error:

@@ -1,5 +1,6 @@
 """`evocoref resolve`."""
 
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
@@ -22,17 +23,29 @@ def resolve(
     ] = "text",
     rows: Annotated[str | None, typer.Option(help="Of a table: posts, the default, or mentions.")] = None,
     output: Output = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on an interrupted run with the same -o, input and flags.")
+    ] = False,
     labels: Labels = None,
     min_confidence: MinConfidence = None,
     resolving: Resolving,
     reading: Reading,
 ) -> None:
     """Find the chains in texts, exports of threads, corpora or semantic graphs."""
-    from evocoref.formats.writers.results import writer_for
+    from evocoref.cli import resuming
+    from evocoref.formats.writers.results import reads_votes, writer_for
 
-    write = writer_for(to, rows)
-    with (
-        resolutions(inputs, text, resolving, reading, min_confidence=min_confidence, labels=labels) as stream,
-        output_file(output, to) as file,
-    ):
-        write(stream, file)
+    write, journal = writer_for(to, rows), resuming.journal_for(output, resume)
+    with ExitStack() as stack:
+        stream = stack.enter_context(
+            resolutions(
+                inputs, text, resolving, reading, None, min_confidence, labels, reads_votes(to), journal
+            )
+        )
+        if output and journal:
+            flags = {name: value for name, value in vars(resolving).items() if name not in resolving.workers}
+            flags |= vars(reading) | {"text": text, "to": to, "rows": rows, "min_confidence": min_confidence}
+            stack.enter_context(
+                resuming.keeping(journal, output, inputs or [], resolving.config(labels=labels), flags)
+            )
+        write(stream, stack.enter_context(output_file(output, to, journal.folder if journal else None)))

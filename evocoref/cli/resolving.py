@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from evocoref.document import Document
     from evocoref.formats import ReadOptions
     from evocoref.resolution import Resolution
+    from evocoref.resolving.journal import Journal
     from evocoref.resolving.resolver import Resolver, ResolverConfig
 
 
@@ -48,6 +49,10 @@ MinConfidence = Annotated[
     ),
 ]
 Jobs = Annotated[int, flag("Workers", "How many workers.", min=1)]
+ResolvingJobs = Annotated[
+    int | None,
+    flag("Workers", "How many workers; by default one for each core, where that is faster.", min=1),
+]
 Scheduler = Annotated[str | None, flag("Workers", "A Dask scheduler's address.", metavar="ADDRESS")]
 
 
@@ -89,13 +94,19 @@ class Resolving:
     reparse: Reparse = False
     slang: Slang = None
     graphs: Graphs = None
-    jobs: Jobs = 1
+    jobs: ResolvingJobs = None
     backend: Annotated[str, flag("Workers", "processes or dask.")] = "processes"
     scheduler: Scheduler = None
 
     @property
     def workers(self) -> dict[str, Any]:
-        return {"jobs": self.jobs, "backend": self.backend, "scheduler": self.scheduler}
+        """For a command that reads votes. Workers send none back, so by default there is one process."""
+        return {"jobs": self.jobs or 1, "backend": self.backend, "scheduler": self.scheduler}
+
+    @property
+    def all_workers(self) -> dict[str, Any]:
+        """For a command that reads only chains. By default the resolver chooses how many."""
+        return self.workers | {"jobs": self.jobs}
 
     def config(self, min_confidence: float | None = None, labels: Path | None = None) -> "ResolverConfig":
         from evocoref.resolving.resolver import configure
@@ -141,6 +152,8 @@ def resolutions(
     wanted: "Callable[[Document], bool] | None" = None,
     min_confidence: float | None = None,
     labels: Path | None = None,
+    reads_votes: bool = True,
+    journal: "Journal | None" = None,
 ) -> Iterator["Stream"]:
     """The resolutions of a text, of files, or of standard input, as they come."""
     from evocoref.formats import documents_from, read_documents
@@ -155,7 +168,8 @@ def resolutions(
         if text is not None:
             options.tally.posts = options.tally.threads = 1
         chosen = (document for document in documents if wanted is None or wanted(document))
-        yield Stream(_with_progress(resolver.pipe(chosen, **resolving.workers)), options.skipped)
+        workers = resolving.workers if reads_votes else resolving.all_workers
+        yield Stream(_with_progress(resolver._stream(chosen, **workers, journal=journal)), options.skipped)
 
 
 def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:

@@ -22,6 +22,7 @@ from evocoref.evolution.kernel.packing import Packed, split
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import SearchSettings
 from evocoref.runtime.parallel import Parcel, await_worker, dask_client, process_pool, spread
+from evocoref.runtime.temporary import room_in_tmpdir
 
 Counter = Callable[[NDArray], NDArray]  # gives the counts of some chromosomes, summed over all the shards
 
@@ -72,8 +73,9 @@ def _on_processes(shards: list[Shard], fitness: str) -> Iterator[Counter]:
         resource_tracker.register(root, "folder")  # removes it even if this process is killed
         try:
             folders = [Path(root, str(number)) for number in range(len(shards))]
-            for folder in folders:
-                _store(shards.pop(), folder)
+            with room_in_tmpdir():
+                for folder in folders:
+                    _store(shards.pop(), folder)
             yield counter
         finally:
             resource_tracker.unregister(root, "folder")

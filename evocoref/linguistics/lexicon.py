@@ -15,7 +15,7 @@ from evocoref.linguistics.tree import fold
 from evocoref.voting.attributes import declared_on
 from evocoref.voting.slips import choices, warn_once
 
-_TABLES = ("pronouns", "nouns", "sexes", "first_names", "subjects", "objects", "words")
+_TABLES = ("pronouns", "nouns", "sexes", "first_names", "short_names", "subjects", "objects", "words")
 # The lists that the core asks every language for. A language may leave any of them out.
 _CORE_LISTS = """clitics company_suffixes contrasting either_sex epithets idioms impersonal_verbs insults
 interjections object_markers place_prepositions role_prepositions saying_verbs titles""".split()
@@ -33,7 +33,8 @@ class Lexicon:
 
     `[pronouns]` maps "type person number gender" to forms, with "-" for unknown. `[nouns]` maps a category to
     lemmas, `[sexes]` and `[first_names]` map Masc and Fem to words, `[subjects]` and `[objects]` map people,
-    things and situations to the predicates that take them, and `[words]` holds any other lists.
+    things and situations to the predicates that take them, `[short_names]` maps a short first name to those
+    that it stands for, and `[words]` holds any other lists.
     """
 
     def __init__(self, path: Path | None = None) -> None:
@@ -99,6 +100,10 @@ class Lexicon:
     @cached_property
     def first_names(self) -> dict[str, str]:
         return {fold(name): sex for name, sex in self._inverted("first_names").items()}
+
+    @cached_property
+    def short_names(self) -> dict[str, str]:
+        return {fold(short): fold(full) for short, full in self._tables.get("short_names", {}).items()}
 
     @cached_property
     def subjects(self) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Why each link was made: the votes that add up to its score, and the runners-up."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
 from evocoref.document import Chain, Document, Mention
@@ -13,6 +13,8 @@ from evocoref.runtime.terminal import printable
 TOP_VOTES = 8
 NEAR_TIE = 0.6  # a rival's probability, as a share of that of the chosen chain
 WIDEST = 60  # characters of a mention
+
+Chains = Mapping[Mention, Chain]  # the chain of each mention that has one
 
 
 def write_explanations(
@@ -30,19 +32,25 @@ def write_explanations(
         raise EvocorefError(f"there is no explanation format {to!r}: choose text or json")
     for number, resolution in enumerate(resolutions):
         document, decisions = resolution.document, resolution.explain(unlinked)
-        chains = {mention: chain for chain in resolution.chains for mention in chain.confidences}
+        chains = {mention: chain for chain in resolution.chains for mention in chain.mentions}
         if to == "json":
-            links = [_decision_record(resolution, own, chains.get(own.mention)) for own in decisions]
+            links = [_decision_record(resolution, decision, chains) for decision in decisions]
             file.write(json_line({"id": document.id, "lang": document.lang, "links": links}))
             continue
         file.write(
             "\n" * bool(number) + printable(f"Document {document.id}{'' if decisions else ': no links'}\n")
         )
         for decision in decisions:
-            lines = list(_lines(resolution, decision, all_votes))
-            if chain := chains.get(decision.mention):
+            lines = list(_lines(resolution, decision, chains, all_votes))
+            if chain := _rated_chain(chains, decision.mention):
                 lines.append(f"  {how_sure(chain, decision.mention)}")
             file.write(printable("\n" + "\n".join(lines) + "\n"))
+
+
+def _rated_chain(chains: Chains, mention: Mention) -> Chain | None:
+    """A mention's chain, if that gives it a confidence."""
+    chain = chains.get(mention)
+    return chain if chain and mention in chain.confidences else None
 
 
 def how_sure(chain: Chain, mention: Mention) -> str:
@@ -67,23 +75,27 @@ def probabilities(resolution: Resolution, decision: Decision) -> dict[Mention | 
     return resolution.probabilities(decision.mention) if resolution.probabilities else {}
 
 
-def note_on(resolution: Resolution, decision: Decision, chances: dict[Mention | None, float]) -> str:
+def note_on(
+    resolution: Resolution, decision: Decision, chances: dict[Mention | None, float], chains: Chains
+) -> str:
     """The decision's own note, or else that it was nearly a tie with another chain or with no antecedent."""
     chosen = decision.chosen.antecedent
     if decision.note or not chances:
         return decision.note
-    chain = next((set(own.mentions) for own in resolution.chains if chosen in own.mentions), {chosen})
-    ours = sum(chance for option, chance in chances.items() if option in chain)
+    chain = chains.get(chosen) if chosen else None
+    agreeing = {chosen, *(option for option in chances if option and chain and chains.get(option) is chain)}
+    ours = sum(chance for option, chance in chances.items() if option in agreeing)
     chance, rival = max(
-        ((chance, option) for option, chance in chances.items() if option not in chain),
+        ((chance, option) for option, chance in chances.items() if option not in agreeing),
         key=lambda own: own[0],
         default=(0.0, None),
     )
     return f"a near tie with {_placed(resolution.document, rival)}" if chance >= NEAR_TIE * ours else ""
 
 
-def _decision_record(resolution: Resolution, decision: Decision, chain: Chain | None) -> dict[str, Any]:
+def _decision_record(resolution: Resolution, decision: Decision, chains: Chains) -> dict[str, Any]:
     document, chances = resolution.document, probabilities(resolution, decision)
+    chain = _rated_chain(chains, decision.mention)
 
     def record(option: Option) -> dict[str, Any]:
         votes = _largest_first(option.votes)
@@ -98,13 +110,13 @@ def _decision_record(resolution: Resolution, decision: Decision, chain: Chain | 
         "mention": mention_record(document, decision.mention),
         **record(decision.chosen),
         "runners_up": list(map(record, decision.runners_up)),
-        "note": note_on(resolution, decision, chances),
+        "note": note_on(resolution, decision, chances, chains),
         "label": chain and chain.label,
         "confidence": chain and chain.confidences[decision.mention],
     }
 
 
-def _lines(resolution: Resolution, decision: Decision, all_votes: bool) -> Iterator[str]:
+def _lines(resolution: Resolution, decision: Decision, chains: Chains, all_votes: bool) -> Iterator[str]:
     document, chosen, chances = resolution.document, decision.chosen, probabilities(resolution, decision)
 
     def line(vote: Vote) -> str:
@@ -129,7 +141,7 @@ def _lines(resolution: Resolution, decision: Decision, all_votes: bool) -> Itera
             yield from (f"    {line(vote)}" for vote in _largest_first(option.votes))
         elif option.antecedent and chosen.antecedent and (loss := _greatest_loss(resolution, option, chosen)):
             yield f"    loses most {loss}"
-    if note := note_on(resolution, decision, chances):
+    if note := note_on(resolution, decision, chances, chains):
         yield f"  note: {note}"
 
 

@@ -40,6 +40,7 @@ class ThreadView:
         self._chains = {
             m: number for number, chain in enumerate(resolution.chains, 1) for m in chain.mentions
         }
+        self._chain_of = {mention: chain for chain in resolution.chains for mention in chain.mentions}
         alone = (mention for mention in resolution.mentions if mention.kind in ANAPHORS)
         self._clickable = dict.fromkeys([*self._chains, *alone, *asked])
         self.numbers = {
@@ -81,7 +82,7 @@ class ThreadView:
             return [*place, option.score, list(map(cite, option.votes)), percent]
 
         return [
-            printable(note_on(resolution, decision, chances)),
+            printable(note_on(resolution, decision, chances, self._chain_of)),
             *map(row, (decision.chosen, *decision.runners_up)),
         ]
 
@@ -89,13 +90,12 @@ class ThreadView:
         return printable(shown(self._document, mention, WIDEST))
 
     def _mention(self, mention: Mention) -> Record:
-        number = self._chains.get(mention)
-        chain = self._resolution.chains[number - 1] if number else None
+        chain = self._chain_of.get(mention)
         return _filled(
             text=self._brief(mention),
             kind=mention.kind,
             post=self._places[self._document.sentences[mention.sentence].post],
-            chain=number,
+            chain=self._chains.get(mention),
             sure=chain and mention in chain.confidences and printable(how_sure(chain, mention)),
             doubtful=chain and mention in chain.doubtful,
             zero=not mention.words and not mention.variable,

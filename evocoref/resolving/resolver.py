@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, overload
@@ -24,8 +25,10 @@ from evocoref.resolving.batches import batches
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
 from evocoref.resolving.corrections import read_corrections
 from evocoref.resolving.detection import detect_language
+from evocoref.resolving.journal import Batches, Journal, Results
 from evocoref.resolving.linker import Linker, VoteLinker, without_labels
 from evocoref.resolving.voter import Voter
+from evocoref.runtime import capacity
 from evocoref.runtime.garbage import less_collection
 from evocoref.runtime.parallel import spread
 from evocoref.voting.heuristics import heuristic_of
@@ -33,6 +36,9 @@ from evocoref.voting.slips import warn_once
 
 Posts = str | Iterable[Mapping[str, Any] | Post]
 KINDS = ("rules", "hybrid")
+FEW_BATCHES = 3  # so many do not repay the start of a worker
+TRIAL_CHARACTERS = 2000
+WORKER_BYTES = {"plain": 600 * 10**6, "hybrid": 10**9, "large": 2500 * 10**6}
 
 
 class DataFrame(Protocol):
@@ -109,7 +115,7 @@ class Resolver:
         self,
         inputs: Any,
         *,
-        jobs: int = 1,
+        jobs: int | None = 1,
         backend: str = "processes",
         scheduler: str | None = None,
         columns: Mapping[str, str] | None = None,
@@ -118,7 +124,8 @@ class Resolver:
         """Resolve texts, posts, lists of posts or documents as they come, in order: one result a thread.
 
         A pandas or Polars frame gives a frame, whose `rows` are "posts" or "mentions". `columns` names the
-        fields that are not found by themselves, as in {"text": "tweet_body"}.
+        fields that are not found by themselves, as in {"text": "tweet_body"}. With `jobs=None`, a long
+        input gets a worker for each core, as far as memory allows.
         """
         if unknown := (columns or {}).keys() - SYNONYMS.keys():
             raise EvocorefError(f"columns has no field {min(unknown)!r}. It has: {', '.join(SYNONYMS)}")
@@ -133,7 +140,12 @@ class Resolver:
         )
 
     def _stream(
-        self, given: Iterable[Document], jobs: int, backend: str, scheduler: str | None
+        self,
+        given: Iterable[Document],
+        jobs: int | None,
+        backend: str,
+        scheduler: str | None,
+        journal: Journal | None = None,
     ) -> Iterator[Resolution]:
         errors: list[EvocorefError] = []
 
@@ -143,21 +155,67 @@ class Resolver:
             except EvocorefError as error:
                 errors.append(error)  # what was read before it is still resolved
 
+        resolve = partial(self._resolve_batches, jobs=jobs, backend=backend, scheduler=scheduler)
+        waiting = batches(documents())
+        for batch in journal.results(waiting, resolve, self._adopt) if journal else resolve(waiting):
+            for resolution in batch:
+                lang = resolution.document.lang or ""
+                if self._linker(lang) is None:
+                    self.passed_through[lang] += 1
+                resolution.model = self._model_names.get(lang, "")
+                yield resolution
+        if errors:
+            raise errors[0]
+
+    def _resolve_batches(
+        self, waiting: Batches, jobs: int | None, backend: str, scheduler: str | None
+    ) -> Results:
+        if jobs is None:
+            jobs, waiting = self._choose_jobs(waiting) if backend == "processes" else (1, waiting)
         remote = backend == "dask" or (jobs > 1 and backend == "processes")
         work = partial(_resolve_in_worker, self._config) if remote else self._resolve
         # spaCy's models are not safe to share between threads.
-        for batch in spread(work, batches(documents()), jobs if remote else min(jobs, 1), backend, scheduler):
-            for lang, group in _by_language(batch, [r.document for r in batch]).items():
-                linker = self._linker(lang)
-                for resolution in group:
-                    resolution.model = self._model_names.get(lang, "")
-                if linker is None:
-                    self.passed_through[lang] += len(group)
-                elif remote and isinstance(linker, VoteLinker):
-                    linker.adopt(group)
-            yield from batch
-        if errors:
-            raise errors[0]
+        for batch in spread(work, waiting, jobs if remote else min(jobs, 1), backend, scheduler):
+            if remote:
+                self._adopt(batch)
+            yield batch
+
+    def _choose_jobs(self, waiting: Batches) -> tuple[int, Batches]:
+        """How many workers the input repays and the machine holds, with the batches that were looked at."""
+        config, cores = self._config, capacity.usable_cores()
+        files = filter(None, (config.model, config.slang, config.labels, *config.add, *config.graphs))
+        if cores == 1 or not all(path.is_file() or path.is_dir() for path in files):
+            return 1, waiting  # a worker could not read a pipe again
+        ahead = list(islice(waiting, max(cores, FEW_BATCHES + 1)))
+        waiting = chain(ahead, waiting)
+        if len(ahead) <= FEW_BATCHES:
+            return 1, waiting
+        documents = list(chain.from_iterable(ahead))
+        groups = {
+            lang: group for lang, group in _by_language(documents, documents).items() if self._linker(lang)
+        }
+        # A trial fetches each model once, rather than in every worker, and shows where its network runs.
+        for group in groups.values():
+            by_length = sorted(group, key=lambda document: sum(len(post.text) for post in document.posts))
+            self._resolve(next(batches(by_length[len(group) // 2 :], TRIAL_CHARACTERS)))
+        if not groups or capacity.uses_gpu():
+            return 1, waiting
+        room = capacity.free_memory() // sum(map(self._worker_bytes, groups))
+        return max(1, min(cores, len(ahead), room)), waiting
+
+    def _worker_bytes(self, lang: str) -> int:
+        if self._model_names[lang].endswith("-large"):
+            return WORKER_BYTES["large"]
+        linker = self._linker(lang)
+        return WORKER_BYTES[
+            "plain" if isinstance(linker, VoteLinker) and not linker.voter.network else "hybrid"
+        ]
+
+    def _adopt(self, batch: list[Resolution]) -> None:
+        """Give their callbacks to results that come from a worker or a journal."""
+        for lang, group in _by_language(batch, [resolution.document for resolution in batch]).items():
+            if isinstance(linker := self._linker(lang), VoteLinker):
+                linker.adopt(group)
 
     def _correct(self, thread: str, referents: list[Referent]) -> None:
         """Replace a thread's answers, in this process."""

@@ -1,6 +1,5 @@
 """Opening users' files, and writing ours so that a crash never leaves half of one."""
 
-import errno
 import gzip
 import importlib
 import io
@@ -9,7 +8,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 import uuid
 import zipfile
 import zlib
@@ -21,6 +19,7 @@ from typing import IO, Any
 import platformdirs
 
 from evocoref.errors import EvocorefError, InputError
+from evocoref.runtime.temporary import NO_ROOM, room_in_tmpdir, temporary_file
 
 STDIN = Path("-")
 MAX_LINE_CHARACTERS = 20_000_000
@@ -33,7 +32,6 @@ PIECE_CHARACTERS = 1 << 16
 UNDECODED = re.compile("[\udc80-\udcff]")
 # One wrong byte in a ZIP file can name another compression, or a password: those are RuntimeErrors.
 DAMAGED_ARCHIVE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError)
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 log = logging.getLogger("evocoref")
 
@@ -68,9 +66,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             file: IO[bytes] = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
             if path == STDIN or not file.seekable():
-                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(pipe, file)
-                file.seek(0)
+                pipe, file = file, stack.enter_context(temporary_file())
+                with room_in_tmpdir():
+                    shutil.copyfileobj(pipe, file)
+                    file.seek(0)
             yield file
     except OSError as error:
         raise InputError(source_name(path), None, f"cannot be read: {error.strerror or error}") from error
@@ -168,12 +167,15 @@ def _encoding(head: bytes, source: str) -> str:
 
 @contextmanager
 def atomic_write(
-    path: Path, mode: str = "w", instead: Callable[[], Path | None] = lambda: None
+    path: Path,
+    mode: str = "w",
+    instead: Callable[[], Path | None] = lambda: None,
+    scratch: Path | None = None,
 ) -> Iterator[IO[Any]]:
-    """Write beside `path`, and move into its place only when whole. `instead` may then name another place."""
+    """Write beside `path`, or in `scratch`, and move in only when whole. `instead` may name another place."""
     text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
     target = Path(os.path.realpath(path))  # replace the target of a symbolic link, not the link
-    partial = target.parent / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
+    partial = (scratch or target.parent) / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
     in_caller = False  # in the caller's block, only a full disk is reported as a failed write
     try:
         in_place = path.exists() and not path.is_file()  # a device or a pipe must not be replaced

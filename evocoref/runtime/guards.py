@@ -48,6 +48,6 @@ def sole_writer(folder: str | os.PathLike[str] | None) -> Iterator[None]:
                 stack.enter_context(FileLock(lock_file(Path(folder)), blocking=False))
         except Timeout:
             raise InputError(
-                folder or "", None, "another run is writing here. Choose another --out"
+                folder or "", None, "another run is writing here. Write to another place"
             ) from None
         yield

@@ -3,12 +3,13 @@
 import logging
 import os
 import signal
+import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from copy import copy
 from functools import partial
 from itertools import chain, islice
@@ -19,7 +20,7 @@ from evocoref.errors import EvocorefError, import_extra
 BACKENDS = ("threads", "processes", "dask")
 CONNECT_SECONDS = 5
 WORKER_WAIT_SECONDS = 60
-IDLE_SECONDS = 30  # an idle worker process ends, so a killed run leaves none behind
+PARENT_CHECK_SECONDS = 0.5
 LOOK_AHEAD = 2  # items under way for each worker
 
 Item = TypeVar("Item")
@@ -136,10 +137,22 @@ def _call_held(function: Parcel, item: Parcel) -> Any:
     return function.content(item.content)
 
 
-def _install(function: Callable | None) -> None:
+def _install(function: Callable | None, parent: int) -> None:
     global _installed
     _ignore_interrupts()
     _installed = function
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """End this worker once its parent is gone. A killed parent would leave it blocked on a pipe for ever."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(PARENT_CHECK_SECONDS)
+    os._exit(1)
 
 
 def _ignore_interrupts() -> None:
@@ -154,14 +167,13 @@ def _call_installed(item: object) -> Any:
 
 @contextmanager
 def process_pool(jobs: int, function: Callable | None = None) -> Iterator[Executor]:
-    """Worker processes that leave Ctrl-C to their parent, and end with the block."""
+    """Worker processes that leave Ctrl-C to their parent, and end with the block or with that parent."""
     from joblib.externals import loky
 
     pool = loky.ProcessPoolExecutor(
         jobs,
-        timeout=IDLE_SECONDS,
         initializer=_install,
-        initargs=(function,),
+        initargs=(function, os.getpid()),
         env={"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")},
     )
     try:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import permutations
 
 from evocoref.search.names import Spelling
@@ -23,6 +24,7 @@ class _Node:
     sorts: Counter[str] = field(default_factory=Counter)
     sexes: set[str] = field(default_factory=set)
     threads: set[int] = field(default_factory=set)
+    stands_for: set[str] = field(default_factory=set)  # the first names that its own is short for
 
     @property
     def sort(self) -> str:
@@ -64,6 +66,7 @@ class _Joiner:
                 if own.form == "name":
                     node.parts[tuple(own.words.split())] += 1
                     node.sexes.add(own.sex)
+                    node.stands_for.update(own.also.split())
         self._full = {letters: name for letters, node in self._nodes.items() if (name := node.full_name)}
         # Taggers often take a surname for a place or a company, so a few tags of a person are enough.
         self._personal = {
@@ -71,6 +74,7 @@ class _Joiner:
             for letters, node in self._nodes.items()
             if 0 < node.sorts.total() <= 3 * node.sorts["person"]
         }
+        self._foremost_bearer = cache(self._find_foremost_bearer)
         self._bearers = defaultdict(list)  # of each surname
         for letters, name in self._full.items():
             for surname in {name[-1], name[-2] if name[2:] else name[-1]}:  # Spanish has two
@@ -104,15 +108,20 @@ class _Joiner:
 
     def _join_variants(self) -> None:
         """An abridged name, if it fits one person alone."""
-        by_surname = defaultdict(set)
+        by_first, by_ending = defaultdict(set), defaultdict(set)
         for letters, name in self._full.items():
-            for part in name[1:]:
-                by_surname[part].add(letters)
-        for letters, name in sorted(self._full.items(), key=lambda own: (-len(own[0]), own[0])):
-            fits = _abridges if any(self._nodes[letters].sexes) else _abridges_or_ends
-            longer = {self._root(own) for own in by_surname[name[-1]] if fits(name, self._full[own])}
-            if len(longer) == 1:
-                self._join(letters, longer.pop())
+            for place, part in enumerate(name[1:], 1):
+                by_first[name[0], part].add(letters)
+                by_first[name[0][0], part].add(letters)
+                by_ending[name[place:]].add(letters)
+        for letters, name in sorted(self._full.items(), key=lambda item: (-len(item[0]), item[0])):
+            # Two surnames, "Rojas Vidal", end "Ana Rojas Vidal".
+            longer = set() if any(self._nodes[letters].sexes) else set(by_ending[name])
+            for first in (name[0], *self._nodes[letters].stands_for):
+                fewest = min((by_first[first, part] for part in name[1:]), key=len)
+                longer.update(other for other in fewest if _keeps_order(name, self._full[other]))
+            if len(people := set(map(self._root, longer - {letters}))) == 1:
+                self._join(letters, people.pop())
 
     def _follow_chains(self) -> None:
         """A chain alone is weak evidence, so its two names must be alike too."""
@@ -128,7 +137,8 @@ class _Joiner:
                 if other_letters in self._full and len(one) == 1 and letters in other:
                     self._personal.add(letters)
                 elif other_letters in self._full and letters in self._full:
-                    if (one[0][:2], one[-1]) == (other[0][:2], other[-1]):  # "Mike Lee" and "Michael Lee"
+                    same_first = other[0] in (one[0], *self._nodes[letters].stands_for)
+                    if same_first and one[-1] == other[-1]:  # "Mike Lee" and "Michael J. Lee"
                         self._join(letters, other_letters)
                 elif other[1:] and letters == "".join(part[0] for part in other):
                     self._join(letters, other_letters)
@@ -154,36 +164,36 @@ class _Joiner:
     def _in_thread(self, spellings: Sequence[Spelling]) -> dict[str, str]:
         """One word may name a different person in each thread."""
         here, chained, sexes = defaultdict(set), defaultdict[str, set[int]](set), defaultdict(set)
-        for own in spellings:
-            root = self._root(_letters(own))
-            sexes[root].add(own.sex)
-            chained[root] |= {own.chain} - {-1}
-            for part in self._full.get(_letters(own), ()):
+        for spelling in spellings:
+            root = self._root(_letters(spelling))
+            sexes[root].add(spelling.sex)
+            chained[root] |= {spelling.chain} - {-1}
+            for part in self._full.get(_letters(spelling), ()):
                 here[part].add(root)
-        found = {}
-        for own in spellings:
-            found[own.key] = word = self._root(_letters(own))
-            if (
-                own.form == "handle"
-                or word in self._full
-                or (self._nodes[word].sort and word not in self._personal)
-            ):
-                continue
+
+        @cache
+        def person_called(word: str) -> str:
+            if word in self._full or (self._nodes[word].sort and word not in self._personal):
+                return word
             near = self._fitting(here.get(word, ()), sexes[word])
             if len(near) > 1:
                 near = [other for other in near if chained[other] & chained[word]]
             elif not near and word in self._personal:
-                near = self._foremost(
-                    self._fitting(map(self._root, self._bearers.get(word, ())), sexes[word])
-                )
-            found[own.key] = near[0] if len(near) == 1 else word
-        return found
+                near = self._foremost_bearer(word, frozenset(sexes[word]))
+            return near[0] if len(near) == 1 else word
 
-    def _fitting(self, people: Iterable[str], sexes: set[str]) -> list[str]:
+        roots = {spelling: self._root(_letters(spelling)) for spelling in spellings}
+        return {
+            spelling.key: root if spelling.form == "handle" else person_called(root)
+            for spelling, root in roots.items()
+        }
+
+    def _fitting(self, people: Iterable[str], sexes: Iterable[str]) -> list[str]:
         return sorted({own for own in people if not _clash(self._nodes[own].sexes, sexes)})
 
-    def _foremost(self, people: list[str]) -> list[str]:
+    def _find_foremost_bearer(self, surname: str, sexes: frozenset[str]) -> list[str]:
         """A tagger's slip, such as "Also Rojas", is no rival: it has no first name, and does not recur."""
+        people = self._fitting(map(self._root, self._bearers.get(surname, ())), sexes)
         threads = {own: len(self._nodes[own].threads) for own in people}
         threads = {
             own: count for own, count in threads.items() if count > 1 or any(self._nodes[own].sexes)
@@ -192,13 +202,7 @@ class _Joiner:
         return [own for own, count in threads.items() if count >= DOMINANCE * (total - count)]
 
 
-def _abridges(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
-    """ "Ana Rojas" abridges "Ana María Rojas", and "Chris Lee" or "C. Lee" abridges "Christopher Lee"."""
-    same_first = short[0] == long[0] or (long[0].startswith(short[0]) and len(long[0]) > len(short[0]) + 2)
+def _keeps_order(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
+    """Whether the words after a first name are among another name's, as "Ana Rojas" in "Ana María Rojas"."""
     rest = iter(long[1:])
-    return short != long and same_first and all(part in rest for part in short[1:])
-
-
-def _abridges_or_ends(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
-    """Two surnames, "Rojas Vidal", end "Ana Rojas Vidal"."""
-    return _abridges(short, long) or (short != long and long[-len(short) :] == short)
+    return all(part in rest for part in short[1:])

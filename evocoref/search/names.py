@@ -25,7 +25,7 @@ class Spelling(NamedTuple):
     sort: str = ""  # a name's entity tag; for a description, "definite" or nothing
     sex: str = ""
     chain: int = -1
-    also: str = ""  # the words of a handle's display name
+    also: str = ""  # the words of a handle's display name, or the first names that a short one stands for
 
     @property
     def key(self) -> str:
@@ -135,7 +135,9 @@ def _proper(name: Name, lexicon: Lexicon) -> Spelling | None:
         return None
     titled = (lexicon.sexes.get(word.form.lower().rstrip(".")) for word in name.words if word not in words)
     sex = next(filter(None, titled), "") or (lexicon.first_names.get(parts[0], "") if parts[1:] else "")
-    return Spelling("name", " ".join(parts), _written(name, words), sort, sex)
+    return Spelling(
+        "name", " ".join(parts), _written(name, words), sort, sex, also=lexicon.short_names.get(parts[0], "")
+    )
 
 
 def _is_stray(word: Word, head: Word, lexicon: Lexicon) -> bool:

@@ -90,3 +90,33 @@ def test_aliases_come_from_a_file(cli, encoding):
     done = cli("search", "Mujica", "--alias", "names.txt", "--lang", "es", "--text", "Habló el ñato.")
     assert "Found 1 post" in done.err
     assert "none.txt: cannot be read" in cli("search", "a", "--alias", "none.txt", "--text", "a").err
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_first_name_that_only_begins_another_is_another_person(together):
+    texts = [
+        "Ana Rojas is a nurse.",
+        "Anastasia Rojas robbed a bank.",
+        "Maria Lopez runs the bakery.",
+        "Mariangela Lopez is a judge.",
+    ]
+    found = listed("en", *([" ".join(texts)] if together else texts))
+    assert found.keys() == {"Ana Rojas", "Anastasia Rojas", "Maria Lopez", "Mariangela Lopez"}
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence", "names"),
+    [
+        ("en", "I met {} today.", ["Christopher Lee", "Chris Lee", "C. Lee"]),
+        ("en", "I met {} today.", ["Laura May Benson", "Laura Benson"]),
+        ("es", "Ayer habló {} en la radio.", ["José Mujica", "Pepe Mujica"]),
+        ("es", "Ayer habló {} en la radio.", ["Ana Rojas Vidal", "Rojas Vidal"]),
+    ],
+)
+def test_an_abridged_name_joins_the_one_person_that_it_fits(lang, sentence, names):
+    [person] = listed(lang, *map(sentence.format, names)).values()
+    assert {person.name, *person.aliases} == set(names)
+
+
+def test_an_abridged_name_that_fits_two_people_joins_neither():
+    assert len(listed("en", *map("I met {} today.".format, ["Sam Lee", "Samuel Lee", "Samantha Lee"]))) == 3

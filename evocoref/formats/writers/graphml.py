@@ -1,15 +1,18 @@
 """The mention graph as GraphML: a vertex for each mention, an edge for each link and runner-up."""
 
+import errno
 import json
+import os
 import re
-import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import IO, Any
 
 import igraph
 
 from evocoref.formats.writers.records import mention_record, shown
 from evocoref.resolution import Option, Resolution
+from evocoref.runtime.temporary import room_in_tmpdir, temporary_file
 from evocoref.runtime.terminal import printable
 
 BATCH = 2000  # vertices held before they are written
@@ -48,7 +51,10 @@ def write_graphml(resolutions: Iterable[Resolution], file: IO[str]) -> None:
                 written += len(vertices)
                 vertices, edges = [], []
     finally:
-        file.write(_elements(vertices, edges, written) + specimen[specimen.index("</graph>") :])
+        try:
+            file.write(_elements(vertices, edges, written))
+        finally:
+            file.write(specimen[specimen.index("</graph>") :])
 
 
 def _add(resolution: Resolution, vertices: list[Row], edges: list[Row]) -> None:
@@ -93,10 +99,13 @@ def _graphml(vertices: list[Row], edges: list[Row]) -> str:
         vertex_attrs={key: [_clean(row.get(key, none)) for row in vertices] for key, none in VERTEX.items()},
         edge_attrs={key: [_clean(row[key]) for row in edges] for key in EDGE},
     )
-    with tempfile.TemporaryFile() as scratch:  # igraph writes only to real files
-        graph.write_graphml(scratch)
+    with temporary_file() as scratch, room_in_tmpdir():  # igraph writes only to real files
+        with suppress(igraph.InternalError):  # it gives no cause, and none at all for its last buffer
+            graph.write_graphml(scratch)
         scratch.seek(0)
-        return scratch.read().decode()
+        if not (content := scratch.read()).rstrip().endswith(b"</graphml>"):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    return content.decode()
 
 
 def _clean(value: Any) -> Any:

@@ -41,6 +41,11 @@ def writer_for(name: str, rows: str | None = None) -> Writer:
     return registry.plugin(registry.WRITERS, name)
 
 
+def reads_votes(name: str) -> bool:
+    """Whether a format may ask for the votes behind a link, as any plugin's may."""
+    return name == "graphml" or name not in (*_WRITERS, *_TABLES)
+
+
 def _write_text(resolutions: Iterable[Resolution], file: IO[str]) -> None:
     for number, resolution in enumerate(resolutions):
         posts = resolution.document.posts

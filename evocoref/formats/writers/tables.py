@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
@@ -13,6 +12,7 @@ from evocoref.formats.entries import LONE_SURROGATE
 from evocoref.formats.writers.cells import cell
 from evocoref.formats.writers.rows import POST_COLUMNS, layout_for, post_cells, set_apart
 from evocoref.resolution import Resolution
+from evocoref.runtime.temporary import TmpdirFullError, room_in_tmpdir, temporary_file
 
 ROW_GROUP = 20_000
 # Only what a number gives back digit for digit: not "007", and no fraction of more than 15 digits.
@@ -63,19 +63,29 @@ def _write(resolutions: Iterable[Resolution], rows: str, save: Save) -> None:
     layout = layout_for(rows)
     ours = POST_COLUMNS | layout.columns
     fitting: dict[str, list[type]] = {}  # for each column of the input, the numbers that all its values are
-    with tempfile.TemporaryFile("w+", encoding="utf-8") as waiting:
-        whole = False
+
+    def save_waiting() -> None:
+        waiting.seek(0)
+        theirs = {set_apart(name, ours, fitting): [*kinds, str][0] for name, kinds in fitting.items()}
+        records = (record for line in waiting for record in json.loads(line))
+        save(ours | theirs, ([*map(row.get, ours), *map(more.get, fitting)] for row, more in records))
+
+    with temporary_file() as waiting:
         try:
             for resolution in resolutions:
+                records = []
                 for post, row in layout.rows(resolution):
                     for name, value in post.columns.items():
                         kinds = fitting.get(name, _NUMBERS)
                         fitting[name] = [kind for kind in kinds if _NUMBERS[kind].fullmatch(str(value))]
-                    waiting.write(json.dumps([post_cells(resolution, post) | row, post.columns]) + "\n")
-            whole = True
-        finally:
-            if whole or waiting.tell():
-                waiting.seek(0)
-                theirs = {set_apart(name, ours, fitting): [*kinds, str][0] for name, kinds in fitting.items()}
-                lines = map(json.loads, waiting)
-                save(ours | theirs, ([*map(own.get, ours), *map(more.get, fitting)] for own, more in lines))
+                    records.append([post_cells(resolution, post) | row, post.columns])
+                with room_in_tmpdir():
+                    waiting.write(f"{json.dumps(records)}\n".encode())
+                    waiting.flush()
+        except TmpdirFullError:
+            raise
+        except BaseException:
+            if waiting.tell():
+                save_waiting()
+            raise
+        save_waiting()

@@ -1,0 +1,115 @@
+"""The private folder beside an output, from which `resolve --resume` carries on."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+import evocoref
+from evocoref import registry
+from evocoref.cli.common import err
+from evocoref.errors import EvocorefError, InputError
+from evocoref.formats.inputs import list_files
+from evocoref.resolving.journal import ChangedInputError, Journal
+from evocoref.resolving.resolver import ResolverConfig
+from evocoref.runtime.files import STDIN, WriteError
+from evocoref.runtime.guards import sole_writer
+from evocoref.runtime.terminal import printable
+
+_HEADER = "run"
+
+
+def journal_for(output: Path | None, resume: bool) -> Journal | None:
+    """None where the output is no file, such as a pipe."""
+    if output is None or output == STDIN or (output.exists() and not output.is_file()):
+        if resume:
+            raise EvocorefError("--resume carries on a file. Name it with -o")
+        return None
+    target = Path(os.path.realpath(output))
+    unique = xxhash.xxh32_hexdigest(os.fsencode(target.name))  # the whole name may be too long
+    return Journal(target.with_name(f".{target.name[:40]}.{unique}.resume"), resume)
+
+
+def _fingerprint(inputs: list[Path], config: ResolverConfig, flags: Mapping[str, Any]) -> dict[str, str]:
+    """A digest of each thing that the output depends on, under the name that a refusal gives it."""
+    models = []
+    if model := config.model:
+        models = [model, *sorted(model.parent.glob("*.safetensors"))]
+        models += model.parent.glob("rules.txt") if model.name == "model.json" else ()
+    folders = [Path(evocoref.__file__).parent, *registry.language_folders()]
+    files = {
+        "the input": list_files(inputs),
+        "the model": models,
+        "the installed code and models": [
+            path for folder in folders for path in sorted(folder.rglob("*.*")) if ".pyc" not in path.name
+        ],
+        "the file of --parser": [Path(config.parser.partition(":")[2])],
+        "the file of --labels": [config.labels],
+        "the file of --slang": [config.slang],
+        "the files of --add": config.add,
+        "the files of --graphs": list_files(config.graphs),
+    }
+    given = {f"--{name.replace('_', '-')}": value for name, value in flags.items()}
+    given |= {name: _contents(paths) for name, paths in files.items()}
+    return {name: xxhash.xxh3_128_hexdigest(ascii(value).encode()) for name, value in given.items()}
+
+
+def _contents(paths: Iterable[Path | None]) -> list[tuple[str, str]]:
+    """Each file's name and digest. A pipe is left unread: the journal checks its posts as they come."""
+    found = []
+    for path in paths:
+        if path and os.path.isfile(path) and os.access(path, os.R_OK):
+            with path.open("rb") as file:
+                found.append((path.name, hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()))  # type: ignore[arg-type]
+    return found
+
+
+@contextmanager
+def keeping(
+    journal: Journal, output: Path, inputs: list[Path], config: ResolverConfig, flags: Mapping[str, Any]
+) -> Iterator[None]:
+    """Make the journal's folder, or check it against this run. It is removed unless it can be resumed."""
+    header = _fingerprint(inputs, config, flags)
+    piped = not inputs or not all(path.is_file() or path.is_dir() for path in inputs)
+    with sole_writer(output):
+        try:
+            _prepare(journal, output, header, piped)
+        except OSError as error:
+            cause = f"{error.strerror or error}. Check the path, its permissions and the free space"
+            raise WriteError(f"{output} cannot be written: {cause}") from error
+        try:
+            yield
+        except BaseException as error:
+            # After a fault in the input, the input or the flags have to change.
+            if isinstance(error, InputError) or journal.read(0) is None:
+                shutil.rmtree(journal.folder, ignore_errors=True)
+            elif not isinstance(error, ChangedInputError):
+                err.print("To carry on from here, run the same command with --resume", style="yellow")
+            raise
+        shutil.rmtree(journal.folder, ignore_errors=True)
+
+
+def _prepare(journal: Journal, output: Path, header: dict[str, str], piped: bool) -> None:
+    earlier = journal.read(_HEADER) if journal.read(0) else None
+    changed = [name for name in header if earlier and earlier.get(name) != header[name]]
+    if changed and journal.resume:
+        raise EvocorefError(
+            f"{output} cannot be resumed, since these changed: {', '.join(changed)}. "
+            "Give what the interrupted run had or, to start again, drop --resume"
+        )
+    if earlier and not changed and (journal.resume or not piped):
+        for unfinished in journal.folder.glob(".*.partial"):
+            unfinished.unlink()
+        if not journal.resume:  # its batches stay, so forgetting the flag loses nothing
+            hint = f"Starting {output} again. To carry on its interrupted run, stop and add --resume"
+            err.print(printable(hint), style="yellow", soft_wrap=True)
+        return
+    if journal.folder.exists():
+        shutil.rmtree(journal.folder)
+    journal.folder.mkdir(mode=0o700, parents=True)
+    journal.write(_HEADER, header)
