@@ -42,7 +42,7 @@ def _fingerprint(inputs: list[Path], config: ResolverConfig, flags: Mapping[str,
         models = [model, *sorted(model.parent.glob("*.safetensors"))]
         models += model.parent.glob("rules.txt") if model.name == "model.json" else ()
     folders = [Path(evocoref.__file__).parent, *registry.language_folders()]
-    files = {
+    files: dict[str, Iterable[Path | None]] = {
         "the input": list_files(inputs),
         "the model": models,
         "the installed code and models": [

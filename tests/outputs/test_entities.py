@@ -108,7 +108,7 @@ def test_a_first_name_that_only_begins_another_is_another_person(together):
     ("lang", "sentence", "names"),
     [
         ("en", "I met {} today.", ["Christopher Lee", "Chris Lee", "C. Lee"]),
-        ("en", "I met {} today.", ["Laura May Benson", "Laura Benson"]),
+        ("en", "I met {} today.", ["Laura Jane Benson", "Laura Benson"]),
         ("es", "Ayer habló {} en la radio.", ["José Mujica", "Pepe Mujica"]),
         ("es", "Ayer habló {} en la radio.", ["Ana Rojas Vidal", "Rojas Vidal"]),
     ],
