@@ -1,13 +1,11 @@
 """Opening users' files, and writing ours so that a crash never leaves half of one."""
 
-import errno
 import io
 import json
 import logging
 import os
 import shutil
 import sys
-import tempfile
 import uuid
 import zipfile
 import zlib
@@ -21,6 +19,7 @@ import platformdirs
 from xopen import xopen
 
 from evocoref.errors import EvocorefError, InputError
+from evocoref.runtime.temporary import NO_ROOM, room_in_tmpdir, temporary_file
 
 STDIN = Path("-")
 MAX_LINE_CHARACTERS = 20_000_000
@@ -30,7 +29,6 @@ SMALL_BYTES = 20 * 10**6
 PIECE_CHARACTERS = 1 << 16
 # One wrong byte in a ZIP file can name another compression, or a password: those are RuntimeErrors.
 DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError)
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 log = logging.getLogger("evocoref")
 
@@ -65,9 +63,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             file: IO[bytes] = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
             if path == STDIN or not file.seekable():
-                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(pipe, file)
-                file.seek(0)
+                pipe, file = file, stack.enter_context(temporary_file())
+                with room_in_tmpdir():
+                    shutil.copyfileobj(pipe, file)
+                    file.seek(0)
             yield file
     except OSError as error:
         raise InputError(source_name(path), None, f"cannot be read: {error.strerror or error}") from error
@@ -117,12 +116,15 @@ def join_lines(pieces: Iterable[str], source: str) -> Iterator[str]:
 
 @contextmanager
 def atomic_write(
-    path: Path, mode: str = "w", instead: Callable[[], Path | None] = lambda: None
+    path: Path,
+    mode: str = "w",
+    instead: Callable[[], Path | None] = lambda: None,
+    scratch: Path | None = None,
 ) -> Iterator[IO[Any]]:
-    """Write beside `path`, and move into its place only when whole. `instead` may then name another place."""
+    """Write beside `path`, or in `scratch`, and move in only when whole. `instead` may name another place."""
     text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
     target = Path(os.path.realpath(path))  # replace the target of a symbolic link, not the link
-    partial = target.parent / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
+    partial = (scratch or target.parent) / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
     in_caller = False  # in the caller's block, only a full disk is reported as a failed write
     try:
         in_place = path.exists() and not path.is_file()  # a device or a pipe must not be replaced
