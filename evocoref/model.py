@@ -79,6 +79,7 @@ class Model:
         base = cls(content.settings.get("language", ""), RULES, {}, path=path)
         if other := content.settings.get("with"):
             beside = path.parent / other
+            beside = beside / "model.json" if beside.is_dir() else beside
             if is_rule_file(beside) or not (beside.exists() or other in shipped_models()):
                 cause = "must name a shipped model, or a model.json by its path from this file"
                 raise InputError(path, None, f'"with" {cause}, not {other}')
@@ -182,7 +183,10 @@ def shipped_models() -> list[str]:
 
 
 def find_model(name: str | PathLike[str]) -> Path:
-    """The `model.json` that a name stands for. A shipped name wins: write `./es` for a folder called so."""
+    """The file that a name stands for. A shipped name wins: write `./es` for a folder called so.
+
+    A folder stands for its `model.json` or, if that may have been edited, its `rules.txt`.
+    """
     code = name.partition("-")[0] if isinstance(name, str) else ""
     if code in registry.installed(registry.LANGUAGES) and name in registry.language(code).models:
         return registry.language(code).models[str(name)]
@@ -193,6 +197,11 @@ def find_model(name: str | PathLike[str]) -> Path:
         raise EvocorefError(
             f"there is no model {str(name)!r}. Give a run folder, or one of {', '.join(shipped_models())}"
         )
+    if (rules := path / "rules.txt").is_file():
+        from evocoref.rules.rule_file import is_edited
+
+        if is_edited(rules) is not False:
+            return rules
     return path / "model.json" if path.is_dir() else path
 
 

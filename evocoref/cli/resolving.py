@@ -144,6 +144,7 @@ def resolutions(
 ) -> Iterator["Stream"]:
     """The resolutions of a text, of files, or of standard input, as they come."""
     from evocoref.formats import documents_from, read_documents
+    from evocoref.resolving.corrections import checking_answers
 
     if text is not None and paths:
         raise EvocorefError("give either --text or files, not both")
@@ -151,6 +152,7 @@ def resolutions(
         raise EvocorefError("there is no input. Name files, give --text, or pipe some in")
     with reading.options() as options, resolving.resolver(min_confidence, labels) as resolver:
         documents = read_documents(paths or ["-"], options=options) if text is None else documents_from(text)
+        documents = checking_answers(documents, resolver._corrections)
         options.tally.detected = resolver.detected
         if text is not None:
             options.tally.posts = options.tally.threads = 1

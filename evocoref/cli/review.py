@@ -17,9 +17,9 @@ from evocoref.runtime.terminal import printable
 def review(
     *,
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="The export's files or folders.")],
-    labels: Annotated[Path, typer.Option(help="Where answers are saved.", metavar="FILE")] = Path(
-        "labels.jsonl"
-    ),
+    labels: Annotated[
+        Path | None, typer.Option(help="Where answers are saved; else INPUT.labels.jsonl.", metavar="FILE")
+    ] = None,
     port: Annotated[int, typer.Option(help="On this machine; 0 takes a free one.", min=0, max=65535)] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page, if this runs in a terminal.")] = True,
     min_confidence: MinConfidence = None,
@@ -28,10 +28,14 @@ def review(
 ) -> None:
     """Browse an export in a local page, correct its links, and retrain on your answers."""
     from evocoref.review.export import Export
-    from evocoref.review.labels import LabelsFile
+    from evocoref.review.labels import LabelsFile, default_labels
     from evocoref.review.server import Review
     from evocoref.review.workbench import Workbench
 
+    if labels is None:
+        labels = default_labels(inputs[0])
+        if Path("labels.jsonl").exists() and not labels.exists():
+            err.print("If labels.jsonl holds your answers on this export, add --labels labels.jsonl.")
     with reading.options() as options:
         export = Export(inputs, options, resolving.config(min_confidence))
         page = Review(Workbench(export, LabelsFile(labels), resolving.workers), port, resolving.workers)

@@ -14,7 +14,7 @@ from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.columns import find_columns
 from evocoref.formats.corpora.brackets import read_marks
-from evocoref.formats.corpora.standoff import Referent, StandoffLabels
+from evocoref.formats.corpora.standoff import Referent, StandoffLabels, warn_of_absent
 from evocoref.formats.entries import Entry
 from evocoref.formats.folders import list_files as list_files
 from evocoref.formats.options import ReadOptions
@@ -54,8 +54,7 @@ def read_documents(
             options.report(fault)
         else:
             yield document
-    for unmatched in standoff.unmatched():
-        options.report(unmatched)
+    warn_of_absent(standoff.unmatched())
 
 
 def _set_labels_aside(items: Iterable[Item | Referent], standoff: StandoffLabels) -> Iterator[Item]:

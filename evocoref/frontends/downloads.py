@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from evocoref.errors import EvocorefError
+from evocoref.runtime.downloading import authorities, downloading
 from evocoref.runtime.files import cache_dir
 
 CHANNEL = "conda-forge"
@@ -54,19 +55,16 @@ def download_model(model: SpacyModel, channel: str = CHANNEL) -> Path:
             "add --parser stanza, --parser udpipe:FILE or --parser spacy:MODEL"
         )
     target = cached_folder(model)
-    try:
+    advice = (
+        "Check the connection and the folder (EVOCOREF_CACHE moves it), then run: evocoref models download\n"
+        "To work offline, give --channel a folder that holds its .conda file, "
+        f"install {model.name} with pip, or copy the folder {target.name} there from another machine."
+    )
+    with downloading(f"the spaCy model {model.name} into {target.parent}", advice):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
             _fetch(model, channel, Path(scratch))
             _install(Path(scratch), model, target)
-    except Exception as error:  # rattler's errors share no base class
-        raise EvocorefError(
-            f"Cannot fetch the spaCy model {model.name} into {target.parent}: {_cause(error)}\n"
-            "Check the connection and the folder (EVOCOREF_CACHE moves it), "
-            "then run: evocoref models download\n"
-            f"To work offline, give --channel a folder that holds its .conda file, "
-            f"install {model.name} with pip, or copy the folder {target.name} there from another machine."
-        ) from error
     return target
 
 
@@ -91,17 +89,15 @@ def _fetch(model: SpacyModel, channel: str, folder: Path) -> None:
             (own for own in (local / "noarch" / package, local / package) if own.is_file()), archive
         )
         if not archive.exists():
-            raise ValueError(f"{local} holds no {package}, nor does its folder noarch")
+            raise EvocorefError(f"{local} holds no {package}, nor does its folder noarch")
     else:
         _download(model, channel, package, archive)
     if (found := pooch.file_hash(str(archive))) != model.sha256:
-        raise ValueError(f"the package's SHA-256 is {found}, not the pinned {model.sha256}")
+        raise EvocorefError(f"the package's SHA-256 is {found}, not the pinned {model.sha256}")
     extract(archive, folder)
 
 
 def _download(model: SpacyModel, channel: str, package: str, archive: Path) -> None:
-    import ssl
-
     import pooch
     from rattler import Channel
 
@@ -111,18 +107,9 @@ def _download(model: SpacyModel, channel: str, package: str, archive: Path) -> N
             progressbar=bar,
             chunk_size=1 << 16,
             timeout=STALL_SECONDS,
-            verify=ssl.get_default_verify_paths().cafile or True,  # the system's authorities, if in a file
+            verify=authorities(),
         )
         download(f"{Channel(channel).base_url}noarch/{package}", archive, None)
-
-
-def _cause(error: BaseException) -> str:
-    """Libraries wrap the system's own word for it, such as "Connection refused", in many layers."""
-    outermost = error
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    address = getattr(getattr(outermost, "request", None), "url", None)
-    return f"{error}, at {address}" if address and error is not outermost else str(outermost)
 
 
 @contextmanager

@@ -33,7 +33,7 @@ def declarations_of(grammar_class: type, lexicon: Lexicon) -> dict[str, Attribut
             found[name] = found[name].extended(values)
         if "added_values" not in own:
             # A grammar that declares no values may give an attribute any string that its code holds.
-            undeclared.update(_strings_in(list(own.values()), base.__module__.partition(".")[0], {}, set()))
+            undeclared.update(strings_in(list(own.values()), base.__module__.partition(".")[0], {}, set()))
     for name, source in _GROUP_ATTRIBUTES.items():
         new = [value for value in found[source].values if value not in found[name].values]
         found[name] = found[name].extended(
@@ -43,7 +43,7 @@ def declarations_of(grammar_class: type, lexicon: Lexicon) -> dict[str, Attribut
     return {name: own.extended({}, also) if own.values else own for name, own in found.items()}
 
 
-def _strings_in(item: object, package: str, names: Mapping[str, object], seen: set[int]) -> Iterator[str]:
+def strings_in(item: object, package: str, names: Mapping[str, object], seen: set[int]) -> Iterator[str]:
     """The strings in a table or a function, and in the tables and functions of its package that it uses."""
     if isinstance(item, str):
         yield item
@@ -63,4 +63,4 @@ def _strings_in(item: object, package: str, names: Mapping[str, object], seen: s
     elif isinstance(item, tuple | list | set | frozenset):
         parts = item
     for part in parts:
-        yield from _strings_in(part, package, names, seen)
+        yield from strings_in(part, package, names, seen)

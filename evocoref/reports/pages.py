@@ -1,14 +1,32 @@
 """The templates of our HTML pages, which escape everything that they are given."""
 
+import re
 from functools import cache
+from pathlib import PureWindowsPath
 
 import jinja2
 
+from evocoref.errors import EvocorefError, InputError
 from evocoref.runtime.terminal import printable
 
 
 def template(name: str) -> jinja2.Template:
     return _environment().get_template(name)
+
+
+def without_folders(path: str) -> str:
+    """The last part of a path. A page is passed on to others, and folders tell of the user."""
+    return PureWindowsPath(path).name  # it splits at either kind of slash
+
+
+def fault_in_words(error: Exception) -> str:
+    """An error as a page shows it. Only the terminal gets a cause that may hold a path."""
+    cause = error.cause if isinstance(error, InputError) else str(error)
+    if re.search(r"[/\\]", cause) or not isinstance(error, EvocorefError):
+        cause = "see the terminal for the cause"
+    if isinstance(error, InputError):
+        return str(InputError(without_folders(error.source), error.line, cause))
+    return cause
 
 
 def _visible(value: object) -> object:

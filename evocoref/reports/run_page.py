@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from evocoref.reports.breakdown import ERRORS, Breakdown
-from evocoref.reports.pages import template
+from evocoref.reports.pages import template, without_folders
 from evocoref.reports.plots import FITNESS_NAMES, FrontPoint, History, fitness_svg, front_svg
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.reports.run_summary import ROWS, remarks, scored_on
@@ -68,7 +68,7 @@ def write_run_page(
     done = dict(run) if front else dict(run) | {"generations": len(history) - 1}
     page = template("run.html").generate(
         headline={key.removesuffix("_found"): done[key] for key in HEADLINE if key in done},
-        settings={key: _setting(value) for key, value in run.items()},
+        settings={key: _setting(value) for key, value in run.items() if key != "scheduler"},
         curves=Markup(fitness_svg(history, fitness, dev)),
         front=Markup(front_svg(front, fitness, dev)) if front else "",
         fitness=FITNESS_NAMES.get(fitness, fitness),
@@ -93,7 +93,16 @@ def write_run_page(
 
 
 def _setting(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    shown = _without_paths(value)
+    return shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)
+
+
+def _without_paths(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _without_paths(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_without_paths, value))
+    return value if isinstance(value, int | float | None) else without_folders(str(value))
 
 
 def _families(

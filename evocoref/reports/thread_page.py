@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 from typing import IO, Any
 
 from evocoref.errors import EvocorefError, InputError
 from evocoref.reports.explanation import TOP_VOTES, in_words
-from evocoref.reports.pages import template
+from evocoref.reports.pages import fault_in_words, template, without_folders
 from evocoref.reports.thread_view import Record, ThreadView
 from evocoref.resolution import Resolution, Vote
 from evocoref.runtime.terminal import printable
@@ -45,8 +44,7 @@ def entity_record(entity: Entity) -> Record:
 
 
 def sources_in_words(sources: Iterable[str]) -> str:
-    """Only the files' names, since a page is passed on to others."""
-    names = list(dict.fromkeys(Path(source).name for source in sources if source))
+    names = list(dict.fromkeys(without_folders(source) for source in sources if source))
     more = f" and {len(names) - SOURCES_SHOWN:,} more" if names[SOURCES_SHOWN:] else ""
     return printable(", ".join(names[:SOURCES_SHOWN]) + more)
 
@@ -65,7 +63,7 @@ def _write(
             file.write(page.thread(content.add(resolution, hits)))
         fault = ""
     except EvocorefError as error:
-        fault = str(error)
+        fault = fault_in_words(error)
         raise
     finally:
         ending = {"fault": printable(fault), "skipped": len(skipped), "query": printable(query)}

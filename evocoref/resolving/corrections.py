@@ -2,14 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evocoref.document import Chain, Document, Mark, Mention
-from evocoref.errors import InputError
 from evocoref.formats.corpora.anchoring import Anchors
-from evocoref.formats.corpora.standoff import Referent, Span, read_labels
+from evocoref.formats.corpora.standoff import Referent, Span, fitting, read_labels, warn_of_absent
 from evocoref.linguistics.anaphors import is_nominal, wording
 from evocoref.resolution import Link
 from evocoref.resolving.namer import Edges
@@ -27,6 +26,28 @@ def by_thread(referents: Iterable[Referent]) -> Corrections:
     for referent in referents:
         found[referent.thread].append(referent)
     return dict(found)
+
+
+def checking_answers(documents: Iterable[Document], corrections: Corrections) -> Iterator[Document]:
+    """Pass on a whole input, and then `warn_of_unplaced`."""
+    answered = set()
+    for document in documents:
+        if document.id in corrections:
+            answered.add(document.id)
+        yield document
+    warn_of_unplaced(corrections, answered.__contains__)
+
+
+def warn_of_unplaced(corrections: Corrections, has_thread: Callable[[str], bool]) -> None:
+    """Warn of the answers whose threads an input lacks, and of those that no digest ties to it."""
+    referents = [referent for thread in corrections.values() for referent in thread]
+    warn_of_absent([referent for referent in referents if not has_thread(referent.thread)])
+    if unchecked := [r for r in referents if not r.digests and has_thread(r.thread)]:
+        logging.getLogger("evocoref").warning(
+            "%s: some answers have no digest of their text (%s). Check that they were given on this export",
+            unchecked[0].source,
+            f"{len(unchecked):,}",
+        )
 
 
 @dataclass
@@ -54,12 +75,8 @@ def correct(document: Document, found: Corrected, referents: Sequence[Referent])
         dict[Mention, Mention | None](),
         dict[Mention, Mention | None](),
     )
-    for referent in referents:
-        try:
-            anaphors, names = (locator.all(own, referent) for own in (referent.anaphors, referent.names))
-        except InputError as fault:
-            logging.getLogger("evocoref").warning("%s. This label is not applied", fault)
-            continue
+    for referent in fitting(referents, document):
+        anaphors, names = locator.all(referent.anaphors), locator.all(referent.names)
         name = min(
             (own for own in names if own not in anaphors), key=lambda m: m.kind != "name", default=None
         )
@@ -153,15 +170,12 @@ class _Locator:
         self._by_span = {(document.post_of(own).id, *document.span(own)): own for own in mentions}
         self._by_head = {(own.sentence, own.head, bool(own.words)): own for own in mentions}
 
-    def all(self, spans: list[Span], referent: Referent) -> list[Mention]:
-        found = {self._by_span.get(span) or self._nearest(span, referent) for span in spans}
+    def all(self, spans: list[Span]) -> list[Mention]:
+        found = {self._by_span.get(span) or self._nearest(span) for span in spans}
         return sorted(found, key=lambda mention: mention.order)
 
-    def _nearest(self, span: Span, referent: Referent) -> Mention:
+    def _nearest(self, span: Span) -> Mention:
         post, start, end = span
-        if post not in self._posts or end > len(self._document.posts[self._posts[post]].text):
-            cause = f"thread {referent.thread} has no post {post} that reaches offset {end}"
-            raise InputError(referent.source, referent.line, cause)
         mention = self._anchors.mention(Mark(self._posts[post], start, end, ""))
         head = self._document.sentences[mention.sentence].words[mention.head]
         kind = {"PROPN": "name", "PRON": "pronoun"}.get(head.upos, "noun") if mention.words else "zero"

@@ -1,16 +1,30 @@
 """The labels file that answers are saved to. Other programs may edit it meanwhile."""
 
+import hashlib
 import json
+import os
 from pathlib import Path
 
 from filelock import FileLock
 
+from evocoref.document import Document
+from evocoref.formats.corpora import standoff
 from evocoref.formats.corpora.standoff import FORMAT_VERSION, VERSION_KEY, Span, read_labels
 from evocoref.resolving.corrections import Corrections, by_thread
 from evocoref.runtime.files import atomic_write, read_lines
 from evocoref.runtime.guards import lock_file
 
 Answer = list[Span] | None  # the names; none for "nothing named"; or None where there is no answer
+
+
+def default_labels(export: Path) -> Path:
+    """A file in the current folder that is named after an export."""
+    path, here = Path(os.path.abspath(export)), Path.cwd()
+    if path.parent == here:
+        return Path(f"{path.name}.labels.jsonl")
+    # A platform gives all its exports one name, so only their folders tell them apart.
+    place = path.relative_to(here) if path.is_relative_to(here) else path
+    return Path(f"{path.name}-{hashlib.sha256(os.fsencode(place.as_posix())).hexdigest()[:6]}.labels.jsonl")
 
 
 class LabelsFile:
@@ -35,18 +49,26 @@ class LabelsFile:
                 self._corrections, self._stamp = by_thread(read_labels(self.path) if about else ()), stamp
             return self._corrections
 
-    def save(self, thread: str, anaphor: Span, answer: Answer) -> Answer:
-        """Replace an anaphor's answer, and give the one that it had. Other lines stay as written."""
+    def save(self, thread: Document, anaphor: Span, answer: Answer) -> Answer:
+        """Replace an anaphor's answer, and give the one that it had.
+
+        Other lines stay as written, such as those about another text with the same ids.
+        """
+        texts = standoff.texts_of(thread)
         with self._lock:
-            referents = self.corrections().get(thread, [])
+            referents = self.corrections().get(thread.id, [])
             lines = list(read_lines(self.path)) if self.path.exists() else []
             earlier = None
-            for own in (referent for referent in referents if anaphor in referent.anaphors):
-                earlier, rest = own.names, [span for span in own.anaphors if span != anaphor]
-                record = json.loads(lines[own.line - 1].lstrip("\ufeff")) | {"anaphors": rest}
-                lines[own.line - 1] = json.dumps(record) if rest else ""
+            for referent in referents:
+                if anaphor in referent.anaphors and not standoff.mismatch(referent, texts):
+                    earlier, rest = referent.names, [span for span in referent.anaphors if span != anaphor]
+                    record = json.loads(lines[referent.line - 1].lstrip("\ufeff")) | {"anaphors": rest}
+                    lines[referent.line - 1] = json.dumps(record) if rest else ""
             if answer is not None:
-                new = json.dumps({"thread": thread, "anaphors": [anaphor], "names": answer})
+                digests = {post: standoff.text_digest(texts[post]) for post, _, _ in (anaphor, *answer)}
+                new = json.dumps(
+                    {"thread": thread.id, "anaphors": [anaphor], "names": answer, "digests": digests}
+                )
                 lines = [*(lines if "".join(lines).strip() else [_HEADER]), new]
             self._write(lines)
             return earlier

@@ -15,7 +15,7 @@ from werkzeug.serving import make_server
 
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.standoff import Span, spans_in
-from evocoref.reports.pages import template
+from evocoref.reports.pages import fault_in_words, template
 from evocoref.resolving.resolver import Resolver
 from evocoref.review.retraining import retrain
 from evocoref.review.workbench import Workbench
@@ -38,7 +38,7 @@ class Review:
         app.register_error_handler(
             HTTPException, lambda error: (jsonify(error=error.description), error.code)
         )
-        app.register_error_handler(EvocorefError, lambda error: (jsonify(error=printable(str(error))), 400))
+        app.register_error_handler(EvocorefError, _refusal)
         app.add_url_rule("/", "page", lambda: template("review.html").render(nonce=self._nonce))
         for view in (self.status, self.entities, self.threads, self.thread, self.why):
             app.add_url_rule(f"/api/{view.__name__}", view_func=view)
@@ -145,6 +145,12 @@ class Review:
                 old.close()
                 self.bench.start()
         return self.status()
+
+
+def _refusal(error: EvocorefError) -> tuple[Response, int]:
+    if (shown := fault_in_words(error)) != str(error):
+        logging.getLogger("evocoref").warning("%s", error)
+    return jsonify(error=printable(shown)), 400
 
 
 def _body() -> dict[str, Any]:

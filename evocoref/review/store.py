@@ -1,11 +1,13 @@
 """An export's threads and results, in a database in the cache, so that it opens at once the next time."""
 
 import json
+import logging
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -14,7 +16,7 @@ from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError
 from evocoref.reports.thread_page import entity_record
 from evocoref.reports.thread_view import Record
-from evocoref.runtime.files import cache_dir
+from evocoref.runtime.private_caches import private_cache
 from evocoref.search import Entity
 from evocoref.search.names import Reference, Spelling, ThreadNames
 from evocoref.search.query import text_terms
@@ -37,6 +39,18 @@ CREATE INDEX IF NOT EXISTS by_worth ON questions(worth DESC, n);
 CREATE TABLE IF NOT EXISTS entities(rank INTEGER PRIMARY KEY, words TEXT, record TEXT);
 CREATE TABLE IF NOT EXISTS members(entity TEXT PRIMARY KEY, members TEXT);
 """
+# Each table, with what decodes the column that is selected first. The rest must at least be read.
+_ENCODED: dict[str, Callable[[Any], object]] = {
+    "SELECT value, key FROM about": json.loads,
+    "SELECT posts, id, lang FROM threads": zlib.decompress,
+    "SELECT posts, id, answers, model FROM results": int,
+    "SELECT words FROM words": str,
+    "SELECT view FROM views": zlib.decompress,
+    "SELECT names FROM names": zlib.decompress,
+    "SELECT anaphor FROM questions": json.loads,
+    "SELECT record, words FROM entities": json.loads,
+    "SELECT members FROM members": json.loads,
+}
 
 
 def _packed(value: Any) -> bytes:
@@ -51,7 +65,7 @@ class Store:
     """Any thread of execution may use it."""
 
     def __init__(self, key: str) -> None:
-        (folder := cache_dir() / "reviews").mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = private_cache("reviews")
         self._owner = FileLock(folder / f"{key}.lock", thread_local=False)
         try:
             self._owner.acquire(blocking=False)
@@ -60,22 +74,33 @@ class Store:
                 "another `evocoref review` has this export open. Use its page, or stop it"
             ) from None
         self._lock, path = threading.RLock(), folder / f"{key}.sqlite"
-        path.touch()
+        path.touch(mode=0o600)
         for old in sorted(folder.glob("*.sqlite"), key=lambda own: own.stat().st_mtime)[:-KEPT]:
             with suppress(Timeout, OSError), FileLock(old.with_suffix(".lock"), blocking=False):
                 for file in folder.glob(f"{old.name}*"):
                     file.unlink()
-        try:
-            self._open(str(path))
-        except sqlite3.DatabaseError:  # damaged, and it can be made again
+        if not self._open_if_sound(path):
+            logging.getLogger("evocoref").warning("The cache of this review is damaged, so it is built again")
             self._database.close()
             for file in folder.glob(f"{path.name}*"):
                 file.unlink()
-            self._open(str(path))
+            path.touch(mode=0o600)
+            if not self._open_if_sound(path):
+                raise EvocorefError(f"{path} cannot be written. Free some space, or set EVOCOREF_CACHE")
 
-    def _open(self, path: str) -> None:
+    def _open_if_sound(self, path: Path) -> bool:
+        """Open the database, and check its pages and then its values, which SQLite's check passes over."""
         self._database = sqlite3.connect(path, check_same_thread=False)
-        self._database.executescript(_SCHEMA)
+        try:
+            self._database.executescript(_SCHEMA)
+            if self._rows("PRAGMA integrity_check(1)") != [("ok",)]:
+                return False
+            for query, decode in _ENCODED.items():
+                for value, *_ in self._database.execute(query):
+                    decode(value)
+        except (sqlite3.DatabaseError, zlib.error, ValueError, TypeError):
+            return False
+        return True
 
     def close(self) -> None:
         with self._lock:

@@ -16,13 +16,14 @@ from typing import Any
 
 from evocoref.document import Document, Mention
 from evocoref.errors import EvocorefError
-from evocoref.formats.corpora.standoff import Referent, Span
+from evocoref.formats.corpora.standoff import Referent, Span, mismatch, texts_of
 from evocoref.reports.explanation import TOP_VOTES, in_words
+from evocoref.reports.pages import fault_in_words
 from evocoref.reports.thread_page import sources_in_words
 from evocoref.reports.thread_view import Record, ThreadView
 from evocoref.resolution import Resolution
 from evocoref.resolving.batches import batches
-from evocoref.resolving.corrections import Corrections
+from evocoref.resolving.corrections import Corrections, warn_of_unplaced
 from evocoref.resolving.resolver import Resolver
 from evocoref.review.export import Export
 from evocoref.review.labels import Answer, LabelsFile
@@ -47,6 +48,8 @@ class Workbench:
         self.store = Store(export.key)
         self._worker, self._lock = ThreadPoolExecutor(1), threading.RLock()
         self._known: Corrections | None = None
+        self._fitting: dict[tuple[int, str], int] = {}  # how many answers fit, by thread and their digest
+        self._answer_count = 0
         self._stale: set[int] = set()  # threads whose results lack an answer
         self._fault, self._closed, self._grouping = "", False, False
         self._read = self.store.about("read") or {"posts": 0, "threads": 0}
@@ -70,8 +73,8 @@ class Workbench:
             try:
                 return work(*arguments)
             except Exception as error:
-                self._fault = str(error) if isinstance(error, EvocorefError) else repr(error)
-                log.warning("%s", self._fault)
+                self._fault = fault_in_words(error)
+                log.warning("%s", error if isinstance(error, EvocorefError) else repr(error))
                 raise
 
         with self._lock:
@@ -87,9 +90,7 @@ class Workbench:
             "reading": "fault" not in self._read,
             "fault": printable(self._fault or self._read.get("fault", "")),
             "resolved": resolved,
-            "answers": sum(
-                len(own.anaphors) for thread in self.labels.corrections().values() for own in thread
-            ),
+            "answers": self._answer_count,
             "waiting": len(self._stale),
             "grouped": self.store.about("grouped") is not False,
             "topVotes": TOP_VOTES,
@@ -112,7 +113,7 @@ class Workbench:
             raise EvocorefError("these words are not in this thread. Reload the page")
         if anaphor in (answer or ()):
             raise EvocorefError("a word cannot name itself. Choose other words")
-        earlier = self.labels.save(document.id, anaphor, answer)
+        earlier = self.labels.save(document, anaphor, answer)
         self.notice_answers()
         return earlier
 
@@ -149,12 +150,21 @@ class Workbench:
             if (corrections := self.labels.corrections()) is self._known:
                 return
             self._known, applied = corrections, self.store.answers_applied()
+            count = 0
             for thread in corrections.keys() | applied.keys():
-                if _digest(corrections.get(thread, ())) != applied.get(thread, ""):
-                    number = self.store.number_of(thread)
-                    if number is not None and number not in self._stale:
-                        self._stale.add(number)
-                        self.submit(self._refresh, number, thread)
+                if (number := self.store.number_of(thread)) is None:
+                    continue
+                digest = _digest(referents := corrections.get(thread, []))
+                if (number, digest) not in self._fitting:
+                    texts = texts_of(self.document(number))
+                    self._fitting[number, digest] = sum(
+                        len(r.anaphors) for r in referents if not mismatch(r, texts)
+                    )
+                count += self._fitting[number, digest]
+                if digest != applied.get(thread, "") and number not in self._stale:
+                    self._stale.add(number)
+                    self.submit(self._refresh, number, thread)
+            self._answer_count = count
 
     # All that follows runs in the worker.
 
@@ -189,6 +199,7 @@ class Workbench:
         if "fault" not in self._read:
             yield from self._reading()
         self._known = None
+        warn_of_unplaced(self.labels.corrections(), lambda thread: self.store.number_of(thread) is not None)
         numbers, done, regroup_at = self.store.unresolved(), 0, 1
         documents = map(self.document, numbers)
         in_parallel = self._workers.get("jobs", 1) > 1
@@ -226,7 +237,7 @@ class Workbench:
                     yield
         except EvocorefError as error:
             log.warning("%s", error)
-            fault = f"Incomplete: the input was not read to its end. {error}"
+            fault = f"Incomplete: the input was not read to its end. {fault_in_words(error)}"
         self.store.add_threads(waiting)
         self._read = read | {"fault": fault, "skipped": len(self.export.options.skipped)}
         self.store.note("read", self._read)
@@ -267,5 +278,5 @@ def _key(number: int, resolution: Resolution, mention: Mention) -> str:
 
 
 def _digest(referents: Sequence[Referent]) -> str:
-    spans = [(own.anaphors, own.names) for own in referents]
+    spans = [(referent.anaphors, referent.names, referent.digests) for referent in referents]
     return hashlib.sha256(json.dumps(spans).encode()).hexdigest() if spans else ""

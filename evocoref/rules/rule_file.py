@@ -1,5 +1,6 @@
 """Rules as a text file that a person can read, edit and load."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ _RULE = re.compile(
     rf"(?:(?P<name>\w+):\s*)?(?P<weight>{_WEIGHT})(?:\s*\(first pass (?P<first>{_WEIGHT})\))?"
     r"\s+(?:always|if\s+(?P<conditions>\S.*))"
 )
+_CHECKSUM = "# Checksum, by which evocoref notices your edits: "
 _OPENING = """# Each rule adds its weight to the score of the links that meet its conditions. A mention takes
 # its best link, if that scores above 0. Edit, add or remove lines, and give this file as --model.
 """
@@ -33,18 +35,28 @@ class RuleFile:
 
 
 def write_rules(path: Path, content: RuleFile, sentences: Mapping[str, str]) -> None:
+    text = _OPENING + "".join(f"{key}: {value}\n" for key, value in content.settings.items())
+    for second_pass in (False, True):
+        rules = {name: rule for name, rule in content.rules.items() if rule.second_pass == second_pass}
+        text += f"\n{SECOND_PASS}\n" if rules and second_pass else ""
+        for name, rule in rules.items():
+            weight = content.weights[name]
+            first = content.first_pass.get(name, weight)
+            weights = f"{weight:+.3f}" + f" (first pass {first:+.3f})" * (first != weight)
+            conditions = f"if {spell(rule.conditions)}" if rule.conditions else "always"
+            text += f"\n# {weight:+.2f} if {printable(sentences[name])}\n{name}: {weights} {conditions}\n"
     with atomic_write(path) as file:
-        file.write(_OPENING + "".join(f"{key}: {value}\n" for key, value in content.settings.items()))
-        for second_pass in (False, True):
-            rules = {name: rule for name, rule in content.rules.items() if rule.second_pass == second_pass}
-            file.write(f"\n{SECOND_PASS}\n" if rules and second_pass else "")
-            for name, rule in rules.items():
-                weight = content.weights[name]
-                first = content.first_pass.get(name, weight)
-                weights = f"{weight:+.3f}" + f" (first pass {first:+.3f})" * (first != weight)
-                conditions = f"if {spell(rule.conditions)}" if rule.conditions else "always"
-                file.write(f"\n# {weight:+.2f} if {printable(sentences[name])}\n")
-                file.write(f"{name}: {weights} {conditions}\n")
+        file.write(f"{_CHECKSUM}{_checksum(text)}\n{text}")
+
+
+def is_edited(path: Path) -> bool | None:
+    """Whether a rules file has changed since we wrote it. None if it has no checksum to tell by."""
+    first, _, text = path.read_text("utf-8-sig", errors="replace").partition("\n")
+    return first != _CHECKSUM + _checksum(text) if first.startswith(_CHECKSUM) else None
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def read_rules(path: Path) -> RuleFile:

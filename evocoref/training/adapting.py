@@ -18,7 +18,7 @@ from evocoref.scoring.names import judge_names
 from evocoref.training.answers import join_answers
 from evocoref.training.corpus import labelled
 from evocoref.training.genes import bounds, with_useful_genes
-from evocoref.training.privacy import personal_words, without_people
+from evocoref.training.privacy import PrivateWords
 from evocoref.voting import VoteSet
 from evocoref.voting.ballots import JUDGED, Ballots, concatenate
 from evocoref.voting.graph import MentionGraph
@@ -44,11 +44,11 @@ def joined(parts: Sequence[Labelled]) -> Labelled:
 
 
 def refitted(
-    model: Model, data: Labelled, documents: Sequence[Document], votes: VoteSet, pull: float = ADAPTING_PULL
+    model: Model, data: Labelled, private: PrivateWords, votes: VoteSet, pull: float = ADAPTING_PULL
 ) -> Model:
     from evocoref.evolution import fit_gradient
 
-    data = with_useful_genes(without_people(data, personal_words(documents)), votes, model.weights)
+    data = with_useful_genes(private.removed_from(data), votes, model.weights)
     genes = data.ballots.genes
     start = np.array([model.weights.get(gene, 0.0) for gene in genes])
     fitted = fit_gradient(data, *bounds(genes, votes), start=start, **refit_options(data, votes, pull))
@@ -89,15 +89,16 @@ def adapt(linker: VoteLinker, gold: Sequence[Document]) -> Adaptation:
     voter = RememberingVoter.of(replace(linker.voter, first_pass=model.first_pass))
     folds = [gold[first::FOLDS] for first in range(min(FOLDS, len(gold)))]
     parts = [labelled(fold, voter, cache=False) for fold in folds]
+    private = PrivateWords(gold, voter)
     pairs: tuple[list[tuple[Document, Document]], ...] = [], []
     for fold, own in zip(folds, parts, strict=True) if folds[1:] else ():
-        fitted = refitted(model, joined([part for part in parts if part is not own]), gold, votes)
+        fitted = refitted(model, joined([part for part in parts if part is not own]), private, votes)
         for found, weighed in zip(pairs, (model, fitted), strict=True):
             results = (own for batch in batches(fold) for own in VoteLinker(weighed, voter).pipe(batch))
             found += zip(fold, (own.document for own in results), strict=True)
     before, after = (scoring.score(own) if own else None for own in pairs)
     changes = [own for (key, old), (_, new) in zip(*pairs, strict=True) for own in _changes(key, old, new)]
-    return Adaptation(refitted(model, joined(parts), gold, votes), before, after, changes)
+    return Adaptation(refitted(model, joined(parts), private, votes), before, after, changes)
 
 
 def _changes(key: Document, old: Document, new: Document) -> list[Change]:

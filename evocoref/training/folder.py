@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import platform
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
@@ -13,7 +14,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Generation
 from evocoref.model import Model, find_model, read_record
-from evocoref.rules.rule_file import RuleFile, write_rules
+from evocoref.rules.rule_file import RuleFile, is_edited, write_rules
 from evocoref.runtime.files import atomic_write
 from evocoref.runtime.guards import refuse_overwriting, sole_writer
 from evocoref.voting import VoteSet
@@ -28,9 +29,10 @@ MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT = (
     "checkpoint.npz",
 )
 RULE_FILE = "rules.txt"
+_RULE_FILES = RULE_FILE, "front/*-conditions.txt"
 _OUTPUTS = (
-    *(MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT, RULE_FILE),
-    *("checkpoint.json", "front.png", "front/*-conditions.txt", "*network*.safetensors"),
+    *(MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT, *_RULE_FILES),
+    *("checkpoint.json", "front.png", "*network*.safetensors"),
 )
 _LIBRARIES = ("evocoref", "deap", "pygad", "igraph", "numba", "numpy", "scipy", "spacy")
 
@@ -55,8 +57,9 @@ def begin(folder: Path, record: Mapping[str, Any]) -> None:
     given = (record.get(name) or () for name in ("corpus", "dev", "add", "graphs", "slang"))
     inputs = [Path(own) for paths in given for own in ([paths] if isinstance(paths, str) else paths)]
     refuse_overwriting(earlier, [*inputs, *([find_model(record["init"])] if record.get("init") else [])])
+    clear_rule_files(folder)
     for path in earlier:
-        path.unlink()
+        path.unlink(missing_ok=True)
     write_run(folder, record)
 
 
@@ -69,7 +72,27 @@ def claim(folder: Path | None, resume: bool, overwrite: bool, command: str) -> d
     record = read_run(folder) if folder and resume else {}
     if record and (other := record.get("command", "evolve")) != command:
         raise InputError(str(folder), None, f"`{other}` began this run. Resume it with: evocoref {other}")
+    if folder and resume and (edited := next(filter(is_edited, _rule_files(folder)), None)):
+        fix = "Rename it, and give it as --model by its new name; or delete it"
+        raise InputError(edited, None, f"you have edited it, and --resume would replace it. {fix}")
     return record
+
+
+def _rule_files(folder: Path) -> list[Path]:
+    return sorted(path for pattern in _RULE_FILES for path in folder.glob(pattern))
+
+
+def clear_rule_files(folder: Path) -> None:
+    """Make way for a run's new rules files. One that may hold an edit is kept under another name."""
+    for path in _rule_files(folder):
+        if is_edited(path) is False:
+            path.unlink()
+        else:
+            names = (path.with_stem(f"{path.stem}-kept-{number}") for number in count(1))
+            kept = path.rename(next(name for name in names if not name.exists()))
+            logging.getLogger("evocoref").warning(
+                "%s may hold your edits, so it is kept as %s", path, kept.name
+            )
 
 
 def check_free(folder: Path, overwrite: bool) -> None:

@@ -33,20 +33,26 @@ def with_useful_genes(data: Labelled, votes: VoteSet, known: Collection[str] = (
 
 
 def _rare(ballots: Ballots) -> NDArray:
-    rare = np.zeros(len(ballots.genes), bool)
+    lexical = np.zeros(len(ballots.genes), bool)
+    for column in ballots.links + ballots.alone:
+        if len(genes := np.unique(column.genes[column.values != 0])) > LEXICAL_FAMILY:
+            lexical[genes] = True
+    return lexical & (documents_voting(ballots, lexical) < MIN_DOCUMENTS)
+
+
+def documents_voting(ballots: Ballots, wanted: NDArray) -> NDArray:
+    """In how many documents each gene is voted. Only those marked in `wanted` are sure to be counted."""
+    counts = np.zeros(len(ballots.genes) + 1, np.int64)  # the extra last item takes the rows without a vote
     for columns, starts in (
         (ballots.links, ballots.offsets[ballots.documents]),
         (ballots.alone, ballots.documents),
     ):
         for column in columns:
-            voting = column.values != 0
-            if len(np.unique(column.genes[voting])) > LEXICAL_FAMILY:
-                documents = np.zeros(len(column.genes), np.int64)
+            if wanted[column.genes[column.values != 0]].any():
+                genes = np.where(column.values != 0, column.genes, -1)
                 for codes in np.split(column.codes, starts[1:-1]):
-                    documents[codes] += 1  # once a document, however often a code recurs
-                totals = np.bincount(column.genes[voting], documents[voting], len(rare))
-                rare |= (totals > 0) & (totals < MIN_DOCUMENTS)
-    return rare
+                    counts[genes[codes]] += 1  # once a document, however often a gene recurs
+    return counts[:-1]
 
 
 def bounds(genes: Sequence[str], votes: VoteSet) -> tuple[NDArray, NDArray]:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from evocoref.document import Document, Word
 from evocoref.linguistics.learned_grammar import JOINER, bare, pronoun_key, stem_tag
+from evocoref.linguistics.tree import fold
+from evocoref.training.privacy import rare_words
 
 LEAST_USES = 2  # as the head of a labelled mention
 MARKED_SHARE = 0.15  # of a word's uses, for it to be a pronoun
@@ -27,10 +29,11 @@ def learn_grammar(documents: Sequence[Document]) -> dict[str, Any]:
     words = [word for document in documents for s in document.sentences for word in s.words]
     mentions = [(d, m) for d in documents for chain in d.chains for m in chain.mentions]
     heads = [d.sentences[m.sentence].words[m.head] for d, m in mentions if m.words]
+    rare = rare_words(documents)
     learned: dict[str, Any] = {
         "drops_subjects": len(mentions) - len(heads) > DROPPED_SHARE * len(mentions),
         "stems": _stems(words, heads),
-        "endings": _endings(words),
+        "endings": [ending for ending in _endings(words) if fold(ending) not in rare],
     }
     counts = Counter(pronoun_key(bare(word, learned)) for word in words)
     uses = _uses(documents, learned)
@@ -42,7 +45,9 @@ def learn_grammar(documents: Sequence[Document]) -> dict[str, Any]:
             pronouns[key] = _pronoun_class(own)
         elif len(own) > counts[key] / NEVER_MARKED:
             pronouns.pop(key, None)
-    return learned | {"pronouns": dict(sorted(pronouns.items()))}
+    # A rare word stays out of the model, and is then classed by the parser's features alone.
+    common = [key for key in sorted(pronouns) if fold(key.rpartition(" ")[0]) not in rare]
+    return learned | {"pronouns": {key: pronouns[key] for key in common}}
 
 
 def _stems(words: Sequence[Word], heads: Sequence[Word]) -> dict[str, str]:

@@ -24,7 +24,7 @@ from evocoref.training.corpus import labelled
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
 from evocoref.training.genome import Genome, Scales
 from evocoref.training.material import Material, mention_weights
-from evocoref.training.privacy import personal_words, without_people
+from evocoref.training.privacy import PrivateWords
 from evocoref.training.settings import FROM_INIT, RunSettings
 
 DEFAULT_SET = "paper"
@@ -163,7 +163,7 @@ def with_first_pass(plan: Plan) -> Plan:
 
 
 def _training_data(documents: list[Document], voter: Voter, init: Model | None) -> Labelled:
-    data = without_people(labelled(documents, voter), personal_words(documents))
+    data = PrivateWords(documents, voter).removed_from(labelled(documents, voter))
     data = with_useful_genes(data, voter.votes, init.weights if init else ())
     if not data.answers.anaphoric.any():
         cause = "no labelled link in the training documents joins mentions that were detected"

@@ -1,14 +1,20 @@
-"""Keeping people out of a model: no gene may be named after a handle or a person in the training text."""
+"""Keeping private words out of a model: people's names, handles, and all words that few threads hold."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from evocoref.document import Document, Word
 from evocoref.evolution import Labelled
+from evocoref.linguistics.declarations import strings_in
 from evocoref.linguistics.tree import fold
 from evocoref.linguistics.wording import is_handle
+from evocoref.resolving.voter import Voter
+from evocoref.training.genes import MIN_DOCUMENTS, documents_voting
 
+_BAND = re.compile(r"\d{1,2}|\d{1,3}\+")  # such as "2" and "20+"
 PERSONAL_SHARE = 0.3  # of a word's uses. Taggers miss most names that are typed in lower case.
 
 
@@ -32,11 +38,64 @@ def _names_someone(word: Word) -> bool:
     return is_handle(word.form) or (word.entity.endswith("person") and word.upos == "PROPN")
 
 
-def without_people(data: Labelled, people: frozenset[str]) -> Labelled:
-    """The same data, less each gene that has one of those words for a label."""
+def rare_words(documents: Sequence[Document]) -> frozenset[str]:
+    """The forms, lemmas and authors, and the parts of them, that are in fewer than MIN_DOCUMENTS threads."""
+    threads = Counter[str]()
+    for document in documents:
+        words = (word for sentence in document.sentences for word in sentence.words)
+        spellings = {spelling for word in words for spelling in (word.form, word.lemma, word.norm)}
+        spellings.update(name or "" for post in document.posts for name in (post.author, post.author_name))
+        threads.update({part for spelling in spellings for part in parts_of(spelling)})
+    return frozenset(part for part, count in threads.items() if count < MIN_DOCUMENTS)
 
-    def names_nobody(gene: str) -> bool:
-        labels = re.split("[, ]", fold(gene.partition("[")[2].removesuffix("]")))
-        return people.isdisjoint(labels) and not any(map(is_handle, labels))
 
-    return Labelled(data.ballots.with_genes(list(filter(names_nobody, data.ballots.genes))), data.answers)
+def parts_of(text: str) -> set[str]:
+    """A text whole, split at spaces, and split at all signs: a label may be any of those."""
+    folded = fold(text)
+    return {folded, *folded.split(), *re.findall(r"\w+", folded)} - {""}
+
+
+class PrivateWords:
+    """Says which labels of genes and rules would give away the training text."""
+
+    def __init__(self, documents: Sequence[Document], voter: Voter) -> None:
+        self._people, self._rare = personal_words(documents), rare_words(documents)
+        self._terms = _terms_of(voter)
+
+    def names_someone(self, label: str) -> bool:
+        words = re.split("[,+ ]", fold(label))
+        return not self._people.isdisjoint(words) or any(map(is_handle, words))
+
+    def has_rare_word(self, label: str) -> bool:
+        is_term = label in self._terms or _BAND.fullmatch(label)
+        return not is_term and not self._rare.isdisjoint(parts_of(label))
+
+    def removed_from(self, data: Labelled) -> Labelled:
+        """The same data, less each gene that has a private word for a label.
+
+        That goes for a gene of the starting model too, whose new weight would show that its word was seen.
+        """
+        ballots = data.ballots
+        labels = [gene.partition("[")[2].removesuffix("]") for gene in ballots.genes]
+        rare = np.array([any(map(self.has_rare_word, joined.split(","))) for joined in labels])
+        # A label that many threads vote for is a term of its heuristic, which a rare word happens to spell.
+        rare &= documents_voting(ballots, rare) < MIN_DOCUMENTS
+        kept = [
+            gene
+            for gene, joined, is_rare in zip(ballots.genes, labels, rare.tolist(), strict=True)
+            if not is_rare and not self.names_someone(joined)
+        ]
+        return Labelled(ballots.with_genes(kept), data.answers)
+
+
+def _terms_of(voter: Voter) -> set[str]:
+    """The labels that come from the code and not from the text, such as "noun", "yes" and the pronouns."""
+    grammar, terms = voter.language.grammar, {"?", "no", "yes", "other", "same", "differ", "unknown"}
+    for attribute in getattr(grammar, "declarations", {}).values():
+        terms.update(attribute.values)
+    if lexicon := getattr(grammar, "lexicon", None):
+        terms.update(lexicon.pronouns)
+    for heuristic in voter.votes.heuristics:
+        package = (heuristic.function.__module__ or "").partition(".")[0]
+        terms.update(strings_in(heuristic.function, package, {}, set()))
+    return terms

@@ -20,6 +20,7 @@ from evocoref.training.adapting import joined, refitted
 from evocoref.training.calibrating import calibrate
 from evocoref.training.judging import judge, trained_on
 from evocoref.training.plan import Plan, make_plan
+from evocoref.training.privacy import PrivateWords
 from evocoref.training.resuming.inputs import describe_inputs
 from evocoref.training.settings import settings_in, settings_record, split_settings
 from evocoref.voting.heuristics import heuristic_of
@@ -129,6 +130,7 @@ def _finish(
     added = [own.name for path in plan.settings.add for own in registry.heuristics_in_file(Path(path))]
     own = [name for name in dict.fromkeys(added) if name in model.votes]
     added_rows = rule_rows(evolved, plan.voter, own, gold, resolutions, plan.search.fitness)
+    files.clear_rule_files(folder)
     if model.rules:
         files.write_rule_file(model, plan.voter.votes, folder / files.RULE_FILE, files.MODEL)
     ballots = plan.train.ballots
@@ -172,7 +174,7 @@ def _with_final_fit(plan: Plan, model: Model) -> Model:
     documents = [*plan.train_documents, *plan.held_out_documents]
     log.info("Fitting to all %s documents", f"{len(documents):,}")
     data = joined([plan.train, plan.held_out])
-    fitted = refitted(model, data, documents, plan.voter.votes, plan.search.pull)
+    fitted = refitted(model, data, PrivateWords(documents, plan.voter), plan.voter.votes, plan.search.pull)
     return replace(fitted, trained_on=trained_on(plan.settings, documents, plan.init))
 
 

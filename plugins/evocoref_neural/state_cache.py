@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write, cache_dir
+from evocoref.runtime.files import DAMAGED_ARCHIVE
+from evocoref.runtime.private_caches import private_cache, private_write
 
 MAX_BYTES = 6 * 10**9  # enough for the data of either shipped hybrid
 PRUNINGS = 100  # while MAX_BYTES are written; each one lists the whole cache
@@ -15,7 +16,7 @@ _until_pruning = 0  # bytes
 
 
 def _path(digest: str) -> Path:
-    return cache_dir() / "states" / digest[:2] / f"{digest}.npz"
+    return private_cache("states") / digest[:2] / f"{digest}.npz"
 
 
 def read(digest: str, *expected: tuple[type, int]) -> list[NDArray] | None:
@@ -34,7 +35,7 @@ def read(digest: str, *expected: tuple[type, int]) -> list[NDArray] | None:
 
 def write(digest: str, *tables: NDArray) -> None:
     global _until_pruning
-    with atomic_write(_path(digest), "wb") as file:
+    with private_write(_path(digest)) as file:
         np.savez(file, *tables)
     _until_pruning = min(_until_pruning, MAX_BYTES // PRUNINGS) - sum(own.nbytes for own in tables)
     if _until_pruning < 0:
@@ -46,7 +47,7 @@ def _prune() -> None:
     """Delete the entries that were used longest ago, until the rest fit in MAX_BYTES."""
     total = 0
     with suppress(OSError):  # another run may be pruning too
-        entries = [(path.stat(), path) for path in (cache_dir() / "states").glob("*/*.np[yz]")]
+        entries = [(path.stat(), path) for path in private_cache("states").glob("*/*.np[yz]")]
         for about, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
             if (total := total + about.st_size) > MAX_BYTES:
                 path.unlink()

@@ -56,7 +56,7 @@ def test_a_download_shows_the_licence_and_overwrites_nothing(mirror, tmp_path):
     ("replies", "cause"),
     [
         ({}, "404"),
-        ({DEV: (TREEBANK, 9999)}, "closed after"),
+        ({DEV: (TREEBANK, 9999)}, "IncompleteRead"),
         ({DEV: (b"<html>Sign in</html>", None)}, "10 columns"),
         ({DEV: (b"", None)}, "no coreference labels"),
     ],

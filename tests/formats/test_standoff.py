@@ -7,6 +7,7 @@ from hypothesis import given, strategies
 
 from evocoref import InputError, read_documents
 from evocoref.formats import ReadOptions
+from evocoref.formats.corpora.standoff import Referent, mismatch, text_digest
 
 POSTS = [
     {"id": "1", "text": "Nadia sold the bike."},
@@ -66,9 +67,7 @@ def test_lines_that_share_a_span_are_one_referent_in_any_order(tmp_path_factory,
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
-        (SHE | {"thread": "9"}, "thread 9 is not in the input"),
-        (SHE | {"names": [["7", 0, 1]]}, "has no post 7"),
-        (SHE | {"names": [["1", 0, 99]]}, "offset 99 is past the end"),
+        (SHE | {"digests": []}, "digests maps"),
         (SHE | {"names": [["1", 5, 0]]}, "no end is before its start"),
         (SHE | {"names": "Nadia"}, "each span is"),
         ({"thread": "1", "names": []}, "lacks 'anaphors'"),
@@ -80,6 +79,41 @@ def test_a_bad_label_is_refused_by_file_line_and_cause(tmp_path, record, cause):
     with pytest.raises(InputError, match=cause) as raised:
         read(tmp_path, lines(HEADER, IT, record))
     assert (str(raised.value.source), raised.value.line) == (str(tmp_path / "labels.jsonl"), 3)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"thread": "9"}, "thread 9 is not in the input"),
+        ({"names": [["7", 0, 1]]}, "thread 1 has no post 7"),
+        ({"names": [["1", 0, 99]]}, "offset 99 is past the end"),
+        ({"names": [["1", 0, 4]]}, "the span from 0 to 4 cuts a word"),
+        ({"anaphors": [["2", 1, 3]]}, "the span from 1 to 3 cuts a word"),
+        ({"digests": {"1": text_digest("Peter sold the bike.")}}, "post 1 has another text"),
+    ],
+)
+def test_a_label_about_another_text_is_reported_and_left_out(tmp_path, caplog, change, cause):
+    assert chains(*read(tmp_path, lines(HEADER, IT, SHE | change))) == [["it"]]
+    assert f"labels.jsonl, line 3: {cause}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("marked", "role", "fits"),
+    [
+        ("dá[se]lo", "anaphors", True),
+        ("quiero ver[las]", "anaphors", True),
+        ("[she]s late", "anaphors", True),
+        ("[She]ila", "anaphors", False),
+        ("habla de[l alcalde]", "names", True),
+        ("[张伟]来了", "names", True),
+        ("Isabel[la]", "names", False),
+    ],
+)
+def test_a_word_may_hold_a_pronoun_or_an_article(marked, role, fits):
+    span, text = ("1", marked.index("["), marked.index("]") - 1), marked.replace("[", "").replace("]", "")
+    referent = Referent("1", [], [], "", 1)._replace(**{role: [span]})
+    assert (mismatch(referent, {"1": text}) is None) == fits
+    assert mismatch(referent._replace(digests={"1": text_digest(text)}), {"1": text}) is None
 
 
 def test_skip_bad_keeps_the_good_labels(tmp_path):

@@ -1,12 +1,17 @@
 import hashlib
 import io
 import json
+import os
+import ssl
+import subprocess
 import tarfile
 import threading
+import traceback
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 import typer
@@ -18,6 +23,8 @@ from evocoref.errors import EvocorefError
 from evocoref.frontends import SpacyModel, downloads
 from evocoref.frontends.downloads import cached_folder, download_model, find_model
 from evocoref.frontends.vocabulary import load_pipeline
+from evocoref.runtime.downloading import downloading
+from evocoref.training.datasets.download import TREEBANKS, download
 
 
 def tar_zst(files):
@@ -146,6 +153,51 @@ def test_offline_the_error_says_what_to_do(server, cache):
     ):
         download_model(MODEL, f"{server.url}/good")
     assert list(cache.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "http://kim:s3cret@{}/empty",
+        "http://kim:s3cret@s3cret@{}/empty",
+        "http://s3cret@{}/empty",
+        "http://{}/t/s3cret/empty",
+        "http://{}/empty?token=s3cret",
+        "http://kim:s3cret@{}x/empty",
+    ],
+)
+@pytest.mark.parametrize("listening", [True, False])
+def test_no_error_shows_a_password_or_token(server, address, listening):
+    if not listening:
+        server.shutdown()
+        server.socket.shutdown(2)
+    mirror = address.format(server.url.removeprefix("http://"))
+    for fetch in (lambda: download_model(MODEL, mirror), lambda: download(TREEBANKS["gum"], None, mirror)):
+        with pytest.raises(EvocorefError, match="Cannot fetch") as raised:
+            fetch()
+        assert "s3cret" not in "".join(traceback.format_exception(raised.value))
+
+
+def test_the_users_certificate_bundle_is_trusted(server, tmp_path, monkeypatch):
+    key, bundle = tmp_path / "key.pem", tmp_path / "bundle.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", key, "-out", bundle], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(bundle, key)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    channel = f"{server.url}/good".replace("http:", "https:")
+    with pytest.raises(EvocorefError, match="CERTIFICATE_VERIFY_FAILED"):
+        download_model(MODEL, channel)
+
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(bundle))
+    environment = dict(os.environ)
+    assert download_model(MODEL, channel).is_dir()
+    with pytest.raises(EvocorefError, match="404"):
+        download(TREEBANKS["gum"], None, channel)
+    # Another library than requests, as Hugging Face's client is.
+    with pytest.raises(EvocorefError, match="404"), downloading("it", ""):
+        urlopen(channel, context=ssl.create_default_context())
+    assert os.environ == environment
 
 
 def test_a_cache_that_cannot_be_written_is_named(server, cache):

@@ -146,7 +146,8 @@ def test_search_gives_its_hits_in_their_threads(export_page):
 def test_a_page_says_that_it_is_incomplete_and_why_a_thread_is_not_resolved(export_page, visit, tmp_path):
     lines = [{"id": 1, "text": "Ana kam.", "lang": "de"}, {"id": 2, "text": "Ana llegó.", "lang": "es"}]
     Path("cut.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines) + '{"id": 3, "te')
-    page = export_page("resolve", "cut.jsonl", code=2)
+    page = export_page("resolve", tmp_path / "cut.jsonl", code=2)
+    assert tmp_path.name not in Path("page.html").read_text("utf-8")
     assert "cut.jsonl, line 3" in page.locator("#fault:visible").text_content()
     assert "no model for the language de" in page.locator("article h2").first.text_content()
     assert "1 fault in the input skipped" in export_page("resolve", "cut.jsonl", "--skip-bad").text_content(

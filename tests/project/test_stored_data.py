@@ -328,12 +328,13 @@ def test_a_stored_sweep_makes_its_runs_again_only_under_other_votes(cli, next_ve
     assert "the votes differ" not in said(cli(*resume))
 
 
-def test_a_model_and_labels_of_version_2_open_whole(cli):
+@pytest.mark.parametrize("labels", ["labels.jsonl", "labels-with-digests.jsonl"])
+def test_a_model_and_labels_of_version_2_open_whole(cli, labels):
     folder = DATA / "version-2"
     stored, model = (
         json.loads(gzip.decompress((folder / "model.json.gz").read_bytes())),
         Model.load(folder / "model.json.gz"),
     )
     assert all(getattr(model, key) == stored[key] != {} for key in ("weights", "first_pass", "calibration"))
-    done = cli("evaluate", folder / "posts.jsonl", folder / "labels.jsonl", "--model", model.path, "--json")
+    done = cli("evaluate", folder / "posts.jsonl", folder / labels, "--model", model.path, "--json")
     assert json.loads(done.out)["names"]["recall"] == 100

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evocoref
-from evocoref.formats.corpora.standoff import Referent
-from evocoref.review.labels import LabelsFile
+from evocoref.formats import documents_from
+from evocoref.formats.corpora.standoff import Referent, text_digest
+from evocoref.review.labels import LabelsFile, default_labels
 from evocoref.review.questions import questions_in, span_of
 
 TEXTS = [
@@ -20,6 +21,7 @@ TEXTS = [
 THREAD = [
     {"id": str(n), "parent": str(n - 1) if n > 1 else None, "text": text} for n, text in enumerate(TEXTS, 1)
 ]
+[DOCUMENT] = documents_from(THREAD)
 
 
 def span(words, post):
@@ -30,7 +32,7 @@ def span(words, post):
 @pytest.fixture
 def answer(tmp_path):
     def save(anaphor, *names):
-        LabelsFile(tmp_path / "labels.jsonl").save("1", anaphor, list(names))
+        LabelsFile(tmp_path / "labels.jsonl").save(DOCUMENT, anaphor, list(names))
         return tmp_path / "labels.jsonl"
 
     return save
@@ -74,7 +76,9 @@ def test_every_command_takes_the_labels(cli, answer, jobs):
 
 def test_a_label_that_no_longer_fits_is_named_and_the_rest_hold(cli, answer):
     Path("in.json").write_text(json.dumps(THREAD))
-    answer(("9", 0, 2))
+    Path("labels.jsonl").write_text(
+        '{"evocoref_labels": 1}\n{"thread": 1, "anaphors": [[9, 0, 2]], "names": []}'
+    )
     done = cli("resolve", "in.json", "--lang", "en", "--labels", answer(span("She", 2), span("Maria", 1)))
     assert "labels.jsonl, line 2: thread 1 has no post 9" in done.err and "Maria is tired" in done.out
     assert "not a labels file" in cli("resolve", "in.json", "--lang", "en", "--labels", "in.json").err
@@ -107,14 +111,56 @@ def test_saving_replaces_one_answer_and_keeps_the_rest(tmp_path):
     shared = {"thread": "1", "anaphors": [["2", 0, 3], ["2", 14, 17]], "names": [["1", 0, 4]], "by": "kim"}
     path.write_text(f'{{"evocoref_labels": 1, "note": "mine"}}\r\n\r\n{json.dumps(shared)}', "utf-8-sig")
     one, other = LabelsFile(path), LabelsFile(path)
-    assert one.save("1", ("2", 0, 3), []) == [("1", 0, 4)]
-    assert other.save("1", ("3", 0, 2), [("1", 9, 14)]) is None
-    assert one.save("1", ("2", 0, 3), None) == []
+    assert one.save(DOCUMENT, ("2", 0, 3), []) == [("1", 0, 4)]
+    assert other.save(DOCUMENT, ("3", 0, 2), [("1", 9, 14)]) is None
+    assert one.save(DOCUMENT, ("2", 0, 3), None) == []
+    digests = {"3": text_digest(TEXTS[2]), "1": text_digest(TEXTS[0])}
     assert list(map(json.loads, path.read_text().splitlines())) == [
         {"evocoref_labels": 1, "note": "mine"},
         shared | {"anaphors": [["2", 14, 17]]},
-        {"thread": "1", "anaphors": [["3", 0, 2]], "names": [["1", 9, 14]]},
+        {"thread": "1", "anaphors": [["3", 0, 2]], "names": [["1", 9, 14]], "digests": digests},
     ]
+
+
+@pytest.mark.parametrize("changed", [0, 1], ids=["the name's post", "the anaphor's post"])
+def test_an_answer_neither_lands_on_another_text_nor_is_lost_to_it(cli, answer, changed):
+    labels = answer(span("She", 2), span("Anna", 1))
+    posts = [dict(post) for post in THREAD]
+    posts[changed]["text"] = ["Mark sued Maria over the old mill.", "She is lying."][changed]
+    Path("other.json").write_text(json.dumps(posts))
+    flags = "resolve", "other.json", "--model", "en", "--to", "json"
+    done = cli(*flags, "--labels", labels)
+    assert done.out == cli(*flags).out
+    assert f"line 2: post {changed + 1} has another text" in " ".join(done.err.split())
+    assert cli("evolve", "other.json", labels, "--init", "en").code == 2
+
+    [other], before = documents_from(posts), labels.read_text()
+    assert LabelsFile(labels).save(other, span("She", 2), []) is None
+    assert LabelsFile(labels).save(other, span("She", 2), None) == []
+    assert labels.read_text() == before
+
+
+def test_answers_without_digests_apply_unless_they_cut_a_word_or_lack_their_thread(cli):
+    Path("in.json").write_text(json.dumps(THREAD))
+    records = [
+        {"evocoref_labels": 1},
+        {"thread": "1", "anaphors": [span("She", 2)], "names": [span("Clara", 3)]},
+        {"thread": "1", "anaphors": [span("It", 3)], "names": [span("Mar", 1)]},
+        {"thread": "7", "anaphors": [span("It", 3)], "names": []},
+    ]
+    Path("old.jsonl").write_text("\n".join(map(json.dumps, records)))
+    done = cli("resolve", "in.json", "--model", "en", "--labels", "old.jsonl")
+    assert "Clara is tired" in done.out and "Maria is a shame" not in done.out
+    for said in ("line 3: the span from 9 to 12 cuts a word", "line 4: thread 7 is not in", "no digest"):
+        assert said in " ".join(done.err.split())
+
+
+def test_each_export_has_a_labels_file_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exports = ["a.csv", "a.json", "b.csv", "may/result.json", "june/result.json", "."]
+    names = [default_labels(Path(export)) for export in exports]
+    assert len(set(names)) == len(exports) and {name.parent for name in names} == {Path()}
+    assert [default_labels(tmp_path / export) for export in exports] == names
 
 
 def test_evolve_learns_the_thread_that_it_held_out(cli):

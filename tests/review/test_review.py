@@ -15,6 +15,7 @@ from browsers import PHONE
 from playwright.sync_api import expect
 
 EXPORT = Path(__file__).parents[2] / "examples" / "export.csv"
+LABELS = "export.csv.labels.jsonl"
 expect.set_options(timeout=90_000)
 
 
@@ -36,10 +37,10 @@ def start(tmp_path, own_cache):
         process.communicate()
 
 
-def answers(folder):
+def answers(folder, export="export.csv"):
     return [
         (own["anaphors"][0], own["names"])
-        for own in map(json.loads, (folder / "labels.jsonl").read_text().splitlines()[1:])
+        for own in map(json.loads, (folder / f"{export}.labels.jsonl").read_text().splitlines()[1:])
     ]
 
 
@@ -88,11 +89,9 @@ def test_the_queue_is_answered_by_keyboard_and_survives_a_kill_and_another_model
     again = visit(start("export.csv", "--model", "es-rules")[0])
     expect(again.locator("#about")).to_contain_text("model es-rules · 12 posts")
     expect(again.locator(".resolved", has_text="demasiado")).to_contain_text("La reforma previsional es")
-    assert (
-        "La reforma previsional es demasiado" in cli("resolve", "export.csv", "--labels", "labels.jsonl").out
-    )
+    assert "La reforma previsional es demasiado" in cli("resolve", "export.csv", "--labels", LABELS).out
     for command in (["evaluate"], ["evolve", "--generations", 1], ["discover", "--rules", 2]):
-        assert cli(*command, "export.csv", "labels.jsonl").code == 0, command
+        assert cli(*command, "export.csv", LABELS).code == 0, command
 
 
 def test_retraining_reports_and_its_model_can_be_used(start, visit, tmp_path):
@@ -109,7 +108,7 @@ def test_retraining_reports_and_its_model_can_be_used(start, visit, tmp_path):
     page.keyboard.press("r")
     page.keyboard.press("Enter")
     # The queue passes over a thread that is being resolved again, so which ones were asked about varies.
-    saved = (tmp_path / "labels.jsonl").read_text().splitlines()[1:]
+    saved = (tmp_path / LABELS).read_text().splitlines()[1:]
     threads = len({json.loads(line)["thread"] for line in saved})
     expect(page.locator("#reports h2")).to_have_text(f"es: 4 answers in {threads} threads")
     expect(page.locator("#reports table").first.locator("td:first-child")).to_have_text(["Before", "After"])
@@ -146,7 +145,7 @@ def test_hostile_text_stays_text_and_selected_words_keep_their_place(start, visi
     expect(page.locator("#options .default bdi")).to_have_text("mill")
     page.keyboard.press("Enter")
     expect(page.locator("#question")).to_have_text("There are no more questions.")
-    assert answers(tmp_path) == [(["2", 0, 2], [["<b>", len(text) - 4, len(text)]])]
+    assert answers(tmp_path, "posts.json") == [(["2", 0, 2], [["<b>", len(text) - 4, len(text)]])]
     page.keyboard.press("b")
     page.wait_for_selector(".answered")
     assert page.evaluate("window.ran") is None and page.locator("img, b, i").count() == 0
@@ -177,7 +176,7 @@ def test_only_its_own_page_is_answered(start, tmp_path):
     for headers in refused:
         assert ask(url, "/api/status", **headers)[0] == ask(url, "/api/answer", answer, **headers)[0] == 403
     assert ask(url, "/")[0] == 403
-    for path in ("/export.csv", "/static/../export.csv", "/api/../labels.jsonl"):
+    for path in ("/export.csv", "/static/../export.csv", "/api/../" + LABELS):
         assert ask(url, path)[0] == 404
     faulty = [
         {"thread": 99},
@@ -202,8 +201,9 @@ def test_an_export_is_resolved_once_and_again_when_it_changes(start, visit, tmp_
     assert json.loads(ask(url, "/api/status")[1])["resolved"] == 12
     with (tmp_path / "export.csv").open("a") as file:
         file.write('13,,kim,es,,,"cut')
-    page = visit(start()[0])
-    expect(page.locator("#fault")).to_contain_text("export.csv, line 14")
+    url, _ = start(tmp_path / "export.csv")
+    expect(visit(url).locator("#fault")).to_contain_text("export.csv, line 14")
+    assert tmp_path.name.encode() not in ask(url, "/api/status")[1]
 
 
 def test_a_file_that_holds_no_labels_is_left_alone(cli, own_cache):

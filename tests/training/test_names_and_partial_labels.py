@@ -17,7 +17,7 @@ from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.training.genes import bounds
 from evocoref.training.plan import make_plan
-from evocoref.training.privacy import personal_words, without_people
+from evocoref.training.privacy import PrivateWords, personal_words
 from evocoref.training.settings import split_settings
 from evocoref.voting.ballots import snap
 
@@ -166,10 +166,11 @@ def test_a_slip_in_the_flags_is_named(cli, tmp_path, flags, cause):
 
 def test_no_gene_is_named_after_a_handle_or_a_person(tmp_path):
     text = "@zed_k9 [Maria Lopez]{1} met the mayor. [She]{1} likes maria and @zed_k9."
-    gold = load_gold([brackets(tmp_path, text)], "en", entities=True)
-    data = labelled(gold, Voter(registry.language("en"), registry.vote_set("en", "full")))
+    gold = load_gold([brackets(tmp_path, *[text] * 8)], "en", entities=True)
+    voter = Voter(registry.language("en"), registry.vote_set("en", "full"))
+    data = labelled(gold, voter)
     genes = ["word[maria]", "word[yes,@zed_k9]", "word[Lopez,1]", "word[mayor]", data.ballots.genes[0]]
-    kept = without_people(Labelled(data.ballots.with_genes(genes), data.answers), personal_words(gold))
+    kept = PrivateWords(gold, voter).removed_from(Labelled(data.ballots.with_genes(genes), data.answers))
     assert kept.ballots.genes == genes[3:]
 
 

@@ -17,7 +17,8 @@ import numpy as np
 from evocoref.document import Document
 from evocoref.evolution import Labelled
 from evocoref.resolving.voter import Voter
-from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write, cache_dir
+from evocoref.runtime.files import DAMAGED_ARCHIVE
+from evocoref.runtime.private_caches import private_cache, private_write
 from evocoref.training.caches.parses import content_key
 from evocoref.voting.ballots import Answers, Ballots, Column
 
@@ -48,7 +49,7 @@ def cache_path(documents: Sequence[Document], voter: Voter) -> Path | None:
     digest.update(sources.encode())
     for document in documents:
         digest.update(ascii((content_key(document), document.chains, _partial(document))).encode())
-    return cache_dir() / "ballots" / f"{digest.hexdigest()}.npz"
+    return private_cache("ballots") / f"{digest.hexdigest()}.npz"
 
 
 def _partial(document: Document) -> list[bool] | None:
@@ -138,7 +139,7 @@ def write(path: Path, labelled: Labelled) -> None:
     try:
         # An npz, but packed at the fastest level, which np.savez_compressed cannot be told to use.
         with (
-            atomic_write(path, "wb") as file,
+            private_write(path) as file,
             zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as npz,
         ):
             for name, array in arrays.items():

@@ -16,8 +16,8 @@ from evocoref.document import Document, Sentence, Token, Word
 from evocoref.frontends import Parser
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import without_labels
-from evocoref.runtime.files import atomic_write, cache_dir
 from evocoref.runtime.parallel import spread
+from evocoref.runtime.private_caches import private_cache, private_write
 
 FORMAT_VERSION = 1
 _WORD = attrgetter(*Word.__slots__)
@@ -40,7 +40,7 @@ def parse_all(
             continue
         key = f"{FORMAT_VERSION} {parser.key} {reparse} {entities and bool(parsed)} {content_key(document)}"
         digest = hashlib.sha256(key.encode()).hexdigest()
-        path = cache_dir() / "parses" / digest[:2] / f"{digest}.json.gz"
+        path = private_cache("parses") / digest[:2] / f"{digest}.json.gz"
         if sentences := _read(path):
             _restore(document, sentences)
         else:
@@ -84,7 +84,7 @@ def _read(path: Path) -> list[Sentence] | None:
 def _write(path: Path, sentences: list[Sentence]) -> None:
     rows = [(s.post, list(map(_WORD, s.words)), s.tokens) for s in sentences]
     try:
-        with atomic_write(path, "wb") as file:
+        with private_write(path) as file:
             file.write(gzip.compress(json.dumps(rows).encode(), compresslevel=1))
     except OSError as error:
         logging.getLogger("evocoref").debug("%s is not cached: %s", path, error)

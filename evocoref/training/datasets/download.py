@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from http.client import HTTPException
 from pathlib import Path
-from typing import IO
-from urllib.request import urlopen
+from urllib.request import url2pathname
 
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.conllu import read_conllu
+from evocoref.runtime.downloading import authorities, downloading
 from evocoref.runtime.files import atomic_write, cache_dir
 
 BASE_URL = "https://raw.githubusercontent.com/UniversalDependencies"
@@ -60,34 +59,32 @@ def download(
 ) -> list[Path]:
     """Fetch the files that are not there yet, all or none, and return them. `progress` counts bytes."""
     missing = [path for path in treebank.files(folder) if not path.exists()]
-    url = base_url
-    try:
-        with ExitStack() as stack:
-            for path in missing:
-                url = f"{base_url.rstrip('/')}/{treebank.repository}/{RELEASE}/{path.name}"
-                lines = _copied_lines(url, stack.enter_context(atomic_write(path, "wb")), progress)
-                # Reading it on the way keeps out an error page that came as a success.
+    advice = "Nothing was saved. Check the connection and the folder, or name a mirror with --base-url"
+    with ExitStack() as stack:
+        for path in missing:
+            url = f"{base_url.rstrip('/')}/{treebank.repository}/{RELEASE}/{path.name}"
+            copy = stack.enter_context(atomic_write(path, "wb"))
+            with downloading(path.name, advice):
+                content = bytearray()
+                for block, total in _blocks(url):
+                    content += block
+                    progress(path.name, len(content), total)
+                # Reading it keeps out an error page that came as a success.
+                lines = (line.decode(errors="replace") for line in content.splitlines(keepends=True))
                 if not sum(len(document.chains) for document in read_conllu(lines, "the reply")):
                     raise EvocorefError("the reply has no coreference labels")
-    except (OSError, HTTPException, ValueError, EvocorefError) as error:
-        fix = "Nothing was saved. Check the connection and the folder, or name a mirror with --base-url"
-        raise EvocorefError(f"cannot download {url} ({error}). {fix}") from error
+            copy.write(content)
     return missing
 
 
-def _copied_lines(
-    url: str, copy: IO[bytes], progress: Callable[[str, int, int | None], None]
-) -> Iterator[str]:
-    """The lines at `url`, written to `copy` as they are read.
+def _blocks(url: str) -> Iterator[tuple[bytes, int | None]]:
+    """The bytes at an address, a block at a time, each with their total if it is known."""
+    import requests
 
-    Not pooch: it refuses a file:// mirror, and with no hash to pin it would check nothing for us.
-    """
-    name = url.rpartition("/")[2]
-    with urlopen(url, timeout=_TIMEOUT_SECONDS) as reply:
-        done, total = 0, int(reply.headers.get("Content-Length", 0)) or None
-        while lines := reply.readlines(1 << 16):
-            done += sum(map(copy.write, lines))
-            progress(name, done, total)
-            yield from (line.decode() for line in lines)
-    if total and done < total:
-        raise EvocorefError(f"the connection closed after {done} of {total} bytes")
+    if url.startswith("file://"):
+        yield Path(url2pathname(url.removeprefix("file://"))).read_bytes(), None
+        return
+    with requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS, verify=authorities()) as reply:
+        reply.raise_for_status()
+        total = None if "Content-Encoding" in reply.headers else int(reply.headers.get("Content-Length", 0))
+        yield from ((block, total or None) for block in reply.iter_content(1 << 16))

@@ -26,7 +26,7 @@ from evocoref.training.discovery.progress import Point, Progress
 from evocoref.training.discovery.settings import DiscoverySettings
 from evocoref.training.discovery.tables import Legend, cast_features, legend_of, make_problem
 from evocoref.training.material import Material, mention_weights
-from evocoref.training.privacy import personal_words
+from evocoref.training.privacy import PrivateWords
 from evocoref.voting import heuristics_in
 from evocoref.voting.ballots import TEMPERATURE
 
@@ -100,7 +100,7 @@ class Workshop:
         if not cast.answers.anaphoric.any():
             cause = "no labelled link in the training documents joins mentions that were detected"
             raise InputError(train[0].source, None, f"{cause}. Check --lang, or label more")
-        legend = legend_of(cast.ballots, catalogue, personal_words(train))
+        legend = legend_of(cast.ballots, catalogue, PrivateWords(train, voter))
         importance = as_scored(cast.answers, self.settings.search.fitness)
         importance *= mention_weights(self.settings.run, train, cast.ballots)
         problem = make_problem(cast, legend, earlier.weights, importance)

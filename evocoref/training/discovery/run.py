@@ -127,10 +127,9 @@ def _finish(shop: Workshop, points: list[Point], folder: Path, record: dict[str,
     if voter.network:
         voter.network.save(folder)
     model = replace(model, path=folder / files.MODEL)
+    files.clear_rule_files(folder)
     model.save(folder / files.MODEL)
     files.write_rule_file(model, voter.votes, folder / files.RULE_FILE, files.MODEL)
-    for stale in (folder / FRONT).glob("*-conditions.txt"):
-        stale.unlink()
     for point in front:
         path = folder / FRONT / f"{len(point.rules):03}-rules-{point.conditions:03}-conditions.txt"
         other = with_rules(shop.base, point.rules)

@@ -1,6 +1,5 @@
 """From labelled documents to a table of features, and from tests on its codes back to conditions."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,14 +11,13 @@ from evocoref.document import Document
 from evocoref.evolution import Labelled
 from evocoref.evolution.rules.problem import Problem
 from evocoref.evolution.rules.table import ANAPHOR, CANDIDATE, CODES, EDGE, Edges, Features, Table, Test
-from evocoref.linguistics.tree import fold
-from evocoref.linguistics.wording import is_handle
 from evocoref.resolving.voter import Voter
 from evocoref.rules.catalogue import OWN, Catalogue, own_parts
 from evocoref.rules.condition import Condition
 from evocoref.rules.feature import BLANK, Feature, as_labels_or_numbers
 from evocoref.training.corpus import labelled
 from evocoref.training.genes import MIN_DOCUMENTS
+from evocoref.training.privacy import PrivateWords
 from evocoref.voting import Candidates, Family, Heuristic, Labels, Mentions, by
 from evocoref.voting.ballots import Ballots, Column, snap
 
@@ -98,8 +96,8 @@ def _feature_columns(ballots: Ballots) -> Iterator[tuple[tuple[bool, str], Colum
                 yield (of_edges, column.name[len(_FEATURES) + 1 : -1]), column, ["", *labels[1:]]
 
 
-def legend_of(ballots: Ballots, catalogue: Catalogue, people: frozenset[str]) -> Legend:
-    """A word becomes a value if it is in several documents, and is nobody's name."""
+def legend_of(ballots: Ballots, catalogue: Catalogue, private: PrivateWords) -> Legend:
+    """A label becomes a value if it is in several documents, and holds no private word."""
     least = min(MIN_DOCUMENTS, max((len(ballots.documents) - 1) // 4, 1))
     values = []
     for (of_edges, name), column, labels in _feature_columns(ballots):
@@ -121,17 +119,18 @@ def legend_of(ballots: Ballots, catalogue: Catalogue, people: frozenset[str]) ->
             for codes in np.split(column.codes, starts[1:-1]):
                 documents[codes] += 1
             common = sorted(zip((-documents).tolist(), labels, strict=True))
-            kept = [own for count, own in common if -count >= least and own and _names_nobody(own, people)]
+            kept = [
+                label
+                for count, label in common
+                if label
+                and -count >= (MIN_DOCUMENTS if private.has_rare_word(label) else least)
+                and not private.names_someone(label)
+            ]
             kept = kept if len(kept) == len(labels) - 1 < CODES else ["", *kept[: CODES - 1]]
         if len(kept) > 1:
             scopes = {"": EDGE} if of_edges else {"anaphor.": ANAPHOR, "candidate.": CANDIDATE}
             values += [Values(side + name, scope, kept, ordered) for side, scope in scopes.items()]
     return Legend(sorted(values, key=lambda own: own.scope))
-
-
-def _names_nobody(label: str, people: frozenset[str]) -> bool:
-    words = re.split("[+ ]", fold(label))
-    return people.isdisjoint(words) and not any(map(is_handle, words))
 
 
 def make_problem(

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from evocoref.document import Document, Mention
+from evocoref.training.genes import MIN_DOCUMENTS
 from evocoref.voting import Candidates, Mentions
 from evocoref.voting.graph import MentionGraph
 from evocoref_amr.concepts import is_functional, is_predicate, lemma
@@ -181,18 +182,18 @@ class Vocabulary:
         self._rows = {name: {s: row for row, s in enumerate(table, 1)} for name, table in self.tables.items()}
 
     def extended(self, examples: Sequence[Example]) -> "Vocabulary":
-        """A copy with these examples' symbols appended. In a large corpus, rare symbols are left out."""
+        """A copy with these examples' symbols appended. Rare ones are left out, words most strictly."""
         counts: dict[str, Counter[str]] = {}
         for example in examples:
             for name, symbols in example.symbols().items():
                 counts.setdefault(name, Counter()).update(symbols)
         least = 1 if len(examples) < 4 else 2 if len(examples) < 100 else 3
-        return Vocabulary(
-            {
-                name: list(dict.fromkeys(self.tables.get(name, []) + sorted(s for s in n if n[s] >= least)))
-                for name, n in counts.items()
-            }
-        )
+        tables = {}
+        for name, documents in counts.items():
+            needed = MIN_DOCUMENTS if name == "concepts" else least
+            common = sorted(symbol for symbol, count in documents.items() if count >= needed)
+            tables[name] = list(dict.fromkeys(self.tables.get(name, []) + common))
+        return Vocabulary(tables)
 
     def size(self, table: str) -> int:
         return len(self.tables[table]) + 1
