@@ -13,6 +13,7 @@ LEAST_USES = 2  # as the head of a labelled mention
 MARKED_SHARE = 0.15  # of a word's uses, for it to be a pronoun
 NEVER_MARKED = 20  # uses without a label, after which a pronoun is taken to refer to nothing
 STEMS_OF_AN_ENDING = 8
+COMMONEST = 1000  # words of a language
 CONSISTENT = 0.8
 DROPPED_SHARE = 0.02  # of the mentions, for the language to drop its subjects
 
@@ -29,11 +30,10 @@ def learn_grammar(documents: Sequence[Document]) -> dict[str, Any]:
     words = [word for document in documents for s in document.sentences for word in s.words]
     mentions = [(d, m) for d in documents for chain in d.chains for m in chain.mentions]
     heads = [d.sentences[m.sentence].words[m.head] for d, m in mentions if m.words]
-    rare = rare_words(documents)
     learned: dict[str, Any] = {
         "drops_subjects": len(mentions) - len(heads) > DROPPED_SHARE * len(mentions),
         "stems": _stems(words, heads),
-        "endings": [ending for ending in _endings(words) if fold(ending) not in rare],
+        "endings": _endings(words),
     }
     counts = Counter(pronoun_key(bare(word, learned)) for word in words)
     uses = _uses(documents, learned)
@@ -46,8 +46,17 @@ def learn_grammar(documents: Sequence[Document]) -> dict[str, Any]:
         elif len(own) > counts[key] / NEVER_MARKED:
             pronouns.pop(key, None)
     # A rare word stays out of the model, and is then classed by the parser's features alone.
+    rare = rare_words(documents) - _commonest_words(documents[0].lang or "")
     common = [key for key in sorted(pronouns) if fold(key.rpartition(" ")[0]) not in rare]
     return learned | {"pronouns": {key: pronouns[key] for key in common}}
+
+
+def _commonest_words(lang: str) -> set[str]:
+    """These tell nothing about a corpus, however few of its documents hold them."""
+    import wordfreq
+
+    known = lang in wordfreq.available_languages()
+    return set(map(fold, wordfreq.top_n_list(lang, COMMONEST))) if known else set()
 
 
 def _stems(words: Sequence[Word], heads: Sequence[Word]) -> dict[str, str]:

@@ -12,6 +12,7 @@ from evocoref.linguistics.declarations import strings_in
 from evocoref.linguistics.tree import fold
 from evocoref.linguistics.wording import is_handle
 from evocoref.resolving.voter import Voter
+from evocoref.training.datasets.bundled import is_bundled
 from evocoref.training.genes import MIN_DOCUMENTS, documents_voting
 
 _BAND = re.compile(r"\d{1,2}|\d{1,3}\+")  # such as "2" and "20+"
@@ -39,9 +40,9 @@ def _names_someone(word: Word) -> bool:
 
 
 def rare_words(documents: Sequence[Document]) -> frozenset[str]:
-    """The forms, lemmas and authors, and the parts of them, that are in fewer than MIN_DOCUMENTS threads."""
+    """The forms, lemmas and authors, and the parts of them, that only a few of the user's threads hold."""
     threads = Counter[str]()
-    for document in documents:
+    for document in (document for document in documents if not is_bundled(document.source)):
         words = (word for sentence in document.sentences for word in sentence.words)
         spellings = {spelling for word in words for spelling in (word.form, word.lemma, word.norm)}
         spellings.update(name or "" for post in document.posts for name in (post.author, post.author_name))

@@ -93,8 +93,9 @@ def as_first_release():
 
 
 @pytest.fixture
-def no_final_fit(monkeypatch):
-    """The first release had none, so its models hold no gene but those of the search and of --init."""
+def first_release_genes(monkeypatch):
+    """The first release had no final fit, and kept the genes of rare words."""
+    monkeypatch.setattr("evocoref.training.privacy.rare_words", lambda documents: frozenset())
     monkeypatch.setattr("evocoref.training.run._with_final_fit", lambda plan, model: model)
 
 
@@ -229,7 +230,7 @@ def test_a_population_without_names_starts_again(cli, next_version):
     assert saved().history[:4] == old.history and len(saved().history) == 6
 
 
-@pytest.mark.usefixtures("no_final_fit")
+@pytest.mark.usefixtures("first_release_genes")
 def test_a_run_with_init_finds_its_genes_among_those_of_its_model(cli, next_version, corpus, monkeypatch):
     init = STORED / "en" / "model.json.gz"
     assert cli("evolve", corpus, "--init", init, "--start", "init", *QUICK).code == 0

@@ -44,7 +44,7 @@ async function refreshStatus() {
   threadsAreBehind ||= advanced;
   if (!byId("browse").hidden) {
     const inList = document.activeElement.closest("#entities");
-    if (!inList && (advanced || !now.grouped || !before.grouped)) showEntities();
+    if (!inList && (advanced || !now.grouped || !before.grouped)) await showEntities();
     if (threadsAreBehind && byId("more").hidden && isIdle()) {
       threadsAreBehind = false;
       showResults();

@@ -1,5 +1,6 @@
 """The corpus that comes with the package, and its parses."""
 
+import glob
 import gzip
 import io
 from pathlib import Path
@@ -8,19 +9,24 @@ from evocoref.errors import EvocorefError
 from evocoref.runtime.files import atomic_write
 
 _PACKAGE = Path(__file__).parents[2]
+# In a wheel the corpora lie inside the package; in a checkout, beside it.
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent / "corpora"
+_THREADS = "threads*.jsonl"
 PARSES = "parses.conllu.gz"
 
 
+def is_bundled(source: str) -> bool:
+    return any(Path(source).match(f"{glob.escape(str(_ROOT))}/*/{name}") for name in (PARSES, _THREADS))
+
+
 def bundled_folder(lang: str) -> Path:
-    """In a wheel the corpora lie inside the package; in a checkout, beside it."""
-    root = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent / "corpora"
-    if not lang.isalpha() or not (root / lang).is_dir():
+    if not lang.isalpha() or not (_ROOT / lang).is_dir():
         raise EvocorefError(f"no corpus is bundled for {lang}. Name labelled files: evocoref evolve FILE...")
-    return root / lang
+    return _ROOT / lang
 
 
 def bundled_threads(lang: str) -> list[Path]:
-    return sorted(bundled_folder(lang).glob("threads*.jsonl"))
+    return sorted(bundled_folder(lang).glob(_THREADS))
 
 
 def bundled_parses(lang: str) -> Path:
