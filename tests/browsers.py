@@ -33,4 +33,4 @@ def visit(browser):
 
     yield go
     context.close()
-    assert not faults
+    assert not faults, [getattr(fault, "stack", fault) for fault in faults]

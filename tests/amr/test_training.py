@@ -88,7 +88,9 @@ def test_held_out_edges_are_predicted_better_after_pretraining(tmp_path):
 
 
 def test_training_starts_from_the_pretrained_weights(examples):
-    pretrained = Trainer(TINY, Schedule(epochs=2)).pretrain([Example.of(read(DATA / "shop.umr")[0])])
+    shop = Example.of(read(DATA / "shop.umr")[0])
+    assert "café" not in Vocabulary().extended([shop] * 7).tables["concepts"]
+    pretrained, examples = Trainer(TINY, Schedule(epochs=1)).pretrain([shop] * 10), examples * 3
     [(trained, _)] = Trainer(TINY, Schedule(epochs=1, learning_rate=1e-9, seed=1), pretrained).train(examples)
     assert trained.vocabulary.size("concepts") > pretrained.network.vocabulary.size("concepts")
     [row] = trained.vocabulary.rows("concepts", ["café"])
