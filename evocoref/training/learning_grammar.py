@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 from evocoref.document import Document, Word
 from evocoref.linguistics.learned_grammar import JOINER, bare, pronoun_key, stem_tag
+from evocoref.linguistics.tree import fold
+from evocoref.training.privacy import rare_words
 
 LEAST_USES = 2  # as the head of a labelled mention
 MARKED_SHARE = 0.15  # of a word's uses, for it to be a pronoun
 NEVER_MARKED = 20  # uses without a label, after which a pronoun is taken to refer to nothing
 STEMS_OF_AN_ENDING = 8
+COMMONEST = 1000  # words of a language
 CONSISTENT = 0.8
 DROPPED_SHARE = 0.02  # of the mentions, for the language to drop its subjects
 
@@ -42,7 +45,18 @@ def learn_grammar(documents: Sequence[Document]) -> dict[str, Any]:
             pronouns[key] = _pronoun_class(own)
         elif len(own) > counts[key] / NEVER_MARKED:
             pronouns.pop(key, None)
-    return learned | {"pronouns": dict(sorted(pronouns.items()))}
+    # A rare word stays out of the model, and is then classed by the parser's features alone.
+    rare = rare_words(documents) - _commonest_words(documents[0].lang or "")
+    common = [key for key in sorted(pronouns) if fold(key.rpartition(" ")[0]) not in rare]
+    return learned | {"pronouns": {key: pronouns[key] for key in common}}
+
+
+def _commonest_words(lang: str) -> set[str]:
+    """These tell nothing about a corpus, however few of its documents hold them."""
+    import wordfreq
+
+    known = lang in wordfreq.available_languages()
+    return set(map(fold, wordfreq.top_n_list(lang, COMMONEST))) if known else set()
 
 
 def _stems(words: Sequence[Word], heads: Sequence[Word]) -> dict[str, str]:
