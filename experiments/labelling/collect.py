@@ -8,6 +8,7 @@ from pathlib import Path
 
 from conversations import LABELS, UNSEEN
 
+from evocoref.formats.corpora.standoff import Referent, mismatch
 from labelling.answers import Label, read_answers
 
 HEADER = {"evocoref_labels": 1, "labelled_by": "a language model"}
@@ -22,6 +23,11 @@ def part_of(source: str, thread: str) -> str:
     return "dev" if source in UNSEEN.values() or zlib.crc32(thread.encode()) % 100 < DEV_PERCENT else "train"
 
 
+def _fits(label: Label, texts: dict[str, str]) -> bool:
+    """Whether a reader of labels would accept it. A few spans cut a word."""
+    return not mismatch(Referent(label["thread"], label["anaphors"], label["names"], "", 0), texts)
+
+
 def collect(folder: Path) -> None:
     files: dict[str, list[Label]] = defaultdict(list)
     for sheet in sorted(folder.glob("*.answers")):
@@ -29,8 +35,9 @@ def collect(folder: Path) -> None:
             if answers.faults:
                 print(f"{sheet.name}: left out an excerpt: {answers.faults[0]}", file=sys.stderr)
             else:
-                source = excerpt["source"]
-                files[f"{source}-{part_of(source, excerpt['thread'])}.jsonl"] += answers.labels()
+                name = f"{excerpt['source']}-{part_of(excerpt['source'], excerpt['thread'])}.jsonl"
+                texts = {post["id"]: post["text"] for post in excerpt["posts"]}
+                files[name] += (label for label in answers.labels() if _fits(label, texts))
     for name, labels in files.items():
         lines = [HEADER, *sorted(labels, key=lambda label: (label["thread"], label["anaphors"][0]))]
         text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)

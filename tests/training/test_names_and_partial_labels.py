@@ -70,14 +70,18 @@ def test_the_shipped_models_keep_their_names_score_on_real_replies(shared, cli, 
 
 
 def test_the_committed_labels_hold_no_text_and_no_thread_is_in_both_splits():
-    for dev in LABELS.glob("*-dev.jsonl"):
-        threads = []
-        for path in (dev, LABELS / dev.name.replace("dev", "train")):
-            header, *records = map(json.loads, path.read_text().splitlines())
-            assert header["labelled_by"] == "a language model"
-            assert {key for record in records for key in record} == {"thread", "anaphors", "names"}
-            threads.append({record["thread"] for record in records})
-        assert threads[0] and threads[0].isdisjoint(threads[1])
+    threads = {}
+    for path in LABELS.glob("*.jsonl"):
+        header, *records = map(json.loads, path.read_text().splitlines())
+        assert header["labelled_by"] == "a language model"
+        for record in records:
+            assert record.keys() <= {"thread", "anaphors", "names", "members", "kind"}
+            assert record.get("kind") in (None, "no anaphor", "speaker or addressee")
+        threads[path.stem] = {record["thread"] for record in records}
+    trained = [name for name in threads if name.endswith("-train")]
+    assert len(trained) == len(threads) - len(trained) - 2  # a source of each language is all dev
+    for name in trained:
+        assert threads[name].isdisjoint(threads[name.replace("-train", "-dev")])
 
 
 def test_scales_evolve_on_top_of_the_fit_alike_on_any_workers(tmp_path):

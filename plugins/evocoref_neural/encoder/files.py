@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 from evocoref.errors import EvocorefError
+from evocoref.runtime.downloading import downloading
 from evocoref.runtime.files import cache_dir
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = "config.json", "tokenizer.json", "model.safetensors"
@@ -41,20 +42,15 @@ def _in_hub_cache(name: str, revision: str | None) -> Path | None:
 def _fetch(name: str, revision: str | None, by_hand: Path) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    try:
+    version = f" at revision {revision}" if revision else ""
+    advice = (
+        "To go on without it, and less accurately, add --model plain.\n"
+        f"To work offline with it, take {', '.join(FILES)} from the Hugging Face model {name}{version}, "
+        f"and copy them into {by_hand}"
+    )
+    with downloading(f"the encoder {name}", advice):
         sizes = [get_hf_file_metadata(hf_hub_url(name, file, revision=revision)).size for file in FILES]
-        log.warning(
-            "Fetching the encoder %s from Hugging Face, once: %s MB",
-            name,
-            f"{sum(filter(None, sizes)) / 1e6:,.0f}",
-        )
+        megabytes = f"{sum(filter(None, sizes)) / 1e6:,.0f}"
+        log.warning("Fetching the encoder %s from Hugging Face, once: %s MB", name, megabytes)
         paths = [hf_hub_download(name, file, revision=revision) for file in FILES]
-    except Exception as error:  # the errors of the hub's client and of its HTTP library share no base class
-        version = f" at revision {revision}" if revision else ""
-        raise EvocorefError(
-            f"Cannot fetch the encoder {name}: {str(error).partition(chr(10))[0]}\n"
-            "To go on without it, and less accurately, add --model plain.\n"
-            f"To work offline with it, take {', '.join(FILES)} from the Hugging Face model {name}{version}, "
-            f"and copy them into {by_hand}"
-        ) from error
     return Path(paths[0]).parent
