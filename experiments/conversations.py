@@ -8,7 +8,7 @@ from pathlib import Path
 from real_corpora import CORPORA, split
 
 from evocoref import Document
-from evocoref.formats.corpora.standoff import read_labels
+from evocoref.formats.corpora.standoff import Referent, read_labels
 from evocoref.runtime.files import atomic_write, cache_dir
 from evocoref.training.corpus import load_gold
 
@@ -47,6 +47,11 @@ def whole_source(source: str) -> Path:
     return CORPORA / "threads" / f"{source}.jsonl.gz"
 
 
+def labels_of(source: str) -> list[Referent]:
+    """Those of train and dev."""
+    return [referent for file in LABELS.glob(f"{source}-*.jsonl") for referent in read_labels(file)]
+
+
 def labelled_threads(corpora: tuple[str, ...], name: str) -> list[Path]:
     """The files that give the "train" or "dev" threads of some corpora."""
     return [path for corpus in corpora for path in (posts(corpus), LABELS / f"{corpus}-{name}.jsonl")]
@@ -78,8 +83,7 @@ def dev_sets(lang: str) -> dict[str, list[Document]]:
 
 def _write_labelled_posts(source: str, path: Path) -> None:
     """Keep the posts that have labels, and those above them."""
-    referents = (referent for file in LABELS.glob(f"{source}-*.jsonl") for referent in read_labels(file))
-    kept = {post for referent in referents for post, _, _ in (*referent.anaphors, *referent.names)}
+    kept = {post for referent in labels_of(source) for post, _, _ in (*referent.anaphors, *referent.names)}
     records = list(map(json.loads, gzip.decompress(whole_source(source).read_bytes()).splitlines()))
     for record in reversed(records):  # a parent comes before its replies
         if record["id"] in kept:

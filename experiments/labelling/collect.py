@@ -1,4 +1,4 @@
-"""Write the labels files from answered sheets: python -m labelling.collect FOLDER, from experiments/."""
+"""Add answered sheets to the labels files: python -m labelling.collect FOLDER, from experiments/."""
 
 import json
 import sys
@@ -39,9 +39,14 @@ def collect(folder: Path) -> None:
                 texts = {post["id"]: post["text"] for post in excerpt["posts"]}
                 files[name] += (label for label in answers.labels() if _fits(label, texts))
     for name, labels in files.items():
-        lines = [HEADER, *sorted(labels, key=lambda label: (label["thread"], label["anaphors"][0]))]
-        text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
-        (LABELS / name).write_text(text, encoding="utf-8")
+        path = LABELS / name
+        earlier = path.read_text("utf-8").splitlines() if path.exists() else [_line(HEADER)]
+        added = map(_line, sorted(labels, key=lambda label: (label["thread"], label["anaphors"][0])))
+        path.write_text("\n".join(dict.fromkeys([*earlier, *added])) + "\n", encoding="utf-8")
+
+
+def _line(record: Label) -> str:
+    return json.dumps(record, separators=(",", ":"))
 
 
 if __name__ == "__main__":

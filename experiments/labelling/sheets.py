@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from conversations import whole_source
+from conversations import labels_of, whole_source
 
 from evocoref.document import Document
 from evocoref.formats import read_documents
@@ -70,11 +70,12 @@ def _excerpt(source: str, thread: Document, places: dict[int, list[Place]]) -> E
     return {"source": source, "thread": thread.id, "posts": posts}
 
 
-def sample(source: str, lang: str, questions: int, asked: set[str]) -> Iterator[Excerpt]:
+def sample(source: str, lang: str, questions: int) -> Iterator[Excerpt]:
     """Excerpts with about so many questions: one from each thread, then a second from each, and so on.
 
-    The posts whose ids are in `asked` have had their questions.
+    Posts that have labels already are not asked about.
     """
+    asked = {post for referent in labels_of(source) for post, _, _ in referent.anaphors}
     threads = list(read_documents([whole_source(source)]))
     for thread in threads:
         thread.lang = lang
@@ -115,11 +116,9 @@ def shown_text(excerpt: Excerpt) -> str:
 
 
 def write_sheets(lang: str, folder: Path) -> None:
-    """Add a round of sheets to a folder: as text for the labeller, and as JSON for the reader of answers."""
-    earlier = [json.loads(path.read_bytes()) for path in folder.glob(f"{lang}*.json")]
-    asked = {post["id"] for sheet in earlier for old in sheet for post in old["posts"] if post["places"]}
+    """Write each sheet as text for the labeller, and as JSON for the reader of its answers."""
     excerpts = [
-        excerpt for source, count in QUESTIONS[lang].items() for excerpt in sample(source, lang, count, asked)
+        excerpt for source, count in QUESTIONS[lang].items() for excerpt in sample(source, lang, count)
     ]
     random.Random(lang).shuffle(excerpts)  # so that any number of sheets is spread over the sources
     sheets: list[list[Excerpt]] = []
@@ -130,8 +129,8 @@ def write_sheets(lang: str, folder: Path) -> None:
             room = SHEET_CHARACTERS
         sheets[-1].append(excerpt)
         room -= len(shown_text(excerpt))
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, sheet in enumerate(sheets, len(earlier) + 1):
+    folder.mkdir(parents=True)
+    for number, sheet in enumerate(sheets, 1):
         text = "\n".join(f"# {place}\n{shown_text(excerpt)}" for place, excerpt in enumerate(sheet, 1))
         (folder / f"{lang}{number:02}.txt").write_text(text + "\n", encoding="utf-8")
         (folder / f"{lang}{number:02}.json").write_text(json.dumps(sheet), encoding="utf-8")
