@@ -30,6 +30,7 @@ def explain(
         resolutions(inputs, text, resolving, reading, labels=labels) as stream,
         output_file(output, to) as file,
     ):
+        stream.begin()
         if to == "html":
             write_results(stream, to, file)
         else:

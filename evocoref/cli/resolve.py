@@ -48,4 +48,6 @@ def resolve(
             stack.enter_context(
                 resuming.keeping(journal, output, inputs or [], resolving.config(labels=labels), flags)
             )
-        write(stream, stack.enter_context(output_file(output, to, journal.folder if journal else None)))
+        file = stack.enter_context(output_file(output, to, journal.folder if journal else None))
+        stream.begin()
+        write(stream, file)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -144,6 +145,10 @@ class Stream:
 
     def __iter__(self) -> Iterator["Resolution"]:
         return self.resolutions
+
+    def begin(self) -> None:
+        """Wait for the first result, so that no header is written if a model cannot be opened."""
+        self.resolutions = chain(list(islice(self.resolutions, 1)), self.resolutions)
 
 
 @contextmanager

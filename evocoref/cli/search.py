@@ -41,6 +41,7 @@ def search(
         resolutions(inputs, text, resolving, reading, wanted.may_match, labels=labels) as stream,
         output_file(output, to) as file,
     ):
+        stream.begin()
         hits = find(wanted, stream, min_confidence)
         if to == "html":
             from evocoref.reports.thread_page import write_hit_page
