@@ -6,6 +6,8 @@ from evocoref.language import Language
 from evocoref.voting import VoteSet
 from evocoref_neural.hybrid import TextNetworks, frozen_design, hybrid_set
 
+__all__ = ["TextNetworks", "hybrid_set"]
+
 LATENT = 16
 
 
