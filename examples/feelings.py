@@ -1,4 +1,4 @@
-"""What do people feel about something, day by day? This needs the extra `amr`, for transformers.
+"""What do people feel about something, day by day? This needs the extra `train`, for transformers.
 
 python examples/feelings.py ferry examples/ferry.csv --lang en
 
@@ -77,7 +77,7 @@ def main() -> None:
     arguments.add_argument("query")
     arguments.add_argument("export", nargs="+")
     arguments.add_argument("--lang")
-    arguments.add_argument("--model", help="of evocoref, such as hybrid")
+    arguments.add_argument("--model", help="of evocoref; by default the hybrid")
     arguments.add_argument("--labels", help="your answers from `evocoref review`")
     arguments.add_argument(
         "--sentiment", default=ENGLISH_SENTIMENT, help="a Hugging Face model, or its folder"

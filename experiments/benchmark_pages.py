@@ -25,6 +25,7 @@ from real_corpora import print_table
 import evocoref
 
 EVOCOREF = [sys.executable, "-m", "evocoref"]
+PLAIN_ON_ONE_CORE = ["--model", "en", "--jobs", "1"]
 PAGE_POSTS = 5000
 
 
@@ -47,7 +48,7 @@ def seconds(*steps: Callable[[], object]) -> float:
 
 @contextmanager
 def reviewing(export: Path) -> Iterator[str]:
-    command = [*EVOCOREF, "review", export.name]
+    command = [*EVOCOREF, "review", export.name, *PLAIN_ON_ONE_CORE]
     with subprocess.Popen(command, cwd=export.parent, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline() if process.stdout else ""
@@ -70,10 +71,10 @@ def timings(page: Page, folder: Path, count: int) -> Iterator[tuple[str, float]]
             replaced("#threads article", page.locator("#entities li button").first.click),
         )
 
-    one_line = [*EVOCOREF, "resolve", "--lang", "en", "--text", "Hello"]
+    one_line = [*EVOCOREF, "resolve", *PLAIN_ON_ONE_CORE, "--text", "Hello"]
     yield "A one-line `resolve`", seconds(lambda: subprocess.run(one_line, capture_output=True, check=True))
     small, html = write_export(folder / "small.jsonl", PAGE_POSTS), folder / "page.html"
-    subprocess.run([*EVOCOREF, "resolve", small, "--to", "html", "-o", html], check=True)
+    subprocess.run([*EVOCOREF, "resolve", small, *PLAIN_ON_ONE_CORE, "--to", "html", "-o", html], check=True)
     name = f"The offline page of {PAGE_POSTS:,} posts"
     yield (
         f"{name}, {html.stat().st_size / 1e6:.0f} MB",

@@ -119,7 +119,7 @@ def python_cost(script: str, *arguments: object) -> tuple[float, int]:
 
 
 def command_cost(*arguments: object) -> tuple[float, int]:
-    return python_cost("from evocoref.cli import main; main()", *arguments)
+    return python_cost("from evocoref.cli import main; main()", *arguments, "--jobs", 1)
 
 
 def start(lang: str) -> Iterator[list[str]]:
@@ -128,7 +128,7 @@ def start(lang: str) -> Iterator[list[str]]:
     assert parsing
     bare = "import spacy; spacy.load(sys.argv[1])(sys.argv[2])", model_folder(parsing.spacy), line
     rounds = [
-        (python_cost(*bare)[0], command_cost("resolve", "--lang", lang, "--text", line)[0])
+        (python_cost(*bare)[0], command_cost("resolve", "--model", lang, "--text", line)[0])
         for _ in range(ROUNDS)
     ]
     theirs, ours = np.array(rounds).T
@@ -197,7 +197,7 @@ def export(lang: str) -> Iterator[list[str]]:
                     ids = {"id": f"{copy}-{post.id}", "parent": post.parent and f"{copy}-{post.parent}"}
                     file.write(json.dumps({**ids, "author": post.author, "text": post.text}) + "\n")
             for command in (["resolve"], ["search", "bridge" if lang == "en" else "puente"]):
-                busy, peak = command_cost(*command, path, "--lang", lang, "--to", "json")
+                busy, peak = command_cost(*command, path, "--model", lang, "--to", "json")
                 yield [f"`{' '.join(command)}`", f"{count:,}", f"{busy:.0f}", f"{peak:,}"]
 
 

@@ -133,7 +133,10 @@ def test_a_record_is_written_as_it_was_read(record):
 
 def test_resolve_writes_a_file_that_can_be_scored(cli, tmp_path):
     (tmp_path / "key.jsonlines").write_text(lines(TALK))
-    assert cli("resolve", "key.jsonlines", "--to", "jsonlines", "-o", "found.jsonlines").code == 0
+    assert (
+        cli("resolve", "key.jsonlines", "--model", "plain", "--to", "jsonlines", "-o", "found.jsonlines").code
+        == 0
+    )
     found = json.loads((tmp_path / "found.jsonlines").read_text())
     assert found | {"clusters": TALK["clusters"]} == TALK
     assert cli("score", "key.jsonlines", "found.jsonlines").code == 0

@@ -97,10 +97,14 @@ def test_the_command_lists_fetches_and_fetches_once(run, server, cache):
 
     assert parser_state() == ["missing"]
     assert "evocoref models download en" in run()
-    assert run("download", "--channel", f"{server.url}/good").splitlines()[-1].startswith("Saved")
+    assert (
+        run("download", "--model", "plain", "--channel", f"{server.url}/good")
+        .splitlines()[-1]
+        .startswith("Saved")
+    )
     assert parser_state() == ["downloaded"]
     assert [path.name for path in cache.iterdir()] == ["xx_tiny-1.0"]
-    assert run("download", "--channel", f"{server.url}/empty").startswith("Already there")
+    assert run("download", "--model", "plain", "--channel", f"{server.url}/empty").startswith("Already there")
 
 
 def test_the_command_lists_shipped_models(run):

@@ -64,8 +64,8 @@ def test_a_handle_that_opens_a_reply_is_not_talked_about():
 
 
 def test_the_command_writes_text_json_and_csv(cli):
-    export = Path(__file__).parents[2] / "examples" / "export.csv"
-    [first] = map(json.loads, cli("entities", export, "--to", "json", "--top", 1).out.splitlines())
+    command = "entities", Path(__file__).parents[2] / "examples" / "export.csv", "--model", "plain"
+    [first] = map(json.loads, cli(*command, "--to", "json", "--top", 1).out.splitlines())
     assert first == {
         "name": "reforma previsional",
         "named": 2,
@@ -73,9 +73,9 @@ def test_the_command_writes_text_json_and_csv(cli):
         "threads": 2,
         "aliases": ["#ReformaPrevisional"],
     }
-    assert "reforma previsional,2,1,2,#ReformaPrevisional" in cli("entities", export, "--to", "csv").out
-    assert "2 0 2 reforma" in " ".join(cli("entities", export, "--min-confidence", 1).out.split())
-    assert cli("entities", export, "--to", "html").code == 2
+    assert "reforma previsional,2,1,2,#ReformaPrevisional" in cli(*command, "--to", "csv").out
+    assert "2 0 2 reforma" in " ".join(cli(*command, "--min-confidence", 1).out.split())
+    assert cli(*command, "--to", "html").code == 2
 
 
 def test_aliases_add_hits_and_overlapping_ones_count_once():
@@ -87,7 +87,7 @@ def test_aliases_add_hits_and_overlapping_ones_count_once():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_aliases_come_from_a_file(cli, encoding):
     Path("names.txt").write_text("Pepe\r\n\r\n el Ñato \r\n", encoding)
-    done = cli("search", "Mujica", "--alias", "names.txt", "--lang", "es", "--text", "Habló el ñato.")
+    done = cli("search", "Mujica", "--alias", "names.txt", "--model", "es", "--text", "Habló el ñato.")
     assert "Found 1 post" in done.err
     assert "none.txt: cannot be read" in cli("search", "a", "--alias", "none.txt", "--text", "a").err
 

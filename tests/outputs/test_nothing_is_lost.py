@@ -48,7 +48,7 @@ def test_an_output_keeps_its_mode_and_its_link(cli, export, tmp_path):
     (target := tmp_path / "private.txt").write_text("old")
     target.chmod(0o600)
     (link := tmp_path / "link.txt").symlink_to(target)
-    assert cli("resolve", export, "-o", link).code == 0
+    assert cli("resolve", export, "--model", "plain", "-o", link).code == 0
     assert link.is_symlink()
     assert "Nadia's bike" in target.read_text()
     assert stat.S_IMODE(target.stat().st_mode) == 0o600
@@ -58,7 +58,7 @@ def test_a_fault_replaces_no_earlier_file(cli, export, tmp_path):
     export.write_text(POSTS + '2,"cut')
     for name in ("out.txt", "out.incomplete.txt"):
         (tmp_path / name).write_text(name)
-    assert cli("resolve", export, "-o", "out.txt").code == 2
+    assert cli("resolve", export, "--model", "plain", "-o", "out.txt").code == 2
     assert all((tmp_path / name).read_text() == name for name in ("out.txt", "out.incomplete.txt"))
     assert "Nadia's bike" in (tmp_path / "out.incomplete-2.txt").read_text()
 

@@ -108,7 +108,7 @@ def test_the_keyboard_moves_by_thread(visit, thread, tmp_path):
 @pytest.fixture
 def export_page(cli, visit, tmp_path):
     def make(*command, code=0):
-        assert cli(*command, "--to", "html", "-o", "page.html").code == code
+        assert cli(*command, "--model", "plain", "--to", "html", "-o", "page.html").code == code
         return visit(tmp_path / "page.html")
 
     return make

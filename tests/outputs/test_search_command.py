@@ -24,7 +24,7 @@ def run(*arguments, stdin=EXPORT):
 
 
 def search(*arguments, **options):
-    return run("-m", "evocoref", "search", *arguments, **options)
+    return run("-m", "evocoref", "search", "--model", "plain", *arguments, **options)
 
 
 def test_posts_are_found_by_name_and_through_chains():

@@ -16,7 +16,7 @@ CHAINS = {"coref_clusters_1": ("Marta", [("Marta", "name"), ("Estaba", "zero")])
 @pytest.fixture(scope="module")
 def nlp():
     nlp = spacy.load(model_folder(PARSING.spacy))
-    nlp.add_pipe("evocoref")
+    nlp.add_pipe("evocoref", config={"model": "plain"})
     return nlp
 
 
@@ -35,7 +35,7 @@ def test_chains_are_span_groups_and_the_text_is_resolved(nlp):
 
 def test_a_doubtful_word_stays_in_its_group_and_is_not_rewritten():
     blank = spacy.blank("es")
-    blank.add_pipe("evocoref", config={"min_confidence": 1.0})
+    blank.add_pipe("evocoref", config={"model": "plain", "min_confidence": 1.0})
     doc = blank(TEXT)
     assert chains(doc) == CHAINS and doc._.coref_resolved == TEXT
     name, pronoun = doc.spans["coref_clusters_1"].attrs["confidences"]
@@ -57,7 +57,7 @@ def test_two_processes_give_what_one_gives(nlp):
 
 def test_a_saved_pipeline_without_a_parser_loads_and_resolves(tmp_path):
     blank = spacy.blank("es")
-    blank.add_pipe("evocoref")
+    blank.add_pipe("evocoref", config={"model": "plain"})
     blank.to_disk(tmp_path)
     assert chains(spacy.load(tmp_path)(TEXT)) == CHAINS
 

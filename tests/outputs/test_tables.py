@@ -32,7 +32,7 @@ def english():
 def table(cli, records, *flags):
     Path("in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     return list(
-        csv.DictReader(io.StringIO(cli("resolve", "in.jsonl", "--lang", "en", "--to", "csv", *flags).out))
+        csv.DictReader(io.StringIO(cli("resolve", "in.jsonl", "--model", "en", "--to", "csv", *flags).out))
     )
 
 
@@ -68,7 +68,7 @@ def test_a_platform_gives_its_dates_and_counts(cli):
 
 def test_parquet_keeps_text_exact_and_numbers_as_numbers(cli):
     Path("in.csv").write_text("id,text,likes,zip,share,zip\n1,=Hi,4,007,0.5,a\n2,@kim,,100,2,b\n")
-    assert cli("resolve", "in.csv", "--lang", "en", "--to", "parquet", "-o", "out.parquet").code == 0
+    assert cli("resolve", "in.csv", "--model", "en", "--to", "parquet", "-o", "out.parquet").code == 0
     found = pyarrow.parquet.read_table("out.parquet").to_pydict()
     expected = {
         "text": ["=Hi", "@kim"],
@@ -83,12 +83,12 @@ def test_parquet_keeps_text_exact_and_numbers_as_numbers(cli):
 @pytest.mark.parametrize("to", ["csv", "parquet"])
 def test_a_fault_leaves_a_whole_table_of_what_came_before(cli, to):
     Path("in.jsonl").write_text('{"id": 1, "text": "Hi"}\n{"id": 2, "te')
-    assert cli("resolve", "in.jsonl", "--lang", "en", "--to", to, "-o", f"out.{to}").code == 2
+    assert cli("resolve", "in.jsonl", "--model", "en", "--to", to, "-o", f"out.{to}").code == 2
     assert getattr(polars, f"read_{to}")(f"out.{to}")["text"].to_list() == ["Hi"]
 
 
 def test_flags_that_disagree_are_named(cli):
-    command = "resolve", "--lang", "en", "--text", "Hi"
+    command = "resolve", "--model", "en", "--text", "Hi"
     assert "add --to csv" in cli(*command, "-o", "out.csv").err
     assert "is written as" not in cli(*command, "--to", "json", "-o", "out.jsonl").err
     assert "--to csv" in cli(*command, "--rows", "mentions").err
@@ -152,7 +152,7 @@ def test_misuse_gets_a_clear_error(english, misuse, message):
 
 
 def test_the_feelings_example_counts_opinions_that_say_it(monkeypatch, capsys, tmp_path):
-    arguments = ["ferry", EXAMPLES / "ferry.csv", "--lang", "en", "--plot", tmp_path / "plot.png"]
+    arguments = ["ferry", EXAMPLES / "ferry.csv", "--model", "en", "--plot", tmp_path / "plot.png"]
     monkeypatch.setattr(sys, "argv", ["feelings.py", *map(str, arguments)])
     runpy.run_path(str(EXAMPLES / "feelings.py"), run_name="__main__")
     days = {line.split()[0]: line.split()[1:] for line in capsys.readouterr().out.splitlines()}

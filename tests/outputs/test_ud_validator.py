@@ -54,7 +54,7 @@ def column(text, number):
 def resolved(cli, tmp_path):
     def run(lang, text):
         (tmp_path / "post.jsonl").write_text(json.dumps({"id": "1", "author": "a", "text": text}))
-        done = cli("resolve", "post.jsonl", "--lang", lang, "--to", "conllu")
+        done = cli("resolve", "post.jsonl", "--model", lang, "--to", "conllu")
         assert done.code == 0 and faults(done.out) == set()
         return done.out
 
@@ -105,7 +105,7 @@ def test_odd_text_is_valid_and_reads_back(lang):
         posts = [Post(str(n), odd(body), "0" if n else None, odd("ana")) for n, body in enumerate(bodies)]
         return Document(odd("same id"), posts)
 
-    documents = [result.document for result in evocoref.load(lang=lang).pipe(thread() for _ in range(40))]
+    documents = [result.document for result in evocoref.load(lang).pipe(thread() for _ in range(40))]
     text = output(documents)
     assert faults(text) == set()
     assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e]", text)

@@ -57,7 +57,7 @@ def test_a_heuristic_can_be_switched_off(cli):
     genes = json.loads(Path("run/model.json").read_text())["weights"]
     assert len(genes) == 10
     assert "recency" not in genes
-    explain = "explain", "--lang", "en", "--text", "Nadia locked her bike.", "--all-votes", "--unlinked"
+    explain = "explain", "--model", "en", "--text", "Nadia locked her bike.", "--all-votes", "--unlinked"
     assert "type_pair[" in cli(*explain).out
     assert "type_pair[" not in cli(*explain, "--off", "type_pair").out
 
@@ -119,7 +119,7 @@ def test_a_package_adds_heuristics_and_a_broken_plugin_takes_nothing_down(tmp_pa
     assert "short_candidate" in set(names["en"]) - set(names["es"])
     assert "'xx' (bad_language:XX) is broken: RuntimeError: boom" in done.stderr
     assert "uninstall bad_votes" in done.stderr
-    done = run(tmp_path, "resolve", "--lang", "en", "--text", "Nadia locked her bike.")
+    done = run(tmp_path, "resolve", "--model", "en", "--text", "Nadia locked her bike.")
     assert (done.returncode, done.stdout) == (0, "Nadia locked Nadia's bike.\n")
 
 

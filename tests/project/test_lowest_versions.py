@@ -44,8 +44,8 @@ def test_help(run):
     assert "--posts-key" in run("resolve", "--help")
 
 
-def test_resolving_with_the_hybrid_and_no_language(run):
-    assert run("resolve", "--model", "hybrid", "--text", TEXT).strip() == RESOLVED
+def test_resolving_with_the_default_model_and_no_language(run):
+    assert run("resolve", "--text", TEXT).strip() == RESOLVED
 
 
 def test_readers_and_a_table(run):
@@ -58,7 +58,7 @@ def test_readers_and_a_table(run):
     Path("dump.zst").write_bytes(
         b"\x28\xb5\x2f\xfd\x00\x38" + (len(content) << 3 | 1).to_bytes(3, "little") + content
     )
-    run("resolve", "posts.xlsx", "dump.zst", "--lang", "en", "--to", "parquet", "-o", "out.parquet")
+    run("resolve", "posts.xlsx", "dump.zst", "--model", "en", "--to", "parquet", "-o", "out.parquet")
     resolved = pytest.importorskip("pandas").read_parquet("out.parquet")["resolved"]
     assert sorted(resolved) == [RESOLVED, "Omar sold Omar's car."]
 
@@ -69,7 +69,7 @@ def test_evolving(run):
 
 
 def test_review(python, tmp_path):
-    command = [python, "-m", "evocoref", "review", EXPORT]
+    command = [python, "-m", "evocoref", "review", EXPORT, "--model", "plain"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
         try:
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -22,8 +22,8 @@ def test_the_wheel_holds_all_that_it_needs_and_works_without_extras(tmp_path):
         wheel.extractall(site)
     packages = {path.name for path in site.iterdir() if not path.name.endswith(".dist-info")}
     assert packages == {"evocoref", "evocoref_en", "evocoref_es", "evocoref_neural", "evocoref_amr"}
-    for model in site.glob("*/models/*-hybrid"):
-        assert sum(path.stat().st_size for path in model.iterdir()) < 15e6
+    for model in site.glob("*/models/*"):
+        assert sum(path.stat().st_size for path in model.iterdir()) < 25e6
 
     def run(*arguments):
         command = [sys.executable, "-c", WITHOUT_EXTRAS, str(site), *arguments]
@@ -31,11 +31,10 @@ def test_the_wheel_holds_all_that_it_needs_and_works_without_extras(tmp_path):
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
 
     assert "Evolved weights" in run("evolve", "--generations", "3").stdout
-    assert (
-        "Ella nunca la" in run("search", "reforma previsional", str(ROOT / "examples" / "export.csv")).stdout
-    )
-    hybrid = run("resolve", "--model", "hybrid", "--lang", "en", "--text", "Nadia locked her bike.")
+    found = run("search", "reforma previsional", str(ROOT / "examples" / "export.csv"), "--model", "plain")
+    assert "Ella nunca la" in found.stdout
+    hybrid = run("resolve", "--lang", "en", "--text", "Nadia locked her bike.")
     assert hybrid.stdout.strip() == "Nadia locked Nadia's bike."
     refused = run("evolve", "--heuristics", "hybrid", "--lang", "en")
     assert refused.returncode == 2
-    assert "pip install '.[amr]'" in refused.stderr
+    assert "pip install '.[train]'" in refused.stderr

@@ -12,7 +12,7 @@ GOOD = json.dumps({"id": "1", "text": "Nadia locked her bike.", "lang": "en"}) +
 
 
 def test_json_has_offsets_kinds_and_scores(cli):
-    done = cli("resolve", "--lang", "es", "--text", "Marta llegó. Estaba cansada.", "--to", "json")
+    done = cli("resolve", "--model", "es", "--text", "Marta llegó. Estaba cansada.", "--to", "json")
     [chain] = json.loads(done.out)["chains"]
     name, zero = chain["mentions"]
     assert (chain["label"], name["start"], name["end"], name["score"]) == ("Marta", 0, 5, None)
@@ -23,7 +23,7 @@ def test_evaluate_is_resolve_then_score(cli, tmp_path):
     gold = tmp_path / "gold.jsonl"
     lines = bundled_threads("es")[0].read_text("utf-8").splitlines(keepends=True)
     gold.write_text("".join(line for line in lines if json.loads(line)["thread"] < "es010"), "utf-8")
-    evaluated = json.loads(cli("evaluate", gold, "--json", "--by-kind").out)
+    evaluated = json.loads(cli("evaluate", gold, "--model", "plain", "--json", "--by-kind").out)
     assert {"muc", "b3", "ceafe", "lea", "links", "conll"} < set(evaluated)
     assert {"zero", "clitic"} < set(evaluated.pop("kinds"))
 
@@ -32,13 +32,15 @@ def test_evaluate_is_resolve_then_score(cli, tmp_path):
 
     with open("key.conllu", "w", encoding="utf-8") as file:
         write_conllu(load_gold([gold]), file)
-    assert cli("resolve", "key.conllu", "--to", "conllu", "-o", "response.conllu").code == 0
+    assert (
+        cli("resolve", "key.conllu", "--model", "plain", "--to", "conllu", "-o", "response.conllu").code == 0
+    )
     scored = json.loads(cli("score", "key.conllu", "response.conllu", "--json").out)
     assert scored["conll"] == pytest.approx(evaluated["conll"], abs=0.01)
 
 
 def test_explain_lists_votes_and_runners_up(cli):
-    done = cli("explain", "--lang", "en", "--text", "Nadia locked her bike.")
+    done = cli("explain", "--model", "en", "--text", "Nadia locked her bike.")
     assert '"her" (sentence 1) -> "Nadia"' in done.out
     assert "binding[possessive,own_subject]" in done.out
     assert "runner-up" in done.out
@@ -50,10 +52,10 @@ def test_explain_lists_votes_and_runners_up(cli):
         (["resolve", "--text", "Hallo", "--lang", "xx"], "no plugin for the language 'xx'"),
         (["resolve", "--text", "Hi", "--lang", "en", "--model", "es"], "this model is for es"),
         (["resolve", "--text", "Hi", "--model", "nothing"], "there is no model 'nothing'"),
-        (["resolve", "--text", "Hi", "--lang", "en", "--to", "pdf"], "no output format 'pdf'"),
-        (["resolve", "--text", "Hi", "--lang", "en", "--off", "nothing"], "no heuristic 'nothing'"),
-        (["resolve", "--text", "Hi", "--lang", "en", "--graphs", POSTS], "only by hybrid models"),
-        (["resolve", "--text", "Hi", "--lang", "en", "-o", "."], "is a folder"),
+        (["resolve", "--text", "Hi", "--model", "en", "--to", "pdf"], "no output format 'pdf'"),
+        (["resolve", "--text", "Hi", "--model", "en", "--off", "nothing"], "no heuristic 'nothing'"),
+        (["resolve", "--text", "Hi", "--model", "en", "--graphs", POSTS], "only by hybrid models"),
+        (["resolve", "--text", "Hi", "--model", "en", "-o", "."], "is a folder"),
         (["resolve", "absent.csv"], "absent.csv: there is no such file"),
         (["resolve", POSTS, "--text", "Hi"], "not both"),
         (["evaluate", POSTS], "no coreference labels"),
@@ -67,17 +69,17 @@ def test_bad_usage_exits_2_with_the_fix(cli, arguments, message):
 
 def test_results_before_a_fault_are_kept_and_no_earlier_file_is_lost(cli):
     Path("cut.jsonl").write_text(GOOD + '{"id": "2", "te')
-    done = cli("resolve", "cut.jsonl", "-o", "out.txt")
+    done = cli("resolve", "cut.jsonl", "--model", "plain", "-o", "out.txt")
     assert done.code == 2
     assert "cut.jsonl, line 2" in done.err
     assert Path("out.txt").read_text() == "Nadia locked Nadia's bike.\n"
 
     Path("out.txt").write_text("earlier")
-    assert "out.incomplete.txt" in cli("resolve", "cut.jsonl", "-o", "out.txt").err
+    assert "out.incomplete.txt" in cli("resolve", "cut.jsonl", "--model", "plain", "-o", "out.txt").err
     assert Path("out.txt").read_text() == "earlier"
     assert Path("out.incomplete.txt").read_text() == "Nadia locked Nadia's bike.\n"
 
-    done = cli("resolve", "cut.jsonl", "--skip-bad")
+    done = cli("resolve", "cut.jsonl", "--model", "plain", "--skip-bad")
     assert (done.code, done.out) == (0, "Nadia locked Nadia's bike.\n")
     assert "Skipped 1 fault" in done.err
 
@@ -91,7 +93,7 @@ try:
 finally:
     sys.stderr.write(" ".join({"numba", "deap", "transformers"} & set(sys.modules)))
 """
-    command = [sys.executable, "-c", script, "resolve", "--to", "json"]
+    command = [sys.executable, "-c", script, "resolve", "--model", "plain", "--to", "json"]
     with subprocess.Popen(command, stdin=-1, stdout=-1, stderr=-1) as process:
         process.stdout.close()
         process.stdin.write(GOOD.encode())

@@ -83,13 +83,13 @@ def test_the_calibration_is_stored_with_the_model(tmp_path):
 
 def test_min_confidence_changes_the_text_and_not_the_chains(cli):
     def resolved(*flags):
-        return json.loads(cli("resolve", "--lang", "en", "--text", UNSURE, "--to", "json", *flags).out)
+        return json.loads(cli("resolve", "--model", "en", "--text", UNSURE, "--to", "json", *flags).out)
 
     careful, bold = resolved(), resolved("--min-confidence", 0)
     assert careful["chains"] == bold["chains"]
     assert careful["posts"][0]["resolved"] == UNSURE
     assert bold["posts"][0]["resolved"].endswith(f"moved {bold['chains'][0]['label'].lower()}.")
-    assert "too little to rewrite it" in cli("explain", "--lang", "en", "--text", UNSURE).out
+    assert "too little to rewrite it" in cli("explain", "--model", "en", "--text", UNSURE).out
 
 
 def test_workers_and_other_languages_keep_min_confidence():
@@ -101,7 +101,7 @@ def test_workers_and_other_languages_keep_min_confidence():
 @pytest.mark.parametrize("value", [-0.1, 80, "nan"])
 @pytest.mark.parametrize("command", [["resolve"], ["search", "Nadia"]])
 def test_a_min_confidence_that_is_no_probability_is_refused(cli, command, value):
-    done = cli(*command, "--lang", "en", "--text", SURE, "--min-confidence", value)
+    done = cli(*command, "--model", "en", "--text", SURE, "--min-confidence", value)
     assert done.code == 2 and "from 0 to 1" in done.err and not done.out
 
 

@@ -45,7 +45,7 @@ def mixed(tmp_path):
 
 
 def test_each_thread_gets_its_own_and_the_last_line_counts_them(cli, mixed):
-    done = cli("resolve", mixed)
+    done = cli("resolve", mixed, "--model", "plain")
     assert done.code == 0
     assert all(text in done.out for text in ("Nadia's bike", "de Lucía", TEXTS["de"]))
     last = done.err.splitlines()[-1]
@@ -54,13 +54,13 @@ def test_each_thread_gets_its_own_and_the_last_line_counts_them(cli, mixed):
 
 
 def test_a_given_language_decides(cli, mixed):
-    done = cli("resolve", mixed, "--lang", "en", "--to", "json")
+    done = cli("resolve", mixed, "--model", "plain", "--lang", "en", "--to", "json")
     assert {json.loads(line)["lang"] for line in done.out.splitlines()} == {"en"}
     assert "detected" not in done.err
 
 
 def test_in_python():
-    resolver = evocoref.load()
+    resolver = evocoref.load("plain")
     assert resolver(TEXTS["en"]).resolved == "Nadia locked Nadia's bike."
     assert resolver.detected == {"en": 1}
 

@@ -126,7 +126,7 @@ def test_forgetting_the_flag_loses_no_batch(interrupt):
 )
 def test_a_change_is_refused_and_nothing_is_lost(cli, interrupt, flags, edited, named):
     Path("model.json").write_bytes(resolver.find_model("en").read_bytes())
-    command = ("resolve", "in.jsonl", "--model", "model.json", "-o", "out")
+    command = ("resolve", "in.jsonl", "--model", "model.json", "--force-lang", "-o", "out")
     interrupt(*command)
     before = {path: path.read_bytes() for path in (Path("out"), *kept())}
     if edited:
@@ -257,9 +257,9 @@ def test_memory_and_a_gpu_bound_the_workers_and_python_starts_none(cli, jobs, mo
     list(evocoref.load("en").pipe(evocoref.read_documents(["in.jsonl"])))
     Path("my-large").mkdir()
     Path("my-large/model.json").write_bytes(resolver.find_model("en").read_bytes())
-    for model, free in (("en", 4 * 10**9), ("my-large", 7 * 10**9), ("en", 10**8)):
+    for flags, free in (("en", 4 * 10**9), ("my-large --force-lang", 7 * 10**9), ("en", 10**8)):
         monkeypatch.setattr(capacity, "free_memory", lambda free=free: free)
-        cli("resolve", "in.jsonl", "--model", model)
+        cli("resolve", "in.jsonl", "--model", *flags.split())
     monkeypatch.setattr(capacity, "free_memory", lambda: 100 * 10**9)
     monkeypatch.setattr(capacity, "uses_gpu", lambda: True)
     cli(*RESOLVE)

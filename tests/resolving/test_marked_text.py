@@ -12,7 +12,9 @@ MISREADS = Path(__file__).parents[1] / "data" / "misreads"
 
 
 def test_reddit_s_markdown(cli):
-    done = cli("resolve", MISREADS / "reddit-quote.jsonl", "--to", "csv", "--rows", "mentions")
+    done = cli(
+        "resolve", MISREADS / "reddit-quote.jsonl", "--model", "plain", "--to", "csv", "--rows", "mentions"
+    )
     rows = list(csv.DictReader(io.StringIO(done.out.lstrip("\ufeff"))))
     names = {(row["id"], row["start"]): row["name"].lstrip("'") for row in rows}
     assert names["b", "2"] == "@ana"
@@ -39,6 +41,6 @@ def test_a_quoted_first_person_is_not_the_one_who_quotes(lang, first, own, sourc
 
 
 def test_a_treebank_s_escapes_are_parsed_as_marks_and_written_back(cli):
-    done = cli("resolve", MISREADS / "onto.conll", "--lang", "en", "--to", "conllu")
+    done = cli("resolve", MISREADS / "onto.conll", "--model", "en", "--to", "conllu")
     tags = {cells[1]: cells[3] for line in done.out.splitlines() if len(cells := line.split("\t")) == 10}
     assert [tags[form] for form in ("-LRB-", "-RRB-", "/.", "/?")] == ["PUNCT"] * 4

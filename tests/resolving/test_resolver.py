@@ -69,7 +69,7 @@ def test_a_resolver_survives_pickling():
 
 
 def test_each_thread_goes_to_its_own_language():
-    resolver = evocoref.load()
+    resolver = evocoref.load("plain")
     posts = [
         {"id": "1", "text": "Nadia locked her bike.", "lang": "en"},
         {"id": "2", "text": "Uwe kam. Er war müde.", "lang": "de"},

@@ -62,7 +62,7 @@ def test_words_that_are_no_mention_can_be_the_name(answer):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_every_command_takes_the_labels(cli, answer, jobs):
     Path("in.json").write_text(json.dumps(THREAD))
-    flags = "in.json", "--lang", "en", "--labels", answer(span("She", 2), span("Clara", 3)), "--jobs", jobs
+    flags = "in.json", "--model", "en", "--labels", answer(span("She", 2), span("Clara", 3)), "--jobs", jobs
     assert "Clara is tired" in cli("resolve", *flags, "--to", "csv").out
     assert json.loads(cli("search", "Clara", *flags, "--to", "json").out.splitlines()[0])["confidence"] == 1
     if jobs == 1:
@@ -75,9 +75,9 @@ def test_every_command_takes_the_labels(cli, answer, jobs):
 def test_a_label_that_no_longer_fits_is_named_and_the_rest_hold(cli, answer):
     Path("in.json").write_text(json.dumps(THREAD))
     answer(("9", 0, 2))
-    done = cli("resolve", "in.json", "--lang", "en", "--labels", answer(span("She", 2), span("Maria", 1)))
+    done = cli("resolve", "in.json", "--model", "en", "--labels", answer(span("She", 2), span("Maria", 1)))
     assert "labels.jsonl, line 2: thread 1 has no post 9" in done.err and "Maria is tired" in done.out
-    assert "not a labels file" in cli("resolve", "in.json", "--lang", "en", "--labels", "in.json").err
+    assert "not a labels file" in cli("resolve", "in.json", "--model", "en", "--labels", "in.json").err
 
 
 @pytest.fixture(scope="module")

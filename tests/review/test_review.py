@@ -23,8 +23,8 @@ def start(tmp_path, own_cache):
     shutil.copy(EXPORT, tmp_path)
     running = []
 
-    def run(*arguments):
-        command = [sys.executable, "-m", "evocoref", "review", *(arguments or ["export.csv"])]
+    def run(export="export.csv", model="plain"):
+        command = [sys.executable, "-m", "evocoref", "review", export, "--model", model]
         heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore Ctrl-C
         process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, preexec_fn=heed)
         running.append(process)
@@ -85,13 +85,16 @@ def test_the_queue_is_answered_by_keyboard_and_survives_a_kill_and_another_model
 
     process.kill()
     expect(page.locator("#fault")).to_contain_text("Saved answers are safe")
-    again = visit(start("export.csv", "--model", "es-rules")[0])
+    again = visit(start(model="es-rules")[0])
     expect(again.locator("#about")).to_contain_text("model es-rules · 12 posts")
     expect(again.locator(".resolved", has_text="demasiado")).to_contain_text("La reforma previsional es")
-    assert (
-        "La reforma previsional es demasiado" in cli("resolve", "export.csv", "--labels", "labels.jsonl").out
-    )
-    for command in (["evaluate"], ["evolve", "--generations", 1], ["discover", "--rules", 2]):
+    resolved = cli("resolve", "export.csv", "--model", "plain", "--labels", "labels.jsonl").out
+    assert "La reforma previsional es demasiado" in resolved
+    for command in (
+        ["evaluate", "--model", "plain"],
+        ["evolve", "--generations", 1],
+        ["discover", "--rules", 2],
+    ):
         assert cli(*command, "export.csv", "labels.jsonl").code == 0, command
 
 
@@ -134,7 +137,7 @@ def test_hostile_text_stays_text_and_selected_words_keep_their_place(start, visi
         {"id": "2", "parent": "<b>", "text": "It was lovely."},
     ]
     (tmp_path / "posts.json").write_text(json.dumps(posts))
-    page = visit(start("posts.json", "--lang", "en")[0] + "#queue")
+    page = visit(start("posts.json", "en")[0] + "#queue")
     page.wait_for_selector(".asked")
     page.evaluate("""() => {
         const walker = document.createTreeWalker(context.querySelector(".text"), NodeFilter.SHOW_TEXT);
@@ -195,7 +198,7 @@ def test_only_its_own_page_is_answered(start, tmp_path):
 def test_an_export_is_resolved_once_and_again_when_it_changes(start, visit, tmp_path, own_cache, cli):
     url, process = start()
     visit(url).wait_for_selector("#entities li")
-    assert "has this export open" in cli("review", "export.csv").err
+    assert "has this export open" in cli("review", "export.csv", "--model", "plain").err
     process.kill()
     process.wait()
     url, process = start()
@@ -208,7 +211,9 @@ def test_an_export_is_resolved_once_and_again_when_it_changes(start, visit, tmp_
 
 def test_a_file_that_holds_no_labels_is_left_alone(cli, own_cache):
     shutil.copy(EXPORT, "export.csv")
-    assert "not a labels file" in cli("review", "export.csv", "--labels", "export.csv").err
+    assert (
+        "not a labels file" in cli("review", "export.csv", "--model", "plain", "--labels", "export.csv").err
+    )
     assert Path("export.csv").read_bytes() == EXPORT.read_bytes()
 
 

@@ -131,7 +131,7 @@ def test_a_heuristic_of_ones_own_becomes_a_condition_or_heads_the_table(cli):
     assert "--add" in cli("evaluate", "lamps.jsonl", "--model", "run").err
     assert json.loads(cli("evaluate", *flags, "--model", "run", "--json").out)["conll"] == 100
 
-    assert "no weight for odd" in " ".join(cli("evaluate", *flags).err.split())
+    assert "no weight for odd" in " ".join(cli("evaluate", *flags, "--model", "en").err.split())
     out = cli("evolve", *flags, "--generations", 30).out
     assert out.index("odd: The two") < out.index("Worth is") < out.index("recency")
 

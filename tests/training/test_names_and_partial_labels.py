@@ -66,7 +66,7 @@ def test_the_names_fitness_is_the_resolvers_names_score(lang, labels, request, t
 @pytest.mark.parametrize(("lang", "least"), [("en", 60), ("es", 45.5)])
 def test_the_shipped_models_keep_their_names_score_on_real_replies(shared, cli, lang, least):
     files = shared / "corpora" / f"{lang}_posts" / "threads.jsonl.gz", LABELS / f"{lang}_posts-dev.jsonl"
-    assert json.loads(cli("evaluate", *files, "--lang", lang, "--json").out)["names"]["f1"] >= least
+    assert json.loads(cli("evaluate", *files, "--model", lang, "--json").out)["names"]["f1"] >= least
 
 
 def test_the_committed_labels_hold_no_text_and_no_thread_is_in_both_splits():
@@ -127,7 +127,7 @@ def test_a_missing_mark_teaches_no_link_only_in_whole_labels(tmp_path):
 def test_the_partial_flag_reaches_evaluate(cli, tmp_path):
     path = brackets(tmp_path, "[Anna]{1} fed the dog. [She]{1} loves the dog.")
     whole, partial = (
-        json.loads(cli("evaluate", path, "--lang", "en", "--json", *flags).out)["conll"]
+        json.loads(cli("evaluate", path, "--model", "en", "--json", *flags).out)["conll"]
         for flags in ([], ["--partial", path])
     )
     assert whole < partial == 100
