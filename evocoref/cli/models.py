@@ -22,7 +22,7 @@ def models(
     channel: Annotated[
         str | None, typer.Option(help="A mirror of conda-forge, or a folder with its packages.")
     ] = None,
-    model: Annotated[str, typer.Option(help="Download for this kind: hybrid, plain or large.")] = "hybrid",
+    model: Annotated[str, typer.Option(help="Download for this kind: hybrid or plain.")] = "hybrid",
 ) -> None:
     """List the shipped models and the parsers' models, or download parsers and encoders ahead of use."""
     match arguments or ["list"]:

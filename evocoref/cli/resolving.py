@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -88,7 +89,7 @@ class Resolving:
     model: Annotated[
         str | None,
         flag(
-            "Model", "hybrid, the default; plain, rules or large; a name such as en; a run folder or a file."
+            "Model", "hybrid, the default; plain or rules; a name such as en; a run folder or a file."
         ),
     ] = None
     add: Add = None
@@ -144,6 +145,10 @@ class Stream:
 
     def __iter__(self) -> Iterator["Resolution"]:
         return self.resolutions
+
+    def begin(self) -> None:
+        """Wait for the first result, so that no header is written if a model cannot be opened."""
+        self.resolutions = chain(list(islice(self.resolutions, 1)), self.resolutions)
 
 
 @contextmanager

@@ -36,7 +36,7 @@ from evocoref.voting.heuristics import heuristic_of
 from evocoref.voting.slips import warn_once
 
 Posts = str | Iterable[Mapping[str, Any] | Post]
-KINDS = ("plain", "rules", "hybrid", "large")
+KINDS = ("plain", "rules", "hybrid")
 DEFAULT_KIND = "hybrid"
 FEW_BATCHES = 3  # so many do not repay the start of a worker
 TRIAL_CHARACTERS = 2000
@@ -329,7 +329,7 @@ def load(
 ) -> Resolver:
     """A resolver with a shipped model such as "es", a run folder or a `model.json`.
 
-    "plain", "rules", "large" and the default, "hybrid", give each language that kind of shipped model, or its
+    "plain", "rules" and the default, "hybrid", give each language that kind of shipped model, or its
     plain one if it has no other. The other arguments are the flags of `evocoref resolve`.
     """
     return Resolver(

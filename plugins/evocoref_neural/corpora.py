@@ -46,7 +46,7 @@ class Corpora:
             TextNetworks(frozen_design(self.lang)).load(folder) if (folder / NETWORK_FILE).exists() else None
         )
         if not isinstance(network, TunedNetwork):
-            raise InputError(folder, None, "--teacher needs a tuned network, such as that of en-large")
+            raise InputError(folder, None, "--teacher needs a network that `evocoref train` wrote, or a model with one")
         encoder = design.encoder_with(Adapters())
         if network.encoder.tokenizer.get_vocab() != encoder.tokenizer.get_vocab():
             raise EvocorefError(
