@@ -1,6 +1,6 @@
 """The cost of `resolve`: beside spaCy's parse, as the input grows, and with a hybrid model.
 
-python experiments/benchmark_resolve.py parse|start|growth|hybrid|export [--lang en]
+python experiments/benchmark_resolve.py parse|start|growth|hybrid|thread|export [--lang en]
 
 Times are CPU seconds, and each ratio comes from one run.
 """
@@ -83,7 +83,7 @@ def growth(lang: str) -> Iterator[list[str]]:
     words = " ".join(dev_texts(lang)).split(" ")
     texts = [post.text for document in threads(lang) for post in document.posts]
 
-    def thread(count: int, parent: Callable[[int], int]) -> list[Document]:
+    def one_thread(count: int, parent: Callable[[int], int]) -> list[Document]:
         numbered = enumerate(islice(cycle(texts), count))
         return [
             Document(
@@ -96,8 +96,8 @@ def growth(lang: str) -> Iterator[list[str]]:
         "A text of 10,000 words": lambda times: as_documents(
             [" ".join(islice(cycle(words), 10_000 * times))]
         ),
-        "A wide thread of 500 posts": lambda times: thread(500 * times, lambda n: 0),
-        "A deep thread of 500 posts": lambda times: thread(500 * times, lambda n: n - 1),
+        "A wide thread of 500 posts": lambda times: one_thread(500 * times, lambda n: 0),
+        "A deep thread of 500 posts": lambda times: one_thread(500 * times, lambda n: n - 1),
     }
     resolving(lang, threads(lang))()
     for name, make in inputs.items():
@@ -186,6 +186,17 @@ def hybrid(lang: str) -> Iterator[list[str]]:
         yield [f"`{model}`", f"{idle:.0f}", f"{peak:,}", f"{words / busy:,.0f}", f"{totals[-1] / busy:.1f}"]
 
 
+def thread(lang: str) -> Iterator[list[str]]:
+    """The default model's peak memory on one thread of real posts, each of which answers the first."""
+    yield ["Posts in one thread", "Peak MB"]
+    texts = [post.text for document in evocoref.read_documents([posts(THREADS[lang][0])]) for post in document.posts]
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (100, 3000):
+            records = ({"id": n + 1, "parent": 1 if n else None, "text": texts[n]} for n in range(count))
+            (path := Path(folder, "thread.jsonl")).write_text("\n".join(map(json.dumps, records)))
+            yield [f"{count:,}", f"{command_cost('resolve', path, '--lang', lang, '--jobs', 1)[1]:,}"]
+
+
 def export(lang: str) -> Iterator[list[str]]:
     yield ["Command", "Posts", "Seconds", "Peak MB"]
     written = [(document.id, post) for document in threads(lang) for post in document.posts]
@@ -202,7 +213,7 @@ def export(lang: str) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (parse, start, growth, hybrid, export)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (parse, start, growth, hybrid, thread, export)}
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("name", choices=list(benchmarks))
     arguments.add_argument("--lang", default="en")

@@ -1,6 +1,6 @@
 """Rebuild a shipped model in its place: en or es, alone or with -rules, -hybrid or -large.
 
-python experiments/build_model.py NAME [--network FOLDER] [--out RUN]
+python experiments/build_model.py NAME [--network FOLDER]... [--out RUN]
 
 A plain model is fitted to the train corpora, and evolution then scales each heuristic. Rules are discovered
 on the same data. A hybrid or large model weighs the votes of a network that tune_network.py wrote, or of the
@@ -27,6 +27,7 @@ from evocoref.scoring import Scores
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref_neural.text.design import NETWORK_FILE
+from evocoref_neural.tuned.storage import Stored
 from evocoref_neural.tuned.unweighed import write_record
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
@@ -67,26 +68,27 @@ def training_data(lang: str, scratch: Path) -> dict[str, Any]:
     }
 
 
-def weighing_data(lang: str, scratch: Path, network: Path) -> dict[str, Any]:
+def weighing_data(lang: str, scratch: Path, networks: list[Path]) -> dict[str, Any]:
     """The documents that were kept from a network, as arguments of `evolve`."""
     corpus = [rewritten(lang, "train", scratch, only_kept_back=True)]
+    (folder := scratch / "kept_back").mkdir()
     for source in THREADS[lang] + TOPICS[lang]:
         export, labels = labelled_threads((source,), "train")
         header, *lines = labels.read_text("utf-8").splitlines(keepends=True)
         if kept := [line for line in lines if is_kept_back(json.loads(line)["thread"])]:
-            (scratch / labels.name).write_text("".join([header, *kept]), "utf-8")
-            corpus += [export, scratch / labels.name]
+            (folder / labels.name).write_text("".join([header, *kept]), "utf-8")
+            corpus += [export, folder / labels.name]
     (init := scratch / "network").mkdir()
-    shutil.copy(network / NETWORK_FILE, init)
+    Stored.joined([Stored.read(network / NETWORK_FILE) for network in networks]).write(init / NETWORK_FILE)
     write_record(init, lang)
     return {"corpus": corpus, "dev": dev_data(lang, scratch), "lang": lang, "init": init}
 
 
-def train(lang: str, kind: str, network: Path, out: Path | None) -> tuple[Path, Scores]:
+def train(lang: str, kind: str, networks: list[Path], out: Path | None) -> tuple[Path, Scores]:
     with tempfile.TemporaryDirectory() as scratch:
         is_neural = kind in ("hybrid", "large")
         data = (
-            weighing_data(lang, Path(scratch), network) if is_neural else training_data(lang, Path(scratch))
+            weighing_data(lang, Path(scratch), networks) if is_neural else training_data(lang, Path(scratch))
         )
         data.update(out=out, overwrite=True)
         if kind == "rules":
@@ -100,7 +102,7 @@ def main() -> None:
     names = [lang + kind for lang in FOLDERS for kind in ("", "-rules", "-hybrid", "-large")]
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("name", choices=names)
-    arguments.add_argument("--network", type=Path)
+    arguments.add_argument("--network", type=Path, action="append", help="several are averaged")
     arguments.add_argument("--out", type=Path, help="the run folder, with its report")
     options = arguments.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
@@ -109,7 +111,7 @@ def main() -> None:
     models = registry.language(lang).models_folder
     assert models
     folder = models / options.name
-    run, scores = train(lang, kind, options.network or folder, options.out)
+    run, scores = train(lang, kind, options.network or [folder], options.out)
 
     folder.mkdir(parents=True, exist_ok=True)
     for path in (run / "model.json", *run.glob("*.safetensors"), *run.glob("rules.txt")):

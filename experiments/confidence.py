@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 from conversations import THREADS, dev_sets, labelled_threads, real_replies
+from names_scores import linker_of
 from real_corpora import print_table, split
 
-import evocoref
 from evocoref import Document, Resolution
 from evocoref.resolving import calibration
 from evocoref.resolving.batches import batches
@@ -34,13 +34,6 @@ class Named(NamedTuple):
     confidence: float
     right: bool
     rewritten: bool  # resolved text would replace it, however unsure
-
-
-def linker_of(model: str) -> VoteLinker:
-    resolver = evocoref.load(model, min_confidence=0)
-    linker = resolver._linker(resolver.lang or "")
-    assert isinstance(linker, VoteLinker)
-    return replace(linker, parser=None)
 
 
 def is_rewritten(result: Resolution, verdict: Verdict) -> bool:

@@ -1,35 +1,32 @@
-"""Tune a shipped network on the lessons that build_lessons.py wrote. It needs a GPU, and no parser.
+"""Tune a shipped network on the lessons that build_lessons.py wrote. It needs no parser.
 
-python experiments/tune_network.py en|es LESSONS OUT [--large] [--teacher FOLDER]...
+python experiments/tune_network.py en|es LESSONS OUT [--frozen] [--large] [--teacher FOLDER]...
 
-With teachers, it learns their answers on the unlabelled threads too. Run it again to resume.
+Without --frozen it needs a GPU. With teachers, it learns their answers on the unlabelled threads too.
+Run it again to resume.
 """
 
 import argparse
 import json
 import logging
-import random
 from pathlib import Path
 
 import torch
 
 from evocoref_neural.devices import choose_device
-from evocoref_neural.storage import read_arrays
 from evocoref_neural.text.design import NETWORK_FILE
-from evocoref_neural.tuned import storage
 from evocoref_neural.tuned.design import Schedule, shipped_design
 from evocoref_neural.tuned.judging import f1
 from evocoref_neural.tuned.lessons import Lesson, read_lessons, write_lessons
 from evocoref_neural.tuned.modules import TunedModule
 from evocoref_neural.tuned.running import all_parts, judged, taught
+from evocoref_neural.tuned.storage import Stored
 from evocoref_neural.tuned.training import tune
 from evocoref_neural.tuned.unweighed import write_record
 
 
 def module_in(folder: Path) -> TunedModule:
-    with read_arrays(folder / NETWORK_FILE, storage.FORMAT_VERSION) as (arrays, about):
-        stored = storage.Stored.of(arrays, about)
-    return TunedModule.of(stored, choose_device())
+    return TunedModule.of(Stored.read(folder / NETWORK_FILE), choose_device())
 
 
 def lessons_in(folder: Path, prefix: str) -> dict[str, list[Lesson]]:
@@ -56,7 +53,7 @@ def main() -> None:
     arguments.add_argument("--large", action="store_true")
     arguments.add_argument("--frozen", action="store_true")
     arguments.add_argument("--teacher", type=Path, action="append")
-    arguments.add_argument("--share", type=float, default=1.0, help="of the threads on many topics")
+    arguments.add_argument("--texts", type=float, default=1.0, help="the importance of GUM or AnCora")
     arguments.add_argument("--schedule", type=json.loads, default={}, help='such as {"epochs": 4}')
     options = arguments.parse_args()
     logging.basicConfig(format=f"%(asctime)s {options.out.name} %(message)s")
@@ -64,8 +61,7 @@ def main() -> None:
     torch.set_num_threads(1)
 
     corpora, dev = (lessons_in(options.lessons, f"{options.lang}-{part}-") for part in ("train", "dev"))
-    random.Random(0).shuffle(corpora["topics"])
-    del corpora["topics"][round(options.share * len(corpora["topics"])) :]
+    corpora["texts"] = [lesson._replace(importance=options.texts) for lesson in corpora["texts"]]
     lessons = [lesson for corpus in corpora.values() for lesson in corpus]
     if options.frozen:  # fiction does not help a scorer alone, and each parse of a text would be read
         kept = (lesson for name in ("topics", "replies", "bundled", "texts") for lesson in corpora[name])
@@ -86,9 +82,8 @@ def main() -> None:
         for name, found in counts.items()
         for task in ("names", "links")
     }
-    named = sum(len(lesson.named_anaphors()) for lesson in corpora["topics"])
-    (options.out / "scores.json").write_text(json.dumps({"anaphors": named, **scores}) + "\n")
-    print(options.out.name, named, scores)
+    (options.out / "scores.json").write_text(json.dumps(scores) + "\n")
+    print(options.out.name, scores)
 
 
 if __name__ == "__main__":

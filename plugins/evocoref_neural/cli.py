@@ -16,14 +16,14 @@ def train(
     dev: Annotated[list[Path], typer.Option(help="Labelled files to stop on. May be repeated.")],
     out: Annotated[Path, typer.Option(help="The folder for the network, its curves and its checkpoint.")],
     lang: Annotated[str | None, typer.Option(help="The language, if the files do not say.")] = None,
-    large: Annotated[bool, typer.Option("--large", help="Use roberta-large, or else xlm-roberta-large.")] = False,
+    large: Annotated[
+        bool, typer.Option("--large", help="Use roberta-large, or else xlm-roberta-large.")
+    ] = False,
     encoder: Annotated[
         str | None, typer.Option(help="Another encoder: a Hugging Face name or a folder.")
     ] = None,
     layers: Annotated[int | None, typer.Option(min=1, help="Run only the encoder's first layers.")] = None,
-    teacher: Annotated[
-        str | None, typer.Option(help="A model or network that labels --unlabelled.")
-    ] = None,
+    teacher: Annotated[str | None, typer.Option(help="A model or network that labels --unlabelled.")] = None,
     unlabelled: Annotated[
         list[Path] | None, typer.Option(help="Threads for --teacher. May be repeated.")
     ] = None,

@@ -46,7 +46,9 @@ class Corpora:
             TextNetworks(frozen_design(self.lang)).load(folder) if (folder / NETWORK_FILE).exists() else None
         )
         if not isinstance(network, TunedNetwork):
-            raise InputError(folder, None, "--teacher needs a network that `evocoref train` wrote, or a model with one")
+            raise InputError(
+                folder, None, "--teacher needs a network that `evocoref train` wrote, or a model with one"
+            )
         encoder = design.encoder_with(Adapters())
         if network.encoder.tokenizer.get_vocab() != encoder.tokenizer.get_vocab():
             raise EvocorefError(
@@ -59,4 +61,6 @@ class Corpora:
             document.lang = self.lang
         parse_gold(documents, entities=True)
         lessons = list(unlabelled_lessons(documents, self._voter, encoder))
-        return taught([TunedModule.of(network.stored, device)], lessons)
+        return taught(
+            [TunedModule.of(network.stored, device, name) for name in network.stored.scorers], lessons
+        )

@@ -44,7 +44,7 @@ class Schedule:
         """A deep encoder needs smaller steps. With a frozen one, the scorer takes more, and larger."""
         suited: dict[str, Any] = {"encoder_rate": 4e-4} if design.layers > 12 else {}
         if not design.rank:
-            suited = {"scorer_rate": 2e-3, "dropout": 0.3, "weight_decay": 0.2, "batch_pieces": 2048}
+            suited = {"scorer_rate": 2e-3, "dropout": 0.5, "weight_decay": 0.6, "batch_pieces": 2048}
         return cls(**suited | settings)
 
 

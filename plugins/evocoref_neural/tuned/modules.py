@@ -56,11 +56,11 @@ class TunedModule(nn.Module):
         self.to(device)
 
     @classmethod
-    def of(cls, stored: Stored, device: torch.device) -> "TunedModule":
-        """A stored network, with its adapters merged into the frozen weights."""
+    def of(cls, stored: Stored, device: torch.device, scorer: str = "scorer") -> "TunedModule":
+        """One scorer of a stored network, with its adapters merged into the frozen weights."""
         module = cls(stored.design, 0.0, device, Adapters(factors=stored.group("adapters")))
         module.scorer.load_state_dict(
-            {name: torch.tensor(array) for name, array in stored.group("scorer").items()}
+            {name: torch.tensor(array) for name, array in stored.group(scorer).items()}
         )
         return module
 

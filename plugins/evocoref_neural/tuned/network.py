@@ -25,10 +25,12 @@ from evocoref_neural.tuned.naming import LEAST_NAME, named
 from evocoref_neural.tuned.scoring import ATTENTION_SCALE, ATTENTION_SHIFT, mention_vectors, pair_scores
 from evocoref_neural.tuned.storage import Stored
 
+Scorer = Mapping[str, NDArray]
+
 
 @dataclass(frozen=True)
 class TunedNetwork(Ensemble):
-    """An ensemble of one. It has no folds, so its votes must be weighed on documents that it never saw."""
+    """The mean of some scorers. It has no folds, so its votes must be weighed on documents it never saw."""
 
     stored: Stored
     cache: bool = False  # keep its scores on disk
@@ -60,8 +62,8 @@ class TunedNetwork(Ensemble):
         return shared(self.stored.design.encoder_with(Adapters(digest, self.stored.group("adapters"))))
 
     @cached_property
-    def scorer(self) -> Mapping[str, NDArray]:
-        return self.stored.group("scorer")
+    def scorers(self) -> list[Scorer]:
+        return list(map(self.stored.group, self.stored.scorers))
 
     def score_documents(self, graph: MentionGraph) -> Iterator[DocumentScores]:
         warn_of_unread_graphs(graph)
@@ -103,24 +105,17 @@ class TunedNetwork(Ensemble):
     def _scores(self, documents: Sequence[Inputs]) -> list[NDArray]:
         """A window's states are folded into its mentions at once, so a long thread's are never all held."""
         views, heads = [inputs.views() for inputs in documents], self.encoder.shape[1]
-        projected = [np.zeros((len(ranges), self.stored.design.width), np.float16) for ranges in views]
+        count, width = len(self.scorers), self.stored.design.width
+        projected = [np.zeros((count, len(ranges), width), np.float16) for ranges in views]
         attention = [np.zeros((len(inputs.features), 2 * heads), np.uint8) for inputs in documents]
         for job, output in self.encoder.outputs([inputs.request for inputs in documents]):
             attention[job.request][job.pairs] = pair_attention(job, output)
-            mentions, shares = self._shares(views[job.request], *piece_states(job, output))
-            projected[job.request][mentions] += shares
+            read, states = piece_states(job, output)
+            mentions, means = _means_over(read, views[job.request])
+            for scorer, vectors in zip(self.scorers, projected[job.request], strict=True):
+                viewed = means @ ((states - scorer["centre"]) / scorer["spread"])
+                vectors[mentions] += viewed.reshape(-1, VIEWS * states.shape[1]) @ scorer["views.weight"].T
         return list(map(self._pair_scores, documents, projected, attention))
-
-    def _shares(self, views: NDArray, read: slice, states: NDArray) -> tuple[NDArray, NDArray]:
-        """The mentions with a view of some pieces, and what the pieces' states add to each one's vector."""
-        mentions = np.flatnonzero(((views[..., 0] < read.stop) & (views[..., 1] > read.start)).any(1))
-        start, stop = views[mentions].reshape(-1, 2, 1).transpose(1, 0, 2)
-        pieces = np.arange(read.start, read.stop)
-        means = ((start <= pieces) & (pieces < stop)) / np.maximum(stop - start, 1).astype(np.float32)
-        states = means @ ((states - self.scorer["centre"]) / self.scorer["spread"])
-        return mentions, states.reshape(len(mentions), VIEWS * states.shape[1]) @ self.scorer[
-            "views.weight"
-        ].T
 
     def _pair_scores(self, inputs: Inputs, projected: NDArray, attention: NDArray) -> NDArray:
         later, earlier = inputs.request.anaphors, inputs.request.antecedents
@@ -128,11 +123,19 @@ class TunedNetwork(Ensemble):
         for first in range(0, len(later), PAIRS_AT_ONCE):
             pairs = slice(first, first + PAIRS_AT_ONCE)
             used, ends = np.unique([later[pairs], earlier[pairs]], return_inverse=True)
-            ends = ends.reshape(2, -1)
-            vectors = mention_vectors(self.scorer, projected[used].astype(np.float32), inputs.traits[used])
-            table = pair_table(inputs.features[pairs], attention[pairs])
-            scores[pairs] = pair_scores(self.scorer, vectors, ends[0], ends[1], table)
-        return scores
+            ends, table = ends.reshape(2, -1), pair_table(inputs.features[pairs], attention[pairs])
+            for scorer, states in zip(self.scorers, projected, strict=True):
+                vectors = mention_vectors(scorer, states[used].astype(np.float32), inputs.traits[used])
+                scores[pairs] += pair_scores(scorer, vectors, ends[0], ends[1], table)
+        return scores / len(self.scorers)
+
+
+def _means_over(read: slice, views: NDArray) -> tuple[NDArray, NDArray]:
+    """The mentions with a view of some pieces, and the share of each piece in each of their views."""
+    mentions = np.flatnonzero(((views[..., 0] < read.stop) & (views[..., 1] > read.start)).any(1))
+    start, stop = views[mentions].reshape(-1, 2, 1).transpose(1, 0, 2)
+    pieces = np.arange(read.start, read.stop)
+    return mentions, ((start <= pieces) & (pieces < stop)) / np.maximum(stop - start, 1).astype(np.float32)
 
 
 def pair_table(features: NDArray, attention: NDArray) -> NDArray:
