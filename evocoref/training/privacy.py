@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -71,6 +72,12 @@ class PrivateWords:
         is_term = label in self._terms or _BAND.fullmatch(label)
         return not is_term and not self._rare.isdisjoint(parts_of(label))
 
+    def _has_rare_label(self, joined: str) -> bool:
+        """Commas part the labels of a gene, but a word may hold some too, as "12,50" does."""
+        parts = joined.split(",")
+        runs = (",".join(parts[first : last + 1]) for first, last in combinations(range(len(parts)), 2))
+        return any(map(self.has_rare_word, parts)) or not self._rare.isdisjoint(map(fold, runs))
+
     def removed_from(self, data: Labelled) -> Labelled:
         """The same data, less each gene that has a private word for a label.
 
@@ -78,7 +85,7 @@ class PrivateWords:
         """
         ballots = data.ballots
         labels = [gene.partition("[")[2].removesuffix("]") for gene in ballots.genes]
-        rare = np.array([any(map(self.has_rare_word, joined.split(","))) for joined in labels])
+        rare = np.array(list(map(self._has_rare_label, labels)))
         # A label that many threads vote for is a term of its heuristic, which a rare word happens to spell.
         rare &= documents_voting(ballots, rare) < MIN_DOCUMENTS
         kept = [

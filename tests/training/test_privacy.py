@@ -14,6 +14,7 @@ from evocoref.model import Model
 from evocoref.training.adapting import adapt
 from evocoref.training.corpus import load_gold
 from evocoref.training.learning_grammar import learn_grammar
+from evocoref.training.privacy import PrivateWords
 from evocoref_neural import state_cache
 
 PRIVATE = Path(__file__).parents[1] / "data" / "private.jsonl"
@@ -59,6 +60,13 @@ def test_a_word_is_stored_once_eight_threads_hold_it(cli, copies, stored):
     flags = corpus, "--dev", corpus, "--lang", "en"
     assert cli("evolve", *flags, "--heuristics", "full", "--generations", 0, "--out", "run").code == 0
     assert bool(secrets_in(Model.load("run").weights)) == stored
+
+
+def test_a_rare_amount_is_not_stored_though_commas_part_it(cli):
+    corpus = threads("[The debt]{1} is 41,73 and [it]{1} grows.", "[Ann]{1} paid, and [she]{1} left.")
+    gold = load_gold([corpus], "en")
+    private = PrivateWords(gold, evocoref.load("en")._linker("en").voter)
+    assert private._has_rare_label("no,41,73") and not private._has_rare_label("no,41,12")
 
 
 def test_no_rule_asks_for_a_rare_word(cli):

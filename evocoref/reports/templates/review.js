@@ -102,7 +102,10 @@ document.addEventListener("keydown", (event) => {
   if (tab) showTab(tab);
   else if (event.key === "c" && !byId("browse").hidden) byId("correct")?.click();
 });
-addEventListener("unhandledrejection", (event) => showFault(event.reason.message));
+addEventListener("unhandledrejection", (event) => {
+  showFault(event.reason.message);
+  if (event.reason.message === STOPPED) event.preventDefault();  // a stopped server is no error of the page
+});
 
 const opening = ["queue", "training"].find((name) => location.hash === `#${name}`);
 showTab(opening ?? "browse", !opening);

@@ -64,7 +64,8 @@ def source_digest(voter: Voter) -> str | None:
     """
     functions = [inspect.unwrap(heuristic.function) for heuristic in voter.votes.heuristics]
     parts = (voter, voter.language.grammar, voter.language.rewriter, voter.network, voter.votes.network)
-    classes = [type(part) for part in parts if part]
+    graph_encoder = getattr(voter.network, "graph_encoder", None)  # it comes from another package
+    classes = [type(part) for part in (*parts, graph_encoder) if part]
     files: set[Path] = set()
     packages: set[str] = set()
     for definition in (*functions, *classes):
