@@ -189,7 +189,11 @@ def hybrid(lang: str) -> Iterator[list[str]]:
 def thread(lang: str) -> Iterator[list[str]]:
     """The default model's peak memory on one thread of real posts, each of which answers the first."""
     yield ["Posts in one thread", "Peak MB"]
-    texts = [post.text for document in evocoref.read_documents([posts(THREADS[lang][0])]) for post in document.posts]
+    texts = [
+        post.text
+        for document in evocoref.read_documents([posts(THREADS[lang][0])])
+        for post in document.posts
+    ]
     with tempfile.TemporaryDirectory() as folder:
         for count in (100, 3000):
             records = ({"id": n + 1, "parent": 1 if n else None, "text": texts[n]} for n in range(count))
@@ -213,7 +217,9 @@ def export(lang: str) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (parse, start, growth, hybrid, thread, export)}
+    benchmarks = {
+        benchmark.__name__: benchmark for benchmark in (parse, start, growth, hybrid, thread, export)
+    }
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("name", choices=list(benchmarks))
     arguments.add_argument("--lang", default="en")

@@ -21,7 +21,7 @@ from evocoref.resolving.linker import VoteLinker
 from evocoref.scoring import score
 from evocoref.scoring.names import NameKey, Verdict, judge_names
 
-FATES = ("Right", "Wrong name", "No name", "Not detected", "Named, but has no name")
+FATES = ("Right", "Wrong name", "No name", "No mention", "Named, but has no name")
 
 
 def linker_of(model: str) -> VoteLinker:

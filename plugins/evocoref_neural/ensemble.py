@@ -69,10 +69,11 @@ class Ensemble(ABC):
     def narrow(self, graph: MentionGraph) -> None:
         """Prune the unlikely edges, and leave the predictions for the rest where the votes read them."""
         if graph.profiles:
-            pruned = ((*self._prune(scores), scores.names or {}) for scores in self.score_documents(graph))
+            pruned = ((*self._prune(scores), scores.names) for scores in self.score_documents(graph))
             kept, predictions, names = zip(*pruned, strict=True)
             graph.keep(np.concatenate(kept))
-            graph.direct_names = dict(zip(np.flatnonzero(np.diff(graph.starts)).tolist(), names, strict=True))
+            numbered = zip(np.flatnonzero(np.diff(graph.starts)).tolist(), names, strict=True)
+            graph.direct_names = {document: found for document, found in numbered if found is not None}
             graph.remembered[Predictions] = _concatenate(predictions)
 
     def likely(self, pairs: Pairs, log_odds: NDArray) -> NDArray:

@@ -24,8 +24,10 @@ from evocoref_neural.tuned.inputs import EARLIER_NAMES, LATER_NAMES, choices_of
 from evocoref_neural.tuned.judging import f1
 from evocoref_neural.tuned.lessons import read_lessons, write_lessons
 from evocoref_neural.tuned.modules import TunedModule, loss
+from evocoref_neural.tuned.network import TunedNetwork
 from evocoref_neural.tuned.preparing import labelled_lessons, unlabelled_lessons
 from evocoref_neural.tuned.running import all_parts, judged, on_device, scored, taught
+from evocoref_neural.tuned.storage import Stored
 from evocoref_neural.tuned.training import tune
 from evocoref_neural.tuned.unweighed import write_record
 
@@ -191,6 +193,20 @@ def test_a_scorer_learns_over_a_frozen_encoder_and_scores_the_same_in_numpy(less
     module = TunedModule.of(network.stored, CPU)
     [trained] = scored(module, all_parts(module, lessons[:1]))
     assert network.scores([lessons[0].inputs])[0][lessons[0].options] == pytest.approx(trained, abs=0.02)
+
+
+def test_joined_networks_give_the_mean_of_their_scores(lessons, network):
+    torch.manual_seed(0)
+    first, second = (TunedModule(SMALL.frozen(), 0.0, CPU).stored([name]) for name in "ab")
+    both = Stored.joined([first, second])
+    one, other, mean = (
+        TunedNetwork(stored).scores([lessons[0].inputs])[0] for stored in (first, second, both)
+    )
+    assert np.abs(one - other).mean() > 0.05
+    assert mean == pytest.approx((one + other) / 2, abs=1e-4)
+    assert both.trained_on == {"a", "b"}
+    with pytest.raises(evocoref.EvocorefError, match="frozen"):
+        Stored.joined([network.stored, network.stored])
 
 
 def test_it_stops_when_dev_gains_nothing(lessons, tmp_path):

@@ -132,6 +132,10 @@ def test_a_hybrid_with_networks_of_format_2_resolves_as_well_as_it_did():
     assert conll(DATA / "version-2" / "hybrid" / "model.json.gz", bundled_parses("en")) >= 77.17 - 1
 
 
+def test_a_hybrid_with_a_network_of_format_3_resolves_as_well_as_it_did():
+    assert conll(DATA / "version-3" / "hybrid" / "model.json.gz", bundled_parses("en")) >= 79.75 - 1
+
+
 def test_the_old_english_model_keeps_its_score_on_gum(shared):
     assert conll(STORED / "en" / "model.json.gz", shared / "corpora/en_gum/dev.conllu.gz") >= 67.5 - 1
 

@@ -2,7 +2,7 @@
 
 import json
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import pytest
@@ -16,7 +16,7 @@ from evocoref.scoring.evaluation import judged
 THREADS = Path(__file__).parents[1] / "data" / "threads"
 CASE_FILES = sorted(THREADS.with_name("cases").iterdir())
 # By file and line. Each must fail, so that one which comes right is taken off this list.
-EXPECTED_FAILURES = {
+PLAIN_FAILURES = {
     ("reply-cases", 3): "the reporting subject is nearer, and agrees",
     ("reply-cases", 5): "a nearer plural phrase wins",
     ("reworded-cases", 4): "the second description joins the first",
@@ -32,22 +32,36 @@ EXPECTED_FAILURES = {
     ("reworded-cases", 38): "a thing is taken for a person",
     ("reworded-cases", 52): "the one plural phrase is taken for people",
 }
+DEFAULT_FAILURES = {
+    ("cases", 11): "the dative clitic is left without a name",
+    ("reply-cases", 3): "the reporting subject is nearer, and agrees",
+    ("reply-cases", 5): "the first pronoun is taken to name nothing",
+    ("reply-cases", 9): "the subject wins over the object",
+    ("reworded-cases", 12): "the parser loses the list",
+    ("reworded-cases", 25): "the insult is taken for the speaker",
+    ("reworded-cases", 34): "the subject wins over the object",
+    ("reworded-cases", 36): "the first subject wins, though its name suggests the other sex",
+}
 shipped = cache(evocoref.load)
 
 
 def cases():
-    for path in CASE_FILES:
+    for (model, failures), path in product(
+        {"plain": PLAIN_FAILURES, None: DEFAULT_FAILURES}.items(), CASE_FILES
+    ):
         for line, case in enumerate(map(json.loads, path.read_text("utf-8").splitlines()), 1):
-            reason = EXPECTED_FAILURES.get((path.stem, line))
+            reason = failures.get((path.stem, line))
             marks = [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
-            yield pytest.param(case, id=f"{path.stem} {line}: {case['shows']}", marks=marks)
+            yield pytest.param(
+                model, case, id=f"{model or 'default'} {path.stem} {line}: {case['shows']}", marks=marks
+            )
 
 
-@pytest.mark.parametrize("case", list(cases()))
-def test_case(case):
+@pytest.mark.parametrize(("model", "case"), list(cases()))
+def test_case(model, case):
     [gold] = documents_from(case["posts"])
     read_marks(gold)
-    [(key, resolution)] = judged(shipped(case["lang"]), [gold])
+    [(key, resolution)] = judged(shipped(model, lang=case["lang"]), [gold])
     wanted = {mention: number for number, chain in enumerate(key.chains) for mention in chain.mentions}
     found = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
     chain_of = {marked: found[own] for own, marked in align(list(wanted), list(found)).items()}

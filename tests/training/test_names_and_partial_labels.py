@@ -13,6 +13,7 @@ from evocoref import registry, scoring
 from evocoref.evolution import Labelled, evaluate, fit_gradient
 from evocoref.model import Model
 from evocoref.resolving.voter import Voter
+from evocoref.scoring.evaluation import judged
 from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.training.genes import bounds
@@ -67,6 +68,14 @@ def test_the_names_fitness_is_the_resolvers_names_score(lang, labels, request, t
 def test_the_shipped_models_keep_their_names_score_on_real_replies(shared, cli, lang, least):
     files = shared / "corpora" / f"{lang}_posts" / "threads.jsonl.gz", LABELS / f"{lang}_posts-dev.jsonl"
     assert json.loads(cli("evaluate", *files, "--model", lang, "--json").out)["names"]["f1"] >= least
+
+
+@pytest.mark.parametrize(("corpus", "least"), [("en_posts", 77), ("es_posts", 61)])
+def test_the_default_keeps_its_names_score_on_real_replies(shared, corpus, least):
+    files = shared / "corpora" / corpus / "threads.jsonl.gz", LABELS / f"{corpus}-dev.jsonl"
+    gold = list(evocoref.read_documents(files, gold=True))[:: 1 if corpus == "en_posts" else 3]
+    pairs = judged(evocoref.load(lang=corpus[:2]), gold)
+    assert scoring.score((key, result.document) for key, result in pairs).names.f1 >= least
 
 
 def test_the_committed_labels_hold_no_text_and_no_thread_is_in_both_splits():
