@@ -61,7 +61,7 @@ def main(folder: Path, plot: Path) -> None:
         )
         axes.xaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter=NullFormatter())
         axes.grid(alpha=0.3)
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, fontsize="small", loc="lower right")
     figure.savefig(plot, dpi=120)
     print_table(["Language", "Labelled words", "Dev topics", "Unseen source"], rows)
 
