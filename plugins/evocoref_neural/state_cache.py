@@ -1,5 +1,6 @@
 """What an encoder made of the training documents, kept on disk for the next run."""
 
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,6 +42,22 @@ def write(digest: str, *tables: NDArray) -> None:
     if _until_pruning < 0:
         _prune()
         _until_pruning = MAX_BYTES // PRUNINGS
+
+
+def read_or_compute(
+    digests: Sequence[str],
+    expected: Sequence[Sequence[tuple[type, int]]],
+    compute: Callable[[list[int]], Iterable[Sequence[NDArray]]],
+) -> list[Sequence[NDArray]]:
+    """The tables of each digest. Absent ones are made by `compute`, given their numbers, and stored."""
+    found: list[Sequence[NDArray]] = [
+        read(digest, *shapes) or () for digest, shapes in zip(digests, expected, strict=True)
+    ]
+    missing = [number for number, tables in enumerate(found) if not tables]
+    for number, tables in zip(missing, compute(missing), strict=True):
+        found[number] = tables
+        write(digests[number], *tables)
+    return found
 
 
 def _prune() -> None:

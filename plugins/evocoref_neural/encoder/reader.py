@@ -112,18 +112,12 @@ class Encoder:
         """With `cache`, what was read before comes from disk, and the rest is kept there."""
         if not cache:
             return self._read(requests)
-        digests = list(map(self.digest, requests))
-        found = [
-            state_cache.read(
-                digest, (np.float16, len(request.layout.words)), (np.uint8, len(request.anaphors))
-            )
-            for digest, request in zip(digests, requests, strict=True)
-        ]
-        missing = [number for number, tables in enumerate(found) if not tables]
-        for number, reading in zip(missing, self._read([requests[n] for n in missing]), strict=True):
-            found[number] = list(reading)
-            state_cache.write(digests[number], *reading)
-        return [Reading(*tables) for tables in found if tables]
+        found = state_cache.read_or_compute(
+            list(map(self.digest, requests)),
+            [[(np.float16, len(r.layout.words)), (np.uint8, len(r.anaphors))] for r in requests],
+            lambda missing: self._read([requests[number] for number in missing]),
+        )
+        return [Reading(*tables) for tables in found]
 
     def digest(self, request: Request) -> str:
         layout = request.layout

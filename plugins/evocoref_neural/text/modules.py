@@ -13,6 +13,14 @@ from evocoref_neural.text.features import PAIR_LABELS, TRAIT_BUCKETS
 from evocoref_neural.text.lessons import Lesson
 from evocoref_neural.text.scoring import COSINES, Library, ScorerInputs, score
 
+TORCH = Library(
+    rows=lambda table, rows: table.index_select(0, rows),
+    summed_rows=lambda table, rows: functional.embedding_bag(rows, table, mode="sum"),
+    relu=functional.relu,
+    join=torch.cat,
+    convert=torch.as_tensor,
+)
+
 
 class Scorer(nn.Module):
     """The weights that `scoring.score` names, shaped for inputs like `sample`."""
@@ -32,14 +40,7 @@ class Scorer(nn.Module):
         self.score, self.direct = nn.Linear(pair_width, 1), nn.Linear(pair_inputs, 1)
 
     def forward(self, inputs: ScorerInputs) -> tuple[Tensor, Tensor]:
-        library = Library(
-            rows=lambda table, rows: table.index_select(0, rows),
-            summed_rows=lambda table, rows: functional.embedding_bag(rows, table, mode="sum"),
-            relu=functional.relu,
-            join=torch.cat,
-            convert=self._tensor,
-            drop=self._drop,
-        )
+        library = TORCH._replace(convert=self._tensor, drop=self._drop)
         return score([dict(self.named_parameters())], inputs, library)
 
     def loss(self, lesson: Lesson) -> Tensor:

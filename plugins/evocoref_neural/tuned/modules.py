@@ -11,7 +11,7 @@ from evocoref_neural.optimising import dropped
 from evocoref_neural.ranking import IMPOSSIBLE
 from evocoref_neural.storage import as_arrays
 from evocoref_neural.text.features import PAIR_LABELS, TRAIT_BUCKETS
-from evocoref_neural.text.scoring import Library
+from evocoref_neural.text.modules import TORCH
 from evocoref_neural.tuned.batches import Questions, Read, Windows
 from evocoref_neural.tuned.design import TunedDesign
 from evocoref_neural.tuned.inputs import VIEWS
@@ -87,14 +87,7 @@ class TunedModule(nn.Module):
     def forward(self, text: Windows | Read, questions: Questions) -> Tensor:
         """The score of each option."""
         (states, attention), weights = self.read(text, questions), dict(self.scorer.named_parameters())
-        library = Library(
-            rows=lambda table, rows: table.index_select(0, rows),
-            summed_rows=lambda table, rows: functional.embedding_bag(rows, table, mode="sum"),
-            relu=functional.relu,
-            join=torch.cat,
-            convert=torch.as_tensor,
-            drop=self._drop,
-        )
+        library = TORCH._replace(drop=self._drop)
         projected = self.scorer.views(self._drop(self._views(states, questions.views)))
         vectors = mention_vectors(weights, projected, questions.traits, library)
         table = _pair_table(questions.features, attention)

@@ -92,15 +92,12 @@ class TunedNetwork(Ensemble):
             )
             for request, *arrays in documents  # type: ignore[arg-type]
         ]
-        found = [
-            state_cache.read(digest, (np.float32, len(inputs.features)))
-            for digest, inputs in zip(digests, documents, strict=True)
-        ]
-        missing = [number for number, tables in enumerate(found) if not tables]
-        for number, scores in zip(missing, self._scores([documents[n] for n in missing]), strict=True):
-            found[number] = [scores]
-            state_cache.write(digests[number], scores)
-        return [tables[0] for tables in found if tables]
+        found = state_cache.read_or_compute(
+            digests,
+            [[(np.float32, len(inputs.features))] for inputs in documents],
+            lambda missing: ([scores] for scores in self._scores([documents[number] for number in missing])),
+        )
+        return [scores for [scores] in found]
 
     def _scores(self, documents: Sequence[Inputs]) -> list[NDArray]:
         """A window's states are folded into its mentions at once, so a long thread's are never all held."""
