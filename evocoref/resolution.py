@@ -1,13 +1,21 @@
-"""What a resolver found in one document, and why."""
+"""The result of resolving one document. It is plain data, and holds no reference to a model."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from enum import IntEnum
 from typing import NamedTuple
 
 from evocoref.document import Chain, Document, Mention
 
 __all__ = ["Decision", "Link", "Option", "Resolution", "Vote"]
+
+
+class Detail(IntEnum):
+    """How much a resolution holds. Each level includes those before it."""
+
+    CHAINS = 1  # mentions, links, chains and resolved text
+    NAMING = 2  # `naming`, which search and corrections read
+    VOTES = 3  # `decisions` and `phrases`, which explanations, pages and review read
 
 
 class Vote(NamedTuple):
@@ -24,17 +32,44 @@ class Option(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """The option that a mention took, and the best of those that it passed over."""
+    """The option that was chosen for a mention, and the best of the other options."""
 
     mention: Mention
     chosen: Option
     runners_up: list[Option]
     note: str = ""  # why a better-scoring option was refused
+    probabilities: Mapping[Mention | None, float] = {}  # of every candidate, and of None for "no antecedent"
 
 
 class Link(NamedTuple):
     antecedent: Mention
     score: float
+
+
+class Edges(NamedTuple):
+    """A document's likely links. Mention m has those from `offsets[m]` to `offsets[m + 1]`."""
+
+    offsets: list[int]
+    antecedents: list[int]
+    probabilities: list[float]
+
+
+class MentionFeatures(NamedTuple):
+    """A detected mention, with what is known of it after voting."""
+
+    mention: Mention
+    tentative: bool  # it is a mention only if it is linked
+    attributes: Mapping[str, str]  # those that calibration reads
+
+
+class NamingData(NamedTuple):
+    """All that is needed to name a document's chains and work out confidences, without the model."""
+
+    features: list[MentionFeatures]  # in document order; `edges` refers to them by index
+    edges: Edges
+    # From a network that names anaphors: for each one, the probabilities of its likely names.
+    direct_names: Mapping[Mention, Mapping[Mention, float]]
+    calibration: Mapping[str, float]
 
 
 @dataclass
@@ -44,30 +79,22 @@ class Resolution:
     document: Document
     mentions: list[Mention] = field(default_factory=list)  # all that were detected, in order
     links: dict[Mention, Link] = field(default_factory=dict)
-    # Votes and rewritten text are worked out only for those who ask.
-    decide: Callable[[Mention], Decision] | None = field(default=None, repr=False)
-    rewrite: Callable[[Document], list[str]] | None = field(default=None, repr=False)
-    # Given some mentions, the confidence that each other one refers to the same thing, in any chain.
-    referring_to: Callable[[Collection[Mention]], dict[Mention, float]] | None = field(
-        default=None, repr=False, compare=False
-    )
-    # The probability of each of a mention's candidates, and of None for "no antecedent".
-    probabilities: Callable[[Mention], dict[Mention | None, float]] | None = field(
-        default=None, repr=False, compare=False
-    )
-    in_words: Callable[[str], str] | None = field(default=None, repr=False, compare=False)  # a gene's phrase
+    # Each post's text, with pronouns and dropped subjects replaced by their chain's name.
+    resolved_posts: list[str] = field(default_factory=list, repr=False)
+    # The model's decision on each mention, before any correction.
+    decisions: Mapping[Mention, Decision] = field(default_factory=dict, repr=False, compare=False)
+    phrases: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)  # by gene
+    naming: NamingData | None = field(default=None, repr=False, compare=False)
     # For each anaphor that a labels file answers, its name, or None for "nothing named".
     answers: dict[Mention, Mention | None] = field(default_factory=dict, repr=False, compare=False)
     model: str = field(default="", compare=False)  # its name; empty if the language has no model
 
+    def __post_init__(self) -> None:
+        self.resolved_posts = self.resolved_posts or [post.text for post in self.document.posts]
+
     @property
     def chains(self) -> list[Chain]:
         return self.document.chains
-
-    @cached_property
-    def resolved_posts(self) -> list[str]:
-        """Each post's text, with pronouns and dropped subjects replaced by their chain's name."""
-        return self.rewrite(self.document) if self.rewrite else [post.text for post in self.document.posts]
 
     @property
     def resolved(self) -> str:
@@ -75,7 +102,28 @@ class Resolution:
         return "\n".join(self.resolved_posts)
 
     def explain(self, unlinked: bool = False) -> list[Decision]:
-        """The votes behind each link, and with `unlinked` behind each mention that was left alone too."""
-        if self.decide is None:
-            return []
-        return [self.decide(mention) for mention in self.mentions if unlinked or mention in self.links]
+        """Return the decision behind each link, and with `unlinked` those of the other mentions too."""
+        mentions = self.mentions if self.decisions else ()
+        return [self.decision(mention) for mention in mentions if unlinked or mention in self.links]
+
+    def decision(self, mention: Mention) -> Decision:
+        """Return the model's decision on a mention or, where the user's answers overrule it, theirs."""
+        if not self.answers:
+            return self.decisions[mention]
+        antecedent = self.links[mention].antecedent if mention in self.links else None
+        by_model = self.decisions.get(mention)  # an answer may add a mention, or link to a non-candidate
+        options = [by_model.chosen, *by_model.runners_up] if by_model else []
+        probabilities = {antecedent: 0.0, **(by_model.probabilities if by_model else {None: 1.0})}
+        if by_model and by_model.chosen.antecedent == antecedent and mention not in self.answers:
+            return by_model._replace(probabilities=probabilities)
+        chosen = next((o for o in options if o.antecedent == antecedent), Option(antecedent, 0.0, []))
+        others = [option for option in options if option is not chosen]
+        return Decision(mention, chosen, others, "your labels decide this", probabilities)
+
+    def probabilities(self, mention: Mention) -> Mapping[Mention | None, float]:
+        """Return the probability of each of a mention's candidates, and of None for "no antecedent"."""
+        return self.decision(mention).probabilities
+
+    def in_words(self, gene: str) -> str:
+        """Return the phrase for a gene that voted in this document, or "" if it has none."""
+        return self.phrases.get(gene, "")

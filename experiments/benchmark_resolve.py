@@ -1,6 +1,6 @@
 """The cost of `resolve`: beside spaCy's parse, as the input grows, and with a hybrid model.
 
-python experiments/benchmark_resolve.py parse|start|growth|hybrid|thread|export [--lang en]
+python experiments/benchmark_resolve.py parse|start|growth|hybrid|thread|export|workers [--lang en]
 
 Times are CPU seconds, and each ratio comes from one run.
 """
@@ -216,9 +216,32 @@ def export(lang: str) -> Iterator[list[str]]:
                 yield [f"`{' '.join(command)}`", f"{count:,}", f"{busy:.0f}", f"{peak:,}"]
 
 
+def workers(lang: str) -> Iterator[list[str]]:
+    """The default model with two workers, on about 300 real posts. The workers' time is included."""
+    yield ["Command with `--jobs 2`", "CPU seconds", "Ratio to `resolve`"]
+    query, posts_written = "the" if lang == "en" else "de", 0  # in nearly every thread, so none is skipped
+    with tempfile.TemporaryDirectory() as folder:
+        with (path := Path(folder, "posts.jsonl")).open("w") as file:
+            for document in evocoref.read_documents([posts(THREADS[lang][0])]):
+                file.writelines(json.dumps(asdict(post)) + "\n" for post in document.posts)
+                if (posts_written := posts_written + len(document.posts)) >= 300:
+                    break
+        # Small batches, so that both workers get some of so short an input.
+        script = "from evocoref.resolving import batches; batches.BATCH_CHARACTERS = 10_000; "
+        script += "from evocoref.cli import main; main()"
+        flags = path, "--lang", lang, "--to", "json", "--jobs", 2
+        costs = {
+            command[0]: python_cost(script, *command, *flags)[0]
+            for command in (["resolve"], ["search", query])
+        }
+    yield from (
+        [f"`{name}`", f"{cost:.1f}", f"{cost / costs['resolve']:.2f}"] for name, cost in costs.items()
+    )
+
+
 def main() -> None:
     benchmarks = {
-        benchmark.__name__: benchmark for benchmark in (parse, start, growth, hybrid, thread, export)
+        benchmark.__name__: benchmark for benchmark in (parse, start, growth, hybrid, thread, export, workers)
     }
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("name", choices=list(benchmarks))

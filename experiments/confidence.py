@@ -18,7 +18,7 @@ from conversations import THREADS, dev_sets, labelled_threads, real_replies
 from names_scores import linker_of
 from real_corpora import print_table, split
 
-from evocoref import Document, Resolution
+from evocoref import Document, Resolution, registry
 from evocoref.resolving import calibration
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import VoteLinker
@@ -37,9 +37,9 @@ class Named(NamedTuple):
 
 
 def is_rewritten(result: Resolution, verdict: Verdict) -> bool:
-    assert verdict.chain and result.rewrite
+    assert verdict.chain
     written, verdict.chain.doubtful = result.resolved_posts, frozenset([verdict.mention])
-    changed = result.rewrite(result.document) != written
+    changed = registry.language(result.document.lang or "").rewriter.rewrite(result.document) != written
     verdict.chain.doubtful = frozenset()
     return changed
 

@@ -27,7 +27,7 @@ FATES = ("Right", "Wrong name", "No name", "No mention", "Named, but has no name
 def linker_of(model: str) -> VoteLinker:
     """For parsed documents. What its network makes of them is kept on disk."""
     resolver = evocoref.load(model, min_confidence=0)
-    linker = resolver._linker(resolver.lang or "")
+    linker = resolver.models.linker(resolver.lang or "")
     assert isinstance(linker, VoteLinker)
     if network := linker.voter.network:
         linker = replace(linker, voter=replace(linker.voter, network=network.for_training()))  # type: ignore[attr-defined]

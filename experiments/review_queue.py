@@ -22,7 +22,9 @@ from real_corpora import print_table
 from evocoref import Document, Resolution
 from evocoref.formats.corpora.anchoring import anchor_marks
 from evocoref.formats.corpora.standoff import Referent, StandoffLabels
+from evocoref.resolution import Detail
 from evocoref.resolving.batches import batches
+from evocoref.resolving.corrections import Corrections, correct
 from evocoref.resolving.linker import VoteLinker, without_labels
 from evocoref.review.questions import Question, questions_in, span_of
 from evocoref.scoring import Metric, score
@@ -44,15 +46,18 @@ def gold_answer(key: Document, result: Resolution, question: Question) -> Refere
     return Referent(key.id, spans[:1], spans[1:], "", 0)
 
 
-def review(linker: VoteLinker, gold: Sequence[Document], seed: int | None) -> tuple[list[float], VoteLinker]:
-    """Names F1 after each answer or skip, and the linker with the answers. No seed means the queue."""
-    linker, rng = replace(linker, corrections={}), random.Random(seed)
+def review(linker: VoteLinker, gold: Sequence[Document], seed: int | None) -> tuple[list[float], Corrections]:
+    """Names F1 after each answer or skip, and the answers. No seed means the queue."""
+    corrections: Corrections = {}
+    rng, rewriter = random.Random(seed), linker.voter.language.rewriter
+    by_model = [linker.pipe([document], Detail.VOTES)[0] for document in gold]
     results, metrics, questions, asked = {}, {}, {}, set()
 
     def resolve(number: int) -> None:
-        [results[number]] = linker.pipe([gold[number]])
+        answers = corrections.get(gold[number].id, [])
+        results[number] = correct(by_model[number], answers, rewriter, linker.min_confidence)
         metrics[number] = score([(gold[number], results[number].document)]).names
-        questions[number] = [own for own in questions_in(results[number]) if own.worth]
+        questions[number] = [own for own in questions_in(results[number]) if own.priority]
 
     def names_f1() -> float:
         total = Metric()
@@ -65,19 +70,19 @@ def review(linker: VoteLinker, gold: Sequence[Document], seed: int | None) -> tu
     curve = [names_f1()]
     for _ in range(ANSWERS):
         open_ = [(n, own) for n in questions for own in questions[n] if (n, own.anaphor) not in asked]
-        number, question = max(open_, key=lambda own: own[1].worth) if seed is None else rng.choice(open_)
+        number, question = max(open_, key=lambda own: own[1].priority) if seed is None else rng.choice(open_)
         asked.add((number, question.anaphor))
         if answer := gold_answer(gold[number], results[number], question):
-            linker.corrections.setdefault(answer.thread, []).append(answer)
+            corrections.setdefault(answer.thread, []).append(answer)
             resolve(number)
         curve.append(names_f1())
-    return curve, linker
+    return curve, corrections
 
 
-def answered(linker: VoteLinker, gold: Sequence[Document]) -> Iterator[Document]:
+def answered(corrections: Corrections, gold: Sequence[Document]) -> Iterator[Document]:
     for document in map(without_labels, gold):
         labels = StandoffLabels()
-        for referent in linker.corrections.get(document.id, ()):
+        for referent in corrections.get(document.id, ()):
             labels.add(referent)
         if labels.mark(document):
             anchor_marks(document)

@@ -41,7 +41,7 @@ def rows(models: list[str]) -> Iterator[list[str]]:
         metrics = {least: Metric() for least in (0, *THRESHOLDS)}
         for key, result in zip(gold, resolver.pipe(gold), strict=True):
             for least, metric in metrics.items():
-                add_queries(metric, key, result if least else replace(result, referring_to=None), least)
+                add_queries(metric, key, result if least else replace(result, naming=None), least)
         yield [model, *(f"{metric.recall:.0f} / {metric.precision:.0f}" for metric in metrics.values())]
 
 

@@ -8,6 +8,7 @@ from evocoref.cli.common import err
 from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.output import Output, output_file
 from evocoref.cli.resolving import Inputs, Labels, Reading, Resolving, Text, resolutions
+from evocoref.resolution import Detail
 
 
 @with_flag_groups
@@ -17,10 +18,10 @@ def entities(
     text: Text = None,
     to: Annotated[str, typer.Option(help="text, json or csv.")] = "text",
     output: Output = None,
-    top: Annotated[int | None, typer.Option(help="List only so many.", min=1, metavar="N")] = None,
+    top: Annotated[int | None, typer.Option(help="List only the first N.", min=1, metavar="N")] = None,
     min_confidence: Annotated[
         float | None,
-        typer.Option(help="Count no reference that is less sure than this; 0.5 unless given.", metavar="P"),
+        typer.Option(help="Count only references with at least this confidence. Default: 0.5.", metavar="P"),
     ] = None,
     labels: Labels = None,
     resolving: Resolving,
@@ -31,7 +32,7 @@ def entities(
 
     listing.check_format(to)
     with (
-        resolutions(inputs, text, resolving, reading, labels=labels, reads_votes=False) as stream,
+        resolutions(inputs, text, resolving, reading, Detail.CHAINS, labels=labels) as stream,
         output_file(output, to) as file,
     ):
         found = listing.entities(stream, min_confidence)

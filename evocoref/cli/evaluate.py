@@ -41,10 +41,7 @@ def evaluate(
         where = ", ".join(map(str, gold))
         if not any(document.chains or document.marks for document in documents):
             raise InputError(where, None, "no coreference labels to score against. Give labelled files")
-        pairs = []
-        for key, resolution in judged(resolver, documents, **resolving.all_workers):
-            resolution.decide = None  # lets go of the votes
-            pairs.append((key, resolution))
+        pairs = list(judged(resolver, documents, **resolving.workers))
     if not pairs:
         raise InputError(where, None, "no document is in a language that has a model")
     scores = scoring.score(((key, found.document) for key, found in pairs), match.value, singletons)

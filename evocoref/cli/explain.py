@@ -7,6 +7,7 @@ import typer
 from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.output import Output, output_file
 from evocoref.cli.resolving import Inputs, Labels, Reading, Resolving, Text, resolutions
+from evocoref.resolution import Detail
 
 
 @with_flag_groups
@@ -16,7 +17,7 @@ def explain(
     text: Text = None,
     to: Annotated[str, typer.Option(help="text, json or html.")] = "text",
     output: Output = None,
-    unlinked: Annotated[bool, typer.Option("--unlinked", help="Explain mentions left alone too.")] = False,
+    unlinked: Annotated[bool, typer.Option("--unlinked", help="Explain unlinked mentions too.")] = False,
     all_votes: Annotated[bool, typer.Option("--all-votes", help="List the small votes one by one.")] = False,
     labels: Labels = None,
     resolving: Resolving,
@@ -27,7 +28,7 @@ def explain(
     from evocoref.reports.explanation import write_explanations
 
     with (
-        resolutions(inputs, text, resolving, reading, labels=labels) as stream,
+        resolutions(inputs, text, resolving, reading, Detail.VOTES, labels=labels) as stream,
         output_file(output, to) as file,
     ):
         stream.begin()

@@ -22,7 +22,7 @@ def models(
     channel: Annotated[
         str | None, typer.Option(help="A mirror of conda-forge, or a folder with its packages.")
     ] = None,
-    model: Annotated[str, typer.Option(help="Download for this kind: hybrid or plain.")] = "hybrid",
+    model: Annotated[str, typer.Option(help="Download for this kind: hybrid, large or plain.")] = "hybrid",
 ) -> None:
     """List the shipped models and the parsers' models, or download parsers and encoders ahead of use."""
     match arguments or ["list"]:
@@ -63,7 +63,8 @@ def _state(model: "SpacyModel") -> dict[str, str]:
 
 def _download(codes: list[str], channel: str | None, kind: str) -> None:
     from evocoref.frontends.downloads import CHANNEL, download_model, find_model
-    from evocoref.resolving.resolver import KINDS, load
+    from evocoref.resolving.resolver import load
+    from evocoref.resolving.settings import KINDS
 
     if kind not in KINDS:
         raise EvocorefError(f"--model must be one of {', '.join(KINDS)}, not {kind!r}")
@@ -78,3 +79,5 @@ def _download(codes: list[str], channel: str | None, kind: str) -> None:
         if (name := f"{language.code}-{kind}") in language.models:
             load(name)  # which fetches its encoder, if it has one
             out.print(f"Ready: {name}")
+        elif kind == "large" and language.models:
+            out.print(f"There is no large model for {language.code}.")

@@ -1,4 +1,4 @@
-"""Where a command's results go."""
+"""Open a command's output safely: it is never left half written, and never replaces an input."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -16,9 +16,9 @@ from evocoref.runtime.terminal import printable
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")]
 
-_READ = "inputs gold corpus dev key response labels alias model add slang graphs partial".split()
+_INPUT_ARGUMENTS = "inputs gold corpus dev key response labels alias model add slang graphs partial".split()
 _JSON = ("json", "jsonlines", "brackets")
-_FORMATS_OF = {  # an extension
+_FORMATS_OF = {  # the formats that each file extension may hold
     **{name: (name,) for name in ("csv", "parquet", "html", "conllu", "graphml")},
     **dict.fromkeys(("json", "jsonl", "ndjson"), _JSON),
     **dict.fromkeys(("xlsx", "xls", "tsv", "gz", "zip"), ()),
@@ -38,7 +38,7 @@ def _check_extension(path: Path, to: str) -> None:
 
 @contextmanager
 def output_file(path: Path | None, to: str, scratch: Path | None = None) -> Iterator[IO[str]]:
-    """Standard output, or a file that appears only once it is closed.
+    """Yield standard output, or a file that appears only once it is closed.
 
     After bad input the results so far are kept: in `path`, or beside it if that would replace a file.
     """
@@ -71,25 +71,25 @@ def output_file(path: Path | None, to: str, scratch: Path | None = None) -> Iter
 
 def _free_name(path: Path) -> Path:
     names = (f"{path.stem}.incomplete{f'-{n}' * (n > 1)}{path.suffix}" for n in count(1))
-    return next(own for name in names if not (own := path.with_name(name)).exists())
+    return next(free for name in names if not (free := path.with_name(name)).exists())
 
 
 def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Make a command refuse an output that is one of the files that any other argument names."""
+    """Make a command refuse to write over any file that another of its arguments names."""
 
     @wraps(command)
     def guarded(**values: Any) -> None:
         from evocoref.runtime.guards import refuse_overwriting
 
         given = [
-            own
-            for name in _READ
+            path
+            for name in _INPUT_ARGUMENTS
             if (value := values.get(name))
-            for own in (value if isinstance(value, list) else [value])
+            for path in (value if isinstance(value, list) else [value])
         ]
         if "text" in values and values["text"] is None and not values.get("inputs"):
             given.append("-")
-        # A run's plot is no input of `plot`, which reads only its history.
+        # A run's plot is not an input of `plot`, which reads only its history.
         runs = [run / "history.csv" for run in values.get("runs") or ()]
         refuse_overwriting([values.get("output") or Path("-")], [*map(Path, given), *runs])
         command(**values)

@@ -1,7 +1,7 @@
 """`evocoref resolve`."""
 
 from contextlib import ExitStack
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,10 +21,13 @@ def resolve(
             help="text, csv, parquet, json, html, conllu, jsonlines, brackets, graphml or a plugin's."
         ),
     ] = "text",
-    rows: Annotated[str | None, typer.Option(help="Of a table: posts, the default, or mentions.")] = None,
+    rows: Annotated[
+        str | None, typer.Option(help="What a table has a row for: posts (default) or mentions.")
+    ] = None,
     output: Output = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Carry on an interrupted run with the same -o, input and flags.")
+        bool,
+        typer.Option("--resume", help="Continue an interrupted run that had the same -o, input and flags."),
     ] = False,
     labels: Labels = None,
     min_confidence: MinConfidence = None,
@@ -33,20 +36,19 @@ def resolve(
 ) -> None:
     """Find the chains in texts, exports of threads, corpora or semantic graphs."""
     from evocoref.cli import resuming
-    from evocoref.formats.writers.results import reads_votes, writer_for
+    from evocoref.formats.writers.results import detail_for, writer_for
 
     write, journal = writer_for(to, rows), resuming.journal_for(output, resume)
+    settings: dict[str, Any] = {"min_confidence": min_confidence, "labels": labels}
     with ExitStack() as stack:
         stream = stack.enter_context(
-            resolutions(
-                inputs, text, resolving, reading, None, min_confidence, labels, reads_votes(to), journal
-            )
+            resolutions(inputs, text, resolving, reading, detail_for(to), journal=journal, **settings)
         )
         if output and journal:
-            flags = {name: value for name, value in vars(resolving).items() if name not in resolving.workers}
-            flags |= vars(reading) | {"text": text, "to": to, "rows": rows, "min_confidence": min_confidence}
+            flags = resolving.model_flags | vars(reading)
+            flags |= {"text": text, "to": to, "rows": rows, "min_confidence": min_confidence}
             stack.enter_context(
-                resuming.keeping(journal, output, inputs or [], resolving.config(labels=labels), flags)
+                resuming.open_journal(journal, output, inputs or [], resolving.settings(**settings), flags)
             )
         file = stack.enter_context(output_file(output, to, journal.folder if journal else None))
         stream.begin()

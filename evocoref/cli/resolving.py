@@ -1,4 +1,4 @@
-"""The flags and the loop that `resolve`, `search` and the other commands that resolve share."""
+"""The flags and the input loop shared by `resolve`, `search` and the other commands that resolve."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,14 +15,15 @@ from evocoref.cli import inputs
 from evocoref.cli.common import err
 from evocoref.cli.flags import flag
 from evocoref.errors import EvocorefError, InputError
+from evocoref.resolution import Detail, Resolution
 from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from evocoref.document import Document
     from evocoref.formats import ReadOptions
-    from evocoref.resolution import Resolution
     from evocoref.resolving.journal import Journal
-    from evocoref.resolving.resolver import Resolver, ResolverConfig
+    from evocoref.resolving.resolver import Resolver
+    from evocoref.resolving.settings import ResolverSettings
 
 
 Inputs = Annotated[
@@ -37,7 +39,7 @@ ParserName = Annotated[str, flag("Parsing", "spacy, stanza or udpipe, each with 
 Reparse = Annotated[bool, flag("Parsing", "Replace the input's trees, and keep its words.", "--reparse")]
 Slang = Annotated[Path | None, flag("Parsing", "More slang: a TSV of slang and standard forms.")]
 Graphs = Annotated[list[Path] | None, flag("Parsing", "Aligned AMRs of the text, for a hybrid model.")]
-Add = Annotated[list[Path] | None, flag("Model", "A Python file of your own heuristics.", metavar="FILE")]
+Add = Annotated[list[Path] | None, flag("Model", "A Python file of your heuristics.", metavar="FILE")]
 Off = Annotated[list[str] | None, flag("Model", "A heuristic to switch off.", metavar="NAME")]
 Partial = Annotated[
     list[Path] | None,
@@ -46,7 +48,7 @@ Partial = Annotated[
 MinConfidence = Annotated[
     float | None,
     typer.Option(
-        help="Leave a word as it is if its name is less sure than this; 0.7 unless given.", metavar="P"
+        help="Rewrite a word only if its name has at least this confidence. Default: 0.7.", metavar="P"
     ),
 ]
 Jobs = Annotated[int, flag("Workers", "How many workers.", min=1)]
@@ -59,6 +61,8 @@ Scheduler = Annotated[str | None, flag("Workers", "A Dask scheduler's address.",
 
 @dataclass
 class Reading:
+    """The flags that say how input files are read."""
+
     skip_bad: inputs.SkipBad = False
     format: inputs.Format = None
     text_column: inputs.TextColumn = None
@@ -80,17 +84,15 @@ class Reading:
 
 @dataclass
 class Resolving:
+    """The flags for `ResolverSettings`, under the same names, and those for the workers."""
+
     lang: Annotated[
         str | None, flag("Model", "The language of input that names none; else it is detected.")
     ] = None
-    force_lang: Annotated[bool, flag("Model", "Ignore the input's own language tags.", "--force-lang")] = (
-        False
-    )
+    force_lang: Annotated[bool, flag("Model", "Ignore the input's language tags.", "--force-lang")] = False
     model: Annotated[
         str | None,
-        flag(
-            "Model", "hybrid, the default; plain or rules; a name such as en; a run folder or a file."
-        ),
+        flag("Model", "hybrid (default), large, plain or rules; a name like en; or a path."),
     ] = None
     add: Add = None
     off: Off = None
@@ -104,29 +106,23 @@ class Resolving:
 
     @property
     def workers(self) -> dict[str, Any]:
-        """For a command that reads votes. Workers send none back, so by default there is one process."""
-        return {"jobs": self.jobs or 1, "backend": self.backend, "scheduler": self.scheduler}
+        return {"jobs": self.jobs, "backend": self.backend, "scheduler": self.scheduler}
 
     @property
-    def all_workers(self) -> dict[str, Any]:
-        """For a command that reads only chains. By default the resolver chooses how many."""
-        return self.workers | {"jobs": self.jobs}
+    def model_flags(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in self.workers}
 
-    def config(self, min_confidence: float | None = None, labels: Path | None = None) -> "ResolverConfig":
-        from evocoref.resolving.resolver import configure
+    def settings(self, **more: Any) -> "ResolverSettings":
+        from evocoref.resolving.settings import ResolverSettings
 
-        parsing = self.parser, self.reparse, self.slang
-        lists = self.add or (), self.off or (), self.graphs or ()
-        return configure(self.model, self.lang, self.force_lang, *parsing, *lists, min_confidence, labels)
+        return ResolverSettings.from_user(**self.model_flags, **more)
 
     @contextmanager
-    def resolver(
-        self, min_confidence: float | None = None, labels: Path | None = None
-    ) -> Iterator["Resolver"]:
-        """The resolver. What it passed through is counted at the end."""
+    def resolver(self, **more: Any) -> Iterator["Resolver"]:
+        """Yield a resolver, and at the end report the threads for which it had no model."""
         from evocoref.resolving.resolver import Resolver
 
-        resolver = Resolver(self.config(min_confidence, labels))
+        resolver = Resolver(self.settings(**more))
         yield resolver
         if passed := resolver.passed_through:
             counts = ", ".join(f"{count:,} in {lang}" for lang, count in passed.most_common())
@@ -138,12 +134,12 @@ class Resolving:
 
 @dataclass
 class Stream:
-    """Resolutions as they come, with the faults that were skipped on the way."""
+    """Resolutions as they are made, with the input errors that --skip-bad has skipped so far."""
 
-    resolutions: Iterator["Resolution"]
+    resolutions: Iterator[Resolution]
     skipped: list[InputError]
 
-    def __iter__(self) -> Iterator["Resolution"]:
+    def __iter__(self) -> Iterator[Resolution]:
         return self.resolutions
 
     def begin(self) -> None:
@@ -157,13 +153,12 @@ def resolutions(
     text: str | None,
     resolving: Resolving,
     reading: Reading,
+    detail: Detail,
     wanted: "Callable[[Document], bool] | None" = None,
-    min_confidence: float | None = None,
-    labels: Path | None = None,
-    reads_votes: bool = True,
     journal: "Journal | None" = None,
-) -> Iterator["Stream"]:
-    """The resolutions of a text, of files, or of standard input, as they come."""
+    **settings: Any,
+) -> Iterator[Stream]:
+    """Resolve a text, files or standard input. Only the documents that are `wanted` are resolved."""
     from evocoref.formats import documents_from, read_documents
     from evocoref.resolving.corrections import checking_answers
 
@@ -171,26 +166,23 @@ def resolutions(
         raise EvocorefError("give either --text or files, not both")
     if text is None and not paths and sys.stdin.isatty():
         raise EvocorefError("there is no input. Name files, give --text, or pipe some in")
-    with reading.options() as options, resolving.resolver(min_confidence, labels) as resolver:
+    with reading.options() as options, resolving.resolver(**settings) as resolver:
         documents = read_documents(paths or ["-"], options=options) if text is None else documents_from(text)
-        documents = checking_answers(documents, resolver._corrections)
+        documents = checking_answers(documents, resolver.corrections)
         options.tally.detected = resolver.detected
         if text is not None:
             options.tally.posts = options.tally.threads = 1
-        chosen = (document for document in documents if wanted is None or wanted(document))
-        workers = resolving.workers if reads_votes else resolving.all_workers
-        yield Stream(_with_progress(resolver._stream(chosen, **workers, journal=journal)), options.skipped)
+        batches = resolver.in_batches(filter(wanted, documents), detail, journal, **resolving.workers)
+        yield Stream(_with_progress(batches), options.skipped)
 
 
-def _with_progress(stream: Iterable["Resolution"]) -> Iterator["Resolution"]:
-    """Say how far it has got every few seconds, in whole lines, which mix safely with results."""
-    from time import monotonic
-
-    began, said, posts = monotonic(), None, 0
-    for resolution in stream:
-        said = said or monotonic()  # the first result has waited for the models to load
-        yield resolution
-        posts += len(resolution.document.posts)
-        if (now := monotonic()) - said >= max(10, (now - began) / 10):
-            said = now
+def _with_progress(batches: Iterable[list[Resolution]]) -> Iterator[Resolution]:
+    """Yield each resolution, and print the progress now and then, in whole lines that mix with results."""
+    began, last_printed, posts = monotonic(), None, 0
+    for batch in batches:
+        last_printed = last_printed or monotonic()  # the first batch has waited for the models to load
+        yield from batch
+        posts += sum(len(resolution.document.posts) for resolution in batch)
+        if (now := monotonic()) - last_printed >= max(10, (now - began) / 10):
+            last_printed = now
             err.print(f"Posts resolved after {now - began:,.0f} s: {posts:,}")

@@ -1,4 +1,4 @@
-"""The private folder beside an output, from which `resolve --resume` carries on."""
+"""Create, check and remove the journal folder beside an output, which `resolve --resume` reads."""
 
 import hashlib
 import os
@@ -16,7 +16,7 @@ from evocoref.cli.common import err
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.inputs import list_files
 from evocoref.resolving.journal import ChangedInputError, Journal
-from evocoref.resolving.resolver import ResolverConfig
+from evocoref.resolving.settings import ResolverSettings
 from evocoref.runtime.files import STDIN, WriteError
 from evocoref.runtime.guards import sole_writer
 from evocoref.runtime.terminal import printable
@@ -25,20 +25,20 @@ _HEADER = "run"
 
 
 def journal_for(output: Path | None, resume: bool) -> Journal | None:
-    """None where the output is no file, such as a pipe."""
+    """Return the journal of an output file, or None if the output is a pipe or a device."""
     if output is None or output == STDIN or (output.exists() and not output.is_file()):
         if resume:
-            raise EvocorefError("--resume carries on a file. Name it with -o")
+            raise EvocorefError("--resume needs an output file. Name it with -o")
         return None
     target = Path(os.path.realpath(output))
     unique = xxhash.xxh32_hexdigest(os.fsencode(target.name))  # the whole name may be too long
     return Journal(target.with_name(f".{target.name[:40]}.{unique}.resume"), resume)
 
 
-def _fingerprint(inputs: list[Path], config: ResolverConfig, flags: Mapping[str, Any]) -> dict[str, str]:
-    """A digest of each thing that the output depends on, under the name that a refusal gives it."""
+def _fingerprint(inputs: list[Path], settings: ResolverSettings, flags: Mapping[str, Any]) -> dict[str, str]:
+    """Return a digest of each thing that the output depends on, under its name for an error message."""
     models = []
-    if model := config.model:
+    if model := settings.model:
         models = [model, *sorted(model.parent.glob("*.safetensors"))]
         models += model.parent.glob("rules.txt") if model.name == "model.json" else ()
     folders = [Path(evocoref.__file__).parent, *registry.language_folders()]
@@ -48,19 +48,19 @@ def _fingerprint(inputs: list[Path], config: ResolverConfig, flags: Mapping[str,
         "the installed code and models": [
             path for folder in folders for path in sorted(folder.rglob("*.*")) if ".pyc" not in path.name
         ],
-        "the file of --parser": [Path(config.parser.partition(":")[2])],
-        "the file of --labels": [config.labels],
-        "the file of --slang": [config.slang],
-        "the files of --add": config.add,
-        "the files of --graphs": list_files(config.graphs),
+        "the file of --parser": [Path(settings.parser.partition(":")[2])],
+        "the file of --labels": [settings.labels],
+        "the file of --slang": [settings.slang],
+        "the files of --add": settings.add,
+        "the files of --graphs": list_files(settings.graphs),
     }
     given = {f"--{name.replace('_', '-')}": value for name, value in flags.items()}
-    given |= {name: _contents(paths) for name, paths in files.items()}
+    given |= {name: _file_digests(paths) for name, paths in files.items()}
     return {name: xxhash.xxh3_128_hexdigest(ascii(value).encode()) for name, value in given.items()}
 
 
-def _contents(paths: Iterable[Path | None]) -> list[tuple[str, str]]:
-    """Each file's name and digest. A pipe is left unread: the journal checks its posts as they come."""
+def _file_digests(paths: Iterable[Path | None]) -> list[tuple[str, str]]:
+    """Return each file's name and digest. A pipe is not read: the journal checks its posts instead."""
     found = []
     for path in paths:
         if path and os.path.isfile(path) and os.access(path, os.R_OK):
@@ -70,11 +70,11 @@ def _contents(paths: Iterable[Path | None]) -> list[tuple[str, str]]:
 
 
 @contextmanager
-def keeping(
-    journal: Journal, output: Path, inputs: list[Path], config: ResolverConfig, flags: Mapping[str, Any]
+def open_journal(
+    journal: Journal, output: Path, inputs: list[Path], settings: ResolverSettings, flags: Mapping[str, Any]
 ) -> Iterator[None]:
-    """Make the journal's folder, or check it against this run. It is removed unless it can be resumed."""
-    header = _fingerprint(inputs, config, flags)
+    """Make the journal's folder, or check it against this run. Remove it unless the run can resume."""
+    header = _fingerprint(inputs, settings, flags)
     piped = not inputs or not all(path.is_file() or path.is_dir() for path in inputs)
     with sole_writer(output):
         try:
@@ -85,11 +85,11 @@ def keeping(
         try:
             yield
         except BaseException as error:
-            # After a fault in the input, the input or the flags have to change.
+            # Bad input cannot be resumed, since the input or the flags have to change.
             if isinstance(error, InputError) or journal.read(0) is None:
                 shutil.rmtree(journal.folder, ignore_errors=True)
             elif not isinstance(error, ChangedInputError):
-                err.print("To carry on from here, run the same command with --resume", style="yellow")
+                err.print("To continue from here, run the same command with --resume", style="yellow")
             raise
         shutil.rmtree(journal.folder, ignore_errors=True)
 
@@ -106,7 +106,7 @@ def _prepare(journal: Journal, output: Path, header: dict[str, str], piped: bool
         for unfinished in journal.folder.glob(".*.partial"):
             unfinished.unlink()
         if not journal.resume:  # its batches stay, so forgetting the flag loses nothing
-            hint = f"Starting {output} again. To carry on its interrupted run, stop and add --resume"
+            hint = f"Starting {output} again. To continue its interrupted run, stop and add --resume"
             err.print(printable(hint), style="yellow", soft_wrap=True)
         return
     if journal.folder.exists():

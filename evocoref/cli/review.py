@@ -18,9 +18,10 @@ def review(
     *,
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="The export's files or folders.")],
     labels: Annotated[
-        Path | None, typer.Option(help="Where answers are saved; else INPUT.labels.jsonl.", metavar="FILE")
+        Path | None,
+        typer.Option(help="Where answers are saved. Default: INPUT.labels.jsonl.", metavar="FILE"),
     ] = None,
-    port: Annotated[int, typer.Option(help="On this machine; 0 takes a free one.", min=0, max=65535)] = 0,
+    port: Annotated[int, typer.Option(help="The local port; 0 takes a free one.", min=0, max=65535)] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page, if this runs in a terminal.")] = True,
     min_confidence: MinConfidence = None,
     resolving: Resolving,
@@ -29,18 +30,19 @@ def review(
     """Browse an export in a local page, correct its links, and retrain on your answers."""
     from evocoref.review.export import Export
     from evocoref.review.labels import LabelsFile, default_labels
-    from evocoref.review.server import Review
-    from evocoref.review.workbench import Workbench
+    from evocoref.review.server import ReviewServer
+    from evocoref.review.session import Session
 
     if labels is None:
         labels = default_labels(inputs[0])
         if Path("labels.jsonl").exists() and not labels.exists():
             err.print("If labels.jsonl holds your answers on this export, add --labels labels.jsonl.")
     with reading.options() as options:
-        export = Export(inputs, options, resolving.config(min_confidence))
-        page = Review(Workbench(export, LabelsFile(labels), resolving.workers), port, resolving.workers)
+        export = Export(inputs, options, resolving.settings(min_confidence=min_confidence))
+        workers = resolving.workers | {"jobs": resolving.jobs or 1}  # more would slow the page down
+        page = ReviewServer(Session(export, LabelsFile(labels), workers), port)
         try:
-            page.bench.start()
+            page.session.start()
             print(page.url, flush=True)
             err.print(printable(f"Each answer is saved at once in {labels}. Ctrl-C stops."), soft_wrap=True)
             if browser and sys.stdout.isatty():
@@ -48,4 +50,4 @@ def review(
             with suppress(KeyboardInterrupt):
                 page.server.serve_forever()
         finally:
-            page.bench.close()
+            page.session.close()

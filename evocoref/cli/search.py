@@ -9,6 +9,7 @@ from evocoref.cli.common import err
 from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.output import Output, output_file
 from evocoref.cli.resolving import Inputs, Labels, Reading, Resolving, Text, resolutions
+from evocoref.resolution import Detail
 
 
 @with_flag_groups
@@ -25,7 +26,7 @@ def search(
     output: Output = None,
     min_confidence: Annotated[
         float | None,
-        typer.Option(help="Leave out posts that are less sure than this; 0.2 unless given.", metavar="P"),
+        typer.Option(help="Leave out hits with a lower confidence than this. Default: 0.2.", metavar="P"),
     ] = None,
     labels: Labels = None,
     resolving: Resolving,
@@ -35,10 +36,11 @@ def search(
     from evocoref.search import Query, write_hits
     from evocoref.search import search as find
 
-    wanted = Query(query, [name for given in alias or () for name in _names(given)])
+    wanted = Query(query, [name for given in alias or () for name in _read_aliases(given)])
+    detail = Detail.VOTES if to == "html" else Detail.NAMING
     # Most threads of an export never name the thing, and need no parse.
     with (
-        resolutions(inputs, text, resolving, reading, wanted.may_match, labels=labels) as stream,
+        resolutions(inputs, text, resolving, reading, detail, wanted.may_match, labels=labels) as stream,
         output_file(output, to) as file,
     ):
         stream.begin()
@@ -53,7 +55,7 @@ def search(
     err.print(f"Found {matches.total():,} {posts}, {matches['chain']:,} of them only through a chain.")
 
 
-def _names(given: str) -> list[str]:
+def _read_aliases(given: str) -> list[str]:
     from evocoref.runtime.files import read_lines
 
     if not given.lower().endswith(".txt"):

@@ -1,6 +1,7 @@
 """Weights by gradient descent on a softmax loss: a quick start for evolution."""
 
-from concurrent.futures import ThreadPoolExecutor
+import operator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +16,7 @@ from evocoref.evolution.kernel.packing import pack
 from evocoref.evolution.partial_labels import of_unknown_link, only_what_is_said
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.space import Space
+from evocoref.runtime.parallel import worker_pool
 from evocoref.voting.ballots import POINTS, snap
 
 CHUNKS = 8  # of mentions; summed in a fixed order, so that the result does not depend on the threads
@@ -73,7 +75,7 @@ def fit_gradient(
     threshold = temperature * ballots.threshold
     cuts = np.searchsorted(packed.offsets, np.linspace(0, packed.offsets[-1], CHUNKS + 1)).tolist()
 
-    with ThreadPoolExecutor(jobs) as pool:
+    with worker_pool(operator.call, jobs) as run_all:
 
         def loss_and_slopes(weights: NDArray, curvature: bool) -> tuple[float, NDArray]:
             logits = votes @ weights
@@ -82,7 +84,7 @@ def fit_gradient(
                 slopes = np.zeros(len(logits))
                 return _softmax_loss(*ends, *rows, logits, threshold, costs, curvature, slopes), slopes
 
-            losses, slopes = zip(*(pool.map if jobs > 1 else map)(chunk, pairwise(cuts)), strict=True)
+            losses, slopes = zip(*run_all(partial(chunk, ends) for ends in pairwise(cuts)), strict=True)
             return sum(losses), np.sum(slopes, axis=0)
 
         def objective(scaled: NDArray, scales: NDArray) -> tuple[float, NDArray]:

@@ -66,17 +66,8 @@ def _largest_first(votes: Iterable[Vote]) -> list[Vote]:
     return sorted(votes, key=lambda vote: -abs(vote.score))
 
 
-def in_words(resolution: Resolution, gene: str) -> str:
-    return resolution.in_words(gene) if resolution.in_words else ""
-
-
-def probabilities(resolution: Resolution, decision: Decision) -> dict[Mention | None, float]:
-    """Empty where the resolver gives none."""
-    return resolution.probabilities(decision.mention) if resolution.probabilities else {}
-
-
 def note_on(
-    resolution: Resolution, decision: Decision, chances: dict[Mention | None, float], chains: Chains
+    resolution: Resolution, decision: Decision, chances: Mapping[Mention | None, float], chains: Chains
 ) -> str:
     """The decision's own note, or else that it was nearly a tie with another chain or with no antecedent."""
     chosen = decision.chosen.antecedent
@@ -94,7 +85,7 @@ def note_on(
 
 
 def _decision_record(resolution: Resolution, decision: Decision, chains: Chains) -> dict[str, Any]:
-    document, chances = resolution.document, probabilities(resolution, decision)
+    document, chances = resolution.document, decision.probabilities
     chain = _rated_chain(chains, decision.mention)
 
     def record(option: Option) -> dict[str, Any]:
@@ -103,7 +94,7 @@ def _decision_record(resolution: Resolution, decision: Decision, chains: Chains)
             "antecedent": mention_record(document, option.antecedent) if option.antecedent else None,
             "score": option.score,
             "probability": round(chances[option.antecedent], 4) if chances else None,
-            "votes": [vote._asdict() | {"phrase": in_words(resolution, vote.gene)} for vote in votes],
+            "votes": [vote._asdict() | {"phrase": resolution.in_words(vote.gene)} for vote in votes],
         }
 
     return {
@@ -117,10 +108,10 @@ def _decision_record(resolution: Resolution, decision: Decision, chains: Chains)
 
 
 def _lines(resolution: Resolution, decision: Decision, chains: Chains, all_votes: bool) -> Iterator[str]:
-    document, chosen, chances = resolution.document, decision.chosen, probabilities(resolution, decision)
+    document, chosen, chances = resolution.document, decision.chosen, decision.probabilities
 
     def line(vote: Vote) -> str:
-        phrase = in_words(resolution, vote.gene)
+        phrase = resolution.in_words(vote.gene)
         return (
             f"{vote.score:+8.3f}  {phrase}  ({vote.gene})" if phrase else f"{vote.score:+8.3f}  {vote.gene}"
         )
@@ -155,7 +146,7 @@ def _greatest_loss(resolution: Resolution, option: Option, chosen: Option) -> st
     if not worst or round(gaps[worst], 3) >= 0:
         return ""
     how = "because" if worst in dict(option.votes) else "for lack of this:"
-    return f"({gaps[worst]:.3f}) {how} {in_words(resolution, worst) or worst}"
+    return f"({gaps[worst]:.3f}) {how} {resolution.in_words(worst) or worst}"
 
 
 def _placed(document: Document, mention: Mention | None) -> str:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import IO, Any
 
 from evocoref.errors import EvocorefError, InputError
-from evocoref.reports.explanation import TOP_VOTES, in_words
+from evocoref.reports.explanation import TOP_VOTES
 from evocoref.reports.pages import fault_in_words, template, without_folders
 from evocoref.reports.thread_view import Record, ThreadView
 from evocoref.resolution import Resolution, Vote
@@ -84,7 +84,7 @@ class _Content:
     def add(self, resolution: Resolution, hits: list[Hit]) -> Record:
         def cite(vote: Vote) -> int:
             if vote.gene not in self._phrases:
-                self._phrases[vote.gene] = printable(in_words(resolution, vote.gene))
+                self._phrases[vote.gene] = printable(resolution.in_words(vote.gene))
             return self._votes.setdefault(vote, len(self._votes))
 
         view, names = ThreadView(resolution), names_in(resolution)

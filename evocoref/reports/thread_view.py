@@ -14,7 +14,7 @@ from evocoref import registry
 from evocoref.document import Document, Mention
 from evocoref.formats.writers.records import shown, tree_order
 from evocoref.linguistics.anaphors import needs_name
-from evocoref.reports.explanation import WIDEST, how_sure, note_on, probabilities
+from evocoref.reports.explanation import WIDEST, how_sure, note_on
 from evocoref.resolution import Option, Resolution, Vote
 from evocoref.runtime.terminal import printable
 from evocoref.search.names import ThreadNames
@@ -70,10 +70,10 @@ class ThreadView:
     def why(self, mention: Mention, cite: Callable[[Vote], Any]) -> list[Any]:
         """A note, and then each option: its text, its mention, its score, its votes and its percentage."""
         resolution = self._resolution
-        if not resolution.decide:
+        if not resolution.decisions:
             return [""]
-        decision = resolution.decide(mention)
-        chances = probabilities(resolution, decision)
+        decision = resolution.decision(mention)
+        chances = decision.probabilities
 
         def row(option: Option) -> list[Any]:
             other = option.antecedent

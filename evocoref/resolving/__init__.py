@@ -1,1 +1,1 @@
-"""From a model and documents to chains."""
+"""Turn documents into resolutions: load models, route by language, vote, decode, name and correct."""

@@ -1,4 +1,4 @@
-"""Grouping documents, so that short threads share the fixed cost of each step."""
+"""Group documents into batches, so that short threads share the fixed cost of each step."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""From the probability that links give a name to the chance that it is right: a small logistic model."""
+"""Calibrate confidences: a logistic model turns a name's link probability into its chance of being right."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,44 +6,60 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from evocoref.errors import EvocorefError
+from evocoref.resolution import MentionFeatures
 from evocoref.voting import Profile
 
 Calibration = Mapping[str, float]  # a weight for each term that `terms` gives
 
 MIN_CONFIDENCE = 0.7  # of a rewrite, by default: about four in five are then right on real replies
 
-# For models that store none. These were fitted to the first release's models on held-out documents.
+# The defaults, for models that store no calibration. They were fitted on held-out documents.
 PLAIN: Calibration = {"pronoun": -0.53, "pronoun.odds": 0.65, "other": -0.53, "other.odds": 0.76}
 WITH_NETWORK: Calibration = {"pronoun": -0.61, "pronoun.odds": 0.67, "other": -0.27, "other.odds": 0.54}
-PRIOR = 8.0  # how firmly a fit keeps to its default, so that a few labels move it little
-_SUREST = 0.999
-_MANY_NAMES = 3
+PRIOR = 8.0  # the L2 penalty toward the default weights, so that a few labels move them little
+ATTRIBUTES = ("setting", "type", "function", "sort")  # of a mention's profile, which `terms` may read
+_MAX_PROBABILITY = 0.999
+_MAX_NAMES = 3
 
 
 def checked_confidence(given: float | None, default: float) -> float:
+    """Return a user's minimum confidence, or the default. Refuse one outside 0 to 1."""
     if given is not None and not (isinstance(given, int | float) and 0 <= given <= 1):
         raise EvocorefError(f"--min-confidence must be a number from 0 to 1, not {given!r}")
     return default if given is None else given
 
 
+def attributes_of(profile: Profile) -> dict[str, str]:
+    return {name: str(getattr(profile, name)) for name in ATTRIBUTES if hasattr(profile, name)}
+
+
 def terms(
-    linked: float, direct: float | None, mention: Profile, source: Profile, needs_name: bool, names: int
+    linked: float,
+    direct: float | None,
+    mention: MentionFeatures,
+    source: MentionFeatures,
+    needs_name: bool,
+    names: int,
 ) -> dict[str, float]:
-    """What the confidence that `source` names `mention` rests on. Their chain has so many `names`.
+    """Return the logistic model's inputs for whether `source` is the right name for `mention`.
 
     `linked` is the probability of that name along links, and `direct` is a network's, if it names anaphors.
+    `names` counts the differently worded names in their chain.
     """
     log_odds, group = _log_odds(linked), "pronoun" if needs_name else "other"
-    setting, kind = getattr(mention, "setting", ""), getattr(mention, "type", mention.mention.kind)
+    setting, kind = (
+        mention.attributes.get("setting", ""),
+        mention.attributes.get("type", mention.mention.kind),
+    )
     return {
         group: 1.0,
         f"{group}.odds": log_odds,
         f"{group}.setting[{setting}]": 1.0,
         f"{group}.odds[{setting}]": log_odds,
         f"{group}.type[{kind}]": 1.0,
-        f"{group}.names[{min(names, _MANY_NAMES)}]": 1.0,
+        f"{group}.names[{min(names, _MAX_NAMES)}]": 1.0,
         **{
-            f"{group}.source_{name}[{getattr(source, name, '')}]": 1.0
+            f"{group}.source_{name}[{source.attributes.get(name, '')}]": 1.0
             for name in ("type", "function", "sort")
         },
         **({} if direct is None else dict.fromkeys(("direct", f"direct[{setting}]"), _log_odds(direct))),
@@ -51,23 +67,26 @@ def terms(
 
 
 def _log_odds(probability: float) -> float:
-    probability = min(max(probability, 1 - _SUREST), _SUREST)
+    probability = min(max(probability, 1 - _MAX_PROBABILITY), _MAX_PROBABILITY)
     return math.log(probability / (1 - probability))
 
 
-def confidence(calibration: Calibration, found: Mapping[str, float]) -> float:
-    logit = sum(calibration.get(term, 0.0) * value for term, value in found.items())
+def confidence(calibration: Calibration, inputs: Mapping[str, float]) -> float:
+    logit = sum(calibration.get(term, 0.0) * value for term, value in inputs.items())
     return round(0.5 + 0.5 * math.tanh(logit / 2), 3)
 
 
 def fit(examples: Sequence[tuple[Mapping[str, float], bool]], default: Calibration) -> dict[str, float]:
-    """The weights that best predict whether each example's name is right, kept near the default ones."""
+    """Find the weights that best predict whether each example's name is right, kept near the default ones."""
     from scipy.optimize import minimize
     from scipy.special import expit
 
-    names = sorted({*default, *(term for found, _ in examples for term in found)})
-    values = np.array([[found.get(name, 0.0) for name in names] for found, _ in examples])
-    values, right = values.reshape(len(examples), len(names)), np.array([own for _, own in examples], float)
+    names = sorted({*default, *(term for inputs, _ in examples for term in inputs)})
+    values = np.array([[inputs.get(name, 0.0) for name in names] for inputs, _ in examples])
+    values, right = (
+        values.reshape(len(examples), len(names)),
+        np.array([label for _, label in examples], float),
+    )
     prior = np.array([default.get(name, 0.0) for name in names])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,18 +1,18 @@
-"""A user's answers, laid over a model's links. Whatever hangs from a corrected mention follows it."""
+"""Apply a user's answers to a resolution. The mentions that are linked to a corrected one follow it."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from evocoref.document import Chain, Document, Mark, Mention
+from evocoref.document import Document, Mark, Mention
 from evocoref.formats.corpora.anchoring import Anchors
 from evocoref.formats.corpora.standoff import Referent, Span, fitting, read_labels, warn_of_absent
 from evocoref.linguistics.anaphors import is_nominal, wording
-from evocoref.resolution import Link
-from evocoref.resolving.namer import Edges
-from evocoref.voting import Profile
+from evocoref.linguistics.rewriting import Rewriter
+from evocoref.resolution import Edges, Link, MentionFeatures, Resolution
+from evocoref.resolving.namer import build_resolution, chain_roots
 
 Corrections = dict[str, list[Referent]]  # by thread
 
@@ -29,7 +29,7 @@ def by_thread(referents: Iterable[Referent]) -> Corrections:
 
 
 def checking_answers(documents: Iterable[Document], corrections: Corrections) -> Iterator[Document]:
-    """Pass on a whole input, and then `warn_of_unplaced`."""
+    """Yield the documents, and then warn of the answers that may not belong to them."""
     answered = set()
     for document in documents:
         if document.id in corrections:
@@ -39,7 +39,7 @@ def checking_answers(documents: Iterable[Document], corrections: Corrections) ->
 
 
 def warn_of_unplaced(corrections: Corrections, has_thread: Callable[[str], bool]) -> None:
-    """Warn of the answers whose threads an input lacks, and of those that no digest ties to it."""
+    """Warn of answers whose threads are not in the input, and of those whose text cannot be checked."""
     referents = [referent for thread in corrections.values() for referent in thread]
     warn_of_absent([referent for referent in referents if not has_thread(referent.thread)])
     if unchecked := [r for r in referents if not r.digests and has_thread(r.thread)]:
@@ -50,53 +50,50 @@ def warn_of_unplaced(corrections: Corrections, has_thread: Callable[[str], bool]
         )
 
 
-@dataclass
-class Corrected:
-    """One document's mentions and links once its answers are in."""
-
-    profiles: list[Profile]
-    links: dict[Mention, Link]
-    edges: Edges
-    answers: dict[Mention, Mention | None] = field(default_factory=dict)  # each anaphor's name, if any
-
-    def chains(self) -> list[Chain]:
-        members: dict[Mention, list[Mention]] = defaultdict(list)
-        for mention, root in _roots([own.mention for own in self.profiles], self.links).items():
-            members[root].append(mention)
-        return [Chain(own) for own in members.values() if len(own) > 1]
-
-
-def correct(document: Document, found: Corrected, referents: Sequence[Referent]) -> Corrected:
-    """`found` is what the model made of the document."""
-    mentions = [profile.mention for profile in found.profiles]
-    locator = _Locator(document, mentions)
-    links, answers, forced = (
-        dict(found.links),
-        dict[Mention, Mention | None](),
-        dict[Mention, Mention | None](),
+def correct(
+    resolution: Resolution, referents: Sequence[Referent], rewriter: Rewriter, min_confidence: float
+) -> Resolution:
+    """Return a copy of a model's resolution with some answers applied. It needs neither model nor votes."""
+    if resolution.naming is None or not referents:
+        return resolution
+    document, naming = resolution.document, resolution.naming
+    detected = [features.mention for features in naming.features]
+    answers, targets = _locate_answers(document, detected, referents)
+    added = [MentionFeatures(m, False, {}) for m in {*answers, *answers.values()} - {*detected} if m]
+    features = sorted([*naming.features, *added], key=lambda entry: entry.mention.order)
+    mentions = [entry.mention for entry in features]
+    links = {mention: link for mention, link in resolution.links.items() if mention not in targets}
+    cut = set()
+    for anaphor, target in targets.items():
+        if target:
+            if (path := _path(target, links))[-1] == anaphor:  # the model had linked the name back to it
+                cut.add(in_cycle := next((mention for mention in path if mention not in targets), target))
+                del links[in_cycle]
+            links[anaphor] = Link(target, 0.0)
+    cut |= _cut_rival_names(document, mentions, links, answers)
+    edges = _corrected_edges(detected, naming.edges, mentions, targets | dict.fromkeys(cut))
+    naming = naming._replace(features=features, edges=edges)
+    corrected = build_resolution(document, links, naming, answers, rewriter, min_confidence)
+    return replace(
+        corrected, decisions=resolution.decisions, phrases=resolution.phrases, model=resolution.model
     )
-    for referent in fitting(referents, document):
+
+
+def _locate_answers(
+    document: Document, detected: list[Mention], referents: Sequence[Referent]
+) -> tuple[dict[Mention, Mention | None], dict[Mention, Mention | None]]:
+    """Return each answered anaphor's name, and the antecedent that it must take. Either may be None."""
+    # A post in another language is not parsed, so no answer can point into it.
+    parsed = {sentence.post for sentence in document.sentences}
+    posts = [post if n in parsed else replace(post, text="") for n, post in enumerate(document.posts)]
+    locator, answers, targets = _SpanLocator(document, detected), {}, {}
+    for referent in fitting(referents, replace(document, posts=posts)):
         anaphors, names = locator.all(referent.anaphors), locator.all(referent.names)
-        name = min(
-            (own for own in names if own not in anaphors), key=lambda m: m.kind != "name", default=None
-        )
+        name = min((m for m in names if m not in anaphors), key=lambda m: m.kind != "name", default=None)
         for anaphor in anaphors:
             answers[anaphor] = name
-            forced[anaphor] = name or (anaphors[0] if anaphor != anaphors[0] else None)
-    added = [Profile(mention=own) for own in {*answers, *answers.values()} - {*mentions} if own]
-    profiles = sorted([*found.profiles, *added], key=lambda own: own.mention.order)
-    for anaphor in forced:
-        links.pop(anaphor, None)
-    cut = set()
-    for anaphor, target in forced.items():
-        if target and _root(target, links) == anaphor:  # the model had linked the name back to it
-            cut.add(loop := next((own for own in _path(target, links) if own not in forced), target))
-            del links[loop]
-        if target:
-            links[anaphor] = Link(target, 0.0)
-    cut |= _cut_rival_names(document, [own.mention for own in profiles], links, answers)
-    changed = forced | dict.fromkeys(cut)
-    return Corrected(profiles, links, _edges(mentions, found.edges, profiles, changed), answers)
+            targets[anaphor] = name or (anaphors[0] if anaphor != anaphors[0] else None)
+    return answers, targets
 
 
 def _path(mention: Mention, links: dict[Mention, Link]) -> list[Mention]:
@@ -106,69 +103,57 @@ def _path(mention: Mention, links: dict[Mention, Link]) -> list[Mention]:
     return path
 
 
-def _root(mention: Mention, links: dict[Mention, Link]) -> Mention:
-    return _path(mention, links)[-1]
-
-
-def _roots(mentions: list[Mention], links: dict[Mention, Link]) -> dict[Mention, Mention]:
-    roots: dict[Mention, Mention] = {}
-    for mention in mentions:
-        step = mention
-        while step not in roots and step in links:
-            step = links[step].antecedent
-        roots[mention] = roots.get(step, step)
-    return roots
-
-
 def _cut_rival_names(
     document: Document,
     mentions: list[Mention],
     links: dict[Mention, Link],
     answers: dict[Mention, Mention | None],
 ) -> set[Mention]:
-    """A chain has one label, so the model's links may not bring a second name to an answered mention."""
-    cut, roots = set(), _roots(mentions, links)
+    """Remove the links that would give an answered mention a second name, and return their anaphors."""
+    cut, roots = set(), chain_roots(mentions, links)
     unnamed = {roots[anaphor] for anaphor, name in answers.items() if name is None}
     names, labels = set(answers.values()), dict[Mention, str]()
     for mention in mentions:
         root = roots[mention] = roots[links[mention].antecedent] if mention in links else mention
         if mention not in answers and (mention in names or is_nominal(document, mention)):
-            own = wording(document, mention)
-            if mention in links and (root in unnamed or (mention in names and labels.get(root, own) != own)):
+            words = wording(document, mention)
+            if mention in links and (
+                root in unnamed or (mention in names and labels.get(root, words) != words)
+            ):
                 del links[mention]
                 cut.add(root := mention)
                 roots[mention] = mention
             if mention in names:
-                labels.setdefault(root, own)
+                labels.setdefault(root, words)
     return cut
 
 
-def _edges(
-    mentions: list[Mention], edges: Edges, profiles: list[Profile], changed: dict[Mention, Mention | None]
+def _corrected_edges(
+    detected: list[Mention], edges: Edges, mentions: list[Mention], changed: dict[Mention, Mention | None]
 ) -> Edges:
-    """The likely links, renumbered. A changed mention has one sure link, or none."""
-    old = {mention: range(*edges.offsets[number : number + 2]) for number, mention in enumerate(mentions)}
-    numbers = {profile.mention: number for number, profile in enumerate(profiles)}
+    """Renumber the edges of `detected` for `mentions`. A changed mention gets one certain link, or none."""
+    old = {mention: range(*edges.offsets[number : number + 2]) for number, mention in enumerate(detected)}
+    numbers = {mention: number for number, mention in enumerate(mentions)}
     new = Edges([0], [], [])
     for mention in numbers:
         if target := changed.get(mention):
             new.antecedents.append(numbers[target])
             new.probabilities.append(1.0)
         for edge in () if mention in changed else old.get(mention, ()):
-            new.antecedents.append(numbers[mentions[edges.antecedents[edge]]])
+            new.antecedents.append(numbers[detected[edges.antecedents[edge]]])
             new.probabilities.append(edges.probabilities[edge])
         new.offsets.append(len(new.antecedents))
     return new
 
 
-class _Locator:
+class _SpanLocator:
     """Finds the mention that a span stands for: a detected one if it can, and else a new one."""
 
     def __init__(self, document: Document, mentions: list[Mention]) -> None:
         self._document, self._anchors = document, Anchors(document)
         self._posts = {post.id: index for index, post in enumerate(document.posts)}
-        self._by_span = {(document.post_of(own).id, *document.span(own)): own for own in mentions}
-        self._by_head = {(own.sentence, own.head, bool(own.words)): own for own in mentions}
+        self._by_span = {(document.post_of(m).id, *document.span(m)): m for m in mentions}
+        self._by_head = {(m.sentence, m.head, bool(m.words)): m for m in mentions}
 
     def all(self, spans: list[Span]) -> list[Mention]:
         found = {self._by_span.get(span) or self._nearest(span) for span in spans}

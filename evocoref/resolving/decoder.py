@@ -1,64 +1,99 @@
-"""Decoding ballots under a model's weights: the links, the chains, and the votes behind each choice."""
+"""Apply a model's weights to ballots, which gives each mention's link and the votes behind it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from evocoref.document import Chain, Mention
-from evocoref.resolution import Decision, Link, Option, Vote
-from evocoref.resolving.namer import Edges
-from evocoref.voting import Profile
-from evocoref.voting.ballots import NONE, POINTS, Ballots, Column, offsets_of, snap
-from evocoref.voting.graph import DirectNames, MentionGraph
+from evocoref.document import Mention
+from evocoref.resolution import Decision, Edges, Link, MentionFeatures, Option, Vote
+from evocoref.resolving.calibration import attributes_of
+from evocoref.voting.ballots import NONE, POINTS, Ballots, narrow, offsets_of, snap
+from evocoref.voting.graph import MentionGraph
 from evocoref.voting.naming import LEAST_PROBABILITY
 
 RUNNERS_UP = 3
+VETOED = "its best candidate's chain holds another sex or another speaker"
+
+
+@dataclass(eq=False)
+class PackedDecisions(Mapping[Mention, Decision]):
+    """A document's decisions as arrays, which take far less memory and time to send than objects.
+
+    Each `offsets` array gives where the rows of each mention, or option, start in the arrays that follow it.
+    """
+
+    mentions: list[Mention]
+    vetoed: NDArray  # whether each mention's best candidate was refused
+    edge_offsets: NDArray
+    candidates: NDArray  # indices into `mentions`
+    probabilities: NDArray
+    option_offsets: NDArray  # a mention's chosen option comes first, and then its runners-up
+    antecedents: NDArray  # indices into `mentions`, or a negative number for "no antecedent"
+    points: NDArray
+    vote_offsets: NDArray
+    vote_numbers: NDArray  # indices into `votes`
+    votes: list[Vote]
+
+    def __iter__(self) -> Iterator[Mention]:
+        return iter(self.mentions)
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+    @cached_property
+    def _numbers(self) -> dict[Mention, int]:
+        return {mention: number for number, mention in enumerate(self.mentions)}
+
+    def __getitem__(self, mention: Mention) -> Decision:
+        number = self._numbers[mention]
+        chosen, *runners_up = map(self._option, range(*self.option_offsets[number : number + 2]))
+        edges = slice(*self.edge_offsets[number : number + 2])
+        rows = zip(self.candidates[edges].tolist(), self.probabilities[edges].tolist(), strict=True)
+        probabilities: dict[Mention | None, float] = {self.mentions[other]: p for other, p in rows}
+        probabilities[None] = max(1 - sum(probabilities.values()), 0.0)
+        return Decision(mention, chosen, runners_up, VETOED if self.vetoed[number] else "", probabilities)
+
+    def _option(self, option: int) -> Option:
+        antecedent = self.mentions[self.antecedents[option]] if self.antecedents[option] >= 0 else None
+        numbers = self.vote_numbers[slice(*self.vote_offsets[option : option + 2])].tolist()
+        return Option(antecedent, int(self.points[option]) / POINTS, [self.votes[n] for n in numbers])
 
 
 class Decoder:
-    """The links and chains of a batch of documents. Methods take a document's number in the batch."""
+    """The choices for a batch of documents. Methods take a document's number in the batch."""
 
     def __init__(self, graph: MentionGraph, ballots: Ballots, weights: Mapping[str, float]) -> None:
-        self._ballots = ballots
+        self._ballots, self._profiles = ballots, graph.profiles
         self._weights = snap(np.array([weights.get(gene, 0.0) for gene in ballots.genes]))
-        self._profiles, self._direct_names = graph.profiles, graph.direct_names
         self._mentions = [profile.mention for profile in graph.profiles]
         self._link_scores, self._no_antecedent_scores = ballots.points(self._weights)
         self._best = ballots.choose(self._link_scores, self._no_antecedent_scores)
         self._chosen = ballots.guard(self._best)
         self._probabilities = ballots.probabilities(self._link_scores, self._no_antecedent_scores)
-        # Links point backwards, so one pass finds each chain. Importing igraph would load matplotlib.
-        self._components, edges = list(range(len(self._mentions))), self._chosen[self._chosen != NONE]
-        for anaphor, antecedent in zip(
-            graph.anaphors[edges].tolist(), graph.antecedents[edges].tolist(), strict=True
-        ):
-            self._components[anaphor] = self._components[antecedent]
-        self._column_points: dict[int, list[int]] = {}
-        self._numbers: dict[int, dict[Mention, int]] = {}
 
-    def _range(self, document: int) -> range:
-        return range(*self._ballots.documents[document : document + 2])
+    def _mentions_of(self, document: int) -> slice:
+        return slice(*self._ballots.documents[document : document + 2].tolist())
 
-    def profiles(self, document: int) -> list[Profile]:
-        return [self._profiles[number] for number in self._range(document)]
-
-    def direct_names(self, document: int) -> DirectNames:
-        return self._direct_names.get(document, {})
+    def features(self, document: int) -> list[MentionFeatures]:
+        profiles = self._profiles[self._mentions_of(document)]
+        return [MentionFeatures(p.mention, bool(p.tentative), attributes_of(p)) for p in profiles]
 
     def likely_edges(self, document: int) -> Edges:
-        numbers = self._range(document)
-        offsets = self._ballots.offsets[numbers.start : numbers.stop + 1]
-        edges = slice(offsets[0], offsets[-1])
+        mentions = self._mentions_of(document)
+        offsets, edges = _rows(self._ballots.offsets, mentions)
         kept = self._probabilities[edges] >= LEAST_PROBABILITY
         return Edges(
-            offsets_of(kept)[offsets - offsets[0]].tolist(),
-            (self._ballots.antecedents[edges][kept] - numbers.start).tolist(),
+            offsets_of(kept)[offsets].tolist(),
+            (self._ballots.antecedents[edges][kept] - mentions.start).tolist(),
             self._probabilities[edges][kept].tolist(),
         )
 
     def links(self, document: int) -> dict[Mention, Link]:
-        numbers = self._range(document)
-        linked = np.flatnonzero(self._chosen[numbers.start : numbers.stop] != NONE) + numbers.start
+        mentions = self._mentions_of(document)
+        linked = np.flatnonzero(self._chosen[mentions] != NONE) + mentions.start
         edges = self._chosen[linked]
         rows = (
             linked.tolist(),
@@ -67,64 +102,72 @@ class Decoder:
         )
         return {self._mentions[m]: Link(self._mentions[a], score) for m, a, score in zip(*rows, strict=True)}
 
-    def chains(self, document: int) -> list[Chain]:
-        members: dict[int, list[Mention]] = {}
-        for number in self._range(document):
-            members.setdefault(self._components[number], []).append(self._mentions[number])
-        return [Chain(mentions) for mentions in members.values() if len(mentions) > 1]
-
-    def knows(self, document: int, mention: Mention) -> bool:
-        return mention in self._numbers_in(document)
-
-    def _number(self, document: int, mention: Mention) -> int:
-        return self._numbers_in(document)[mention]
-
-    def _numbers_in(self, document: int) -> dict[Mention, int]:
-        if document not in self._numbers:
-            self._numbers[document] = {self._mentions[number]: number for number in self._range(document)}
-        return self._numbers[document]
-
-    def probabilities(self, document: int, mention: Mention) -> dict[Mention | None, float]:
-        number = self._number(document, mention)
-        edges = slice(*self._ballots.offsets[number : number + 2])
-        candidates = map(self._mentions.__getitem__, self._ballots.antecedents[edges].tolist())
-        found: dict[Mention | None, float] = dict(
-            zip(candidates, self._probabilities[edges].tolist(), strict=True)
+    def decisions(self, document: int) -> PackedDecisions:
+        """Cut one document's part out of the batch's decisions."""
+        batch, mentions = self._batch_decisions, self._mentions_of(document)
+        edge_offsets, edges = _rows(batch.edge_offsets, mentions)
+        option_offsets, options = _rows(batch.option_offsets, mentions)
+        vote_offsets, votes = _rows(batch.vote_offsets, options)
+        distinct, vote_numbers = np.unique(batch.vote_numbers[votes], return_inverse=True)
+        return PackedDecisions(
+            batch.mentions[mentions],
+            batch.vetoed[mentions],
+            edge_offsets,
+            batch.candidates[edges] - mentions.start,
+            batch.probabilities[edges],
+            option_offsets,
+            batch.antecedents[options] - mentions.start,
+            batch.points[options],
+            vote_offsets,
+            narrow(vote_numbers, len(distinct)),
+            [batch.votes[number] for number in distinct.tolist()],
         )
-        return found | {None: max(1 - sum(found.values()), 0.0)}
 
-    def decide(self, document: int, mention: Mention) -> Decision:
-        number = self._number(document, mention)
-        chosen, edges = self._chosen[number], range(*self._ballots.offsets[number : number + 2])
-        others = [edge for edge in (NONE, *edges) if edge != chosen]
-        others.sort(
-            key=lambda edge: (
-                -(self._no_antecedent_scores[number] if edge == NONE else self._link_scores[edge])
-            )
+    @cached_property
+    def _batch_decisions(self) -> PackedDecisions:
+        ballots, numbers = self._ballots, np.arange(len(self._mentions))
+        # A row for every option: "no antecedent" comes before the edges, so it wins a tie in a stable sort.
+        anaphors = np.concatenate([numbers, np.repeat(numbers, np.diff(ballots.offsets))])
+        edges = np.concatenate([np.full(len(numbers), NONE), np.arange(len(ballots.antecedents))])
+        points = np.concatenate([self._no_antecedent_scores, self._link_scores])
+        ranked = np.lexsort((-points, edges != self._chosen[anaphors], anaphors))
+        counts = np.diff(ballots.offsets) + 1
+        ranks = np.arange(len(ranked)) - np.repeat(offsets_of(counts)[:-1], counts)
+        options = ranked[ranks <= RUNNERS_UP]
+        return PackedDecisions(
+            self._mentions,
+            self._best != self._chosen,
+            ballots.offsets,
+            ballots.antecedents,
+            self._probabilities,
+            offsets_of(np.minimum(counts, 1 + RUNNERS_UP)),
+            ballots.antecedents_of(edges[options]),
+            points[options],
+            *self._votes_on(anaphors[options], edges[options]),
         )
-        vetoed = self._best[number] != chosen
-        note = "its best candidate's chain holds another sex or another speaker" if vetoed else ""
-        runners_up = [self._option(number, edge) for edge in others[:RUNNERS_UP]]
-        return Decision(mention, self._option(number, chosen), runners_up, note)
 
-    def _option(self, number: int, edge: int) -> Option:
+    def _votes_on(self, anaphors: NDArray, edges: NDArray) -> tuple[NDArray, NDArray, list[Vote]]:
+        """Collect the non-zero votes on some options, as the last three fields of `PackedDecisions`."""
         ballots = self._ballots
-        if edge != NONE:
-            antecedent = self._mentions[ballots.antecedents[edge]]
-            return Option(antecedent, int(self._link_scores[edge]) / POINTS, self._votes(ballots.links, edge))
-        threshold = [Vote("threshold", ballots.threshold)] if ballots.threshold else []
-        return Option(
-            None,
-            int(self._no_antecedent_scores[number]) / POINTS,
-            threshold + self._votes(ballots.alone, number),
-        )
+        unlinked, linked = np.flatnonzero(edges == NONE), np.flatnonzero(edges != NONE)
+        votes = [Vote("threshold", ballots.threshold)]
+        voted_on = [unlinked if ballots.threshold else unlinked[:0]]
+        numbers = [np.zeros(len(voted_on[0]), np.int32)]
+        sides = (ballots.alone, unlinked, anaphors[unlinked]), (ballots.links, linked, edges[linked])
+        for columns, options, rows in sides:
+            for column in columns:
+                points, codes = column.points(self._weights), column.codes[rows]
+                counted = np.flatnonzero(points[codes])
+                voted_on.append(options[counted])
+                numbers.append(codes[counted].astype(np.int32) + len(votes))
+                genes = map(ballots.genes.__getitem__, column.genes.tolist())
+                votes += map(Vote, genes, (points / POINTS).tolist())
+        option_of_vote = np.concatenate(voted_on)
+        offsets = offsets_of(np.bincount(option_of_vote, minlength=len(edges)))
+        return offsets, np.concatenate(numbers)[np.argsort(option_of_vote, kind="stable")], votes
 
-    def _votes(self, columns: list[Column], row: int) -> list[Vote]:
-        votes = []
-        for column in columns:
-            if id(column) not in self._column_points:
-                self._column_points[id(column)] = column.points(self._weights).tolist()
-            code = column.codes.item(row)
-            if points := self._column_points[id(column)][code]:
-                votes.append(Vote(self._ballots.genes[column.genes.item(code)], points / POINTS))
-        return votes
+
+def _rows(offsets: NDArray, owners: slice) -> tuple[NDArray, slice]:
+    """Return the offsets of some consecutive owners, counted from 0, and the rows that they cover."""
+    part = offsets[owners.start : owners.stop + 1]
+    return part - part[0], slice(part[0], part[-1])

@@ -1,6 +1,6 @@
-"""The finished batches of a run, kept on disk so that an interrupted run need not resolve them again.
+"""Keep a run's finished batches on disk, so that an interrupted run need not resolve them again.
 
-A resumed run writes its output afresh from them, so every format gives the same file as an unbroken run.
+A resumed run writes its whole output from them, so every format gives the same file as an unbroken run.
 """
 
 import gzip
@@ -25,15 +25,10 @@ from evocoref.voting.slips import warn_once
 
 Batches = Iterator[list[Document]]
 Results = Iterator[list[Resolution]]
-Answers = dict[str, dict[Any, Any]]  # for each callback of a resolution, what it gave for each argument
-
-_DATA = ("document", "mentions", "links", "answers", "model")
-# What a writer asks of these is kept too, or a page would have to run the network again.
-_CALLBACKS = ("decide", "probabilities", "in_words")
 
 
 class ChangedInputError(EvocorefError):
-    """A batch is not the one that the interrupted run resolved in its place."""
+    """A batch differs from the one that the interrupted run resolved in its place."""
 
 
 @dataclass(frozen=True)
@@ -41,23 +36,17 @@ class Journal:
     folder: Path
     resume: bool
 
-    def results(
-        self,
-        batches: Batches,
-        resolve: Callable[[Batches], Results],
-        adopt: Callable[[list[Resolution]], None],
-    ) -> Results:
-        """The saved batches, and then the rest as they are resolved. `adopt` gives saved ones callbacks."""
+    def results(self, batches: Batches, resolve: Callable[[Batches], Results]) -> Results:
+        """Yield the saved batches if resuming, and then resolve, save and yield the rest."""
         number = posts = 0
         while self.resume and (saved := self.read(number)):
-            if saved["input"] != _digest(next(batches, [])):
+            if saved["input"] != _digest(documents := next(batches, [])):
                 raise ChangedInputError(
                     "the input differs from the interrupted run's. To start again, drop --resume"
                 )
-            batch = _restored(saved["results"], adopt)
-            yield batch
+            yield decode(saved["results"])
             number += 1
-            posts += sum(len(resolution.document.posts) for resolution in batch)
+            posts += sum(len(document.posts) for document in documents)
         if self.resume:
             logging.getLogger("evocoref").info("Posts taken from an interrupted run: %s", f"{posts:,}")
         digests: deque[str] = deque()
@@ -68,12 +57,11 @@ class Journal:
                 yield documents
 
         for place, batch in enumerate(resolve(remaining()), number):
-            answers = [_remember(resolution, {}) for resolution in batch]
+            self.write(place, {"input": digests.popleft(), "results": encode(batch)})
             yield batch
-            self.write(place, {"input": digests.popleft(), "results": list(map(_record, batch, answers))})
 
     def read(self, name: int | str) -> Any:
-        """A saved value, or None if it is absent or a kill cut it short."""
+        """Return a saved value, or None if it is absent or damaged."""
         try:
             return json.loads(gzip.decompress(self._path(name).read_bytes()))
         except (FileNotFoundError, ValueError, *DAMAGED_ARCHIVE):
@@ -96,33 +84,3 @@ class Journal:
 def _digest(documents: list[Document]) -> str:
     content = [(document.id, document.lang, document.posts, document.sentences) for document in documents]
     return xxhash.xxh3_128_hexdigest(json.dumps(encode(content)).encode())
-
-
-def _remember(resolution: Resolution, answers: Answers) -> Answers:
-    """Make a resolution's callbacks look in `answers` first, and add to them."""
-    for name in _CALLBACKS:
-        if (callback := getattr(resolution, name)) or name in answers:
-            setattr(resolution, name, partial(_answer, answers.setdefault(name, {}), callback))
-    return answers
-
-
-def _answer(known: dict[Any, Any], callback: Callable[[Any], Any], argument: Any) -> Any:
-    if argument not in known:
-        known[argument] = callback(argument)
-    return known[argument]
-
-
-def _record(resolution: Resolution, answers: Answers) -> Any:
-    data = {name: getattr(resolution, name) for name in _DATA}
-    return encode((data, vars(resolution).get("resolved_posts"), answers))
-
-
-def _restored(records: list[Any], adopt: Callable[[list[Resolution]], None]) -> list[Resolution]:
-    saved = list(map(decode, records))
-    batch = [Resolution(**data) for data, _, _ in saved]
-    adopt(batch)
-    for resolution, (_, resolved_posts, answers) in zip(batch, saved, strict=True):
-        _remember(resolution, answers)
-        if resolved_posts is not None:
-            resolution.resolved_posts = resolved_posts
-    return batch

@@ -1,49 +1,77 @@
-"""Naming the chains of one document, with a confidence for each mention."""
+"""Build a document's chains from its links, and give each a label and each mention a confidence."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from evocoref.document import Chain, Document, Mention
 from evocoref.linguistics.anaphors import needs_name, wording_key
 from evocoref.linguistics.rewriting import Rewriter
+from evocoref.resolution import Link, NamingData, Resolution
 from evocoref.resolving import calibration
-from evocoref.resolving.calibration import Calibration
-from evocoref.voting import Profile
-from evocoref.voting.graph import DirectNames
 from evocoref.voting.naming import Naming, choose_label, follow_links
 
 
-class Edges(NamedTuple):
-    """A document's likely links. Mention m has those from `offsets[m]` to `offsets[m + 1]`."""
+def build_resolution(
+    document: Document,
+    links: dict[Mention, Link],
+    data: NamingData,
+    answers: dict[Mention, Mention | None],
+    rewriter: Rewriter,
+    min_confidence: float,
+) -> Resolution:
+    """Join links into chains, name the chains, and rewrite the text. `document` is left as it is."""
+    members = defaultdict(list)
+    for mention, root in chain_roots((mention for mention, _, _ in data.features), links).items():
+        members[root].append(mention)
+    chains = [Chain(mentions) for mentions in members.values() if len(mentions) > 1]
+    document = replace(document, chains=chains)
+    namer = Namer(document, data, answers)
+    for chain in chains:
+        namer.name(chain, rewriter, min_confidence)
+    confirmed = {*answers, *(mention for chain in chains for mention in chain.mentions)}
+    mentions = [mention for mention, tentative, _ in data.features if not tentative or mention in confirmed]
+    return Resolution(document, mentions, links, rewriter.rewrite(document), naming=data, answers=answers)
 
-    offsets: list[int]
-    antecedents: list[int]
-    probabilities: list[float]
+
+def chain_roots(mentions: Iterable[Mention], links: Mapping[Mention, Link]) -> dict[Mention, Mention]:
+    """Map each mention to the one at which its links end."""
+    roots: dict[Mention, Mention] = {}
+    for mention in mentions:
+        step = mention
+        while step not in roots and step in links:
+            step = links[step].antecedent
+        roots[mention] = roots.get(step, step)
+    return roots
+
+
+def confidence_terms(resolution: Resolution) -> dict[Mention, Mapping[str, float]]:
+    """Return the inputs of each calibrated confidence, to which a calibration is fitted."""
+    if resolution.naming is None:
+        return {}
+    namer = Namer(resolution.document, resolution.naming, resolution.answers)
+    return {mention: terms for chain in resolution.chains for mention, terms in namer.terms(chain).items()}
 
 
 class Namer:
+    """Works out labels and confidences for the chains of one document."""
+
     def __init__(
-        self,
-        document: Document,
-        profiles: Sequence[Profile],
-        edges: Edges,
-        weights: Calibration,
-        answers: Mapping[Mention, Mention | None],
-        direct_names: DirectNames,
+        self, document: Document, data: NamingData, answers: Mapping[Mention, Mention | None]
     ) -> None:
         """`answers` has the name, or None, that a user gave each of some anaphors."""
-        self._document, self._profiles, self._weights, self._answers = document, profiles, weights, answers
-        self._direct_names = direct_names
-        self._mentions = [profile.mention for profile in profiles]
+        self._document, self._answers = document, answers
+        self._features, edges, self._direct_names, self._calibration = data
+        self._mentions = [features.mention for features in data.features]
         self._numbers = {mention: number for number, mention in enumerate(self._mentions)}
         self._naming = Naming(
             [wording_key(document, mention) for mention in self._mentions],
-            [0.0] * len(profiles),
+            [0.0] * len(self._mentions),
             [needs_name(document, mention) for mention in self._mentions],
             *edges,
         )
-        self._chances = [0.0] * len(profiles)
-        self._chains = [-1] * len(profiles)
+        self._chances = [0.0] * len(self._mentions)
+        self._chains = [-1] * len(self._mentions)
         for number, chain in enumerate(document.chains):
             for member in self._members(chain):
                 self._chains[member] = number
@@ -60,16 +88,16 @@ class Namer:
         answered = [self._answers[mention] for mention in chain.mentions if mention in self._answers]
         chain.named_by = answered[0] if answered else self._mentions[source] if source >= 0 else None
         chain.label = rewriter.label(self._document, chain)
-        found, nameless = self.terms(chain), chain.named_by is None
+        terms, nameless = self.terms(chain), chain.named_by is None
         for mention, member in zip(chain.mentions, members, strict=True):
-            if mention in found:
-                chain.confidences[mention] = calibration.confidence(self._weights, found[mention])
+            if mention in terms:
+                chain.confidences[mention] = calibration.confidence(self._calibration, terms[mention])
             else:  # it is the label, or it needs a name and the chain has none
                 chain.confidences[mention] = float(not (nameless and self._naming.needs_name[member]))
-        chain.doubtful = frozenset(m for m, sure in chain.confidences.items() if sure < min_confidence)
+        chain.doubtful = frozenset(m for m, value in chain.confidences.items() if value < min_confidence)
 
     def terms(self, chain: Chain) -> dict[Mention, Mapping[str, float]]:
-        """What each confidence in a chain rests on, but for those that are 0 or 1."""
+        """Return the calibration's inputs for each mention of a chain, unless its confidence is 0 or 1."""
         members, naming = self._members(chain), self._naming
         source = self._numbers[chain.named_by] if chain.named_by else members[0]
         follow_links(naming, self._chains, members, source, self._chances)
@@ -86,8 +114,8 @@ class Namer:
     def _terms(
         self, member: int, source: int, naming: Naming, chains: Sequence[int], names: int = 1
     ) -> dict[str, float]:
-        """The terms of one confidence, once `follow_links` has run with this source, naming and chains."""
-        ends, direct = (self._profiles[member], self._profiles[source]), None
+        """Return one mention's inputs. `follow_links` must have run with this source, naming and chains."""
+        ends, direct = (self._features[member], self._features[source]), None
         if (given := self._direct_names.get(self._mentions[member])) is not None:
             direct = 0.0
             for name, probability in given.items():
@@ -99,22 +127,22 @@ class Namer:
         return calibration.terms(self._chances[member], direct, *ends, naming.needs_name[member], names)
 
     def referring_to(self, sources: Collection[Mention]) -> dict[Mention, float]:
-        """The confidence that each other mention means what some mentions do, whichever chain it joined."""
-        numbers, everyone = {self._numbers[mention] for mention in sources}, range(len(self._mentions))
-        naming = self._naming._replace(wordings=[number in numbers for number in everyone])
-        one_chain = [0] * len(everyone)
-        follow_links(naming, one_chain, everyone, min(numbers), self._chances)
+        """Return the confidence that each other mention corefers with `sources`, whichever its chain."""
+        numbers, all_mentions = {self._numbers[mention] for mention in sources}, range(len(self._mentions))
+        naming = self._naming._replace(wordings=[number in numbers for number in all_mentions])
+        one_chain = [0] * len(all_mentions)
+        follow_links(naming, one_chain, all_mentions, min(numbers), self._chances)
         chains, found = {self._chains[number] for number in numbers} - {-1}, {}
         for number, chance in enumerate(self._chances):
             if chance > 0 and number not in numbers:
-                sure = calibration.confidence(
-                    self._weights, self._terms(number, min(numbers), naming, one_chain)
+                calibrated = calibration.confidence(
+                    self._calibration, self._terms(number, min(numbers), naming, one_chain)
                 )
-                # Calibration saw only the members of chains, and would flatter a link that lost.
+                # The calibration was fitted to members of chains, so it overrates a link that was not chosen.
                 found[self._mentions[number]] = (
-                    sure if self._chains[number] in chains else min(sure, round(chance, 3))
+                    calibrated if self._chains[number] in chains else min(calibrated, round(chance, 3))
                 )
-        for anaphor, name in self._answers.items():  # each is as sure as its name is
+        for anaphor, name in self._answers.items():  # an answered anaphor gets its name's confidence
             found.pop(anaphor, None)
             if name and anaphor not in sources and (name in sources or name in found):
                 found[anaphor] = found.get(name, 1.0)

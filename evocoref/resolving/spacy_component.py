@@ -1,19 +1,17 @@
-"""`nlp.add_pipe("evocoref")`: a span group for each chain.
+"""The spaCy component `nlp.add_pipe("evocoref")`, which adds a span group for each chain.
 
 spaCy imports this module whenever it builds any pipeline, so the resolver is imported only on use.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import minibatch
 
-if TYPE_CHECKING:
-    from evocoref.document import Document, Mention
-    from evocoref.resolution import Resolution
-
+from evocoref.document import Document, Mention, Post
+from evocoref.errors import EvocorefError
+from evocoref.resolution import Detail, Resolution
 
 RESOLVED = "coref_resolved"
 
@@ -24,12 +22,7 @@ RESOLVED = "coref_resolved"
     assigns=["doc.spans", f"doc._.{RESOLVED}"],
 )
 def make_component(
-    nlp: Language,
-    name: str,
-    model: str | None,
-    prefix: str,
-    reparse: bool,
-    min_confidence: float | None = None,
+    nlp: Language, name: str, model: str | None, prefix: str, reparse: bool, min_confidence: float | None
 ) -> "Coreference":
     return Coreference(nlp.lang or "xx", model, prefix, reparse, min_confidence)
 
@@ -37,14 +30,14 @@ def make_component(
 class Coreference:
     """Puts chain N in `doc.spans[f"{prefix}_{N}"]`, counting from 1, and the resolved text in `doc._`.
 
-    It uses the pipeline's own trees. Where there are none, or with `reparse`, evocoref parses the text.
+    It uses the pipeline's trees. Where there are none, or with `reparse`, evocoref parses the text.
     """
 
     def __init__(
         self, lang: str, model: str | None, prefix: str, reparse: bool, min_confidence: float | None = None
     ) -> None:
-        from evocoref.errors import EvocorefError
-        from evocoref.resolving.resolver import KINDS, load
+        from evocoref.resolving.resolver import load
+        from evocoref.resolving.settings import KINDS
 
         self.prefix, self.reparse = prefix, reparse
         by_language = model is None or model in KINDS
@@ -61,13 +54,13 @@ class Coreference:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         _declare_extension()  # a spawned process has none
         for batch in minibatch(docs, batch_size):
-            for doc, resolution in zip(batch, self.resolver.pipe(map(self._document, batch)), strict=True):
+            resolutions = self.resolver.pipe(map(self._document, batch), detail=Detail.CHAINS)
+            for doc, resolution in zip(batch, resolutions, strict=True):
                 self._annotate(doc, resolution)
                 yield doc
 
-    def _document(self, doc: Doc) -> "Document":
+    def _document(self, doc: Doc) -> Document:
         from evocoref import registry
-        from evocoref.document import Document, Post
         from evocoref.frontends import sentences_from_doc
 
         document = Document("1", [Post("1", doc.text)], self.resolver.lang)
@@ -76,7 +69,7 @@ class Coreference:
             document.sentences = sentences_from_doc(doc, parsing)
         return document
 
-    def _annotate(self, doc: Doc, resolution: "Resolution") -> None:
+    def _annotate(self, doc: Doc, resolution: Resolution) -> None:
         for key in [key for key in doc.spans if key.rpartition("_")[0] == self.prefix]:
             del doc.spans[key]
         for number, chain in enumerate(resolution.chains, 1):
@@ -92,8 +85,8 @@ def _declare_extension() -> None:
         Doc.set_extension(RESOLVED, default=None)
 
 
-def _span(doc: Doc, document: "Document", mention: "Mention") -> Span:
-    """The tokens that hold a mention, labelled with its kind. A dropped subject takes its verb's."""
+def _span(doc: Doc, document: Document, mention: Mention) -> Span:
+    """Return the tokens that hold a mention, labelled with its kind. A dropped subject takes its verb's."""
     from evocoref.formats.writers.records import mention_record
 
     record = mention_record(document, mention)

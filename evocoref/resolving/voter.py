@@ -1,4 +1,4 @@
-"""From parsed documents to their mention graph and ballots: the path that training and resolving share."""
+"""Build the mention graph of parsed documents and cast its votes, for training and resolving alike."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from evocoref.errors import EvocorefError
 from evocoref.frontends import word_vectors
 from evocoref.language import Language
 from evocoref.linguistics import Grammar
-from evocoref.resolving.own_graphs import OwnGraphs
+from evocoref.resolving.user_graphs import UserGraphs
 from evocoref.voting import Profile, VoteSet
 from evocoref.voting.ballots import Ballots
 from evocoref.voting.casting import cast
@@ -25,7 +25,7 @@ class Voter:
     first_pass: Mapping[str, float] | None = None  # the weights that build chains for a second pass
 
     def graph(self, documents: Sequence[Document], wide: bool = False) -> MentionGraph:
-        """The mention graph of parsed documents. A network that names anaphors always gets a `wide` one."""
+        """Build the mention graph. A network that names anaphors always gets a `wide` one."""
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
         grammar, events = self.language.grammar, self.votes.events
@@ -46,8 +46,8 @@ class Voter:
         finally:
             graph.remembered.clear()
 
-    def own_graphs(self, paths: Sequence[Path]) -> OwnGraphs | None:
-        """The user's graphs for `--graphs`, which only a network over text would read."""
+    def user_graphs(self, paths: Sequence[Path]) -> UserGraphs | None:
+        """Read the files of `--graphs`, or refuse them if this model would ignore them."""
         if paths and not (self.votes.network and self.language.parsing):
             raise EvocorefError("--graphs is read only by hybrid models of text, such as en-hybrid")
-        return OwnGraphs(paths) if paths else None
+        return UserGraphs(paths) if paths else None

@@ -1,4 +1,4 @@
-"""The export under review: its files, how they are read and resolved, and a key for all of that."""
+"""The export under review: its files, how they are read and resolved, and the key of its cache."""
 
 import hashlib
 from collections.abc import Iterator
@@ -10,27 +10,27 @@ from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import ReadOptions, read_documents
 from evocoref.formats.inputs import list_files
-from evocoref.resolving.resolver import ResolverConfig
+from evocoref.resolving.settings import ResolverSettings
 
 
 @dataclass(frozen=True)
 class Export:
     paths: list[Path]
     options: ReadOptions
-    config: ResolverConfig
+    settings: ResolverSettings
 
     @property
     def key(self) -> str:
-        """It changes with the files, the flags, the models and our own code, but not with the answers."""
-        config, files = self.config, list_files(self.paths)
+        """The name of the cache: a digest of the files, flags, models and code, but not of the answers."""
+        files = list_files(self.paths)
         if not all(path.is_file() for path in files):
             raise EvocorefError("review reads its input again, so it needs files. Save the input as one")
         folders = [Path(__file__).parents[1], *registry.language_folders()]
         files += sorted(path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc")
-        files += list_files([own for own in (config.model, config.slang, *config.add, *config.graphs) if own])
-        stamps = [(str(path.resolve()), (about := path.stat()).st_size, about.st_mtime_ns) for path in files]
+        files += list_files(self.settings.files)
+        stamps = [(str(path.resolve()), (stat := path.stat()).st_size, stat.st_mtime_ns) for path in files]
         reading = replace(self.options, on_skip=None, skipped=[])
-        return hashlib.sha256(ascii((stamps, reading, config)).encode()).hexdigest()[:32]
+        return hashlib.sha256(ascii((stamps, reading, self.settings)).encode()).hexdigest()[:32]
 
     def documents(self) -> Iterator[Document]:
         self.options.skipped.clear()

@@ -14,11 +14,12 @@ from evocoref.resolving.corrections import Corrections, by_thread
 from evocoref.runtime.files import atomic_write, read_lines
 from evocoref.runtime.guards import lock_file
 
-Answer = list[Span] | None  # the names; none for "nothing named"; or None where there is no answer
+Answer = list[Span] | None  # the spans of the names, [] for "nothing named", or None for no answer
+_HEADER = json.dumps({VERSION_KEY: FORMAT_VERSION})
 
 
 def default_labels(export: Path) -> Path:
-    """A file in the current folder that is named after an export."""
+    """Return the default labels file of an export: in the current folder, and named after it."""
     path, here = Path(os.path.abspath(export)), Path.cwd()
     if path.parent == here:
         return Path(f"{path.name}.labels.jsonl")
@@ -35,22 +36,22 @@ class LabelsFile:
         self._corrections: Corrections = {}
 
     def create(self) -> None:
-        """So that a place that cannot be written is found before the first answer."""
+        """Create the file if it is absent, so that an unwritable path fails before the first answer."""
         with self._lock:
             if not self.path.exists():
                 self._write([])
 
     def corrections(self) -> Corrections:
-        """The same object, until the file changes."""
+        """Return the answers in the file. The same object is returned until the file changes."""
         with self._lock:
-            about = self.path.stat() if self.path.exists() else None
-            stamp = (about.st_mtime_ns, about.st_size, about.st_ino) if about else ()
+            stat = self.path.stat() if self.path.exists() else None
+            stamp = (stat.st_mtime_ns, stat.st_size, stat.st_ino) if stat else ()
             if stamp != self._stamp:
-                self._corrections, self._stamp = by_thread(read_labels(self.path) if about else ()), stamp
+                self._corrections, self._stamp = by_thread(read_labels(self.path) if stat else ()), stamp
             return self._corrections
 
     def save(self, thread: Document, anaphor: Span, answer: Answer) -> Answer:
-        """Replace an anaphor's answer, and give the one that it had.
+        """Replace an anaphor's answer, and return the one that it had.
 
         Other lines stay as written, such as those about another text with the same ids.
         """
@@ -77,6 +78,3 @@ class LabelsFile:
         with atomic_write(self.path) as file:
             file.writelines(f"{line.strip()}\n" for line in lines or [_HEADER] if line.strip())
         self._stamp = (-1,)  # two writes may fall within one tick of the file's clock
-
-
-_HEADER = json.dumps({VERSION_KEY: FORMAT_VERSION})

@@ -10,27 +10,27 @@ from evocoref.formats.corpora.standoff import StandoffLabels
 from evocoref.reports.thread_view import Record
 from evocoref.resolving.linker import VoteLinker
 from evocoref.resolving.resolver import Resolver
-from evocoref.review.workbench import Workbench
+from evocoref.review.session import Session
 from evocoref.runtime.terminal import printable
 
 SHOWN = 8  # genes
 MOST_CHANGES = 50
 
 
-def retrain(bench: Workbench, base: Resolver) -> list[Record]:
+def retrain(session: Session, base: Resolver) -> list[Record]:
     """A report for each language. `base` has the models that the review began with, which saw no answer."""
     by_language = defaultdict(list)
-    for thread, referents in bench.labels.corrections().items():
-        if (number := bench.store.number_of(thread)) is not None:
-            labels, document = StandoffLabels(), base._with_language(bench.document(number))
+    for thread, referents in session.labels.corrections().items():
+        if (number := session.store.number_of(thread)) is not None:
+            labels, document = StandoffLabels(), base.router.with_language(session.document(number))
             for referent in referents:
                 labels.add(referent)
             if labels.mark(document):
                 by_language[document.lang or ""].append(document)
-    linkers = {lang: own for lang in by_language if isinstance(own := base._linker(lang), VoteLinker)}
+    linkers = {lang: own for lang in by_language if isinstance(own := base.models.linker(lang), VoteLinker)}
     if not linkers:
         raise EvocorefError("there is no answer on this export to learn from yet")
-    return [_retrain(linker, by_language[lang], bench.labels.path) for lang, linker in linkers.items()]
+    return [_retrain(linker, by_language[lang], session.labels.path) for lang, linker in linkers.items()]
 
 
 def _retrain(linker: VoteLinker, gold: list[Document], labels: Path) -> Record:

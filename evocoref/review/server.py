@@ -1,4 +1,4 @@
-"""The web application. It answers only this machine's browser, and only with the token."""
+"""The review's web server. It answers only this machine's browser, and only with the token."""
 
 import logging
 import re
@@ -18,27 +18,27 @@ from evocoref.formats.corpora.standoff import Span, spans_in
 from evocoref.reports.pages import fault_in_words, template
 from evocoref.resolving.resolver import Resolver
 from evocoref.review.retraining import retrain
-from evocoref.review.workbench import Workbench
+from evocoref.review.session import Session
 from evocoref.runtime.terminal import printable
 
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 10**6
 
 
-class Review:
-    def __init__(self, bench: Workbench, port: int = 0, workers: dict[str, Any] | None = None) -> None:
-        self.bench, self._first, self._workers = bench, bench.export, workers
+class ReviewServer:
+    def __init__(self, session: Session, port: int = 0) -> None:
+        self.session, self._first_export = session, session.export
         self._token, self._nonce = secrets.token_urlsafe(32), secrets.token_urlsafe(16)
         self._trained: set[str] = set()
         self._switching = threading.Lock()
         app = Flask(__name__, static_folder=None)
         app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-        app.before_request(self._admit)
-        app.after_request(self._confine)
+        app.before_request(self._check_request)
+        app.after_request(self._add_security_headers)
         app.register_error_handler(
             HTTPException, lambda error: (jsonify(error=error.description), error.code)
         )
-        app.register_error_handler(EvocorefError, _refusal)
+        app.register_error_handler(EvocorefError, _error_response)
         app.add_url_rule("/", "page", lambda: template("review.html").render(nonce=self._nonce))
         for view in (self.status, self.entities, self.threads, self.thread, self.why):
             app.add_url_rule(f"/api/{view.__name__}", view_func=view)
@@ -56,8 +56,8 @@ class Review:
     def url(self) -> str:
         return f"http://{HOST}:{self.port}/?token={self._token}"
 
-    def _admit(self) -> None:
-        """Host keeps out a site whose name points at this machine, and Origin any other site's script."""
+    def _check_request(self) -> None:
+        """Refuse another Host (DNS rebinding), another Origin (other sites' scripts) and a wrong token."""
         host, origin = request.headers.get("Host"), request.headers.get("Origin")
         if host not in (f"{HOST}:{self.port}", f"localhost:{self.port}") or origin not in (
             None,
@@ -69,7 +69,7 @@ class Review:
         if not secrets.compare_digest(token.encode(), self._token.encode()):
             abort(403, "Open the address that `evocoref review` printed, with its token.")
 
-    def _confine(self, response: Response) -> Response:
+    def _add_security_headers(self, response: Response) -> Response:
         response.headers["Content-Security-Policy"] = (
             f"default-src 'none'; script-src 'nonce-{self._nonce}'; style-src 'unsafe-inline'; "
             "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -79,27 +79,27 @@ class Review:
         return response
 
     def status(self) -> Response:
-        return jsonify(self.bench.status())
+        return jsonify(self.session.status())
 
     def entities(self) -> Response:
-        return jsonify(self.bench.entities(request.args.get("words", ""), _number(request.args, "count")))
+        return jsonify(self.session.entities(request.args.get("words", ""), _number(request.args, "count")))
 
     def threads(self) -> Response:
         words, entity = (request.args.get(name, "") for name in ("words", "entity"))
-        return jsonify(list(self.bench.store.views(_number(request.args, "after"), words, entity)))
+        return jsonify(list(self.session.store.views(_number(request.args, "after"), words, entity)))
 
     def thread(self) -> Response:
-        return jsonify(self.bench.store.view(_number(request.args, "thread")))
+        return jsonify(self.session.store.view(_number(request.args, "thread")))
 
     def why(self) -> Response:
-        return jsonify(self.bench.why(_number(request.args, "thread"), request.args.get("key", "")))
+        return jsonify(self.session.why(_number(request.args, "thread"), request.args.get("key", "")))
 
     def question(self) -> Response:
         skipped = _body().get("skipped", [])
-        return jsonify(self.bench.question(skipped if isinstance(skipped, list) else abort(400)))
+        return jsonify(self.session.question(skipped if isinstance(skipped, list) else abort(400)))
 
     def answer(self) -> Response:
-        """`names` is a list of spans, or null to take an answer back. `selected` gives one by its words."""
+        """Save an answer: `names` as spans, null to withdraw it, or the `selected` words."""
         body = _body()
         number = _number(body, "thread")
         try:
@@ -107,47 +107,50 @@ class Review:
             names = [self._find(number, **body["selected"])] if "selected" in body else body["names"]
             answer = None if names is None else spans_in(list(map(list, names)))
         except (KeyError, TypeError, ValueError, AttributeError):
-            abort(400, "This is no answer.")
-        return jsonify(earlier=self.bench.answer(number, anaphor, answer))
+            abort(400, "This answer is malformed.")
+        return jsonify(earlier=self.session.answer(number, anaphor, answer))
 
     def _find(self, number: int, post: str, words: str, occurrence: int) -> Span:
-        """The page cannot count offsets, since it spells out control characters."""
-        text = next((own.text for own in self.bench.document(number).posts if own.id == post), "")
+        """Find selected words in a post. The page spells out control characters, so its offsets differ."""
+        text = next((p.text for p in self.session.document(number).posts if p.id == post), "")
         found = list(re.finditer(r"\s+".join(map(re.escape, words.split())), text)) if words.strip() else []
         if not 0 <= occurrence < len(found):
             raise EvocorefError("these words are not in that post. Select some within one post")
         return post, *found[occurrence].span()
 
     def retrain(self) -> Response:
-        bench = self.bench
+        session = self.session
 
         def work() -> Any:
             try:
                 return retrain(
-                    bench, bench.resolver if bench.export is self._first else Resolver(self._first.config)
+                    session,
+                    session.resolver
+                    if session.export is self._first_export
+                    else Resolver(self._first_export.settings),
                 )
             except EvocorefError as error:
                 return error  # it belongs in the reply, and not in the page's banner
 
-        if isinstance(reports := bench.submit(work).result(), EvocorefError):
+        if isinstance(reports := session.submit(work).result(), EvocorefError):
             raise reports
-        self._trained |= {own["folder"] for own in reports}
+        self._trained |= {report["folder"] for report in reports}
         return jsonify(reports)
 
     def use(self) -> Response:
-        """Go on with a model that this review trained. No other path is taken."""
+        """Switch to a model that this review trained. Any other path is refused."""
         if not isinstance(folder := _body().get("folder"), str) or folder not in self._trained:
             abort(400, "This review trained no such model.")
         with self._switching:
-            config = replace(self._first.config, model=Path(folder, "model.json").absolute())
-            if config != (old := self.bench).export.config:
-                self.bench = Workbench(replace(self._first, config=config), old.labels, self._workers)
+            settings = replace(self._first_export.settings, model=Path(folder, "model.json").absolute())
+            if settings != (old := self.session).export.settings:
+                self.session = Session(replace(old.export, settings=settings), old.labels, old.workers)
                 old.close()
-                self.bench.start()
+                self.session.start()
         return self.status()
 
 
-def _refusal(error: EvocorefError) -> tuple[Response, int]:
+def _error_response(error: EvocorefError) -> tuple[Response, int]:
     if (shown := fault_in_words(error)) != str(error):
         logging.getLogger("evocoref").warning("%s", error)
     return jsonify(error=printable(shown)), 400

@@ -1,4 +1,4 @@
-"""An export's threads and results, in a database in the cache, so that it opens at once the next time."""
+"""An export's threads and results, in an SQLite file in the cache, so that a restart resolves nothing."""
 
 import json
 import logging
@@ -6,16 +6,18 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from evocoref.document import Document, Post
+from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.reports.thread_page import entity_record
 from evocoref.reports.thread_view import Record
+from evocoref.resolution import Resolution
+from evocoref.resolving.plain_data import decode, encode
 from evocoref.runtime.private_caches import private_cache
 from evocoref.search import Entity
 from evocoref.search.names import Reference, Spelling, ThreadNames
@@ -23,46 +25,32 @@ from evocoref.search.query import text_terms
 
 KEPT = 4  # databases; those that were opened longest ago are deleted
 POSTS_AT_ONCE = 200
-_FIELDS = [name for name in Post.__slots__ if name != "columns"]
+# Every BLOB is compressed JSON, whose checksum shows damage when it is read. `items` holds those that are
+# only looked up by key: of the kinds document, resolution, view, names, members and note.
 _SCHEMA = """
 PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-CREATE TABLE IF NOT EXISTS about(key TEXT PRIMARY KEY, value TEXT);
-CREATE TABLE IF NOT EXISTS threads(n INTEGER PRIMARY KEY, id TEXT, lang TEXT, posts BLOB);
+CREATE TABLE IF NOT EXISTS items(kind TEXT, key, value BLOB, PRIMARY KEY(kind, key));
+CREATE TABLE IF NOT EXISTS threads(n INTEGER PRIMARY KEY, id TEXT);
 CREATE INDEX IF NOT EXISTS by_id ON threads(id);
 CREATE TABLE IF NOT EXISTS results(n INTEGER PRIMARY KEY, id TEXT, posts INT, answers TEXT, model TEXT);
 CREATE TABLE IF NOT EXISTS words(n INTEGER PRIMARY KEY, words TEXT);
-CREATE TABLE IF NOT EXISTS views(n INTEGER PRIMARY KEY, view BLOB);
-CREATE TABLE IF NOT EXISTS names(n INTEGER PRIMARY KEY, names BLOB);
-CREATE TABLE IF NOT EXISTS questions(n INT, anaphor TEXT, worth REAL);
+CREATE TABLE IF NOT EXISTS questions(n INT, anaphor TEXT, priority REAL);
 CREATE INDEX IF NOT EXISTS by_thread ON questions(n);
-CREATE INDEX IF NOT EXISTS by_worth ON questions(worth DESC, n);
-CREATE TABLE IF NOT EXISTS entities(rank INTEGER PRIMARY KEY, words TEXT, record TEXT);
-CREATE TABLE IF NOT EXISTS members(entity TEXT PRIMARY KEY, members TEXT);
+CREATE INDEX IF NOT EXISTS by_priority ON questions(priority DESC, n);
+CREATE TABLE IF NOT EXISTS entities(rank INTEGER PRIMARY KEY, words TEXT, record BLOB);
 """
-# Each table, with what decodes the column that is selected first. The rest must at least be read.
-_ENCODED: dict[str, Callable[[Any], object]] = {
-    "SELECT value, key FROM about": json.loads,
-    "SELECT posts, id, lang FROM threads": zlib.decompress,
-    "SELECT posts, id, answers, model FROM results": int,
-    "SELECT words FROM words": str,
-    "SELECT view FROM views": zlib.decompress,
-    "SELECT names FROM names": zlib.decompress,
-    "SELECT anaphor FROM questions": json.loads,
-    "SELECT record, words FROM entities": json.loads,
-    "SELECT members FROM members": json.loads,
-}
+_PUT = "REPLACE INTO items VALUES (?, ?, ?)"
 
 
-def _packed(value: Any) -> bytes:
+def _pack(value: Any) -> bytes:
     return zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1)
 
 
-def _unpacked(data: bytes) -> Any:
-    return json.loads(zlib.decompress(data))
-
-
 class Store:
-    """Any thread of execution may use it."""
+    """The database of one review. Any thread of execution may use it.
+
+    Nothing is checked at the start. A query that meets damage empties the database and calls `on_damage`.
+    """
 
     def __init__(self, key: str) -> None:
         folder = private_cache("reviews")
@@ -73,131 +61,149 @@ class Store:
             raise EvocorefError(
                 "another `evocoref review` has this export open. Use its page, or stop it"
             ) from None
-        self._lock, path = threading.RLock(), folder / f"{key}.sqlite"
-        path.touch(mode=0o600)
-        for old in sorted(folder.glob("*.sqlite"), key=lambda own: own.stat().st_mtime)[:-KEPT]:
+        self._lock, self._path = threading.RLock(), folder / f"{key}.sqlite"
+        self.on_damage: Callable[[], object] = lambda: None
+        self._connect()
+        for old in sorted(folder.glob("*.sqlite"), key=lambda path: path.stat().st_mtime)[:-KEPT]:
             with suppress(Timeout, OSError), FileLock(old.with_suffix(".lock"), blocking=False):
                 for file in folder.glob(f"{old.name}*"):
                     file.unlink()
-        if not self._open_if_sound(path):
-            logging.getLogger("evocoref").warning("The cache of this review is damaged, so it is built again")
-            self._database.close()
-            for file in folder.glob(f"{path.name}*"):
-                file.unlink()
-            path.touch(mode=0o600)
-            if not self._open_if_sound(path):
-                raise EvocorefError(f"{path} cannot be written. Free some space, or set EVOCOREF_CACHE")
+        with self._transaction() as database:
+            database.executescript(_SCHEMA)
 
-    def _open_if_sound(self, path: Path) -> bool:
-        """Open the database, and check its pages and then its values, which SQLite's check passes over."""
-        self._database = sqlite3.connect(path, check_same_thread=False)
-        try:
-            self._database.executescript(_SCHEMA)
-            if self._rows("PRAGMA integrity_check(1)") != [("ok",)]:
-                return False
-            for query, decode in _ENCODED.items():
-                for value, *_ in self._database.execute(query):
-                    decode(value)
-        except (sqlite3.DatabaseError, zlib.error, ValueError, TypeError):
-            return False
-        return True
+    def _connect(self) -> None:
+        self._path.touch(mode=0o600)
+        self._database = sqlite3.connect(self._path, check_same_thread=False)
+        self._database.text_factory = bytes.decode  # so that damaged text raises UnicodeDecodeError
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
         self._owner.release()
 
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """Run a block as one transaction. If it meets damage, skip the rest of it and empty the database."""
+        with self._lock:
+            try:
+                with self._database:
+                    yield self._database
+                return
+            except sqlite3.ProgrammingError:
+                raise
+            except sqlite3.OperationalError as error:
+                cause = f"{self._path} cannot be used ({error})"
+                raise EvocorefError(f"{cause}. Delete it, free some space, or set EVOCOREF_CACHE") from error
+            except (sqlite3.DatabaseError, zlib.error, UnicodeDecodeError):
+                logging.getLogger("evocoref").warning("The cache of this review is damaged, so it is rebuilt")
+            self._database.close()
+            for file in self._path.parent.glob(f"{self._path.name}*"):
+                file.unlink()
+            self._connect()
+            self._database.executescript(_SCHEMA)
+        self.on_damage()
+
     def _rows(self, query: str, *values: Any) -> list[Any]:
-        with self._lock, self._database:
-            return self._database.execute(query, values).fetchall()
+        """Run a query, and decode each BLOB in its rows."""
+        with self._transaction() as database:
+            return [
+                [json.loads(zlib.decompress(cell)) if isinstance(cell, bytes) else cell for cell in row]
+                for row in database.execute(query, values)
+            ]
+        return []  # the database was damaged, and is now empty
 
-    def about(self, key: str) -> Any:
-        return next(
-            (json.loads(value) for (value,) in self._rows("SELECT value FROM about WHERE key = ?", key)), None
-        )
+    def _column(self, query: str, *values: Any) -> list[Any]:
+        return [value for (value,) in self._rows(query, *values)]
 
-    def note(self, key: str, value: Any) -> None:
-        self._rows("REPLACE INTO about VALUES (?, ?)", key, json.dumps(value))
+    def _item(self, kind: str, key: int | str) -> Any:
+        return next(iter(self._column("SELECT value FROM items WHERE kind = ? AND key = ?", kind, key)), None)
 
-    def add_threads(self, numbered: Iterable[tuple[int, Document]]) -> None:
-        rows = [
-            (n, own.id, own.lang, _packed([[getattr(post, name) for name in _FIELDS] for post in own.posts]))
-            for n, own in numbered
-        ]
-        with self._lock, self._database:
-            self._database.executemany("REPLACE INTO threads VALUES (?, ?, ?, ?)", rows)
+    def note(self, key: str) -> Any:
+        """Return a fact about the whole review, or None."""
+        return self._item("note", key)
+
+    def save_note(self, key: str, value: Any) -> None:
+        self._rows(_PUT, "note", key, _pack(value))
+
+    def save_documents(self, numbered: Iterable[tuple[int, Document]]) -> None:
+        with self._transaction() as database:
+            for number, document in numbered:
+                bare = Document(document.id, [replace(p, columns={}) for p in document.posts], document.lang)
+                database.execute("REPLACE INTO threads VALUES (?, ?)", (number, document.id))
+                database.execute(_PUT, ("document", number, _pack(encode(bare))))
 
     def document(self, number: int) -> Document | None:
-        rows = self._rows("SELECT id, lang, posts FROM threads WHERE n = ?", number)
-        return next(
-            (Document(id, [Post(*own) for own in _unpacked(posts)], lang) for id, lang, posts in rows), None
-        )
+        return decode(self._item("document", number))
 
     def number_of(self, thread: str) -> int | None:
-        return self._rows("SELECT min(n) FROM threads WHERE id = ?", thread)[0][0]
+        return min(self._column("SELECT n FROM threads WHERE id = ?", thread), default=None)
 
     def unresolved(self) -> list[int]:
-        return [
-            n
-            for (n,) in self._rows("SELECT n FROM threads WHERE n NOT IN (SELECT n FROM results) ORDER BY n")
-        ]
+        return self._column("SELECT n FROM threads WHERE n NOT IN (SELECT n FROM results) ORDER BY n")
+
+    def is_resolved(self, number: int) -> bool:
+        return bool(self._rows("SELECT n FROM results WHERE n = ?", number))
 
     def progress(self) -> tuple[int, list[str]]:
-        """The posts that are resolved, and the models that did it."""
+        """Return how many posts are resolved, and the names of the models that resolved them."""
         rows = self._rows("SELECT sum(posts), model FROM results GROUP BY model")
         return sum(posts for posts, _ in rows), [model for _, model in rows if model]
 
     def answers_applied(self) -> dict[str, str]:
-        """For each thread whose results hold some answers, their digest."""
+        """Return the digest of the answers in each thread's view, for the threads that have some."""
         return dict(self._rows("SELECT id, answers FROM results WHERE answers != ''"))
 
-    def save(
+    def save_resolution(self, number: int, resolution: Resolution) -> None:
+        """Keep the model's resolution of a thread, before any answer."""
+        self._rows(_PUT, "resolution", number, _pack(encode(resolution)))
+
+    def resolution(self, number: int) -> Resolution | None:
+        return decode(self._item("resolution", number))
+
+    def save_view(
         self,
         number: int,
-        result: tuple[str, str, str],
+        resolution: Resolution,
+        digest: str,
         view: Record,
         names: ThreadNames,
-        questions: Sequence[tuple[str, float]],
+        queue: dict[str, float],
     ) -> None:
-        """`result` is the thread's id, the digest of its answers, and the model's name."""
-        thread, answers, model = result
-        words = "".join(f" {post.get('words', '')}" for post in view["posts"])
-        with self._lock, self._database:
-            run = self._database.execute
-            run(
-                "REPLACE INTO results VALUES (?, ?, ?, ?, ?)",
-                (number, thread, len(view["posts"]), answers, model),
+        """Keep what the page shows of a thread, with the answers of some digest applied.
+
+        `queue` has the priority of each open question, by the key of its anaphor.
+        """
+        words = [post.get("words", "") for post in view["posts"]] + [
+            *{name.words for name in names.spellings}
+        ]
+        result = number, resolution.document.id, len(view["posts"]), digest, resolution.model
+        items = (
+            ("view", number, _pack(view)),
+            ("names", number, _pack(names)),
+            ("note", "grouped", _pack(False)),
+        )
+        with self._transaction() as database:
+            database.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", result)
+            database.execute("REPLACE INTO words VALUES (?, ?)", (number, " ".join(["", *words])))
+            database.executemany(_PUT, items)
+            database.execute("DELETE FROM questions WHERE n = ?", (number,))
+            database.executemany(
+                "INSERT INTO questions VALUES (?, ?, ?)", ((number, *q) for q in queue.items())
             )
-            run(
-                "REPLACE INTO words VALUES (?, ?)",
-                (number, " ".join([words, *{own.words for own in names.spellings}])),
-            )
-            run("REPLACE INTO views VALUES (?, ?)", (number, _packed(view)))
-            run("REPLACE INTO names VALUES (?, ?)", (number, _packed(names)))
-            run("DELETE FROM questions WHERE n = ?", (number,))
-            self._database.executemany(
-                "INSERT INTO questions VALUES (?, ?, ?)", ((number, *own) for own in questions)
-            )
-            run("REPLACE INTO about VALUES ('grouped', 'false')")
 
     def view(self, number: int) -> Record | None:
-        return next(
-            (_unpacked(view) for (view,) in self._rows("SELECT view FROM views WHERE n = ?", number)), None
-        )
+        return self._item("view", number)
 
     def views(self, after: int, words: str, entity: str) -> Iterator[tuple[Record, list[str]]]:
-        """The next few that may hold some words and an entity, each with the keys of its names for that."""
+        """Yield the next views that may match a search, each with the keys of the entity's names in it."""
         keys: dict[int, list[str]] = {}
-        for (members,) in self._rows("SELECT members FROM members WHERE entity = ?", entity):
-            for number, key in json.loads(members):
-                keys.setdefault(number, []).append(key)
+        for number, key in self._item("members", entity) or ():
+            keys.setdefault(number, []).append(key)
         if entity:
             numbers = [number for number in sorted(keys) if number > after]
         else:
-            query = (
-                "SELECT n FROM words WHERE n > ? AND (instr(words, ?) OR instr(words, ?)) ORDER BY n LIMIT ?"
-            )
-            numbers = [n for (n,) in self._rows(query, after, *_beginnings(words), POSTS_AT_ONCE)]
+            query = "SELECT n FROM words WHERE n > ? AND (instr(words, ?) OR instr(words, ?)) ORDER BY n"
+            numbers = self._column(f"{query} LIMIT {POSTS_AT_ONCE}", after, *_prefixes(words))
         posts = 0
         for number in numbers:
             if view := self.view(number):
@@ -205,43 +211,39 @@ class Store:
                 if (posts := posts + len(view["posts"])) >= POSTS_AT_ONCE:
                     return
 
-    def questions(self, count: int, but: Iterable[int]) -> list[tuple[int, str]]:
-        """The best, outside some threads."""
-        query = f"SELECT n, anaphor FROM questions WHERE n NOT IN ({','.join(map(str, but))})"
-        return self._rows(f"{query} ORDER BY worth DESC, n LIMIT ?", count)
+    def questions(self, count: int, excluded: Iterable[int]) -> list[tuple[int, str]]:
+        """Return the thread and anaphor of the questions with most priority, outside some threads."""
+        query = f"SELECT n, anaphor FROM questions WHERE n NOT IN ({','.join(map(str, excluded))})"
+        return self._rows(f"{query} ORDER BY priority DESC, n LIMIT ?", count)
 
     def names(self) -> dict[int, ThreadNames]:
-        found = {}
-        for number, data in self._rows("SELECT n, names FROM names ORDER BY n"):
-            spellings, references = _unpacked(data)
-            found[number] = ThreadNames(
-                list(map(Spelling._make, spellings)), list(map(Reference._make, references))
-            )
-        return found
+        rows = self._rows("SELECT key, value FROM items WHERE kind = 'names' ORDER BY key")
+        return {
+            number: ThreadNames(list(map(Spelling._make, spellings)), list(map(Reference._make, references)))
+            for number, (spellings, references) in rows
+        }
 
     def save_entities(self, entities: Sequence[Entity], numbers: Sequence[int]) -> None:
-        """`numbers` are those of the threads that their members count."""
-        records = [
-            (
-                rank,
-                "".join(f" {t.text}" for t in text_terms(" ".join([own.name, *own.aliases]))),
-                json.dumps(entity_record(own)),
-            )
-            for rank, own in enumerate(entities)
-        ]
-        members = [(own.key, json.dumps([(numbers[n], key) for n, key in own.members])) for own in entities]
-        with self._lock, self._database:
-            for table in ("entities", "members"):
-                self._database.execute(f"DELETE FROM {table}")
-            self._database.executemany("INSERT INTO entities VALUES (?, ?, ?)", records)
-            self._database.executemany("INSERT INTO members VALUES (?, ?)", members)
-            self._database.execute("REPLACE INTO about VALUES ('grouped', 'true')")
+        """Replace the list of entities. `numbers` has the thread number for each index in their members."""
+        with self._transaction() as database:
+            database.execute("DELETE FROM entities")
+            database.execute("DELETE FROM items WHERE kind = 'members'")
+            for rank, entity in enumerate(entities):
+                words = "".join(
+                    f" {term.text}" for term in text_terms(" ".join([entity.name, *entity.aliases]))
+                )
+                members = [(numbers[index], key) for index, key in entity.members]
+                database.execute(
+                    "INSERT INTO entities VALUES (?, ?, ?)", (rank, words, _pack(entity_record(entity)))
+                )
+                database.execute(_PUT, ("members", entity.key, _pack(members)))
+            database.execute(_PUT, ("note", "grouped", _pack(True)))
 
     def entities(self, words: str, count: int) -> list[Record]:
         query = "SELECT record FROM entities WHERE instr(words, ?) OR instr(words, ?) ORDER BY rank LIMIT ?"
-        return [json.loads(record) for (record,) in self._rows(query, *_beginnings(words), count)]
+        return self._column(query, *_prefixes(words), count)
 
 
-def _beginnings(words: str) -> tuple[str, str]:
-    """As written, and run together as in a hashtag."""
+def _prefixes(words: str) -> tuple[str, str]:
+    """Return the two forms of a search: as written, and run together as in a hashtag."""
     return f" {words}", f" {words.replace(' ', '')}"

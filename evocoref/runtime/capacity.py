@@ -1,4 +1,4 @@
-"""How many worker processes this machine has room for."""
+"""Measure the cores and memory that worker processes may use."""
 
 import sys
 from collections.abc import Iterator
@@ -9,20 +9,20 @@ import psutil
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, given its affinity and a container's quota."""
+    """Count the cores that this process may use, given its affinity and a container's quota."""
     from joblib import cpu_count
 
     return int(cpu_count())
 
 
 def free_memory(system: Path = Path("/")) -> int:
-    """The bytes that new processes may take, also within a container or a batch job."""
+    """Return the bytes that new processes may take, also within a container or a batch job."""
     used = psutil.Process().memory_info().rss
     return min([psutil.virtual_memory().available, *(limit - used for limit in _memory_limits(system))])
 
 
 def _memory_limits(system: Path) -> Iterator[int]:
-    """The limits of this process's control group and those above it, in cgroups of version 2 or 1."""
+    """Yield the memory limits of this process's cgroup and those above it, in version 2 or 1."""
     groups = system / "proc/self/cgroup"
     for line in groups.read_text().splitlines() if groups.exists() else ():
         _, controllers, group = line.split(":", 2)

@@ -8,7 +8,7 @@ from typing import Any
 from evocoref.document import Document
 from evocoref.formats.corpora.anchoring import anchor_marks
 from evocoref.formats.corpora.heads import assign_heads
-from evocoref.resolution import Resolution
+from evocoref.resolution import Detail, Resolution
 from evocoref.resolving.resolver import Resolver
 
 
@@ -26,7 +26,7 @@ def judged(
             waiting.append(document)
             yield document
 
-    for resolution in resolver.pipe(remembered(), **workers):
+    for resolution in resolver.pipe(remembered(), detail=Detail.CHAINS, **workers):
         key = waiting.popleft()
         if resolution.document.lang in resolver.passed_through:
             continue

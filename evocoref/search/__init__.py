@@ -1,4 +1,4 @@
-"""Finding the posts that refer to a thing, and the things that posts refer to."""
+"""Find the posts that refer to a thing, and the things that posts refer to."""
 
 from evocoref.search.hits import Evidence, Hit, search
 from evocoref.search.listing import Entity, entities

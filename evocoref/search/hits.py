@@ -1,4 +1,4 @@
-"""The posts that refer to a thing, by its name or through a chain."""
+"""Find the posts that refer to a thing, by its name or through a chain."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,10 +9,11 @@ from evocoref.document import Document, Mention, Post
 from evocoref.formats.writers.records import shown
 from evocoref.resolution import Resolution
 from evocoref.resolving.calibration import checked_confidence
+from evocoref.resolving.namer import Namer
 from evocoref.search.query import Query, Term, text_terms, word_terms
 
 REASONS = 3  # in the one-line reason; JSON lists them all
-MIN_CONFIDENCE = 0.2  # lower than for a rewrite: a hit is there to be checked, and says how sure it is
+MIN_CONFIDENCE = 0.2  # lower than for a rewrite, since each hit shows its confidence and can be checked
 _SIGNS = {"": "name", "#": "hashtag", "@": "handle"}
 
 
@@ -40,7 +41,7 @@ class Hit:
 
     @property
     def confidence(self) -> float:
-        """That of the surest evidence."""
+        """The highest confidence among the evidence."""
         return max(evidence.confidence for evidence in self.evidence)
 
     @property
@@ -72,14 +73,14 @@ class Hit:
 def search(
     query: str | Query, resolutions: Iterable[Resolution], min_confidence: float | None = None
 ) -> Iterator[Hit]:
-    """Each post that holds the query's words, or a mention that is likely enough to refer to them."""
-    least = checked_confidence(min_confidence, MIN_CONFIDENCE)
+    """Yield each post that holds the query's words, or a mention that is likely enough to refer to them."""
+    threshold = checked_confidence(min_confidence, MIN_CONFIDENCE)
     query = Query(query) if isinstance(query, str) else query
     for resolution in resolutions:
         document = resolution.document
-        places = _places(query, document)
+        matches = _find_matches(query, document)
         evidence = defaultdict(list)
-        for index, terms in places.items():
+        for index, terms in matches.items():
             text = document.posts[index].text
             evidence[index] = [
                 Evidence(_SIGNS[t.sign], " ".join(text[t.start : t.end].split()), t.start, t.end)
@@ -87,18 +88,18 @@ def search(
             ]
         written = {
             (index, offset)
-            for index, terms in places.items()
+            for index, terms in matches.items()
             for t in terms
             for offset in range(t.start, t.end)
         }
         for index, found in _through_links(query, resolution, written):
-            if found.confidence >= least:
+            if found.confidence >= threshold:
                 evidence[index].append(found)
         yield from (Hit(resolution, index, evidence[index]) for index in sorted(evidence))
 
 
-def _places(query: Query, document: Document) -> dict[int, list[Term]]:
-    """Where the query's words are written, in each post that has them."""
+def _find_matches(query: Query, document: Document) -> dict[int, list[Term]]:
+    """Find where the query's words are written, in each post that has them."""
     found: dict[int, dict[int, Term]] = defaultdict(dict)
     parsed = ((sentence.post, word_terms(sentence.words)) for sentence in document.sentences)
     raw = enumerate(text_terms(post.text) for post in document.posts)
@@ -111,13 +112,13 @@ def _places(query: Query, document: Document) -> dict[int, list[Term]]:
 def _through_links(
     query: Query, resolution: Resolution, written: set[tuple[int, int]]
 ) -> Iterator[tuple[int, Evidence]]:
-    """Every likely link counts, so one bad choice does not lose the replies that hang from it."""
+    """Yield the mentions that may refer to the query. Every likely link counts, not only the chosen one."""
     document = resolution.document
     chained = [mention for chain in resolution.chains for mention in chain.mentions]
     sources = {
         mention: shown(document, mention)
         for mention in resolution.mentions or chained
-        if _names(document, mention, written)
+        if _is_named_by_query(document, mention, written)
     }
     chain_sources: dict[Mention, Mention] = {}
     for chain in resolution.chains:
@@ -132,8 +133,8 @@ def _through_links(
             chain_sources |= dict.fromkeys(chain.mentions, source)
     if not sources:
         return
-    if resolution.referring_to:
-        confidences = resolution.referring_to(sources)
+    if resolution.naming:
+        confidences = Namer(document, resolution.naming, resolution.answers).referring_to(sources)
     else:  # a plugin's resolver may give chains alone
         confidences = {mention: 1.0 for mention in chain_sources if mention not in sources}
     first = min(sources, key=lambda mention: mention.order)
@@ -152,7 +153,7 @@ def _evidence(
     return document.sentences[mention.sentence].post, found
 
 
-def _names(document: Document, mention: Mention, written: set[tuple[int, int]]) -> bool:
+def _is_named_by_query(document: Document, mention: Mention, written: set[tuple[int, int]]) -> bool:
     """Whether the query covers a mention's head or its proper name: "salud" is not "la ministra de salud"."""
     sentence = document.sentences[mention.sentence]
     words, head = sentence.words, mention.head
@@ -160,13 +161,13 @@ def _names(document: Document, mention: Mention, written: set[tuple[int, int]]) 
     if not hit or head in hit:
         return bool(hit)
     governed = {words[index].head for index in mention.words if words[index].deprel == "case"}
-    own = {head}
+    name_words = {head}
     for index in mention.words:  # the parts of a name follow their head, so one pass finds them
         word = words[index]
         relation, person = word.deprel.partition(":")[0], word.entity.endswith("person")
         part = (relation in ("flat", "appos") and (person or index not in governed)) or (
             relation == "compound" and person and word.head == head and words[head].entity.endswith("person")
         )
-        if part and word.head in own:
-            own.add(index)
-    return not own.isdisjoint(hit)
+        if part and word.head in name_words:
+            name_words.add(index)
+    return not name_words.isdisjoint(hit)

@@ -1,4 +1,4 @@
-"""The people and things of a whole export."""
+"""List the people and things of a whole export."""
 
 import csv
 from collections import Counter, defaultdict
@@ -37,57 +37,68 @@ class Entity:
 
 
 def entities(resolutions: Iterable[Resolution], min_confidence: float | None = None) -> list[Entity]:
-    """Who and what is talked about, with the most posts first."""
-    least = checked_confidence(min_confidence, MIN_CONFIDENCE)
-    return entities_among(list(map(names_in, resolutions)), least)
+    """Return the people and things that are talked about, those with the most posts first."""
+    threshold = checked_confidence(min_confidence, MIN_CONFIDENCE)
+    return entities_among(list(map(names_in, resolutions)), threshold)
 
 
-def entities_among(threads: Sequence[ThreadNames], least: float = MIN_CONFIDENCE) -> list[Entity]:
-    """A mere description is listed only if a pronoun in another post refers to it."""
+def entities_among(threads: Sequence[ThreadNames], threshold: float = MIN_CONFIDENCE) -> list[Entity]:
+    """Count entities across threads. A description counts only if a pronoun in another post refers to it."""
     found: defaultdict[str, Entity] = defaultdict(Entity)
     spellings: defaultdict[str, Counter[Spelling]] = defaultdict(Counter)
     listed = set()
-    for number, (thread, keys) in enumerate(
-        zip(threads, join([own.spellings for own in threads]), strict=True)
-    ):
-        for own in thread.spellings:
-            spellings[keys[own.key]][own._replace(chain=-1, sort="")] += 1
-            if own.form != "description":
-                listed.add(keys[own.key])
+    joined = join([thread.spellings for thread in threads])
+    for number, (thread, keys) in enumerate(zip(threads, joined, strict=True)):
+        for spelling in thread.spellings:
+            spellings[keys[spelling.key]][spelling._replace(chain=-1, sort="")] += 1
+            if spelling.form != "description":
+                listed.add(keys[spelling.key])
         for key, entity in keys.items():
             found[entity].members.append((number, key))
-        sure = [own for own in thread.references if own.confidence >= least]
-        named = {(keys[own.key], own.post) for own in sure if own.how == "written"}
-        by_pronoun = {(keys[own.key], own.post) for own in sure if own.how == "pronoun"}
+        confident = [ref for ref in thread.references if ref.confidence >= threshold]
+        named = {(keys[ref.key], ref.post) for ref in confident if ref.how == "written"}
+        by_pronoun = {(keys[ref.key], ref.post) for ref in confident if ref.how == "pronoun"}
         listed |= {entity for entity, _ in by_pronoun - named}
-        for entity, post in {(keys[own.key], own.post) for own in sure}:
+        for entity, post in {(keys[ref.key], ref.post) for ref in confident}:
             found[entity].named += (entity, post) in named
             found[entity].referred += (entity, post) not in named
         for entity in set(keys.values()):
             found[entity].threads += 1
     for key in listed:
-        found[key].key, (found[key].name, *found[key].aliases) = key, _texts(spellings[key])
+        found[key].key, (found[key].name, *found[key].aliases) = key, _names_best_first(spellings[key])
     return sorted(
-        map(found.__getitem__, listed), key=lambda own: (-own.named - own.referred, own.name, own.key)
+        map(found.__getitem__, listed),
+        key=lambda entity: (-entity.named - entity.referred, entity.name, entity.key),
     )
 
 
-def _texts(spellings: Counter[Spelling]) -> list[str]:
-    """The label, and then one way of writing each other spelling."""
+def _names_best_first(spellings: Counter[Spelling]) -> list[str]:
+    """Return an entity's best name, and then one text for each of its other spellings."""
     texts, uses, forms = dict[str, Spelling](), Counter[str](), Counter[str]()
-    sexed = {own.key for own in spellings if own.sex}
-    for own, count in spellings.most_common():
-        texts.setdefault(own.key, own)
-        uses[own.key] += count
-        forms[own.form] += count
+    sexed = {spelling.key for spelling in spellings if spelling.sex}
+    for spelling, count in spellings.most_common():
+        texts.setdefault(spelling.key, spelling)
+        uses[spelling.key] += count
+        forms[spelling.form] += count
     ranked = [texts[key] for key, _ in uses.most_common()]
     order = _FORMS if forms["name"] >= forms["description"] else _FORMS[1::-1] + _FORMS[2:]
-    full = {own.key for own in ranked if " " in own.words and (own.key in sexed or uses[own.key] > 1)}
-    label = min(ranked, key=lambda own: (_is_shouted(own), order.index(own.form), own.key not in full))
-    return list(dict.fromkeys(own.text for own in (label, *ranked)))
+    full = {
+        spelling.key
+        for spelling in ranked
+        if " " in spelling.words and (spelling.key in sexed or uses[spelling.key] > 1)
+    }
+    label = min(
+        ranked,
+        key=lambda spelling: (
+            _is_all_capitals(spelling),
+            order.index(spelling.form),
+            spelling.key not in full,
+        ),
+    )
+    return list(dict.fromkeys(spelling.text for spelling in (label, *ranked)))
 
 
-def _is_shouted(spelling: Spelling) -> bool:
+def _is_all_capitals(spelling: Spelling) -> bool:
     return " " in spelling.text and spelling.text.isupper()
 
 
@@ -101,11 +112,15 @@ def write_entities(found: Sequence[Entity], to: str, file: IO[str]) -> None:
     if to == "json":
         file.writelines(json_line(entity.to_json()) for entity in found)
     elif to == "csv":
-        rows = ((own.to_json() | {"aliases": "; ".join(own.aliases)}).values() for own in found)
+        rows = ((entity.to_json() | {"aliases": "; ".join(entity.aliases)}).values() for entity in found)
         csv.writer(file, lineterminator="\n").writerows(map(cell, row) for row in (COLUMNS, *rows))
     else:
         file.write("  Named  Referred  Threads  Name\n")
-        for own in found:
-            more = ", …" if own.aliases[ALIASES_SHOWN:] else ""
-            aliases = f" ({', '.join(own.aliases[:ALIASES_SHOWN])}{more})" if own.aliases else ""
-            file.write(printable(f"{own.named:7,}{own.referred:10,}{own.threads:9,}  {own.name}{aliases}\n"))
+        for entity in found:
+            more = ", …" if entity.aliases[ALIASES_SHOWN:] else ""
+            aliases = f" ({', '.join(entity.aliases[:ALIASES_SHOWN])}{more})" if entity.aliases else ""
+            file.write(
+                printable(
+                    f"{entity.named:7,}{entity.referred:10,}{entity.threads:9,}  {entity.name}{aliases}\n"
+                )
+            )

@@ -1,4 +1,4 @@
-"""The names that one thread uses, and the posts that write each or refer to it."""
+"""Find the names in one thread, and the posts that write each or refer to it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Spelling(NamedTuple):
     """One mention's way of naming a thing."""
 
     form: str  # name, hashtag, handle or description
-    words: str  # folded, without titles and articles
+    words: str  # in lower case, without accents, titles and articles
     text: str
     sort: str = ""  # a name's entity tag; for a description, "definite" or nothing
     sex: str = ""
@@ -49,7 +49,7 @@ def names_in(resolution: Resolution) -> ThreadNames:
     if not document.sentences or document.sentences[0].graph:
         return ThreadNames([], [])
     spelled = spellings_of(resolution)
-    references = [Reference(_post(document, m), own.key, "written") for m, own in spelled.items()]
+    references = [Reference(_post(document, m), spelling.key, "written") for m, spelling in spelled.items()]
     for chain in resolution.chains:
         if source := chain.named_by and spelled.get(chain.named_by):
             for mention, confidence in chain.confidences.items():
@@ -68,7 +68,7 @@ def _post(document: Document, mention: Mention) -> int:
 def spellings_of(resolution: Resolution) -> dict[Mention, Spelling]:
     chains = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
     found = _spellings(resolution.document, resolution.mentions or list(chains))
-    return {mention: own._replace(chain=chains.get(mention, -1)) for mention, own in found}
+    return {mention: spelling._replace(chain=chains.get(mention, -1)) for mention, spelling in found}
 
 
 def _spellings(document: Document, mentions: list[Mention]) -> Iterator[tuple[Mention, Spelling]]:
@@ -92,12 +92,12 @@ def _spellings(document: Document, mentions: list[Mention]) -> Iterator[tuple[Me
                 yield mention, Spelling("handle", written, head.form, also=" ".join(also))
         elif head.form.startswith("#"):
             yield mention, Spelling("hashtag", fold(head.norm or head.form[1:]), head.form)
-        elif found := (_proper if name.rank <= Rank.TITLED_NAME else _description)(name, lexicon):
+        elif found := (_spell_name if name.rank <= Rank.TITLED_NAME else _spell_description)(name, lexicon):
             yield mention, found
 
 
-def _own_words(name: Name, head: Word, relations: tuple[str, ...]) -> list[Word]:
-    """A head with what hangs from it, step by step, through some relations."""
+def _head_and_dependents(name: Name, head: Word, relations: tuple[str, ...]) -> list[Word]:
+    """Return a head and the words that depend on it, directly or not, through some relations."""
     words = name.sentence.words
 
     def belongs(word: Word) -> bool:
@@ -113,23 +113,23 @@ def _written(name: Name, words: list[Word]) -> str:
     return " ".join((words[0].form + text[words[0].end : words[-1].end]).split())
 
 
-def _proper(name: Name, lexicon: Lexicon) -> Spelling | None:
+def _spell_name(name: Name, lexicon: Lexicon) -> Spelling | None:
     head = name.head
     if name.rank == Rank.TITLED_NAME:
-        head = next((own for own in name.words if own.upos == "PROPN" and own.deprel == "appos"), head)
+        head = next((word for word in name.words if word.upos == "PROPN" and word.deprel == "appos"), head)
     if head.deprel in ("compound", "flat") and name.sentence.words[head.head].upos == "PROPN":
         return None  # a part of a longer name
     sort = head.entity[2:]
     whole = ("nmod:desc", "nmod") if sort in ("organization", "other", "event") else ()
     words = [
         word
-        for word in _own_words(name, head, (*_PARTS, *whole))
+        for word in _head_and_dependents(name, head, (*_PARTS, *whole))
         if word.upos not in _FUNCTION_WORDS and word.form[0] not in "@#"
         if word is head or word.deprel == "flat" or (word.entity if whole else not word.form.islower())
     ]
     titles = lexicon.words("titles") if sort in ("person", "") else ()
     words = [word for word in words if fold(word.form).rstrip(".") not in titles]
-    words = _unbroken(name, [word for word in words if not _is_stray(word, head, lexicon)])
+    words = _after_last_tag(name, [word for word in words if not _is_stray(word, head, lexicon)])
     parts = [part for word in words if (part := "".join(filter(str.isalnum, fold(word.form))))]
     if not parts or sort in ("time", "quantity"):
         return None
@@ -141,34 +141,36 @@ def _proper(name: Name, lexicon: Lexicon) -> Spelling | None:
 
 
 def _is_stray(word: Word, head: Word, lexicon: Lexicon) -> bool:
-    """In posts, parsers take the next word or a retweet's mark for a part of a name."""
+    """Whether a word is wrongly parsed as part of a name, as the next word or "RT" often is in posts."""
     small = word.form.islower() and head.form.istitle() and word.entity[2:] in ("person", "")
     lists = ("interjections",) if word is head else ("interjections", "insults")
-    return small or word.form == "RT" or any(fold(word.form) in lexicon.words(own) for own in lists)
+    return small or word.form == "RT" or any(fold(word.form) in lexicon.words(key) for key in lists)
 
 
-def _unbroken(name: Name, words: list[Word]) -> list[Word]:
-    """Those after the last handle or hashtag among them."""
-    tags = [own.start for own in name.words if own.form[0] in "@#" and words and own.start < words[-1].start]
+def _after_last_tag(name: Name, words: list[Word]) -> list[Word]:
+    """Return the words that follow the last handle or hashtag among them."""
+    tags = [
+        word.start for word in name.words if word.form[0] in "@#" and words and word.start < words[-1].start
+    ]
     return [word for word in words if word.start > max(tags, default=-1)]
 
 
-def _description(name: Name, lexicon: Lexicon) -> Spelling | None:
-    """Only one that means the same in another thread: "the reform", but neither "my bike" nor "a man"."""
-    marks = [
+def _spell_description(name: Name, lexicon: Lexicon) -> Spelling | None:
+    """Spell a description that means the same in any thread: "the reform", but not "my bike" or "a man"."""
+    determiners = [
         word.feats for word in name.words if word.start < name.head.start and word.upos in ("DET", "PRON")
     ]
-    owned = any(word.deprel == "nmod:poss" for word in name.words)
-    if name.rank != Rank.DESCRIPTION or name.is_predicate or owned or name.head.deprel == "compound":
+    possessed = any(word.deprel == "nmod:poss" for word in name.words)
+    if name.rank != Rank.DESCRIPTION or name.is_predicate or possessed or name.head.deprel == "compound":
         return None
-    if any(own.get("Definite") != "Def" and own.get("PronType") != "Dem" for own in marks):
+    if any(feats.get("Definite") != "Def" and feats.get("PronType") != "Dem" for feats in determiners):
         return None
-    if any(fold(name.head.lemma) in lexicon.words(own) for own in ("insults", "interjections")):
+    if any(fold(name.head.lemma) in lexicon.words(key) for key in ("insults", "interjections")):
         return None
-    words = _own_words(name, name.head, _PARTS)
+    words = _head_and_dependents(name, name.head, _PARTS)
     parts = [fold(word.norm or word.form).lstrip("#@") for word in words if word.upos not in _FUNCTION_WORDS]
     return (
-        Spelling("description", " ".join(parts), _written(name, words), "definite" * bool(marks))
+        Spelling("description", " ".join(parts), _written(name, words), "definite" * bool(determiners))
         if parts
         else None
     )

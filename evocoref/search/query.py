@@ -1,4 +1,4 @@
-"""Finding a query's words in a post: whole words, whatever their case and accents, and inside hashtags."""
+"""Find a query's words in a post: whole words, whatever their case and accents, and inside hashtags."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ _ARTICLES = frozenset("the a an el la los las un una le les l".split())  # which
 
 
 class Term(NamedTuple):
-    """A folded word, and where it is written. The words of a hashtag or handle share its place."""
+    """A word in lower case and without accents, with its offsets. A hashtag's words share those."""
 
     text: str
     start: int
@@ -30,19 +30,19 @@ class Query:
 
     def __init__(self, text: str, aliases: Iterable[str] = ()) -> None:
         self.text, self.aliases = text, [aliases] if isinstance(aliases, str) else list(aliases)
-        self._names = [_Name(own) for own in (text, *self.aliases)]
+        self._names = [_QueryName(name) for name in (text, *self.aliases)]
 
     def find(self, terms: list[Term]) -> Iterator[Term]:
-        """Each run of terms that spells one of the names. One that lies inside another is left out."""
+        """Yield each run of terms that spells one of the names. One that lies inside another is left out."""
         reach = -1
         runs = (run for name in self._names for run in name.find(terms))
-        for run in sorted(runs, key=lambda own: (own.start, -own.end)):
+        for run in sorted(runs, key=lambda run: (run.start, -run.end)):
             if run.end > reach:
                 reach = run.end
                 yield run
 
     def may_match(self, document: Document) -> bool:
-        """A quick test before parsing. Where it says no, resolving the document would find nothing."""
+        """Test a document quickly, before parsing. If this is false, resolving it would find nothing."""
         if any(sentence.graph for sentence in document.sentences):
             return True
         return any(
@@ -50,7 +50,7 @@ class Query:
         )
 
 
-class _Name:
+class _QueryName:
     def __init__(self, text: str) -> None:
         terms = text_terms(text)
         if not terms:
@@ -64,7 +64,7 @@ class _Name:
         self.longest = max(self._words[1:] if self._bare != self._joined else self._words, key=len)
 
     def find(self, terms: list[Term]) -> Iterator[Term]:
-        """Each run of terms that spells the query. Only a hashtag or handle may break its words elsewhere."""
+        """Yield each run of terms that spells the name. In a hashtag or handle, word breaks may differ."""
         for first, term in enumerate(terms):
             for spelling in (self._joined, self._bare) if term.sign else (self._joined,):
                 last, length = first, 0
@@ -85,13 +85,14 @@ class _Name:
 
 
 def fold(text: str) -> str:
+    """Return a text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
 def text_terms(text: str) -> list[Term]:
-    """The terms of raw text, in any language. Addresses are left out."""
+    """Split raw text of any language into terms. URLs are left out."""
     terms = []
     for piece in _PIECE.finditer(text):
         if piece["tag"]:
@@ -102,7 +103,7 @@ def text_terms(text: str) -> list[Term]:
 
 
 def word_terms(words: Iterable[Word]) -> list[Term]:
-    """The terms of parsed words, which have contractions split and hashtags segmented."""
+    """Return the terms of parsed words, which have contractions split and hashtags segmented."""
     terms = []
     for word in words:
         if word.form.startswith("#") and word.norm:

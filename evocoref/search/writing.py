@@ -1,4 +1,4 @@
-"""Hits as text, JSON Lines or CSV."""
+"""Write hits as text, JSON Lines or CSV."""
 
 import csv
 from collections import Counter

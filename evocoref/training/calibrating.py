@@ -6,6 +6,7 @@ from evocoref.document import Document
 from evocoref.resolving import calibration
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import VoteLinker
+from evocoref.resolving.namer import confidence_terms
 from evocoref.scoring.names import NameKey
 
 
@@ -17,10 +18,8 @@ def calibrate(linker: VoteLinker, gold: Sequence[Document]) -> dict[str, float]:
 def examples(linker: VoteLinker, gold: Sequence[Document]) -> Iterator[tuple[Mapping[str, float], bool]]:
     """What each labelled mention's confidence rests on, and whether its label is right."""
     for batch in batches(gold):
-        resolutions = linker.pipe(batch)
-        for key, resolution, terms in zip(
-            batch, resolutions, linker.confidence_terms(resolutions), strict=True
-        ):
+        for key, resolution in zip(batch, linker.pipe(batch), strict=True):
+            terms = confidence_terms(resolution)
             found = [mention for chain in resolution.chains for mention in chain.mentions]
             names = NameKey(key, resolution.document, found)
             for chain in resolution.chains:

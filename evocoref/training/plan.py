@@ -134,7 +134,7 @@ def make_plan(
     search = SearchSettings(**{"pull": default_pull(start), **votes.search, **suited, **given})
 
     voter = Voter(material.parsed(settings, search, votes.semantic).language, votes)
-    if graphs := voter.own_graphs(list(map(Path, settings.graphs))):
+    if graphs := voter.user_graphs(list(map(Path, settings.graphs))):
         log.info("%s sentences have a graph of yours", f"{graphs.attach([*train, *held_out]):,}")
     if votes.network:
         network = votes.network.prepare(train, voter, init_path and init_path.parent, search.seed)

@@ -19,7 +19,7 @@ from evolution.synthetic import bounds_for, random_data
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings, objective, search
 from evocoref.runtime import parallel
-from evocoref.runtime.parallel import spread
+from evocoref.runtime.parallel import parallel_map
 
 DATA = random_data(documents=20)
 SETTINGS = SearchSettings(fitness="conll", population=16, generations=12, pm=0.1)
@@ -74,7 +74,10 @@ def test_killing_one_of_two_dask_workers_changes_nothing(distributed, expected):
         def kill_one(generation):
             if generation.generation == 4:
                 holders = {
-                    worker for key, held in client.who_has().items() if "Parcel" in key for worker in held
+                    worker
+                    for key, held in client.who_has().items()
+                    if key.startswith("copy")
+                    for worker in held
                 }
                 assert holders == set(workers)
                 killed.append(holders.pop())
@@ -82,7 +85,7 @@ def test_killing_one_of_two_dask_workers_changes_nothing(distributed, expected):
 
         assert outcome(kill_one, backend="dask", scheduler=cluster.scheduler_address) == expected
         assert killed[0] not in client.nthreads()
-        roots = spread(math.isqrt, [n * n for n in range(9)], 1, "dask", cluster.scheduler_address)
+        roots = parallel_map(math.isqrt, [n * n for n in range(9)], 1, "dask", cluster.scheduler_address)
         assert list(roots) == list(range(9))
 
 

@@ -17,7 +17,7 @@ from evocoref import registry, scoring
 from evocoref.formats import documents_from
 from evocoref.frontends import load_parser
 from evocoref.linguistics import Tree
-from evocoref.resolving.own_graphs import OwnGraphs
+from evocoref.resolving.user_graphs import UserGraphs
 from evocoref.resolving.voter import Voter
 from evocoref.runtime.files import cache_dir
 from evocoref.scoring.evaluation import judged
@@ -96,7 +96,7 @@ def test_a_ud_derived_graph_has_roles_names_and_re_entrancy():
 def test_own_amrs_are_laid_over_the_sentences_that_they_match(tmp_path):
     (tmp_path / "own.amr").write_text(AMR)
     document = parsed("Look at that. The boy doesn't want to lose his bike!")
-    assert OwnGraphs([tmp_path / "own.amr"]).attach([document]) == 1
+    assert UserGraphs([tmp_path / "own.amr"]).attach([document]) == 1
     first, second = document.sentences
     assert first.graph is None
     assert [second.words[node.words[0]].form for node in second.graph.nodes] == [
@@ -107,7 +107,7 @@ def test_own_amrs_are_laid_over_the_sentences_that_they_match(tmp_path):
     ]
     (tmp_path / "bare.amr").write_text("# ::snt Hi\n(h / hello)\n")
     with pytest.raises(evocoref.InputError, match="no graph here is aligned"):
-        OwnGraphs([tmp_path / "bare.amr"])
+        UserGraphs([tmp_path / "bare.amr"])
 
 
 def lessons(data, ensemble):
@@ -213,7 +213,7 @@ def test_texts_with_nothing_to_link(text):
 def test_own_amrs_change_what_a_graph_encoder_reads(ensemble, voter, tmp_path):
     (tmp_path / "own.amr").write_text(AMR)
     derived, own = (parsed("The boy doesn't want to lose his bike.") for _ in range(2))
-    OwnGraphs([tmp_path / "own.amr"]).attach([own])
+    UserGraphs([tmp_path / "own.amr"]).attach([own])
     first, second = (next(ensemble.score_documents(voter.graph([one]))) for one in (derived, own))
     assert first.latents[0].shape == second.latents[0].shape
     assert not np.allclose(first.latents[0], second.latents[0])

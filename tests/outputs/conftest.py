@@ -44,7 +44,7 @@ def _given(lang, *posts, id="t"):
             decisions[mention] = Decision(mention, chosen, others)
             links[mention] = Link(earlier, chosen.score)
     mentions = sorted(decisions, key=lambda mention: mention.order)
-    return Resolution(document, mentions, links, decisions.__getitem__, REWRITER[lang].rewrite)
+    return Resolution(document, mentions, links, REWRITER[lang].rewrite(document), decisions)
 
 
 @pytest.fixture(scope="session")

@@ -162,7 +162,7 @@ def test_a_page_says_that_it_is_incomplete_and_why_a_thread_is_not_resolved(expo
 @hypothesis.given(st.text("ab \n\r.é😀", max_size=30), st.text("ab \n\r.é😀", max_size=30))
 def test_marked_changes_spell_the_resolved_text(written, resolved):
     document = Document("1", [Post("1", written)])
-    result = evocoref.Resolution(document, rewrite=lambda _: [resolved])
+    result = evocoref.Resolution(document, resolved_posts=[resolved])
     [post] = ThreadView(result).record(ThreadNames([], []))["posts"]
     assert "".join(post.get("resolved", post["text"])).replace("\\r\n", "\n") == printable(resolved).replace(
         "\\r\n", "\n"

@@ -9,7 +9,6 @@ import pytest
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError
 from evocoref.formats import read_documents
-from evocoref.formats.writers import graphml
 from evocoref.formats.writers.results import write_results
 from evocoref.reports.explanation import write_explanations
 from evocoref.resolution import Resolution
@@ -92,9 +91,7 @@ def test_conllu_reads_back_with_the_same_chains(thread, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("batch", [1, 2000])
-def test_igraph_opens_the_graphml_and_its_chosen_edges_give_the_chains(thread, tmp_path, monkeypatch, batch):
-    monkeypatch.setattr(graphml, "BATCH", batch)
+def test_igraph_opens_the_graphml_and_its_chosen_edges_give_the_chains(thread, tmp_path):
     graph = read_graph(tmp_path, written("graphml", thread, thread))
     chosen = graph.subgraph_edges(graph.es.select(chosen=True))
     chains = [chosen.vs[part]["label"] for part in chosen.connected_components("weak")]

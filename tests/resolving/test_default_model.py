@@ -17,6 +17,7 @@ import spacy
 import torch
 
 import evocoref
+from evocoref.resolving.plain_data import decode, encode
 from evocoref.runtime.files import cache_dir
 from evocoref_neural.encoder import reader
 from evocoref_neural.encoder.files import FILES, encoder_folder
@@ -43,14 +44,14 @@ def export(tmp_path):
 @pytest.fixture
 def used(monkeypatch):
     """The names of the models that have given a result in this process."""
-    names, stream = set(), evocoref.Resolver._stream
+    names, stream = set(), evocoref.Resolver.in_batches
 
     def noting(*arguments, **options):
-        for resolution in stream(*arguments, **options):
-            names.add(resolution.model)
-            yield resolution
+        for batch in stream(*arguments, **options):
+            names.update(resolution.model for resolution in batch)
+            yield batch
 
-    monkeypatch.setattr(evocoref.Resolver, "_stream", noting)
+    monkeypatch.setattr(evocoref.Resolver, "in_batches", noting)
     return names
 
 
@@ -102,6 +103,30 @@ def test_the_other_language_gets_the_same_kind_or_else_the_default(cli, export, 
     shutil.copytree(evocoref.registry.language("en").models["en"].parent, "mine")
     assert cli("resolve", export, *flags.split()).code == 0
     assert used == expected
+
+
+def test_large_gives_each_language_its_large_model_and_never_another(cli, export, tmp_path, monkeypatch):
+    plain = {lang: evocoref.registry.language(lang).models[lang] for lang in TEXTS}
+    shutil.copytree(plain["en"].parent, tmp_path / "en-large")
+    shipped = {
+        "en": {"en": plain["en"], "en-large": tmp_path / "en-large/model.json"},
+        "es": {"es": plain["es"]},
+    }
+    monkeypatch.setattr(evocoref.Language, "models", property(lambda language: shipped[language.code]))
+    assert evocoref.load("large")(posts(TEXTS)[:1]).model == "en-large"
+    with pytest.raises(evocoref.EvocorefError, match="no large model for the language es"):
+        evocoref.load("large", lang="es")
+    for model in ("large", "en-large"):
+        done = cli("resolve", export, "--model", model)
+        assert (done.code, done.out) == (2, RESOLVED)
+        assert "no large model for the language es" in done.err
+
+
+def test_a_hybrid_s_resolution_survives_as_json():
+    result = evocoref.load()(posts(TEXTS)[:1])
+    copy = decode(json.loads(json.dumps(encode(result))))
+    assert copy == result and copy.explain() == result.explain() != []
+    assert copy.naming == result.naming and copy.naming.direct_names
 
 
 def test_a_gpu_without_transformers_leaves_the_encoder_on_onnx_runtime(monkeypatch):

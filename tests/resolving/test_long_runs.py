@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 import evocoref
-from evocoref.resolving import resolver
+from evocoref.model import find_model
+from evocoref.resolving import workers
 from evocoref.resolving.plain_data import decode, encode
 from evocoref.resolving.voter import Voter
 from evocoref.runtime import capacity
@@ -61,7 +62,7 @@ def voted(monkeypatch):
 @pytest.fixture
 def interrupt(cli, monkeypatch):
     """Runs a command, with Ctrl-C while the thread of an id is resolved."""
-    resolve = resolver.Resolver._resolve
+    resolve = workers.BatchResolver.resolve
 
     def run(*arguments, at="13"):
         def until(self, documents):
@@ -70,7 +71,7 @@ def interrupt(cli, monkeypatch):
             return resolve(self, documents)
 
         with monkeypatch.context() as patch:
-            patch.setattr(resolver.Resolver, "_resolve", until)
+            patch.setattr(workers.BatchResolver, "resolve", until)
             done = cli(*arguments)
         assert done.code == 130
         assert "--resume" in done.err
@@ -125,7 +126,7 @@ def test_forgetting_the_flag_loses_no_batch(interrupt):
     ],
 )
 def test_a_change_is_refused_and_nothing_is_lost(cli, interrupt, flags, edited, named):
-    Path("model.json").write_bytes(resolver.find_model("en").read_bytes())
+    Path("model.json").write_bytes(find_model("en").read_bytes())
     command = ("resolve", "in.jsonl", "--model", "model.json", "--force-lang", "-o", "out")
     interrupt(*command)
     before = {path: path.read_bytes() for path in (Path("out"), *kept())}
@@ -196,10 +197,10 @@ def test_a_killed_run_takes_its_workers_along_and_leaves_only_private_files(cli)
     small_batches = command_after("from evocoref.resolving import batches; batches.BATCH_CHARACTERS = 150")
     with subprocess.Popen([*small_batches, *RESOLVE, "-o", "out", "--jobs", "2"]) as run:
         wait_until(lambda: list(Path().glob(".*/2.json.gz")) or run.poll() is not None)
-        workers = psutil.Process(run.pid).children()
+        children = psutil.Process(run.pid).children()
         run.kill()
-    assert len(workers) >= 2
-    wait_until(lambda: all(map(has_ended, workers)))
+    assert len(children) >= 2
+    wait_until(lambda: all(map(has_ended, children)))
     [folder] = set(Path().iterdir()) - {Path("in.jsonl")}
     assert {stat.S_IMODE(path.stat().st_mode) for path in (folder, *folder.glob("*.gz"))} == {0o700, 0o600}
     assert "interrupted run: 0" not in cli(*RESOLVE, "-o", "out", "--resume").err
@@ -207,7 +208,7 @@ def test_a_killed_run_takes_its_workers_along_and_leaves_only_private_files(cli)
     assert sorted(os.listdir()) == ["in.jsonl", "out"]
 
 
-@pytest.mark.parametrize("more", ["in.jsonl --to csv", "in.jsonl --to graphml", "-"])
+@pytest.mark.parametrize("more", ["in.jsonl --to csv", "-"])
 def test_a_full_tmpdir_is_named(more):
     write_export(90)
     no_room = command_after("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))")
@@ -228,7 +229,7 @@ def jobs(monkeypatch):
 
     monkeypatch.setattr(capacity, "usable_cores", lambda: 5)
     monkeypatch.setattr(capacity, "free_memory", lambda: 100 * 10**9)
-    monkeypatch.setattr(resolver, "spread", in_this_process)
+    monkeypatch.setattr(workers, "parallel_map", in_this_process)
     return asked
 
 
@@ -241,10 +242,10 @@ def jobs(monkeypatch):
         ("resolve --jobs 2", 6, 2),
         ("resolve --to csv", 12, 5),
         ("entities", 12, 5),
-        ("resolve --to html", 12, 1),
-        ("resolve --to graphml", 12, 1),
-        ("search Laura", 36, 1),
-        ("explain", 12, 1),
+        ("resolve --to html", 12, 5),
+        ("resolve --to graphml", 12, 5),
+        ("search Laura", 36, 5),
+        ("explain", 12, 5),
     ],
 )
 def test_workers_start_only_where_they_save_time(cli, jobs, command, threads, expected):
@@ -256,7 +257,7 @@ def test_workers_start_only_where_they_save_time(cli, jobs, command, threads, ex
 def test_memory_and_a_gpu_bound_the_workers_and_python_starts_none(cli, jobs, monkeypatch):
     list(evocoref.load("en").pipe(evocoref.read_documents(["in.jsonl"])))
     Path("my-large").mkdir()
-    Path("my-large/model.json").write_bytes(resolver.find_model("en").read_bytes())
+    Path("my-large/model.json").write_bytes(find_model("en").read_bytes())
     for flags, free in (("en", 4 * 10**9), ("my-large --force-lang", 7 * 10**9), ("en", 10**8)):
         monkeypatch.setattr(capacity, "free_memory", lambda free=free: free)
         cli("resolve", "in.jsonl", "--model", *flags.split())
@@ -273,6 +274,16 @@ def test_default_workers_give_the_same_output(cli, voted, monkeypatch):
     monkeypatch.setattr(capacity, "free_memory", lambda: 100 * 10**9)
     assert cli(*RESOLVE, "--to", "json") == alone
     assert "21" not in voted
+
+
+@pytest.mark.parametrize("command", ["search Laura --to json", "resolve --to html"])
+def test_with_workers_this_process_never_votes(cli, voted, command):
+    arguments = *command.split(), "in.jsonl", "--model", "en"
+    alone = cli(*arguments)
+    assert voted
+    voted.clear()
+    assert cli(*arguments, "--jobs", 2) == alone
+    assert not voted
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import gzip
 import pickle
 import re
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -61,6 +62,16 @@ def test_workers_give_the_same_chains_and_reasons(backend, monkeypatch):
     assert [(r.chains, r.resolved, r.explain()) for r in there] == [
         (r.chains, r.resolved, r.explain()) for r in here
     ]
+
+
+def test_votes_can_be_decoded_again_with_other_weights():
+    linker, documents = evocoref.load("es").models.linker("es"), threads(3)
+    other = replace(
+        linker, model=replace(linker.model, weights={g: -w for g, w in linker.model.weights.items()})
+    )
+    voted = linker.vote(documents)
+    first, second = linker.decode(voted), other.decode(voted)
+    assert first == linker.pipe(documents) != second == other.pipe(documents)
 
 
 def test_a_resolver_survives_pickling():
@@ -124,7 +135,7 @@ def test_the_resolver_and_the_kernel_choose_alike():
 
 @pytest.mark.parametrize(
     ("corpus", "model", "reparse", "least"),
-    [("en_gum", "en", False, 66), ("en_gum", "en", True, 61), ("es_ancora", "es", False, 64)],
+    [("en_gum", "en", False, 66), ("en_gum", "en", True, 64.5), ("es_ancora", "es", False, 64)],
 )
 def test_the_shipped_models_keep_their_scores_on_dev(shared, corpus, model, reparse, least):
     gold = evocoref.read_documents([shared / "corpora" / corpus / "dev.conllu.gz"], gold=True)

@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 import evocoref
 from evocoref.formats import documents_from
 from evocoref.formats.corpora.standoff import Referent, text_digest
+from evocoref.resolving.corrections import correct
+from evocoref.resolving.plain_data import decode, encode
 from evocoref.review.labels import LabelsFile, default_labels
 from evocoref.review.questions import questions_in, span_of
+from evocoref_en.rewriting import REWRITER
 
 TEXTS = [
     "Anna met Maria near the old mill.",
@@ -85,24 +88,24 @@ def test_a_label_that_no_longer_fits_is_named_and_the_rest_hold(cli, answer):
 
 
 @pytest.fixture(scope="module")
-def english():
-    return evocoref.load("en")
+def plain():
+    """Stored and read back, as in a review."""
+    return decode(json.loads(json.dumps(encode(evocoref.load("en")(THREAD)))))
 
 
 @given(st.data())
-def test_whatever_the_answers_each_pronoun_gets_its_own(english, data):
-    english._correct("1", [])
-    plain = english(THREAD)
+def test_whatever_the_answers_each_pronoun_gets_its_own(plain, data):
+    before = encode(plain)
     document, names = plain.document, [own for own in plain.mentions if own.kind in ("name", "noun")]
     pronouns = st.sampled_from([own.anaphor for own in questions_in(plain)])
     answers = data.draw(st.dictionaries(pronouns, st.none() | st.sampled_from(names)))
     spans = ([[span_of(document, own)] if own else [] for own in pair] for pair in answers.items())
-    english._correct("1", [Referent("1", *own, "", 0) for own in spans])
-    result = english(THREAD)
+    result = correct(plain, [Referent("1", *pair, "", 0) for pair in spans], REWRITER, 0.7)
+    assert encode(plain) == before
     chains = {mention: chain for chain in result.chains for mention in chain.mentions}
     for anaphor, name in answers.items():
         assert (chains[anaphor].named_by if anaphor in chains else None) == name
-    assert all(bool(own.worth) != (own.anaphor in answers) for own in questions_in(result))
+    assert all(bool(own.priority) != (own.anaphor in answers) for own in questions_in(result))
     assert len(result.explain(unlinked=True)) == len(result.mentions)
 
 
@@ -170,6 +173,6 @@ def test_evolve_learns_the_thread_that_it_held_out(cli):
     )
     done = cli("evolve", "two.jsonl", "--init", "en", "--generations", 2, "--out", "run")
     assert "fitted to the held-out documents too" in done.out
-    before, after = (evocoref.load(model)._linker("en").model for model in ("en", "run"))
+    before, after = (evocoref.load(model).models.linker("en").model for model in ("en", "run"))
     moved = " ".join(gene for gene, weight in after.weights.items() if weight != before.weights.get(gene, 0))
     assert "[he," in moved and "[it," in moved and after.trained_on["documents"] == 2

@@ -47,7 +47,7 @@ def test_evolve_stores_no_rare_word_and_its_page_no_folder(cli, tmp_path, flags)
 
 
 def test_retraining_stores_no_rare_word():
-    linker = evocoref.load("en")._linker("en")
+    linker = evocoref.load("en").models.linker("en")
     weights = adapt(linker, load_gold([PRIVATE], "en", entities=True)).model.weights
     assert weights != linker.model.weights and not secrets_in(weights, linker.model.weights)
 
@@ -65,7 +65,7 @@ def test_a_word_is_stored_once_eight_threads_hold_it(cli, copies, stored):
 def test_a_rare_amount_is_not_stored_though_commas_part_it(cli):
     corpus = threads("[The debt]{1} is 41,73 and [it]{1} grows.", "[Ann]{1} paid, and [she]{1} left.")
     gold = load_gold([corpus], "en")
-    private = PrivateWords(gold, evocoref.load("en")._linker("en").voter)
+    private = PrivateWords(gold, evocoref.load("en").models.linker("en").voter)
     assert private._has_rare_label("no,41,73") and not private._has_rare_label("no,41,12")
 
 

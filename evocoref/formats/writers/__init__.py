@@ -1,1 +1,1 @@
-"""Resolutions, written in each output format."""
+"""Write resolutions in each output format."""

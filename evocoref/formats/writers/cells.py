@@ -1,4 +1,4 @@
-"""Cells that stay text in a spreadsheet."""
+"""Make CSV cells that stay text in a spreadsheet."""
 
 import re
 
@@ -9,7 +9,7 @@ _NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
 def cell(value: object) -> str:
-    """Text that no spreadsheet takes for a formula."""
+    """Return a value as text, escaped so that no spreadsheet takes it for a formula."""
     text = "" if value is None else LONE_SURROGATE.sub("\ufffd", printable(str(value)))
     formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith("\t")
     return f"'{text}" if formula and not _NEGATIVE.fullmatch(text) else text

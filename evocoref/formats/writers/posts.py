@@ -1,4 +1,4 @@
-"""Documents as JSON Lines of posts."""
+"""Write documents as JSON Lines of posts."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -28,5 +28,6 @@ def write_posts(
 
 
 def _is_in_id_order(document: Document) -> bool:
+    """Whether reading the posts back by their ids alone would give their present order."""
     nodes = linked_by_id([Entry(replace(post)) for post in document.posts])
     return [post.id for post in build_document(nodes).posts] == [post.id for post in document.posts]

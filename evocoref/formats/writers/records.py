@@ -1,4 +1,4 @@
-"""Results as JSON records, and the few ways of showing a mention or a thread that every output shares."""
+"""Build JSON records of results, and format mentions and threads the same way for every output."""
 
 import json
 import re
@@ -17,7 +17,7 @@ def json_line(record: Any) -> str:
 
 
 def safe_json(text: str) -> str:
-    """The same JSON, fit for a terminal."""
+    """Escape the characters of a JSON text that a terminal would act on."""
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
@@ -64,7 +64,7 @@ def mention_record(document: Document, mention: Mention) -> dict[str, Any]:
 
 
 def shown(document: Document, mention: Mention, width: int = 0) -> str:
-    """A mention on one line, cut to `width` if there is one. A dropped subject is "∅" and its verb."""
+    """Return a mention as one line, cut to `width` if given. A dropped subject is "∅" and its verb."""
     if mention.variable:
         return f"{mention.variable} / {document.text(mention)}"
     sentence = document.sentences[mention.sentence]
@@ -78,7 +78,7 @@ def shown(document: Document, mention: Mention, width: int = 0) -> str:
 
 
 def tree_order(document: Document) -> Iterator[tuple[int, int]]:
-    """The index and depth of each post, with every post's replies straight after it."""
+    """Yield the index and depth of each post, with every post's replies straight after it."""
     seen: dict[str | None, int] = {}
     replies: dict[int | None, list[int]] = {}
     for index, post in enumerate(document.posts):
@@ -92,7 +92,7 @@ def tree_order(document: Document) -> Iterator[tuple[int, int]]:
 
 
 def _visible_head(document: Document, mention: Mention) -> int:
-    """A dropped subject's head is the verb that agrees with it, though UD hangs "estaba" from "cansada"."""
+    """Return the head to show. For a dropped subject it is the finite verb, even if that is an auxiliary."""
     words = document.sentences[mention.sentence].words
     if mention.zero and not mention.words and mention.zero.after < len(words):
         verb = words[mention.zero.after]

@@ -1,4 +1,4 @@
-"""Writing resolutions in the format that `--to` names."""
+"""Write resolutions in the format that `--to` names."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator
@@ -10,10 +10,11 @@ from evocoref import registry
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.jsonlines import jsonlines_record
+from evocoref.formats.writers.graphml import write_graphml
 from evocoref.formats.writers.records import json_line, resolution_record, safe_json, tree_order
 from evocoref.formats.writers.rows import layout_for
 from evocoref.formats.writers.tables import write_csv, write_parquet
-from evocoref.resolution import Resolution
+from evocoref.resolution import Detail, Resolution
 from evocoref.runtime.terminal import printable
 
 Writer = Callable[[Iterable[Resolution], IO[str]], None]
@@ -26,12 +27,12 @@ def write_results(resolutions: Iterable[Resolution], to: str, file: IO[str]) -> 
 
 
 def writer_for(name: str, rows: str | None = None) -> Writer:
-    """One of our writers, or one from the entry-point group `evocoref.writers`, such as the HTML page."""
+    """Return the writer of a format: a built-in one, or one from the entry-point group `evocoref.writers`."""
     if name in _TABLES:
         layout_for(rows or "posts")
         return partial(_TABLES[name], rows=rows or "posts")
     if rows:
-        raise EvocorefError("--rows shapes a table. Add --to csv or --to parquet")
+        raise EvocorefError("--rows applies only to a table. Add --to csv or --to parquet")
     if name in _WRITERS:
         return _WRITERS[name]
     registered = registry.installed(registry.WRITERS)
@@ -41,9 +42,9 @@ def writer_for(name: str, rows: str | None = None) -> Writer:
     return registry.plugin(registry.WRITERS, name)
 
 
-def reads_votes(name: str) -> bool:
-    """Whether a format may ask for the votes behind a link, as any plugin's may."""
-    return name == "graphml" or name not in (*_WRITERS, *_TABLES)
+def detail_for(name: str) -> Detail:
+    """Return how much of a resolution a format needs. A plugin's format may read all of it."""
+    return Detail.VOTES if name == "graphml" or name not in (*_WRITERS, *_TABLES) else Detail.CHAINS
 
 
 def _write_text(resolutions: Iterable[Resolution], file: IO[str]) -> None:
@@ -74,7 +75,7 @@ def _write_jsonlines(resolutions: Iterable[Resolution], file: IO[str]) -> None:
 
 
 def _write_brackets(resolutions: Iterable[Resolution], file: IO[str]) -> None:
-    """JSON Lines of posts, or plain text if the whole input is one post without an author."""
+    """Write JSON Lines of posts, or plain text if the whole input is one post without an author."""
     from evocoref.formats.corpora.brackets import bracketed_posts
     from evocoref.formats.writers.posts import write_posts
 
@@ -92,12 +93,6 @@ def _write_brackets(resolutions: Iterable[Resolution], file: IO[str]) -> None:
         file.write(safe_json(lines.getvalue()))
 
 
-def _write_graphml(resolutions: Iterable[Resolution], file: IO[str]) -> None:
-    from evocoref.formats.writers.graphml import write_graphml
-
-    write_graphml(resolutions, file)
-
-
 _TABLES = {"csv": write_csv, "parquet": write_parquet}
 _WRITERS: dict[str, Writer] = {
     "text": _write_text,
@@ -105,5 +100,5 @@ _WRITERS: dict[str, Writer] = {
     "conllu": _write_conllu,
     "jsonlines": _write_jsonlines,
     "brackets": _write_brackets,
-    "graphml": _write_graphml,
+    "graphml": write_graphml,
 }

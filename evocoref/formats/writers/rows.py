@@ -1,4 +1,4 @@
-"""Resolutions as the rows of a table: one for each post, or one for each mention."""
+"""Turn resolutions into the rows of a table: one for each post, or one for each mention."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -13,7 +13,7 @@ from evocoref.resolution import Resolution
 Row = dict[str, Any]
 
 
-class Layout(NamedTuple):
+class RowFormat(NamedTuple):
     columns: dict[str, type]  # after those of the post
     rows: Callable[[Resolution], Iterator[tuple[Post, Row]]]
 
@@ -43,7 +43,7 @@ def _mentions(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
     members = [
         (m, number, chain) for number, chain in enumerate(resolution.chains, 1) for m in chain.mentions
     ]
-    for mention, number, chain in sorted(members, key=lambda own: own[0].order):
+    for mention, number, chain in sorted(members, key=lambda member: member[0].order):
         start, end = (None, None) if mention.variable else document.span(mention)
         confidence = chain.confidences.get(mention)
         nameless = confidence == 0 and chain.named_by is None
@@ -59,9 +59,9 @@ def _mentions(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
         yield document.post_of(mention), row
 
 
-_LAYOUTS = {
-    "posts": Layout({"resolved": str, "refers_to": str}, _posts),
-    "mentions": Layout(
+_ROW_FORMATS = {
+    "posts": RowFormat({"resolved": str, "refers_to": str}, _posts),
+    "mentions": RowFormat(
         {
             "mention": str,
             "name": str,
@@ -76,14 +76,14 @@ _LAYOUTS = {
 }
 
 
-def layout_for(rows: str) -> Layout:
-    if rows not in _LAYOUTS:
+def layout_for(rows: str) -> RowFormat:
+    if rows not in _ROW_FORMATS:
         raise EvocorefError(f"--rows must be posts or mentions, not {rows!r}")
-    return _LAYOUTS[rows]
+    return _ROW_FORMATS[rows]
 
 
 def set_apart(name: str, ours: Collection[str], theirs: Collection[str]) -> str:
-    """The name under which a column of the input comes through. It yields to one of ours."""
+    """Return the output name of an input column, with a prefix if it clashes with one of ours."""
     if name in ours:
         while name in ours or name in theirs:
             name = f"input_{name}"

@@ -1,4 +1,4 @@
-"""Resolutions as CSV or Parquet, with the input's other columns."""
+"""Write resolutions as CSV or Parquet, with the input's other columns."""
 
 import csv
 import json
@@ -15,7 +15,7 @@ from evocoref.resolution import Resolution
 from evocoref.runtime.temporary import TmpdirFullError, room_in_tmpdir, temporary_file
 
 ROW_GROUP = 20_000
-# Only what a number gives back digit for digit: not "007", and no fraction of more than 15 digits.
+# Only text that a number keeps digit for digit: not "007", and no fraction of more than 15 digits.
 _NUMBERS = {
     int: re.compile(r"(0|-?[1-9][0-9]{0,17})?"),
     float: re.compile(r"(?!.{17})(-?(0|[1-9][0-9]*)(\.[0-9]+)?)?"),
@@ -46,7 +46,7 @@ def write_parquet(resolutions: Iterable[Resolution], file: IO[str], rows: str = 
             while group := list(islice(records, ROW_GROUP)):
                 cells = zip(zip(*group, strict=True), columns.values(), strict=True)
                 writer.write_table(
-                    arrow.table([[_typed(v, kind) for v in own] for own, kind in cells], schema=schema)
+                    arrow.table([[_typed(v, kind) for v in values] for values, kind in cells], schema=schema)
                 )
 
     _write(resolutions, rows, save)
@@ -59,16 +59,18 @@ def _typed(value: Any, kind: type) -> Any:
 
 
 def _write(resolutions: Iterable[Resolution], rows: str, save: Save) -> None:
-    """Any post may bring a new column, so the rows wait on disk for the header. A fault still saves them."""
+    """Collect the rows on disk and then save them, even after an error. Any post may add a column."""
     layout = layout_for(rows)
     ours = POST_COLUMNS | layout.columns
-    fitting: dict[str, list[type]] = {}  # for each column of the input, the numbers that all its values are
+    number_types: dict[str, list[type]] = {}  # by input column, the types that fit all its values
 
     def save_waiting() -> None:
         waiting.seek(0)
-        theirs = {set_apart(name, ours, fitting): [*kinds, str][0] for name, kinds in fitting.items()}
+        theirs = {
+            set_apart(name, ours, number_types): [*kinds, str][0] for name, kinds in number_types.items()
+        }
         records = (record for line in waiting for record in json.loads(line))
-        save(ours | theirs, ([*map(row.get, ours), *map(more.get, fitting)] for row, more in records))
+        save(ours | theirs, ([*map(row.get, ours), *map(more.get, number_types)] for row, more in records))
 
     with temporary_file() as waiting:
         try:
@@ -76,8 +78,8 @@ def _write(resolutions: Iterable[Resolution], rows: str, save: Save) -> None:
                 records = []
                 for post, row in layout.rows(resolution):
                     for name, value in post.columns.items():
-                        kinds = fitting.get(name, _NUMBERS)
-                        fitting[name] = [kind for kind in kinds if _NUMBERS[kind].fullmatch(str(value))]
+                        kinds = number_types.get(name, _NUMBERS)
+                        number_types[name] = [kind for kind in kinds if _NUMBERS[kind].fullmatch(str(value))]
                     records.append([post_cells(resolution, post) | row, post.columns])
                 with room_in_tmpdir():
                     waiting.write(f"{json.dumps(records)}\n".encode())

@@ -16,7 +16,7 @@ from evocoref.document import Document, Sentence, Token, Word
 from evocoref.frontends import Parser
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import without_labels
-from evocoref.runtime.parallel import spread
+from evocoref.runtime.parallel import parallel_map
 from evocoref.runtime.private_caches import private_cache, private_write
 
 FORMAT_VERSION = 1
@@ -32,7 +32,7 @@ def content_key(document: Document) -> str:
 def parse_all(
     documents: Sequence[Document], parser: Parser, reparse: bool, entities: bool, **workers: Any
 ) -> None:
-    """Give each document its trees and, if asked, its named entities. `workers` are those of `spread`."""
+    """Give each document its trees and, if asked, its named entities. `workers` go to `parallel_map`."""
     pending, paths = [], []
     for document in documents:
         parsed = not reparse and document.sentences and all(s.parsed for s in document.sentences)
@@ -50,7 +50,9 @@ def parse_all(
         logging.getLogger("evocoref").info("Parsing %s documents", f"{len(pending):,}")
     work = partial(_parse, parser, reparse, entities)
     parses = (
-        parse for batch in spread(work, batches(map(without_labels, pending)), **workers) for parse in batch
+        parse
+        for batch in parallel_map(work, batches(map(without_labels, pending)), **workers)
+        for parse in batch
     )
     for document, path, sentences in zip(pending, paths, parses, strict=True):
         _write(path, sentences)

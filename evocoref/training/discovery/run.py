@@ -19,7 +19,7 @@ from evocoref.model import Model
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.resolving.linker import VoteLinker
 from evocoref.rules.rule import RULES
-from evocoref.runtime.parallel import standing_workers
+from evocoref.runtime.parallel import worker_pool
 from evocoref.training import folder as files
 from evocoref.training.calibrating import calibrate
 from evocoref.training.discovery.passes import Workshop, with_rules
@@ -77,7 +77,7 @@ def discover(
     search, planned = given.search, len(first) + len(second)
     with (
         suppress(KeyboardInterrupt),
-        standing_workers(search_island, search.jobs, search.backend, search.scheduler) as find,
+        worker_pool(search_island, search.jobs, search.backend, search.scheduler) as find,
     ):
         for start, sizes in ((0, first), (len(first), second)):
             for point in shop.rounds(progress, start, sizes, find):

@@ -13,7 +13,7 @@ from evocoref.errors import EvocorefError
 from evocoref.evolution import Generation, SearchSettings
 from evocoref.formats import ReadOptions
 from evocoref.reports.sweep_tables import NOTHING, Run, summarise
-from evocoref.runtime.parallel import spread
+from evocoref.runtime.parallel import parallel_map
 from evocoref.training.folder import check_free, new_folder, sole_run
 from evocoref.training.plan import default_pull, make_plan
 from evocoref.training.settings import settings_record, split_settings
@@ -186,6 +186,6 @@ def _make(
     abandoned = threading.Event()  # a thread cannot be killed as a process can, so it is asked to stop
     try:
         runner = Runner(pools, stop_if_abandoned if workers["backend"] == "threads" else None)
-        yield from spread(runner, trials, **workers)
+        yield from parallel_map(runner, trials, **workers)
     finally:
         abandoned.set()

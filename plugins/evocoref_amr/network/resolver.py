@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from evocoref.document import Document, Mention
-from evocoref.resolution import Decision, Link, Option, Resolution, Vote
+from evocoref.resolution import Decision, Detail, Link, Option, Resolution, Vote
 from evocoref_amr.chains import with_links
 from evocoref_amr.network.examples import Example, Tensors
 from evocoref_amr.network.model import Network
@@ -31,14 +31,18 @@ class NetworkResolver:
     def load(cls, folder: Path) -> "NetworkResolver":
         return cls(load_trained(network_path(folder)).network)
 
-    def pipe(self, documents: Iterable[Document]) -> list[Resolution]:
-        return [self._resolve(replace(document, chains=[])) for document in documents]
+    def pipe(self, documents: Iterable[Document], detail: Detail = Detail.VOTES) -> list[Resolution]:
+        return [self._resolve(replace(document, chains=[]), detail) for document in documents]
 
-    def _resolve(self, document: Document) -> Resolution:
+    def _resolve(self, document: Document, detail: Detail) -> Resolution:
         example = Example.of(document)
         if not example.profiles:
             return Resolution(document)
-        return Prediction(self.network, example, self.network.tensors(example)).resolution()
+        prediction = Prediction(self.network, example, self.network.tensors(example))
+        resolution = prediction.resolution()
+        if detail == Detail.VOTES:
+            resolution.decisions = {mention: prediction.decide(mention) for mention in resolution.mentions}
+        return resolution
 
 
 class Prediction:
@@ -60,7 +64,7 @@ class Prediction:
             if score > NO_ANTECEDENT_SCORE
         }
         document = with_links(self.document, ((mention, link.antecedent) for mention, link in links.items()))
-        return Resolution(document, self.mentions, links, self.decide, REWRITER.rewrite)
+        return Resolution(document, self.mentions, links, REWRITER.rewrite(document))
 
     @cached_property
     def _nodes(self) -> dict[Mention, int]:

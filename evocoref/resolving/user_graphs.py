@@ -1,4 +1,4 @@
-"""Attaching a user's own aligned semantic graphs to parsed sentences."""
+"""Attach a user's aligned semantic graphs to parsed sentences."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from evocoref.errors import InputError
 from evocoref.formats import read_documents
 
 
-class OwnGraphs:
+class UserGraphs:
     """The graphs of some files. A sentence finds its graph by its text, whatever the case and spacing."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
@@ -23,7 +23,7 @@ class OwnGraphs:
             raise InputError(", ".join(map(str, paths)), None, cause)
 
     def attach(self, documents: Iterable[Document]) -> int:
-        """Give each parsed sentence its graph, if there is one, and count those."""
+        """Give each parsed sentence its graph, if there is one, and return how many got one."""
         count = 0
         for document in documents:
             for number, sentence in enumerate(document.sentences):
@@ -34,7 +34,7 @@ class OwnGraphs:
 
 
 def _letters(sentence: Sentence) -> list[str]:
-    """Each word's letters and digits. A multiword token's all go to its first word."""
+    """Return each word's letters and digits. Those of a multiword token all go to its first word."""
     forms = [word.form for word in sentence.words]
     for token in sentence.tokens:
         forms[token.first : token.last + 1] = [token.form] + [""] * (token.last - token.first)
@@ -42,6 +42,7 @@ def _letters(sentence: Sentence) -> list[str]:
 
 
 def _realigned(source: Sentence, target: Sentence) -> Graph:
+    """Return the graph of `source`, aligned to the words of `target`, which may be split differently."""
     assert source.graph
     starts = [0, *accumulate(map(len, _letters(source)))]
     ends = list(accumulate(map(len, _letters(target))))
