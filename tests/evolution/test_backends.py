@@ -58,7 +58,7 @@ def test_ctrl_c_at_a_terminal_spares_the_workers_and_changes_no_weight(backend, 
     path, seen = tmp_path / "checkpoint.npz", []
     stopped = subprocess.run(
         [sys.executable, __file__, backend, str(jobs), path],
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1]), "TMPDIR": str(tmp_path)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(tmp_path)},
         start_new_session=True,
         capture_output=True,
     )
