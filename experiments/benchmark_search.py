@@ -27,6 +27,7 @@ import numpy as np
 import pygad
 from deap import algorithms, base, tools
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from evocoref import registry
 from evocoref.evolution import Labelled, SearchSettings, evaluate, fit_gradient, search
@@ -34,7 +35,7 @@ from evocoref.training.corpus import load_labelled
 from evocoref.training.genes import bounds, hand_weights
 from evocoref.training.plan import GRADIENT
 from evocoref.voting import VoteSet
-from evocoref.voting.ballots import NONE, snap
+from evocoref.voting.ballots import NONE, Ballots, snap
 
 DEFAULT_CORPUS = Path(os.environ.get("EVOCOREF_DATA", "../shared"), "corpora/en_gum/train.conllu.gz")
 BASELINE_GENERATIONS = 4
@@ -43,12 +44,28 @@ STEP = 0.05
 TOLERANCE = 0.3  # of F1: float32 sums break near ties otherwise than whole points do
 
 
+def sparse_votes(ballots: Ballots) -> csr_array:
+    """The votes for SciPy. A mention's rows start at `offsets[m] + m`, with "no antecedent" first."""
+    mentions = np.arange(ballots.mention_count)
+    alone_rows = ballots.offsets[:-1] + mentions
+    link_rows = np.arange(len(ballots.antecedents)) + np.repeat(mentions, np.diff(ballots.offsets)) + 1
+    rows, genes, values = [], [], []
+    for places, columns in ((link_rows, ballots.links), (alone_rows, ballots.alone)):
+        for column in columns:
+            voted = np.flatnonzero((column.values != 0)[column.codes])
+            rows.append(places[voted].astype(np.int32))
+            genes.append(column.genes[column.codes[voted]])
+            values.append(column.values[column.codes[voted]].astype(np.float32))
+    shape = (len(link_rows) + len(alone_rows), len(ballots.genes))
+    return csr_array((np.concatenate(values), (np.concatenate(rows), np.concatenate(genes))), shape=shape)
+
+
 class ScipyFitness:
     """Link F1 by a sparse product and an arg-max over each mention's rows."""
 
     def __init__(self, data: Labelled) -> None:
         ballots, answers = data
-        self.votes, self.threshold = ballots.matrix(), ballots.threshold
+        self.votes, self.threshold = sparse_votes(ballots), ballots.threshold
         self.firsts = ballots.offsets[:-1] + np.arange(ballots.mention_count)
         self.lengths = np.diff(ballots.offsets) + 1
         chains = np.repeat(answers.chains, self.lengths - 1)

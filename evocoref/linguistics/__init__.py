@@ -1,4 +1,4 @@
-"""Mentions and their attributes, from Universal Dependencies and a language's word lists."""
+"""Finds mentions and sets their attributes, from Universal Dependencies and a language's word lists."""
 
 from evocoref.linguistics.grammar import Grammar
 from evocoref.linguistics.lexicon import Lexicon, Pronoun

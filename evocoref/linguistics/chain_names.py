@@ -1,4 +1,4 @@
-"""The best name for a chain, cut from one of its mentions."""
+"""Cuts a name out of a mention, ranks it, and makes a chain's label from it."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,7 +8,8 @@ from evocoref.linguistics.quoted_lines import is_quoted
 
 LONGEST = 8  # words in a name, before its trailing phrases are dropped
 DESCRIPTION_MERIT = 0.75
-_ACRONYM = 5  # letters; a longer name in capitals is shouted
+_ACRONYM = 5  # most letters in an acronym. A longer name in capitals is only emphasis.
+# After the head, a dependent with one of these relations is not part of a name.
 _ASIDES = frozenset(
     "acl advcl aux ccomp cop csubj discourse dislocated mark nsubj orphan parataxis reparandum "
     "vocative".split()
@@ -25,12 +26,12 @@ class Rank(IntEnum):
     TITLED_NAME = 1  # "el presidente Sánchez"
     DESCRIPTION = 2
     TAG = 3  # a handle or hashtag
-    OTHER = 4  # a clause, a number or a term of address: a label, but no stand-in for a pronoun
+    OTHER = 4  # a clause, a number or a term of address: it can be a label, but cannot replace a pronoun
 
 
 @dataclass(frozen=True, slots=True)
 class Name:
-    """The words `first` to `last` of a mention's sentence."""
+    """The part of a mention that can name its chain: the words `first` to `last` of its sentence."""
 
     document: Document
     mention: Mention
@@ -49,7 +50,7 @@ class Name:
 
     @property
     def text(self) -> str:
-        """As written, on one line. An article that was half of a contraction is spelled out."""
+        """The name as written, on one line. An article that was half of a contraction is spelled out."""
         words, text = self.words, self.document.post_of(self.mention).text
         if any(token.first < self.first <= token.last for token in self.sentence.tokens):
             return " ".join((words[0].form + text[words[0].end : words[-1].end]).split())
@@ -66,7 +67,7 @@ class Name:
 
     @property
     def is_predicate(self) -> bool:
-        """Whether it says something of a thing, and does not name it: "it is an NGO"."""
+        """Whether it follows a copula, and so describes a thing and does not name it: "it is an NGO"."""
         words = self.sentence.words
         copulas = (word for word in words[max(self.first - 6, 0) : self.first] if word.deprel == "cop")
         return self.rank > Rank.TITLED_NAME and any(words[word.head] is self.head for word in copulas)
@@ -76,14 +77,14 @@ class Name:
         return post is source or (post.author is not None and post.author == source.author)
 
     def holds_in(self, post: Post) -> bool:
-        """Whether it means the same there. "My" changes with the author, and "your" with each post."""
+        """Whether it means the same in another post. "My" depends on the author, and "your" on the post."""
         source = self.document.post_of(self.mention)
         persons = {word.feats.get("Person") for word in self.words if word.upos in ("PRON", "DET")}
         return post is source or ("2" not in persons and ("1" not in persons or post.author == source.author))
 
 
-class Authors:
-    """Who wrote each post of the latest document, so that naming all its chains costs one pass."""
+class AddresseeLookup:
+    """Finds whom a post addresses. It caches the last document's authors, to keep the cost linear."""
 
     def __init__(self) -> None:
         self._latest: tuple[list[Post], dict[str | None, str | None]] = ([], {})
@@ -97,12 +98,13 @@ class Authors:
         return post.addressee or authors.get(post.parent)
 
 
-def label(document: Document, chain: Chain, name: Name | None, authors: Authors) -> str:
+def label(document: Document, chain: Chain, name: Name | None, addressees: AddresseeLookup) -> str:
+    """A chain's label: a good name, or else its participant's handle, any name, or its first word."""
     if chain.mentions[0].variable:
         return _graph_label(document, chain)
     if name and name.rank < Rank.OTHER and not name.is_predicate:
         return name.text
-    if speaker := _participant(document, chain, authors):
+    if speaker := _participant_handle(document, chain, addressees):
         return speaker
     if name:
         return name.text
@@ -113,7 +115,7 @@ def label(document: Document, chain: Chain, name: Name | None, authors: Authors)
 
 
 def merit(name: Name) -> float:
-    """How well it serves as a label: a full name best, and a predicate or a bare quantifier hardly at all."""
+    """How good a label a name makes, from 0 to 1. A full name is best; a predicate or clause is poor."""
     words = name.words
     if name.rank <= Rank.TITLED_NAME:
         full = sum(word.upos == "PROPN" for word in words) > 1
@@ -129,6 +131,7 @@ def merit(name: Name) -> float:
 
 
 def name_of(document: Document, mention: Mention) -> Name | None:
+    """The name in a mention, or None for a pronoun."""
     words = document.sentences[mention.sentence].words
     head = mention.head
     if words[head].upos in ("PRON", "DET") and words[head].form[0] not in "@#":
@@ -136,12 +139,12 @@ def name_of(document: Document, mention: Mention) -> Name | None:
     inside = set(mention.words)
     named = (i for i in mention.words if words[i].head == head and words[i].deprel == "appos")
     apposed = next((i for i in named if words[i].upos == "PROPN" and words[i].form[0].isupper()), None)
-    first, last = _core(words, head, inside)
+    first, last = _name_span(words, head, inside)
     if apposed is not None and words[head].upos != "PROPN" and not first <= apposed <= last:
         head = apposed  # "la alcaldesa, Rosa Vidal"
-        first, last = _core(words, head, {i for i in inside if i > last})
+        first, last = _name_span(words, head, {i for i in inside if i > last})
     if first and words[first - 1].deprel == "det" and words[first - 1].head == head:
-        first -= 1  # a label that left out the article, as "al [concejo]" must
+        first -= 1  # the mention left out its article, as "al [concejo]" must
     return Name(document, mention, first, last, words[head], _rank(words, head, first, last, apposed))
 
 
@@ -158,9 +161,9 @@ def _rank(words: list[Word], head: int, first: int, last: int, apposed: int | No
     return Rank.OTHER
 
 
-def _core(words: list[Word], head: int, inside: set[int]) -> tuple[int, int]:
-    """The unbroken run of words around a head, less asides and whatever ties it to its sentence."""
-    listed = any(words[i].head == head and words[i].deprel == "cc" for i in inside) or any(
+def _name_span(words: list[Word], head: int, inside: set[int]) -> tuple[int, int]:
+    """The first and last word of the name around a head, without asides, prepositions or conjunctions."""
+    coordinated = any(words[i].head == head and words[i].deprel == "cc" for i in inside) or any(
         words[i].deprel == "cc" and words[words[i].head].head == head for i in inside
     )
     clause = words[head].upos in ("VERB", "AUX")
@@ -169,7 +172,7 @@ def _core(words: list[Word], head: int, inside: set[int]) -> tuple[int, int]:
         if index not in inside or words[index].form in _BREAKS or words[index].form.startswith("http"):
             return False
         if words[index].form in (",", "-", "--") and words[index].end != _next_start(words, index):
-            return listed and index > head and words[index].form == ","
+            return coordinated and index > head and words[index].form == ","
         for _ in range(LONGEST):
             if index == head or index not in inside:
                 break
@@ -185,9 +188,9 @@ def _core(words: list[Word], head: int, inside: set[int]) -> tuple[int, int]:
         first -= 1
     while last - head < 2 * LONGEST and belongs(last + 1):
         last += 1
-    while first < head and _is_glue(words[first], head):
+    while first < head and _is_connective(words[first], head):
         first += 1
-    if last - first >= LONGEST and not listed:
+    if last - first >= LONGEST and not coordinated:
         phrases = [i for i in range(head + 1, last + 1) if words[i].upos == "ADP"]
         fitting = [i for i in phrases if i - first <= LONGEST] or phrases[:1]
         last = fitting[-1] - 1 if fitting else last
@@ -206,7 +209,7 @@ def _core(words: list[Word], head: int, inside: set[int]) -> tuple[int, int]:
 
 
 def _is_one_word(words: list[Word], index: int) -> bool:
-    """Whether a word and the next are halves of one such as "co-op", which a tokeniser cut at its hyphen."""
+    """Whether a word and the next are parts of one, such as "co-op", that was split at its hyphen."""
     hyphen = index if words[index].form == "-" else index + 1
     if not 0 < hyphen < len(words) - 1 or words[hyphen].form != "-":
         return False
@@ -217,14 +220,15 @@ def _next_start(words: list[Word], index: int) -> int:
     return words[index + 1].start if index + 1 < len(words) else -1
 
 
-def _is_glue(word: Word, head: int) -> bool:
+def _is_connective(word: Word, head: int) -> bool:
+    """Whether a word at the front of a phrase only connects it to its sentence."""
     if word.upos in ("PUNCT", "ADP", "CCONJ", "SCONJ", "INTJ"):
         return True
     return word.head == head and word.deprel in ("case", "cc", "advmod", "discourse", "vocative")
 
 
-def _participant(document: Document, chain: Chain, authors: Authors) -> str | None:
-    """The handle of the one person whom a chain of "I" and "you" stands for."""
+def _participant_handle(document: Document, chain: Chain, addressees: AddresseeLookup) -> str | None:
+    """The handle of the person whom a chain of "I" and "you" stands for, if it is known."""
     addressed = None
     for mention in chain.mentions:
         words = document.sentences[mention.sentence].words
@@ -241,7 +245,7 @@ def _participant(document: Document, chain: Chain, authors: Authors) -> str | No
             addressed = addressed or mention
     if addressed is None:
         return None
-    author = authors.addressee(document, document.sentences[addressed.sentence].post)
+    author = addressees.addressee(document, document.sentences[addressed.sentence].post)
     return _handle(author) if author and author != document.post_of(addressed).author else None
 
 
@@ -250,6 +254,7 @@ def _handle(author: str) -> str:
 
 
 def _graph_label(document: Document, chain: Chain) -> str:
+    """The label of a chain of graph nodes: a node's name, or else the first concept that is not vague."""
     concepts = []
     for mention in chain.mentions:
         graph = document.sentences[mention.sentence].graph

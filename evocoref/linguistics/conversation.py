@@ -1,4 +1,4 @@
-"""A mention's place in a conversation: what sort it is, whom a post calls on, and what it is about."""
+"""Sets a mention's place in a conversation: the kind of document, vocatives, and the thread's topic."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from evocoref.linguistics.text_profile import TextProfile
 from evocoref.linguistics.tree import Tree
 from evocoref.linguistics.wording import is_handle
 
-_AROUND_A_CALL = frozenset({"PUNCT", "INTJ", "SYM"})
+_AROUND_A_VOCATIVE = frozenset({"PUNCT", "INTJ", "SYM"})
 
 
 def setting_of(document: Document) -> str:
@@ -36,7 +36,7 @@ def describe_conversation(profiles: Sequence[TextProfile], trees: Sequence[Tree]
         if profile.kind in ("name", "noun"):
             profile.tag = _tag(tree.words[profile.mention.head].form)
             profile.capitals = _capitals(tree, profile.mention.head)
-            profile.called = _is_called(profile, tree, profile.mention.sentence in with_you)
+            profile.called = _is_vocative(profile, tree, profile.mention.sentence in with_you)
         if not profile.called:
             profile.place_in_post = in_post[post]
             in_post[post] += 1
@@ -63,18 +63,22 @@ def _tag(form: str) -> str:
     return "handle" if is_handle(form) else "hashtag" if len(form) > 1 and form[0] == "#" else ""
 
 
-def _is_called(profile: TextProfile, tree: Tree, with_you: bool) -> bool:
-    """Parsers miss most vocatives, so a name that a comma sets off from a sentence with "you" is one too."""
+def _is_vocative(profile: TextProfile, tree: Tree, with_you: bool) -> bool:
+    """Whether a phrase addresses someone.
+
+    Parsers miss most vocatives. So a handle that ends a sentence counts too, and so does a name that a comma
+    sets off from a sentence with "you".
+    """
     words, first, last = tree.words, profile.mention.words[0], profile.mention.words[-1]
     if profile.function == "vocative":
         return True
     if profile.tag == "handle":
-        trailing = all(_tag(word.form) or word.upos in _AROUND_A_CALL for word in words[last + 1 :])
+        trailing = all(_tag(word.form) or word.upos in _AROUND_A_VOCATIVE for word in words[last + 1 :])
         return trailing and not profile.preposition and profile.function not in ("subject", "object")
     if profile.kind != "name" or not with_you or profile.preposition or profile.determiner:
         return False
-    opens = all(word.upos in _AROUND_A_CALL or is_handle(word.form) for word in words[:first])
-    closes = all(word.upos in _AROUND_A_CALL for word in words[last + 1 :])
+    opens = all(word.upos in _AROUND_A_VOCATIVE or is_handle(word.form) for word in words[:first])
+    closes = all(word.upos in _AROUND_A_VOCATIVE for word in words[last + 1 :])
     return (opens and tree.forms[last + 1 : last + 2] in ([","], [":"])) or (
         closes and first > 0 and tree.forms[first - 1] == ","
     )

@@ -1,29 +1,29 @@
-"""Mention rules for any language with Universal Dependencies. A plugin overrides what differs."""
+"""Rules that find mentions in any language with Universal Dependencies. A plugin overrides what differs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, ClassVar
-
-from numpy.typing import NDArray
 
 from evocoref.document import ROOT, Document, EmptyNode, Mention
 from evocoref.errors import EvocorefError
-from evocoref.linguistics.agreement import Semantics, describe_agreement
+from evocoref.linguistics.agreement import ExtendedLexicon, describe_agreement
+from evocoref.linguistics.candidate_search import describe_search
 from evocoref.linguistics.conversation import describe_conversation
 from evocoref.linguistics.declarations import declarations_of
 from evocoref.linguistics.groups import describe_groups
 from evocoref.linguistics.lexicon import Lexicon, Pronoun
 from evocoref.linguistics.personhood import describe_personhood
 from evocoref.linguistics.predication import describe_predication
-from evocoref.linguistics.reach import describe_reach
 from evocoref.linguistics.speakers import describe_speakers
 from evocoref.linguistics.syntax import describe_co_arguments, describe_syntax
 from evocoref.linguistics.text_profile import TYPES, TextProfile
 from evocoref.linguistics.tree import SUBJECTS, Tree
 from evocoref.linguistics.wording import describe_wording
 from evocoref.voting.attributes import Attribute, declared_on
-from evocoref.voting.slips import choices
+from evocoref.voting.graph import Vectors
+from evocoref.voting.mistakes import choices
 
 _PARTS_OF_A_WORD = frozenset({"flat", "fixed", "goeswith", "punct", "case", "mark", "cc"})
 _ARGUMENTS = frozenset({"nsubj", "obj", "iobj", "obl", "nmod", "appos"})
@@ -35,18 +35,21 @@ _OUTSIDE_PHRASE = frozenset(
 
 
 class Grammar:
-    """Finds a parsed document's mentions and describes each one."""
+    """Finds a parsed document's mentions, and sets the attributes of each.
 
-    drops_subjects = False
-    relatives_are_mentions = False
-    phrases_include_appositions = False
+    A language sets the flags below, and overrides methods: usually `pronoun` and `refine`.
+    """
+
+    drops_subjects = False  # True if a finite verb without a subject is a mention, as in Spanish
+    relatives_are_mentions = False  # True if relative pronouns are mentions
+    phrases_include_appositions = False  # True if "the mayor, Rosa Vidal" is one mention
     grammatical_gender = True  # False where, as in English, only sex decides the pronoun
     added_attributes: ClassVar[Mapping[str, Any]] = {}  # by name, an `attribute(...)` that `refine` sets
     added_values: ClassVar[Mapping[str, Mapping[str, str]]] = {}  # by attribute, values with their phrases
 
     def __init__(self, lexicon: Lexicon | None = None) -> None:
         self.lexicon = lexicon or Lexicon()
-        self._semantics: dict[bool, Semantics] = {}
+        self._lexicons: dict[bool, ExtendedLexicon] = {}  # with and without word vectors
 
     @cached_property
     def declarations(self) -> Mapping[str, Attribute]:
@@ -56,21 +59,18 @@ class Grammar:
     @cached_property
     def _added_defaults(self) -> dict[str, Any]:
         inherited = declared_on(TextProfile)
-        return {name: own.default for name, own in self.declarations.items() if name not in inherited}
+        return {name: item.default for name, item in self.declarations.items() if name not in inherited}
 
     def profiles(
-        self,
-        document: Document,
-        vectors: Callable[[Sequence[str]], NDArray] | None = None,
-        events: bool = False,
-        wide: bool = False,
+        self, document: Document, vectors: Vectors | None = None, events: bool = False, wide: bool = False
     ) -> list[TextProfile]:
         """The document's mentions, in order. With word vectors, unlisted nouns get a category too.
 
-        `wide` is for a network that names anaphors: it adds tentative subjects, and candidates further back.
+        With `events`, verbs are mentions too. `wide` is for a network that predicts each anaphor's name: it
+        adds tentative dropped subjects, and candidates further back.
         """
-        if bool(vectors) not in self._semantics:
-            self._semantics[bool(vectors)] = Semantics(self.lexicon, vectors)
+        if bool(vectors) not in self._lexicons:
+            self._lexicons[bool(vectors)] = ExtendedLexicon(self.lexicon, vectors)
         trees, offset = [], 0
         for index, sentence in enumerate(document.sentences):
             trees.append(Tree(sentence, index, offset))
@@ -80,11 +80,11 @@ class Grammar:
             found = [*self.find(tree), *(self.find_events(tree) if events else ())]
             if wide and self.drops_subjects:
                 found += _tentative_subjects(tree, found)
-            for profile in sorted(found, key=lambda own: own.mention.order):
+            for profile in sorted(found, key=attrgetter("mention.order")):
                 describe_wording(profile, tree, self.lexicon)
                 describe_syntax(profile, tree, self.lexicon)
                 profiles.append(profile)
-        describe_agreement(profiles, trees, self._semantics[bool(vectors)], self.grammatical_gender)
+        describe_agreement(profiles, trees, self._lexicons[bool(vectors)], self.grammatical_gender)
         for name, default in self._added_defaults.items():
             for profile in profiles:
                 vars(profile).setdefault(name, default)
@@ -96,7 +96,7 @@ class Grammar:
         describe_predication(profiles, trees, self.lexicon)
         describe_personhood(profiles, trees, self.lexicon)
         describe_groups(profiles)
-        describe_reach(profiles, events, wide)
+        describe_search(profiles, events, wide)
         return profiles
 
     def refine(self, profile: TextProfile, tree: Tree) -> None:
@@ -114,10 +114,8 @@ class Grammar:
             if pronoun := self.pronoun(tree, i):
                 yield self._pronoun_profile(tree, i, pronoun)
             elif self.heads_phrase(tree, i):
-                name = word.upos == "PROPN"
-                yield _profile(
-                    tree, i, self.phrase(tree, i), "name" if name else "noun", self.type_of(tree, i)
-                )
+                kind = "name" if word.upos == "PROPN" else "noun"
+                yield _profile(tree, i, self.phrase(tree, i), kind, self.type_of(tree, i))
                 if conjuncts := self._conjuncts(tree, i):
                     words = tuple(range(self.phrase(tree, i)[0], self.phrase(tree, conjuncts[-1])[-1] + 1))
                     yield _profile(tree, i, words, "noun", "list")
@@ -125,14 +123,14 @@ class Grammar:
                 yield _zero_profile(tree, i, verb)
 
     def find_events(self, tree: Tree) -> Iterator[TextProfile]:
-        """The predicates of one sentence's clauses, for the sets that link them."""
+        """The predicates of one sentence's clauses, for vote sets in which verbs are mentions."""
         for i, word in enumerate(tree.words):
             verbal = word.upos == "VERB" or (word.upos == "ADJ" and tree.child(i, "cop") is not None)
             if verbal and tree.relations[i] in _EVENTS and not self.heads_phrase(tree, i):
                 yield _profile(tree, i, (i,), "event", "event")
 
     def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
-        """What a word refers to, if it is a pronoun: from the lexicon, or else from its features."""
+        """A word's pronoun type and agreement, from the lexicon or its features. None if it is no mention."""
         word = tree.words[i]
         feats = word.feats
         if word.upos != "PRON" and not (word.upos == "DET" and "Poss" in feats):
@@ -148,17 +146,15 @@ class Grammar:
         if pron_type == "Dem":
             return Pronoun("this", "3", number, gender)
         if "Poss" in feats:
-            return (
-                Pronoun("possessive")
-                if person == "3"
-                else _participant(person, feats.get("Number[psor]", ""))
-            )
+            owner_number = feats.get("Number[psor]", "")
+            return Pronoun("possessive") if person == "3" else _participant(person, owner_number)
         if person != "3":
             return _participant(person, number)
         personal = pron_type == "Prs" or (not pron_type and "Person" in feats)
         return Pronoun(("they" if number == "Plur" else "he") if personal else "other", "3", number, gender)
 
     def heads_phrase(self, tree: Tree, i: int) -> bool:
+        """Whether a word is the head of a name or a noun phrase."""
         word, relation = tree.words[i], tree.relations[i]
         if word.upos in ("NOUN", "PROPN"):
             return word.deprel != "nmod:desc"
@@ -186,6 +182,7 @@ class Grammar:
         return tuple(range(first, last + 1))
 
     def type_of(self, tree: Tree, i: int) -> str:
+        """The `type` of the phrase that a word heads, such as "name", "definite" or "bare"."""
         word = tree.words[i]
         if word.upos == "PROPN":
             return "name"
@@ -204,7 +201,7 @@ class Grammar:
         return found
 
     def subjectless_verb(self, tree: Tree, i: int) -> int | None:
-        """The finite verb of a predicate whose subject is dropped."""
+        """If a word is a predicate whose subject is dropped, its finite verb."""
         if tree.relations[i] in ("aux", "cop") or not (
             tree.words[i].upos in ("VERB", "AUX") or tree.children[i]
         ):
@@ -254,7 +251,7 @@ def _profile(tree: Tree, head: int, words: tuple[int, ...], kind: str, type: str
 
 
 def _tentative_subjects(tree: Tree, found: Sequence[TextProfile]) -> list[TextProfile]:
-    """A dropped subject for each other verb of the third person, since its parsed subject may be false."""
+    """A possible dropped subject for every other third-person verb, in case its parsed subject is wrong."""
     taken = {profile.mention.head for profile in found if profile.kind == "zero"}
     subjects = []
     for verb, word in enumerate(tree.words):

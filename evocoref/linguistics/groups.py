@@ -1,7 +1,7 @@
-"""Groups: mentions that a repeated name, an apposition or a participant links before any vote.
+"""Groups the mentions that surely corefer, by a repeated name, an apposition or a participant.
 
-They let a vote on one link see something of a whole chain: "Vidal" takes its sex from "Rosa Vidal".
-A group is evidence only. The chains themselves come from the votes.
+Groups are made before any vote, so that "Vidal" can take its sex from "Rosa Vidal". They are only evidence
+for heuristics: the chains themselves come from the votes.
 """
 
 from collections import Counter
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from evocoref.linguistics.text_profile import NOWHERE, TextProfile
 
-_MOST_WORDS = 20
+_MOST_WORDS = 20  # in `group_words`
 
 
 @dataclass
@@ -27,12 +27,12 @@ def describe_groups(profiles: Sequence[TextProfile]) -> None:
     groups = []
     lemmas: Counter[str] = Counter()
     for number, profile in enumerate(profiles):
-        terms = _index_terms(profile)
-        group = next((known[term] for term in terms if term in known), None) or _Group(number)
+        keys = _group_keys(profile)
+        group = next((known[key] for key in keys if key in known), None) or _Group(number)
         if profile.type == "name" and profile.category == "person":
-            terms += [f"name {profile.first_name}", f"name {profile.surname}"]
+            keys += [f"name {profile.first_name}", f"name {profile.surname}"]
         if profile.type != "list":
-            known.update(dict.fromkeys([*terms, profile.position], group))
+            known.update(dict.fromkeys([*keys, profile.position], group))
         group.size += 1
         group.gender = group.gender or profile.gender
         group.category = group.category or profile.category
@@ -49,15 +49,15 @@ def describe_groups(profiles: Sequence[TextProfile]) -> None:
             profile.number = profile.number or profiles[group.number].number
 
 
-def _index_terms(profile: TextProfile) -> list[str | int]:
-    """What a mention may join a group by, the most reliable first."""
-    terms: list[str | int] = []
+def _group_keys(profile: TextProfile) -> list[str | int]:
+    """The keys by which a mention can join a group, the most reliable first."""
+    keys: list[str | int] = []
     if profile.referent:
-        terms.append(f"participant {profile.referent}")
+        keys.append(f"participant {profile.referent}")
     elif profile.type == "name":
-        terms.append(f"name {profile.core}")
+        keys.append(f"name {profile.core}")
     elif profile.type in ("definite", "demonstrative"):
-        terms.append(f"phrase {profile.text}")
+        keys.append(f"phrase {profile.text}")
     if profile.tie in ("apposition", "parenthesis", "relative") and profile.tied_to != NOWHERE:
-        terms.append(profile.tied_to)
-    return terms
+        keys.append(profile.tied_to)
+    return keys

@@ -1,16 +1,15 @@
-"""Mention rules for a language without a plugin: Universal Dependencies, and what its corpus showed."""
+"""A grammar for a language without a plugin: Universal Dependencies, and facts learned from a corpus."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
-
-from numpy.typing import NDArray
 
 from evocoref.document import Document, Word
 from evocoref.linguistics.grammar import Grammar
 from evocoref.linguistics.lexicon import Pronoun
 from evocoref.linguistics.text_profile import TextProfile
 from evocoref.linguistics.tree import Tree
+from evocoref.voting.graph import Vectors
 
 JOINER = "+"  # some treebanks join the morphemes of a lemma with it, and their tags too
 
@@ -20,12 +19,12 @@ def pronoun_key(word: Word) -> str:
 
 
 def stem_tag(word: Word) -> str:
-    """The treebank's own tag for the first morpheme of a word that has several, with the word's tag."""
+    """For a word of several morphemes, the treebank's tag of the first and the word's UPOS. Otherwise ""."""
     return f"{word.xpos.partition(JOINER)[0]} {word.upos}" if JOINER in word.xpos else ""
 
 
 def bare(word: Word, learned: Mapping[str, Any]) -> Word:
-    """A noun or pronoun without the endings that its lemma lists, which may also have changed its tag."""
+    """Strip learned endings, such as case particles, from a noun or pronoun, and give it its stem's tag."""
     upos = learned.get("stems", {}).get(stem_tag(word), word.upos)
     if upos not in ("NOUN", "PROPN", "PRON", "NUM") or not stem_tag(word):
         return word
@@ -37,28 +36,22 @@ def bare(word: Word, learned: Mapping[str, Any]) -> Word:
 
 
 class LearnedGrammar(Grammar):
-    """`learned` is what `learn_grammar` gave, and a model stores."""
+    """A grammar made from the result of `learn_grammar`, which a model stores."""
 
     def __init__(self, learned: Mapping[str, Any]) -> None:
         super().__init__()
         self.learned = learned
         self.drops_subjects = bool(learned.get("drops_subjects"))
-        self._pronouns = {
-            key: Pronoun(*(value.strip("-") for value in own.split()))
-            for key, own in learned.get("pronouns", {}).items()
-        }
+        self._pronouns = {key: Pronoun.parse(text) for key, text in learned.get("pronouns", {}).items()}
 
     def profiles(
-        self,
-        document: Document,
-        vectors: Callable[[Sequence[str]], NDArray] | None = None,
-        events: bool = False,
-        wide: bool = False,
+        self, document: Document, vectors: Vectors | None = None, events: bool = False, wide: bool = False
     ) -> list[TextProfile]:
-        sentences = [replace(own, words=list(map(self._read, own.words))) for own in document.sentences]
+        sentences = [replace(old, words=list(map(self._normalised, old.words))) for old in document.sentences]
         return super().profiles(replace(document, sentences=sentences), vectors, events, wide)
 
-    def _read(self, word: Word) -> Word:
+    def _normalised(self, word: Word) -> Word:
+        """A word without its endings. A personal pronoun used as a determiner is marked possessive."""
         word = bare(word, self.learned)
         listed = self._pronouns.get(pronoun_key(word))
         if listed and word.deprel == "det" and listed.type not in ("none", "relative", "this"):

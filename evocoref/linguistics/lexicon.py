@@ -1,21 +1,23 @@
-"""A language's word lists, read from one TOML file, and what word vectors add to them."""
+"""Reads a language's word lists from a TOML file, and extends them with word vectors."""
 
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evocoref.errors import InputError
-from evocoref.linguistics.text_profile import TYPES, TextProfile
+from evocoref.linguistics.text_profile import TextProfile
 from evocoref.linguistics.tree import fold
 from evocoref.voting.attributes import declared_on
-from evocoref.voting.slips import choices, warn_once
+from evocoref.voting.graph import Vectors
+from evocoref.voting.mistakes import choices, warn_once
 
 _TABLES = ("pronouns", "nouns", "sexes", "first_names", "short_names", "subjects", "objects", "words")
+# The attribute whose values are the keys of a table.
+_KEYED_BY = {"sexes": "gender", "first_names": "gender", "subjects": "expected", "objects": "expected"}
 # The lists that the core asks every language for. A language may leave any of them out.
 _CORE_LISTS = """clitics company_suffixes contrasting either_sex epithets idioms impersonal_verbs insults
 interjections object_markers place_prepositions role_prepositions saying_verbs titles""".split()
@@ -27,14 +29,21 @@ class Pronoun(NamedTuple):
     number: str = ""
     gender: str = ""
 
+    @classmethod
+    def parse(cls, text: str) -> "Pronoun":
+        """Read "type person number gender", with "-" for unknown: "they 3 Plur -"."""
+        return cls(*(value.strip("-") for value in text.split()))
+
 
 class Lexicon:
-    """Word lists, in lower case and split on spaces. Every table of the file is optional.
+    """A language's word lists. Words are in lower case and separated by spaces. Every table is optional.
 
-    `[pronouns]` maps "type person number gender" to forms, with "-" for unknown. `[nouns]` maps a category to
-    lemmas, `[sexes]` and `[first_names]` map Masc and Fem to words, `[subjects]` and `[objects]` map people,
-    things and situations to the predicates that take them, `[short_names]` maps a short first name to those
-    that it stands for, and `[words]` holds any other lists.
+    [pronouns]                "type person number gender" = forms, with "-" for unknown
+    [nouns]                   category = lemmas
+    [sexes], [first_names]    Masc or Fem = words
+    [subjects], [objects]     people, things or situations = the predicates that take them
+    [short_names]             short first name = the names that it stands for
+    [words]                   any other lists, by name
     """
 
     def __init__(self, path: Path | None = None) -> None:
@@ -52,27 +61,19 @@ class Lexicon:
             if table not in _TABLES:
                 self._warn("table", table, _TABLES)
         for key in tables.get("pronouns", {}):
-            self._check_pronoun(key)
-        gender = declared_on(TextProfile)["gender"]
-        for table in ("sexes", "first_names"):
-            for sex in tables.get(table, {}):
-                if not gender.accepts(sex):
-                    self._warn(f"sex in [{table}]", sex, ("Masc", "Fem"))
-        expected = declared_on(TextProfile)["expected"]
-        for table in ("subjects", "objects"):
-            for sort in tables.get(table, {}):
-                if not expected.accepts(sort):
-                    self._warn(f"sort in [{table}]", sort, expected.values)
+            for attribute, value in zip(Pronoun._fields, key.split(), strict=False):
+                self._check_value("pronouns", attribute, value.strip("-"))
+        for table, attribute in _KEYED_BY.items():
+            for key in tables.get(table, {}):
+                self._check_value(table, attribute, key)
         return tables
 
-    def _check_pronoun(self, key: str) -> None:
-        for name, written in zip(Pronoun._fields, key.split(), strict=False):
-            declared, value = declared_on(TextProfile)[name], written.strip("-")
-            if name == "type":
-                if value not in (*TYPES, "none"):
-                    self._warn("type in [pronouns]", written, (*TYPES, "none"))
-            elif not declared.accepts(value):
-                self._warn(f"{name} in [pronouns]", written, declared.values)
+    def _check_value(self, table: str, attribute: str, value: str) -> None:
+        declared = declared_on(TextProfile)[attribute]
+        if attribute == "type":
+            declared = declared.extended({"none": "{} is not a mention"})
+        if not declared.accepts(value):
+            self._warn(f"value of `{attribute}` in [{table}]", value, declared.values)
 
     def _warn(self, what: str, given: str, valid: Iterable[str]) -> None:
         warn_once(
@@ -84,10 +85,7 @@ class Lexicon:
 
     @cached_property
     def pronouns(self) -> dict[str, Pronoun]:
-        return {
-            form: Pronoun(*(value.strip("-") for value in key.split()))
-            for form, key in self._inverted("pronouns").items()
-        }
+        return {form: Pronoun.parse(key) for form, key in self._inverted("pronouns").items()}
 
     @cached_property
     def categories(self) -> dict[str, str]:
@@ -118,30 +116,24 @@ class Lexicon:
         listed = {name: frozenset(words.split()) for name, words in self._tables.get("words", {}).items()}
         return dict.fromkeys(_CORE_LISTS, frozenset[str]()) | listed
 
-    @cached_property
-    def _missing(self) -> set[str]:
-        return set()
-
     def words(self, name: str) -> frozenset[str]:
         """A list of the table `[words]`. An unknown one is empty, with a warning."""
-        if name in self._lists:
-            return self._lists[name]
-        if name not in self._missing:
-            self._missing.add(name)
-            self._warn("list in [words]", name, sorted(self._lists))
-        return frozenset()
+        if name not in self._lists:
+            self._warn("list in [words]", name, sorted({*_CORE_LISTS, *self._tables.get("words", {})}))
+            self._lists[name] = frozenset()
+        return self._lists[name]
 
 
-class Analogy:
-    """Extends a word list to unlisted words: each takes the label of the listed words nearest to it."""
+class WordClassifier:
+    """Labels words from a word list. An unlisted word gets the label of its nearest listed neighbours."""
 
     NEIGHBOURS = 5
-    MEMORY = 200_000
+    CACHE_SIZE = 200_000
 
     def __init__(
         self,
         listed: dict[str, str],
-        vectors: Callable[[Sequence[str]], NDArray] | None,
+        vectors: Vectors | None,
         least_similarity: float,
         spell: Callable[[str], str] = str,
     ) -> None:
@@ -150,11 +142,11 @@ class Analogy:
         self._labels = sorted(set(listed.values()))
         if vectors and listed:
             self._listed_vectors = vectors([spell(word) for word in listed]).T
-            self._has_label = np.array([[own == label for label in self._labels] for own in listed.values()])
+            self._has_label = np.array(list(listed.values()))[:, None] == np.array(self._labels)
 
-    def learn(self, words: Iterable[str]) -> None:
-        """Label many words with one matrix product, so that they can be looked up."""
-        if len(self._guessed) > self.MEMORY:
+    def classify(self, words: Iterable[str]) -> None:
+        """Guess the labels of many words with one matrix product. Call this before looking them up."""
+        if len(self._guessed) > self.CACHE_SIZE:
             self._guessed.clear()
         new = [word for word in set(words) if word not in self._guessed and word not in self._listed]
         if not (new and self._vectors and len(self._listed) > self.NEIGHBOURS):

@@ -1,4 +1,4 @@
-"""How sure we are that a phrase names a person. Taggers take many places and tags for people."""
+"""Sets the evidence that a phrase names a person. Taggers take many places and hashtags for people."""
 
 from collections.abc import Sequence
 
@@ -6,19 +6,17 @@ from evocoref.linguistics.lexicon import Lexicon
 from evocoref.linguistics.text_profile import TextProfile
 from evocoref.linguistics.tree import Tree
 
-_SUREST_FIRST = ("title", "first name", "located", "full name", "tagged", "guessed", "")
+_STRONGEST_FIRST = ("title", "first name", "located", "full name", "tagged", "guessed", "")
 
 
 def describe_personhood(profiles: Sequence[TextProfile], trees: Sequence[Tree], lexicon: Lexicon) -> None:
-    """A name takes the surest sign that any mention with its last part shows."""
+    """Give each name the strongest evidence that any mention with the same surname has."""
     by_surname: dict[str, str] = {}
     for profile in profiles:
         if profile.kind == "name":
-            signs = (
-                by_surname.get(profile.surname, ""),
-                _sign(profile, trees[profile.mention.sentence], lexicon),
-            )
-            by_surname[profile.surname] = min(signs, key=_SUREST_FIRST.index)
+            new = _evidence(profile, trees[profile.mention.sentence], lexicon)
+            earlier = by_surname.get(profile.surname, "")
+            by_surname[profile.surname] = min(earlier, new, key=_STRONGEST_FIRST.index)
     for profile in profiles:
         if profile.tag == "handle":
             profile.personhood = "account"
@@ -30,7 +28,7 @@ def describe_personhood(profiles: Sequence[TextProfile], trees: Sequence[Tree], 
             profile.personhood = "noun" if profile.spelling in lexicon.categories else "similar noun"
 
 
-def _sign(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> str:
+def _evidence(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> str:
     if any(tree.forms[i].rstrip(".") in lexicon.words("titles") for i in profile.mention.words[:2]):
         return "title"
     if profile.first_name in lexicon.first_names:

@@ -1,16 +1,15 @@
-"""What is said of a mention. It shows whether a pronoun or a dropped subject refers to anything."""
+"""Sets the attributes of a mention's predicate and context, which show whether a pronoun refers at all."""
 
 from collections.abc import Sequence
 
 from evocoref.document import ROOT
 from evocoref.linguistics.lexicon import Lexicon
 from evocoref.linguistics.text_profile import NOWHERE, TextProfile
-from evocoref.linguistics.tree import Tree, fold
+from evocoref.linguistics.tree import FUNCTION_WORDS, Tree, fold
 
 _NOMINAL = ("NOUN", "PROPN", "PRON")
-_FUNCTION_WORDS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
-_IDIOM_WORDS = 4  # in the longest
-_NEARBY = 6  # words in which a misattached subject is looked for
+_IDIOM_WORDS = 4  # words in the longest idiom
+_NEARBY = 6  # how many words from a verb to look for a subject that the parser missed
 
 
 def describe_predication(profiles: Sequence[TextProfile], trees: Sequence[Tree], lexicon: Lexicon) -> None:
@@ -22,34 +21,31 @@ def describe_predication(profiles: Sequence[TextProfile], trees: Sequence[Tree],
             _describe_subject(profile, tree, profile.governor - tree.offset)
         profile.last_subject = last_subjects.get(tree.sentence.post, "")
         if profile.function == "subject":
-            last_subjects[tree.sentence.post] = (
-                profile.type if profile.broad == "participant" else profile.broad
-            )
+            participant = profile.broad == "participant"
+            last_subjects[tree.sentence.post] = profile.type if participant else profile.broad
         if tree.index not in content:
             content[tree.index] = _content_words(tree)
         profile.sentence_words = content[tree.index]
+        if profile.governor >= 0 and (profile.broad == "pronoun" or profile.function == "subject"):
+            _describe_predicate(profile, tree, profile.governor - tree.offset, lexicon)
         if profile.broad != "pronoun":
-            if profile.function == "subject" and profile.governor >= 0:
-                _describe_predicate(profile, tree, profile.governor - tree.offset, lexicon)
             continue
         zero = profile.mention.zero
         place = zero.after if zero else profile.mention.head
         profile.in_idiom = _in_idiom(tree, place, lexicon)
-        if profile.governor >= 0:
-            _describe_predicate(profile, tree, profile.governor - tree.offset, lexicon)
         start = place
         while start and (tree.forms[start - 1] in lexicon.words("clitics") or _negates(tree, start - 1)):
             start -= 1
-        profile.word_before, profile.word_after = _word(tree, start - 1), _word(tree, place + 1)
+        profile.word_before, profile.word_after = _word_or_tag(tree, start - 1), _word_or_tag(tree, place + 1)
         if profile.kind == "clitic":
-            profile.doubled_by = _double(tree, place, lexicon)
+            profile.doubled_by = _doubled_phrase(tree, place, lexicon)
         if zero:
             profile.clitics = " ".join(f for f in tree.forms[start:place] if f in lexicon.words("clitics"))
             profile.stray_subject = _stray_subject(tree, start, place, profile.number)
 
 
 def _describe_subject(profile: TextProfile, tree: Tree, predicate: int) -> None:
-    """An infinitive's subject is that of the clause above: "farmers cover plants to warm them"."""
+    """Set `subject_at`. An infinitive has the subject of the clause above: "they cover it to warm it"."""
     while (subject := tree.subject(predicate)) is None and tree.finite(predicate) is None:
         if tree.relations[predicate] not in ("advcl", "xcomp") or tree.words[predicate].head == ROOT:
             return
@@ -64,10 +60,8 @@ def _describe_predicate(profile: TextProfile, tree: Tree, predicate: int, lexico
         profile.expected = lexicon.objects.get(profile.predicate, "")
     elif profile.function == "subject":
         complement = tree.child(predicate, "xcomp") if tree.child(predicate, "obj") is None else None
-        said = (
-            "" if complement is None else lexicon.subjects.get(fold(tree.lemma(complement)), "")
-        )  # "get nervous"
-        profile.expected = said or lexicon.subjects.get(profile.predicate, "")
+        lemma = "" if complement is None else fold(tree.lemma(complement))  # "nervous" in "get nervous"
+        profile.expected = lexicon.subjects.get(lemma) or lexicon.subjects.get(profile.predicate, "")
     if (verb := tree.finite(predicate)) is not None:
         feats = tree.words[verb].feats
         profile.verb_form = fold(tree.forms[verb])
@@ -107,15 +101,18 @@ def _category_of_predicate(tree: Tree, predicate: int, lexicon: Lexicon) -> str:
     return "person" if fold(lemma) in lexicon.words("insults") else lexicon.categories.get(lemma, "")
 
 
-def _double(tree: Tree, clitic: int, lexicon: Lexicon) -> int:
-    """Parsers seldom attach the phrase of "le pasó a Rosa" as an object, so it is found by its marker."""
-    own_verb = True
+def _doubled_phrase(tree: Tree, clitic: int, lexicon: Lexicon) -> int:
+    """The position of the phrase that a clitic doubles, as "Rosa" in "le pasó a Rosa", or NOWHERE.
+
+    Parsers seldom attach that phrase as an object, so it is found by its preposition.
+    """
+    before_verb = True
     for i in range(clitic + 1, min(clitic + 2 * _NEARBY, len(tree.words) - 1)):
         word = tree.words[i]
         finite = word.feats.get("VerbForm") == "Fin"
-        if word.upos in ("PUNCT", "SCONJ", "CCONJ") or (finite and not own_verb):
+        if word.upos in ("PUNCT", "SCONJ", "CCONJ") or (finite and not before_verb):
             break
-        own_verb = own_verb and word.upos == "PRON"
+        before_verb = before_verb and word.upos == "PRON"
         if tree.forms[i] in lexicon.words("object_markers"):
             for j in range(i + 1, min(i + 4, len(tree.words))):
                 if tree.words[j].upos in _NOMINAL:
@@ -129,17 +126,17 @@ def _negates(tree: Tree, i: int) -> bool:
     return tree.words[i].feats.get("Polarity") == "Neg"
 
 
-def _word(tree: Tree, i: int) -> str:
+def _word_or_tag(tree: Tree, i: int) -> str:
     if not 0 <= i < len(tree.words):
         return "edge"
     word = tree.words[i]
     if word.upos == "VERB":
         return f"VERB {word.feats.get('VerbForm', '')}".strip()
-    return fold(tree.forms[i]) if word.upos in _FUNCTION_WORDS or word.upos == "ADV" else word.upos
+    return fold(tree.forms[i]) if word.upos in FUNCTION_WORDS or word.upos == "ADV" else word.upos
 
 
 def _in_idiom(tree: Tree, place: int, lexicon: Lexicon) -> bool:
-    """The lexicon joins an idiom's words with "_". The first may be a lemma: "take_it_easy"."""
+    """Whether a word is in a listed idiom. Its words are joined by "_", and the first may be a lemma."""
     idioms = lexicon.words("idioms")
     for first in range(max(place - _IDIOM_WORDS + 1, 0), place + 1):
         for phrase in {fold(tree.forms[first]), fold(tree.lemma(first))}:
@@ -151,7 +148,7 @@ def _in_idiom(tree: Tree, place: int, lexicon: Lexicon) -> bool:
 
 
 def _stray_subject(tree: Tree, start: int, verb: int, number: str) -> str:
-    """On which side of a subjectless verb stands a phrase that the parser may have missed as its subject."""
+    """On which side of a subjectless verb there is a phrase that may be its subject after all."""
     sides = (
         ("before", range(start - 1, max(start - _NEARBY, -1), -1)),
         ("after", range(verb + 1, min(verb + _NEARBY, len(tree.words)))),

@@ -1,4 +1,4 @@
-"""Resolved text: pronouns give way to their chain's name wherever the result is sure to be grammatical."""
+"""Writes resolved text: replaces pronouns with their chain's name, where that is surely grammatical."""
 
 import re
 from collections import defaultdict
@@ -14,19 +14,19 @@ from evocoref.linguistics.tree import fold
 
 __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
-LONGEST_UNCUT = 6  # words in a description
-LONGEST_STAND_IN = 10  # words; a longer list would bury the sentence that it enters
-_INSULT_REACH = 3  # words at the front of a phrase
+LONGEST_UNCUT = 6  # words; a longer description loses its trailing phrases
+LONGEST_STAND_IN = 10  # words; a longer name would make the sentence hard to read
+_INSULT_REACH = 3  # how many words at the front of a phrase are checked for an insult
 
 
 @dataclass(eq=False)
 class Referent:
-    """What a chain's pronouns give way to."""
+    """A chain, with the name that replaces its pronouns."""
 
     chain: Chain
     name: Name
     text: str  # as written in mid-sentence
-    opinion: bool = False  # it is an insult or a predicate, which only its own author would say
+    opinion: bool = False  # the name is an insult or a predicate, so it is used only in its author's posts
 
     @cached_property
     def heads(self) -> list[Word]:
@@ -51,7 +51,7 @@ def account(author: str | None) -> str:
 
 
 class Draft:
-    """A sentence being rewritten, word by word. A capital stays at the front of whatever is edited."""
+    """The edits to one sentence. If an edited word had a capital, the new text gets it."""
 
     def __init__(
         self, document: Document, index: int, referents: dict[Mention, Referent], addressee: str | None
@@ -61,6 +61,7 @@ class Draft:
         self.words = self.sentence.words
         self.post = document.posts[self.sentence.post]
         self.participants = {account(self.post.author), account(addressee)}
+        # The referent of each written mention, by its head word.
         self.at = {mention.head: referent for mention, referent in referents.items() if mention.words}
         self._children: dict[int, list[int]] = defaultdict(list)
         for position, word in enumerate(self.words):
@@ -83,7 +84,7 @@ class Draft:
         return self.post.text[self.words[index].start : self.words[index].end]
 
     def joined(self, index: int) -> bool:
-        """Whether no space parts a word from the one before it."""
+        """Whether a word directly follows the one before it, with no space."""
         return 0 < index < len(self.words) and self.words[index - 1].end == self.words[index].start
 
     def children(self, index: int, *relations: str) -> list[int]:
@@ -97,7 +98,7 @@ class Draft:
         return next((i for i in verbs if self.words[i].feats.get("VerbForm") == "Fin"), None)
 
     def open_mentions(self) -> Iterator[tuple[Mention, Referent]]:
-        """The single words and dropped subjects that their referent's name could stand for."""
+        """The one-word mentions and dropped subjects that may be replaced by their referent's name."""
         for mention, referent in self.referents.items():
             source = referent.name.mention
             if mention == source or len([i for i in mention.words if self.upos(i) != "ADP"]) > 1:
@@ -146,20 +147,20 @@ class Draft:
 
 
 class Rewriter:
-    """Names chains and rewrites text in any language of Universal Dependencies.
+    """Labels chains and writes resolved text, for any language with Universal Dependencies.
 
-    As it stands it replaces only free-standing subject pronouns of the third person. A language overrides
-    `revise` to do more, and `phrase` to put a name in the form that a second mention takes.
+    This class replaces only free-standing subject pronouns of the third person. A language overrides `revise`
+    to replace more, and `phrase` to give a name the form that a second mention takes.
     """
 
     genitive = ""  # the preposition whose phrase is part of a name: "the mayor of Leeds"
     # In lower case and without accents:
     insults: Container[str] = ()  # nouns: "the idiot"
-    slights: Container[str] = ()  # modifiers, which are no part of a name: "Crooked Maria"
+    pejoratives: Container[str] = ()  # modifiers that are cut from a name: "Crooked Maria"
     quantifiers: Container[str] = ()  # words that name nothing when alone: "more"
 
     def __init__(self) -> None:
-        self._authors = chain_names.Authors()
+        self._authors = chain_names.AddresseeLookup()
 
     def label(self, document: Document, chain: Chain) -> str:
         """The chain's best name, as its author wrote it."""
@@ -171,8 +172,8 @@ class Rewriter:
         return 0.0 if name is None else chain_names.merit(name) * (0.3 if self._is_insult(name) else 1.0)
 
     def best_name(self, document: Document, chain: Chain) -> Name | None:
-        """That of the mention which the resolver chose or, in a corpus, of the first with the most merit."""
-        mention = chain.named_by or max(chain.mentions, key=lambda own: self.merit(document, own))
+        """The name in the mention that the resolver chose or, for a gold chain, in the best mention."""
+        mention = chain.named_by or max(chain.mentions, key=lambda member: self.merit(document, member))
         return self._name(document, mention)
 
     def _name(self, document: Document, mention: Mention) -> Name | None:
@@ -182,13 +183,13 @@ class Rewriter:
         if name.first == name.last and fold(name.head.form) in self.quantifiers:
             return replace(name, rank=Rank.OTHER)
         if name.rank == Rank.NAME and name.sentence.words[name.last].entity[2:] in ("", "person"):
-            while name.first < name.last and fold(name.words[0].form) in self.slights:
+            while name.first < name.last and fold(name.words[0].form) in self.pejoratives:
                 head = name.words[-1] if name.words[0] is name.head else name.head
                 name = replace(name, first=name.first + 1, head=head)
         return self._without_insult(name)
 
     def _without_insult(self, name: Name) -> Name:
-        """The name alone, of "that idiot Lorenzo" or "el idiota de Lorenzo"."""
+        """Cut "that idiot Lorenzo" or "el idiota de Lorenzo" down to the name."""
         words = name.sentence.words
         for index in range(name.first, min(name.first + _INSULT_REACH, name.last)):
             if words[index].form.islower() and fold(words[index].form) in self.insults:
@@ -205,14 +206,11 @@ class Rewriter:
         forms = (fold(form) for form in (name.head.form, name.head.lemma))
         return name.rank > Rank.NAME and any(form in self.insults for form in forms)
 
-    def _without_slights(self, name: Name, text: str) -> str:
-        """ "The stupid referee" is "the referee" in anyone else's words."""
+    def _without_pejoratives(self, name: Name, text: str) -> str:
+        """Cut "the stupid referee" down to "the referee", since other authors may not share the opinion."""
         for word in name.words:
-            if (
-                word.deprel in ("amod", "compound")
-                and word.form.islower()
-                and fold(word.form) in self.slights
-            ):
+            is_modifier = word.deprel in ("amod", "compound") and word.form.islower()
+            if is_modifier and fold(word.form) in self.pejoratives:
                 text = re.sub(rf"(?<!\S){re.escape(word.form)} | {re.escape(word.form)}$", "", text, count=1)
         return text
 
@@ -223,7 +221,7 @@ class Rewriter:
             name = self.best_name(document, chain)
             if name and name.rank < Rank.OTHER and (text := self.phrase(name)):
                 opinion = name.is_predicate or self._is_insult(name)
-                referent = Referent(chain, name, self._without_slights(name, text), opinion)
+                referent = Referent(chain, name, self._without_pejoratives(name, text), opinion)
                 for mention in chain.mentions:
                     by_sentence[mention.sentence][mention] = referent
         pieces: list[list[str]] = [[] for _ in document.posts]
@@ -242,7 +240,7 @@ class Rewriter:
         return True
 
     def phrase(self, name: Name) -> str | None:
-        """A name as written in mid-sentence, or None if it cannot stand for a pronoun."""
+        """A name as it is written in mid-sentence, or None if it cannot replace a pronoun."""
         first, text = name.words[0], name.text
         if first.feats.get("PronType") in ("Neg", "Int", "Rel", "Tot") and not name.plural:
             return None  # "no student lost their place"
@@ -267,7 +265,7 @@ class Rewriter:
         return text
 
     def revise(self, draft: Draft) -> None:
-        """Edit one sentence."""
+        """Replace the pronouns of one sentence, by calling the draft's editing methods."""
         for mention, referent in draft.open_mentions():
             word, index = draft.words[mention.head], mention.head
             if (
@@ -284,6 +282,7 @@ class Rewriter:
 
     @staticmethod
     def _capital_is_positional(name: Name) -> bool:
+        """Whether a name has a capital only because it starts a sentence."""
         words = name.sentence.words
         if name.words[0].upos not in ("DET", "PRON", "NUM") and name.rank == Rank.NAME:
             return False  # "New York"

@@ -1,4 +1,4 @@
-"""Who says each mention, and whom "I", "you" and "@name" stand for."""
+"""Sets who wrote or said each mention, and whom "I", "you" and "@name" stand for."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from evocoref.linguistics.tree import Tree, fold
 from evocoref.linguistics.wording import is_handle, name_parts
 
 _OPENING, _CLOSING, _STRAIGHT = ("“", "«", "``", "„"), ("”", "»", "''"), '"'
-_LONGEST_QUOTATION = 200  # words; past this its closing mark was lost
+_LONGEST_QUOTATION = 200  # words; a longer one is taken to have lost its closing mark
 _WRITER, _READER = "(writer)", "(reader)"
 
 
@@ -21,7 +21,7 @@ class _Quotation:
     end: int
     first_sentence: int
     last_sentence: int
-    voice: int = NOWHERE
+    voice: int = NOWHERE  # the position of the phrase that names its speaker
 
 
 def describe_speakers(profiles: Sequence[TextProfile], trees: Sequence[Tree], document: Document) -> None:
@@ -52,9 +52,8 @@ def describe_speakers(profiles: Sequence[TextProfile], trees: Sequence[Tree], do
             addressee = f"(hearer of {profile.speaker})" if source is None else addressees[source]
         if quotation := inside.get(profile.start):
             profile.quoted, profile.voice = True, quotation.voice
-            profile.speaker = (
-                f"(quotation {quotation.start if quotation.voice == NOWHERE else quotation.voice})"
-            )
+            speaker_at = quotation.start if quotation.voice == NOWHERE else quotation.voice
+            profile.speaker = f"(quotation {speaker_at})"
             addressee = f"(hearer of {profile.speaker})"
         if profile.type == "first":
             profile.referent = profile.speaker
@@ -70,14 +69,14 @@ def _account(handle: str) -> str:
 
 
 def _accounts(posts: Sequence[Post]) -> dict[str, str]:
-    """The author that each handle names. "@ana" is "ana@host.social" unless another author has that name."""
+    """Map each handle to its author. "@ana" is "ana@host.social" unless another author has that name."""
     authors = [_account(post.author) for post in posts if post.author]
     local = {author.partition("@")[0]: author for author in authors}
     return _display_names(posts) | local | {author: author for author in authors}
 
 
 def _display_names(posts: Sequence[Post]) -> dict[str, str]:
-    """The authors whom the thread calls by their display name, as in "@Odile Varn", by its first word."""
+    """Map the first word of a display name to its author, where posts use it so: "@Odile Varn"."""
     names = {
         (tuple(re.findall(r"\w+", fold(post.author_name))[:2]), _account(post.author))
         for post in posts
@@ -142,7 +141,7 @@ def _quotations(trees: Sequence[Tree]) -> list[_Quotation]:
 
 
 def _find_voices(quotations: Sequence[_Quotation], profiles: Sequence[TextProfile]) -> None:
-    """Give each quotation the nearest subject of a verb of saying, in its first or last sentence."""
+    """Set each quotation's speaker: the nearest subject of a saying verb in its first or last sentence."""
     reporters: dict[int, list[TextProfile]] = {}
     for profile in profiles:
         if profile.reports:

@@ -1,4 +1,4 @@
-"""A mention's place in its sentence: function, role, clause, and what equates it with another."""
+"""Sets a mention's syntactic attributes: function, role, clause, and what equates it with another word."""
 
 from collections.abc import Sequence
 
@@ -37,10 +37,8 @@ def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
         governor, clause = head, tree.clauses[head]
     else:
         # A later conjunct has the function of the first.
-        first_conjunct = (
-            words[head].head if tree.relations[head] == "conj" and tree.clauses[head] != head else head
-        )
-        first_conjunct = head if first_conjunct == ROOT else first_conjunct
+        later = tree.relations[head] == "conj" and tree.clauses[head] != head and words[head].head != ROOT
+        first_conjunct = words[head].head if later else head
         governor, clause = words[first_conjunct].head, tree.clauses[head]
         profile.relation, profile.depth = words[head].deprel, tree.depths[head]
         profile.role = _ROLES.get(words[first_conjunct].deprel, "")
@@ -54,9 +52,7 @@ def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
         _describe_preposition(profile, tree)
         _describe_tie(profile, tree, lexicon)
         if profile.type != "list":
-            profile.conjunct = (
-                "later" if first_conjunct != head else "" if tree.child(head, "conj") is None else "first"
-            )
+            profile.conjunct = "later" if later else "" if tree.child(head, "conj") is None else "first"
     if governor != ROOT:
         profile.governor = offset + governor
         copular = profile.function == "subject" and tree.child(governor, "cop") is not None
@@ -68,15 +64,15 @@ def describe_syntax(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
 
 
 def describe_co_arguments(profiles: Sequence[TextProfile]) -> None:
-    """Note what else each mention's verb has for its subject or object."""
+    """Set the attributes that depend on the other arguments of each mention's verb."""
     subjects = {(p.governor, p.number) for p in profiles if p.function == "subject" and p.broad == "pronoun"}
     for profile in profiles:
         profile.pronoun_subject = (profile.governor, profile.number) in subjects
-    _describe_names_beside(profiles)
+    _describe_disjoint_names(profiles)
 
 
-def _describe_names_beside(profiles: Sequence[TextProfile]) -> None:
-    """A pronoun is not a name that shares its verb, and nor is the same pronoun just before it."""
+def _describe_disjoint_names(profiles: Sequence[TextProfile]) -> None:
+    """Set `apart_from`: in "she left, and she never called Robin", neither "she" is Robin."""
     arguments = [p for p in profiles if p.function in ("subject", "object") and not p.reflexive and not p.tie]
     names = {(p.governor, p.function): p.names for p in arguments if p.type == "name"}
     following: dict[tuple[str, ...], TextProfile] = {}
@@ -86,11 +82,8 @@ def _describe_names_beside(profiles: Sequence[TextProfile]) -> None:
             form = profile.type, profile.gender, profile.number
             profile.apart_from = names.get((profile.governor, other), NO_WORDS)
             repeat = following.get(form)
-            if (
-                repeat
-                and repeat.mention.sentence - profile.mention.sentence < 2
-                and len(repeat.apart_from) < 5
-            ):
+            is_near = repeat and repeat.mention.sentence - profile.mention.sentence < 2
+            if repeat and is_near and len(repeat.apart_from) < 5:
                 profile.apart_from |= repeat.apart_from
             following[form] = profile
 
@@ -107,7 +100,7 @@ def _describe_preposition(profile: TextProfile, tree: Tree) -> None:
 
 
 def _event_tie(head: int, tree: Tree) -> tuple[str, int | None]:
-    """The tie of a clause, and the word at its other end: "it is hard to say", "the plan is to wait"."""
+    """What equates a clause with a word, and that word: "it is hard to say", "the plan is to wait"."""
     parent = tree.words[head].head
     for child in tree.children[head]:
         if tree.words[child].deprel == "nsubj:outer":
@@ -120,7 +113,7 @@ def _event_tie(head: int, tree: Tree) -> tuple[str, int | None]:
 
 
 def _describe_tie(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
-    """Find the mention's tie: a construction, such as apposition, that equates it with another word."""
+    """Set `tie` and `tied_to`: a construction, such as apposition, that equates the mention with a word."""
     head, words = profile.mention.head, tree.words
     parent, relation = words[head].head, tree.relations[head]
     tie, other = "", None

@@ -1,4 +1,4 @@
-"""What heuristics can ask about a mention in text. `scripts/attribute_reference.py` makes a page of it."""
+"""The attributes of a mention in text. `scripts/attribute_reference.py` writes their reference page."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ TYPES = values.BROAD_CLASS_OF
 
 @dataclass(kw_only=True, eq=False)
 class TextProfile(Profile):
-    """A string is empty where it is unknown. A position counts words from the start of the document."""
+    """A mention's attributes. An unknown string is empty. Positions count words through the document."""
 
     kind: str = attribute("the kind of {}", values=values.KINDS)
     type: str = attribute("the type of {}", values=values.MENTION_TYPES)
@@ -54,7 +54,7 @@ class TextProfile(Profile):
     listed: bool = attribute("the category of {} comes from a word list, and is no guess", False)
     interjection: bool = attribute('{} is a word such as "lol" that was taken for a phrase', False)
     reflexive: bool = attribute("{} is reflexive", False)
-    pattern: str = attribute("the construction in which {} may refer to nothing")  # each language has its own
+    pattern: str = attribute("the construction in which {} may refer to nothing")  # languages add the values
 
     # Syntax
     relation: str = attribute("the UD relation of {}", values=values.RELATIONS, also=values.UD_SUBTYPES)
@@ -65,7 +65,7 @@ class TextProfile(Profile):
     verb: str = attribute("the lemma of the word that governs {}")
     pronoun_subject: bool = attribute("the verb of {} has a pronoun of the same number as its subject", False)
     apart_from: frozenset[str] = attribute(
-        "the names that share a verb with {} or with its next repeats", NO_WORDS
+        "the names that {} cannot refer to, being co-arguments of it or of its repetitions", NO_WORDS
     )
     conjunct: str = attribute("the place of {} in a coordination", values=values.CONJUNCTS)
     depth: int = attribute("the depth of {} in its tree", 0)
@@ -82,7 +82,7 @@ class TextProfile(Profile):
         "the position of the subject, written or understood, of the verb of {}", NOWHERE
     )
 
-    # What is said of it. These are set for subjects and for pronouns of the third person.
+    # Its predicate and context. These are set for subjects and for pronouns of the third person.
     predicate: str = attribute("the lemma of the predicate of {}")
     predicate_shape: str = attribute("the valency of the verb of {}, or the article and tag after its copula")
     verb_form: str = attribute("the finite verb of {}")
@@ -119,7 +119,7 @@ class TextProfile(Profile):
     # Who speaks
     speaker: str = attribute("the author or quoted speaker of {}")
     quoted: bool = attribute("{} is inside a quotation", False)
-    voice: int = attribute("the position of the phrase that is quoted as saying {}", NOWHERE)
+    voice: int = attribute("the position of the speaker of the quotation that {} is in", NOWHERE)
     reports: bool = attribute("{} is the subject of a verb of saying", False)
     referent: str = attribute("the participant in the conversation that {} stands for")
     referent_names: frozenset[str] = attribute("the names of the participant that {} stands for", NO_WORDS)

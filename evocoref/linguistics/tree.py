@@ -1,4 +1,4 @@
-"""A sentence's dependency tree, with the questions that mention rules ask of it."""
+"""A sentence's dependency tree, with the look-ups that mention rules need."""
 
 import unicodedata
 from functools import lru_cache
@@ -6,6 +6,7 @@ from functools import lru_cache
 from evocoref.document import ROOT, Sentence
 
 SUBJECTS = ("nsubj", "csubj")
+FUNCTION_WORDS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
 _CLAUSES = frozenset({"root", "ccomp", "advcl", "acl", "csubj", "parataxis"})
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
@@ -17,11 +18,11 @@ def fold(text: str) -> str:
 
 
 class Tree:
-    """Words are named by their index in the sentence."""
+    """A sentence's dependency tree. Words are given by index, and each list has an item for each word."""
 
     def __init__(self, sentence: Sentence, index: int, offset: int) -> None:
         self.sentence, self.words = sentence, sentence.words
-        self.index = index
+        self.index = index  # of the sentence in its document
         self.offset = offset  # the document's words before this sentence
         words = self.words
         self.forms = [(word.norm or word.form).lower() for word in words]
@@ -32,7 +33,7 @@ class Tree:
             (downward if word.head == ROOT else self.children[word.head]).append(i)
         for i in downward:
             downward += self.children[i]
-        self.first = list(range(len(words)))  # the edges of each word's subtree
+        self.first = list(range(len(words)))  # with `last`, the ends of each word's subtree
         self.last = self.first.copy()
         for i in reversed(downward):
             if (head := words[i].head) != ROOT:
@@ -65,7 +66,7 @@ class Tree:
         return self.words[i].lemma.lower() or self.forms[i]
 
     def is_inner_name(self, i: int) -> bool:
-        """Whether a name that the parser made part of another stands apart, as in "Banco de Chile (BCH)"."""
+        """Whether a part of a name is a name itself, as "Chile" and "BCH" in "Banco de Chile (BCH)"."""
         if self.relations[i] != "flat" or self.words[i].upos != "PROPN" or i == 0:
             return False
         return self.forms[i - 1] == "(" or self.words[i - 1].upos in ("ADP", "DET")

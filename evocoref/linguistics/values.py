@@ -1,4 +1,4 @@
-"""The closed values of mention attributes, each with a statement in which {} stands for the mention."""
+"""The possible values of mention attributes, each with a statement in which {} stands for the mention."""
 
 from collections.abc import Mapping
 

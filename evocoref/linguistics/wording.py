@@ -1,12 +1,11 @@
-"""A mention's words: its head, modifiers, name and neighbours."""
+"""Sets the attributes of a mention's words: its head, modifiers, name and neighbours."""
 
 import re
 
 from evocoref.linguistics.lexicon import Lexicon
 from evocoref.linguistics.text_profile import TextProfile
-from evocoref.linguistics.tree import Tree, fold
+from evocoref.linguistics.tree import FUNCTION_WORDS, Tree, fold
 
-_FUNCTION_WORDS = frozenset({"ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"})
 _CORE = frozenset({"amod", "compound", "flat", "nummod"})
 _CLAUSAL = frozenset({"acl", "advcl", "parataxis"})
 _EXTENSIONS = {"acl": "clause", "nmod": "phrase", "appos": "apposition"}
@@ -51,11 +50,11 @@ def describe_wording(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None
 def _neighbour(tree: Tree, i: int) -> str:
     if not 0 <= i < len(tree.words):
         return "edge"
-    return tree.forms[i] if tree.words[i].upos in _FUNCTION_WORDS else tree.words[i].upos
+    return tree.forms[i] if tree.words[i].upos in FUNCTION_WORDS else tree.words[i].upos
 
 
 def _describe_modifiers(profile: TextProfile, tree: Tree, first: int, last: int) -> list[int]:
-    """Sort the head's dependents, and return the words of the phrase's core."""
+    """Set the attributes of the head's dependents. Return the head with its adjectives and name parts."""
     head, words = profile.mention.head, tree.words
     core, others = [head], []
     if tree.relations[head] == "flat":  # a name inside a name: its words all depend on the outer head
@@ -83,7 +82,7 @@ def _describe_modifiers(profile: TextProfile, tree: Tree, first: int, last: int)
                     others.append(child)
     for parent in others:
         others += [child for child in tree.children[parent] if tree.relations[child] not in _CLAUSAL]
-    if content := [i for i in core[1:] + others if words[i].upos not in _FUNCTION_WORDS]:
+    if content := [i for i in core[1:] + others if words[i].upos not in FUNCTION_WORDS]:
         profile.modifiers = frozenset(fold(tree.lemma(i)) for i in content)
         profile.adjectives = frozenset(fold(tree.lemma(i)) for i in core[1:])
         profile.inner_names = frozenset(fold(tree.forms[i]) for i in content if words[i].upos == "PROPN")
@@ -101,7 +100,7 @@ def _describe_name(profile: TextProfile, tree: Tree, core: list[int], lexicon: L
         profile.modifiers = frozenset(parts)
     else:
         titles = lexicon.words("titles")
-        named = [i for i in core if tree.words[i].upos not in _FUNCTION_WORDS]
+        named = [i for i in core if tree.words[i].upos not in FUNCTION_WORDS]
         named = [
             i for i in named if tree.words[i].upos == "PROPN" or tree.words[i].form[:1].isupper()
         ] or named

@@ -21,7 +21,7 @@ from evocoref.errors import EvocorefError
 from evocoref.resolution import Resolution
 from evocoref.resolving.plain_data import decode, encode
 from evocoref.runtime.files import DAMAGED_ARCHIVE, WriteError
-from evocoref.voting.slips import warn_once
+from evocoref.voting.mistakes import warn_once
 
 Batches = Iterator[list[Document]]
 Results = Iterator[list[Resolution]]

@@ -33,7 +33,7 @@ from evocoref.runtime import capacity
 from evocoref.runtime.garbage import less_collection
 from evocoref.runtime.parallel import spread
 from evocoref.voting.heuristics import heuristic_of
-from evocoref.voting.slips import warn_once
+from evocoref.voting.mistakes import warn_once
 
 Posts = str | Iterable[Mapping[str, Any] | Post]
 KINDS = ("plain", "rules", "hybrid")

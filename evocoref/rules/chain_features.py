@@ -38,7 +38,7 @@ def support(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @amount("the chance that the candidate leads back to a name or a noun, in percent,")
 def reach(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    return chain_of(candidate).reach(nouns(chain_of(candidate).mentions))
+    return chain_of(candidate).probability_of_reaching(nouns(chain_of(candidate).mentions))
 
 
 @choice(

@@ -1,6 +1,6 @@
 """Any gene in words: `number[he,noun,same]` is "the anaphor is a pronoun like he, ... their numbers agree".
 
-A heuristic's `says` has a list of clauses for each of its votes. These forms each take the gene's next label:
+A heuristic's `phrases` list the clauses for each of its votes. These forms each take the gene's next label:
 
     a.NAME, c.NAME     an attribute of the anaphor or of the candidate
     pair.NAME          a feature of the two, or of a chain as chain.NAME
@@ -55,7 +55,7 @@ class GenePhrases:
     def from_clauses(self, gene: str) -> str:
         """Empty if its heuristic has no clauses that fit it."""
         name, _, written = gene.removesuffix("]").partition("[")
-        says = self._heuristics[name].says if name in self._heuristics else {}
+        says = self._heuristics[name].phrases if name in self._heuristics else {}
         part, _, rest = written.partition(",")
         clauses, written = (says[part], rest) if part and part in says else (says.get("", ()), written)
         # A label may itself be a comma, or hold one, as "Fem,Masc" does.

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from evocoref.rules.feature import Feature, amount, choice, fact, features_in
 from evocoref.voting import Candidates, Labels, Mentions, agreement, cases, differ, same
-from evocoref.voting.universal import meaning, pairs
+from evocoref.voting.universal import meaning, pairs, repetition
 from evocoref.voting.universal.pairs import nouns
 
 # An attribute that the two may share, its name in the singular, and in the plural.
@@ -127,7 +127,7 @@ def nested(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @fact("the candidate is the subject of the anaphor's verb")
 def own_subject(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    return (anaphor.subject_at == candidate.position) & (candidate.function == "subject")
+    return pairs.is_subject_of_verb(anaphor, candidate)
 
 
 @fact("the candidate is a clitic that the anaphor spells out", "the anaphor does not spell out the candidate")
@@ -142,8 +142,7 @@ def awaits_double(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @fact("one is the initials of the other", "neither is the initials of the other")
 def acronym(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    short = (anaphor.initials == anaphor.surname) | (candidate.initials == candidate.surname)
-    return same(anaphor.initials, candidate.initials) & short & (anaphor.word != candidate.word)
+    return repetition.acronym.function(anaphor, candidate)
 
 
 @fact("the candidate is known by the anaphor's head or name")
@@ -163,7 +162,7 @@ def voice(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @fact("one is the name of the participant that the other stands for", "neither names the other's participant")
 def participant_name(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    return anaphor.referent_names.overlaps(candidate.names) | candidate.referent_names.overlaps(anaphor.names)
+    return pairs.names_participant(anaphor, candidate)
 
 
 @fact("the candidate is named beside the anaphor, as someone else")

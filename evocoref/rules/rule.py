@@ -13,7 +13,7 @@ from evocoref.rules.condition import Condition, parse, spell
 from evocoref.rules.feature import BLANK, NO, YES, Feature
 from evocoref.rules.sentences import clause
 from evocoref.voting import Candidates, Heuristic, Labels, Mentions, Sign, VoteSet
-from evocoref.voting.slips import choices
+from evocoref.voting.mistakes import choices
 
 RULES, EVENT_RULES = "rules", "event-rules"  # the sets that have no heuristic but a model's own rules
 _RULE_SET = VoteSet("Rules that `discover` found, or that someone wrote.", (), gradient={"false_new": 2.0})
@@ -50,7 +50,7 @@ def _heuristic(name: str, rule: Rule, catalogue: Catalogue) -> Heuristic:
         return met
 
     sentence = clause(checked)
-    return Heuristic(name, sentence, fires, Sign.RULE, second_pass=rule.second_pass, says={"": [sentence]})
+    return Heuristic(name, sentence, fires, Sign.RULE, second_pass=rule.second_pass, phrases={"": [sentence]})
 
 
 def _holds(condition: Condition, column: Labels | NDArray) -> NDArray:

@@ -1,4 +1,4 @@
-"""Declaring a mention attribute: a plain phrase for it and, if they are a closed list, its values."""
+"""Declarations of mention attributes: a description of each, and its possible values."""
 
 import re
 from collections.abc import Mapping
@@ -9,11 +9,11 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Attribute:
-    """In each phrase, {} stands for the mention: "{} is a subject"."""
+    """An attribute's description and values. In each phrase, {} stands for the mention: "{} is a subject"."""
 
     phrase: str
     default: Any = ""
-    values: Mapping[str, str] = field(default_factory=dict)  # each with its phrase; empty if any will do
+    values: Mapping[str, str] = field(default_factory=dict)  # value: phrase. Empty if any value is valid.
     also: str = ""  # a regular expression for values that are valid, but not worth listing
 
     @property
@@ -22,7 +22,7 @@ class Attribute:
         return {str: "label", bool: "boolean", frozenset: "words"}.get(type(self.default), "number")
 
     def accepts(self, label: str) -> bool:
-        """Whether the attribute can have this label. The empty one, for unknown, is always possible."""
+        """Whether the attribute can have this label. The empty label (unknown) is always valid."""
         return not (label and self.values) or label in self.values or bool(re.fullmatch(self.also, label))
 
     def describe(self, mention: str, value: object = None) -> str:
@@ -39,6 +39,7 @@ class Attribute:
         return f"{phrase} is {value}"
 
     def extended(self, values: Mapping[str, str], also: str = "") -> "Attribute":
+        """A copy that accepts more values."""
         return replace(self, values={**self.values, **values}, also="|".join(filter(None, (self.also, also))))
 
 
@@ -48,7 +49,7 @@ def attribute(
     """Declare a field of a profile. Its default shows its kind: a string, boolean, number or frozenset.
 
     `phrase` names it ("the number of {}") or, for a boolean, states it ("{} is quoted"). `values` gives each
-    possible label a statement. `also` is a regular expression for further labels that are no slip.
+    possible label a statement. `also` is a regular expression for other valid labels.
     """
     return field(default=default, metadata={Attribute: Attribute(phrase, default, values or {}, also)})
 
@@ -58,15 +59,16 @@ def declared_on(profile_class: type) -> Mapping[str, Attribute]:
     """The attributes that a dataclass declares, by name."""
     if not is_dataclass(profile_class):
         return {}
-    return {own.name: own.metadata[Attribute] for own in fields(profile_class) if Attribute in own.metadata}
+    declared = (item for item in fields(profile_class) if Attribute in item.metadata)
+    return {item.name: item.metadata[Attribute] for item in declared}
 
 
 def merged(*declarations: Mapping[str, Attribute]) -> dict[str, Attribute]:
-    """Several sets of declarations as one. An attribute that is in more than one has the values of all."""
+    """Merge several sets of declarations. An attribute that is declared twice gets the values of both."""
     found: dict[str, Attribute] = {}
     for declared in declarations:
-        for name, own in declared.items():
-            earlier = found.setdefault(name, own)
-            if earlier is not own:
-                found[name] = earlier.extended(own.values, "" if own.also == earlier.also else own.also)
+        for name, later in declared.items():
+            earlier = found.setdefault(name, later)
+            if earlier is not later:
+                found[name] = earlier.extended(later.values, "" if later.also == earlier.also else later.also)
     return found

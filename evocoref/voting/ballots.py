@@ -1,42 +1,39 @@
 """Ballots: the votes on every candidate link of some documents, as flat arrays.
 
-This module also defines how votes become a choice, and the fitness kernel must choose the same. A vote is
-worth a whole number of points, so a sum does not depend on its order, and every machine breaks ties alike.
+This module also defines how votes select an antecedent, and the fitness kernel must select the same one.
+Scores are whole numbers of points, so a sum does not depend on its order and ties break alike everywhere.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-POINTS = 1000  # in a score of 1; weights are kept to this precision too
-NONE = -1
+POINTS = 1000  # points in a score of 1. Weights are rounded to this precision too.
+NONE = -1  # in an array of indices: no edge, mention or chain
 _INDEX_BITS = 32  # enough for the index of any edge
 TEMPERATURE = 5.0  # a score times this is a logit
 
 
 def snap(weights: NDArray) -> NDArray:
-    """Weights rounded to whole points."""
+    """Round weights to whole points."""
     return np.rint(np.asarray(weights, np.float64) * POINTS) / POINTS
 
 
 def ranges(starts: NDArray, ends: NDArray) -> NDArray:
-    """Every index of the ranges from each start to its end, in order."""
+    """Concatenate `range(start, end)` for each start and end."""
     lengths = ends - starts
     return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
 def offsets_of(lengths: Sequence[int] | NDArray) -> NDArray:
+    """Where each of some consecutive runs starts, then where the last ends: [2, 3] gives [0, 2, 5]."""
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
 
 
 def narrow(codes: NDArray, count: int) -> NDArray:
-    """Codes below `count`, in the smallest type that holds them."""
+    """Cast codes, which are all below `count`, to the smallest integer type that holds them."""
     return codes.astype(np.min_scalar_type(max(count - 1, 0)))
 
 
@@ -48,12 +45,12 @@ class Column:
     """
 
     name: str
-    codes: NDArray  # unsigned, one a row
-    genes: NDArray  # int32, one a code: an index into Ballots.genes
-    values: NDArray  # float64, one a code
+    codes: NDArray  # unsigned, one for each row
+    genes: NDArray  # int32, one for each code: an index into Ballots.genes
+    values: NDArray  # float64, one for each code
 
     def points(self, weights: NDArray) -> NDArray:
-        """What each code is worth under snapped weights."""
+        """The points that each code adds to a score, given weights rounded by `snap`."""
         return np.rint(np.rint(weights[self.genes] * POINTS) * self.values).astype(np.int32)
 
 
@@ -69,8 +66,8 @@ class Ballots:
     documents: NDArray  # int64: document d has the mentions from documents[d] to documents[d + 1]
     offsets: NDArray  # int64: mention m has the edges from offsets[m] to offsets[m + 1]
     antecedents: NDArray  # int32: the candidate of each edge
-    links: list[Column]  # a row an edge
-    alone: list[Column]  # a row a mention: the votes for "no antecedent"
+    links: list[Column]  # one row for each edge
+    alone: list[Column]  # one row for each mention: the votes for "no antecedent"
     threshold: float  # what "no antecedent" scores before its votes
     traits: NDArray  # int32 (mentions, traits): a chain holds at most one non-zero value of each trait
 
@@ -80,6 +77,7 @@ class Ballots:
 
     @property
     def nonzeros(self) -> int:
+        """The number of votes cast."""
         return sum(int(np.count_nonzero((c.values != 0)[c.codes])) for c in self.links + self.alone)
 
     def points(self, weights: NDArray) -> tuple[NDArray, NDArray]:
@@ -106,7 +104,7 @@ class Ballots:
         return chosen
 
     def probabilities(self, links: NDArray, alone: NDArray) -> NDArray:
-        """Each edge's share of a softmax over its mention's options, given their points."""
+        """Each edge's probability: a softmax over its anaphor's candidates and "no antecedent"."""
         anaphors = np.repeat(np.arange(self.mention_count), np.diff(self.offsets))
         best = alone.copy()
         np.maximum.at(best, anaphors, links)
@@ -116,7 +114,7 @@ class Ballots:
         return odds / (null_odds + np.bincount(anaphors, odds, self.mention_count))[anaphors]
 
     def with_edges(self, kept: NDArray) -> "Ballots":
-        """The ballots of the edges that are marked in a boolean array."""
+        """The same ballots with only the edges for which `kept` is true."""
         edges = np.flatnonzero(kept)
         return replace(
             self,
@@ -126,13 +124,13 @@ class Ballots:
         )
 
     def antecedents_of(self, chosen: NDArray) -> NDArray:
-        """Each mention's antecedent under some chosen edges, or NONE."""
+        """Each mention's antecedent, or NONE, given the edge that it chose."""
         return np.append(self.antecedents, NONE)[chosen]
 
     def guard(self, chosen: NDArray) -> NDArray:
-        """The chosen edges, less each that would put clashing traits in one chain.
+        """Remove each chosen edge that would put clashing traits, such as "he" and "she", in one chain.
 
-        Mentions join in order. One that clashes with its antecedent's chain so far starts a chain of its own.
+        Mentions are linked in order. One that clashes with its antecedent's chain so far starts a new chain.
         """
         kept = chosen.copy()
         # The mentions of a chain share one list, so a trait that is added to it shows on all of them.
@@ -141,12 +139,12 @@ class Ballots:
         for mention, antecedent in zip(
             linked.tolist(), self.antecedents[chosen[linked]].tolist(), strict=True
         ):
-            own, chain = chain_traits[mention], chain_traits[antecedent]
-            if any(own):
-                if any(a and b and a != b for a, b in zip(own, chain, strict=True)):
+            traits, chain = chain_traits[mention], chain_traits[antecedent]
+            if any(traits):
+                if any(a and b and a != b for a, b in zip(traits, chain, strict=True)):
                     kept[mention] = NONE
                     continue
-                chain[:] = [a or b for a, b in zip(own, chain, strict=True)]
+                chain[:] = [a or b for a, b in zip(traits, chain, strict=True)]
             chain_traits[mention] = chain
         return kept
 
@@ -183,29 +181,12 @@ class Ballots:
         )
 
     def gene_counts(self) -> NDArray:
-        """On how many rows each gene is voted."""
+        """The number of votes cast for each gene."""
         counts = np.zeros(len(self.genes), np.int64)
         for column in self.links + self.alone:
             uses = np.bincount(column.codes, minlength=len(column.genes))
             np.add.at(counts, column.genes, uses * (column.values != 0))
         return counts
-
-    def matrix(self) -> "csr_array":
-        """The votes for SciPy. A mention's rows start at `offsets[m] + m`, with "no antecedent" first."""
-        from scipy.sparse import csr_array
-
-        mentions = np.arange(self.mention_count)
-        alone_rows = self.offsets[:-1] + mentions
-        link_rows = np.arange(len(self.antecedents)) + np.repeat(mentions, np.diff(self.offsets)) + 1
-        rows, genes, values = [], [], []
-        for places, columns in ((link_rows, self.links), (alone_rows, self.alone)):
-            for column in columns:
-                voted = np.flatnonzero((column.values != 0)[column.codes])
-                rows.append(places[voted].astype(np.int32))
-                genes.append(column.genes[column.codes[voted]])
-                values.append(column.values[column.codes[voted]].astype(np.float32))
-        shape = (len(link_rows) + len(alone_rows), len(self.genes))
-        return csr_array((np.concatenate(values), (np.concatenate(rows), np.concatenate(genes))), shape=shape)
 
 
 def concatenate(parts: Sequence[Ballots]) -> Ballots:
@@ -226,6 +207,7 @@ def concatenate(parts: Sequence[Ballots]) -> Ballots:
 
 
 def _join(columns: Sequence[Column]) -> Column:
+    """Concatenate one heuristic's columns, giving each distinct (gene, value) a single code."""
     votes: dict[tuple[int, float], int] = {(0, 0.0): 0}
     recodings = [
         np.array(
@@ -238,12 +220,13 @@ def _join(columns: Sequence[Column]) -> Column:
     return Column(columns[0].name, np.concatenate(codes), np.array(genes, np.int32), np.array(values))
 
 
-JUDGED = 0  # the labels say what the mention refers back to, if anything
-AS_CANDIDATE = 1  # they say only whether a link to it is right
-UNSAID = 2
+# How much the gold labels tell about a mention. Partly labelled corpora have all three.
+JUDGED = 0  # its antecedent, or that it has none
+AS_CANDIDATE = 1  # only whether a link to it is right
+UNSAID = 2  # nothing
 
-# For each mention: what `naming` reads, and what the names score makes of it. `referent` is 0 unless its
-# gold chain has a name, and `gold` numbers that chain within its document.
+# What the names fitness needs for each mention. The first three fields are those of `naming.Naming`.
+# `referent` is 0 unless its gold chain has a name, and `gold` numbers that chain within its document.
 NAME_ROW = np.dtype(
     [
         ("wording", np.int64),
@@ -268,14 +251,14 @@ class Answers:
     anaphoric: NDArray  # bool: the mention is in a gold chain and is not its first
     sizes: NDArray  # int32: the mentions in each gold chain, detected or not
     documents: NDArray  # int64: document d has the gold chains from documents[d] to documents[d + 1]
-    said: NDArray | None = None  # uint8: how much the labels say of each mention. None is JUDGED for all.
+    said: NDArray | None = None  # uint8: JUDGED, AS_CANDIDATE or UNSAID. None if all are JUDGED.
     # Only the names fitness reads these:
-    names: NDArray | None = None  # a NAME_ROW a mention
-    right_names: NDArray | None = None  # int64, sorted: `referent ^ wording` for each right pair of them
+    names: NDArray | None = None  # one NAME_ROW for each mention
+    right_names: NDArray | None = None  # int64, sorted: `referent ^ wording` for each correct name
     nameable: NDArray | None = None  # int64: each document's gold anaphors with a name, detected or not
 
     def select(self, documents: Sequence[int] | NDArray, ballots: Ballots) -> "Answers":
-        """The answers to `ballots.select(documents)`."""
+        """The gold labels that match `ballots.select(documents)`."""
         picked = np.asarray(documents, np.int64)
         mentions = ranges(ballots.documents[picked], ballots.documents[picked + 1])
         chains = ranges(self.documents[picked], self.documents[picked + 1])

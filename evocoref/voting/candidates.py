@@ -1,4 +1,4 @@
-"""Which earlier mentions each mention may refer back to. Their number is bounded, so cost is linear."""
+"""Finds each mention's candidate antecedents. Their number is bounded, so cost is linear in the text."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from evocoref.document import Document
 from evocoref.voting.profile import Profile
 
-PER_TERM = 6  # the latest mentions under each index term
-PER_NAME = 4  # the latest mentions with each name, on any branch
-FROM_QUOTE = 40  # the last mentions of a quoted post
+PER_TERM = 6  # most candidates found by one index term
+PER_NAME = 4  # most candidates found by one name, on any branch
+FROM_QUOTE = 40  # most mentions of a quoted post that can be candidates
 NOWHERE = -1
 
 
 class PostTree:
-    """A document's posts, by index: what each one answers or quotes."""
+    """The reply structure of a document: the index of the post that each post answers, and that it quotes."""
 
     def __init__(self, document: Document) -> None:
         self.parents: list[int] = []
@@ -46,7 +46,7 @@ def find_candidates(tree: PostTree, profiles: Sequence[Profile], by_post: Sequen
     path: list[int] = []  # the mentions from the root down to here
     near: list[int] = []  # those of them that count in a window of recent mentions
     index: defaultdict[str, list[int]] = defaultdict(list)  # those of them under each index term
-    path_lengths: list[int] = []  # as each open post was entered, to cut the path back when it is left
+    path_lengths: list[int] = []  # the path's length before each post on it, to restore on leaving that post
 
     def push(mention: int) -> None:
         path.append(mention)
@@ -80,6 +80,7 @@ def find_candidates(tree: PostTree, profiles: Sequence[Profile], by_post: Sequen
 
 
 def _by_name(profiles: Sequence[Profile]) -> list[list[int]]:
+    """For each mention, the latest earlier mentions on any branch that share one of its `public_names`."""
     by_name: defaultdict[str, list[int]] = defaultdict(list)
     found = []
     for mention, profile in enumerate(profiles):

@@ -1,8 +1,9 @@
-"""Running heuristics over a mention graph, and writing their votes down as ballots."""
+"""Runs heuristics on a mention graph, and stores their votes as ballots."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,24 +17,24 @@ from evocoref.voting.columns import Family, Labels
 from evocoref.voting.comparisons import comparisons_in
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.heuristics import Heuristic, VoteSet
+from evocoref.voting.mention_arrays import Candidates, Mentions
+from evocoref.voting.mistakes import check_label, check_number, choices, note_occurring, running_heuristic
 from evocoref.voting.naming import LEAST_PROBABILITY
 from evocoref.voting.profile import CandidatePlace, Profile
-from evocoref.voting.sides import Candidates, Mentions
-from evocoref.voting.slips import check_label, check_number, choices, note_occurring, running_heuristic
 
-STEPS = 100  # a graded vote is kept to hundredths
-STRONGEST = 1000
+STEPS = 100  # a vote's strength is rounded to hundredths
+STRONGEST = 1000  # the largest strength allowed
 _DENSE = 1 << 18  # up to this many combinations, a table is faster than sorting
 
 
 def cast(graph: MentionGraph, votes: VoteSet, first_pass: Mapping[str, float] | None = None) -> Ballots:
-    """The ballots of a graph that has at least one mention.
+    """Run a set's heuristics on a graph that has at least one mention.
 
-    The heuristics of the second pass vote only if the weights of a `first_pass` are given. The edges that
-    those weights all but rule out then leave the graph.
+    Second-pass heuristics run only if `first_pass` weights are given. Edges that are very improbable under
+    those weights are then removed from the graph.
     """
     genes: dict[str, int] = {}
-    links, alone = _columns(graph, [own for own in votes.heuristics if not own.second_pass], genes)
+    links, alone = _columns(graph, votes, genes, second_pass=False)
     traits = graph.traits()
     ballots = Ballots(
         genes=list(genes),
@@ -47,12 +48,13 @@ def cast(graph: MentionGraph, votes: VoteSet, first_pass: Mapping[str, float] | 
     )
     if not first_pass or not votes.has_second_pass:
         return ballots
-    return cast_second_pass(graph, votes, ballots, first_pass)
+    return _cast_second_pass(graph, votes, ballots, first_pass)
 
 
-def cast_second_pass(
+def _cast_second_pass(
     graph: MentionGraph, votes: VoteSet, ballots: Ballots, first_pass: Mapping[str, float]
 ) -> Ballots:
+    """Build chains from the first pass's ballots, and add the votes of the second-pass heuristics."""
     points = ballots.points(snap(np.array([first_pass.get(gene, 0.0) for gene in ballots.genes])))
     parents = ballots.antecedents_of(ballots.guard(ballots.choose(*points)))
     probabilities = ballots.probabilities(*points)
@@ -60,66 +62,62 @@ def cast_second_pass(
     graph.keep(kept)
     graph.remembered[ChainsSoFar] = ChainsSoFar(graph, probabilities[kept], parents)
     genes = {gene: index for index, gene in enumerate(ballots.genes)}
-    links, alone = _columns(graph, [own for own in votes.heuristics if own.second_pass], genes)
+    links, alone = _columns(graph, votes, genes, second_pass=True)
     ballots = ballots.with_edges(kept)
     return replace(ballots, genes=list(genes), links=ballots.links + links, alone=ballots.alone + alone)
 
 
 def _columns(
-    graph: MentionGraph, heuristics: Sequence[Heuristic], genes: dict[str, int]
+    graph: MentionGraph, votes: VoteSet, genes: dict[str, int], second_pass: bool
 ) -> tuple[list[Column], list[Column]]:
-    """The votes on links, and those for "no antecedent". New genes are added to `genes`."""
+    """One pass's votes on links, and its votes for "no antecedent". New genes are added to `genes`."""
     links: list[Column] = []
     alone: list[Column] = []
     everyone = (Mentions(graph, np.arange(len(graph.profiles))),)
     ends = Mentions(graph, graph.anaphors), Candidates(graph)
-    for heuristic in heuristics:
+    for heuristic in votes.heuristics:
+        if heuristic.second_pass != second_pass:
+            continue
         sides, columns = (everyone, alone) if heuristic.votes_alone else (ends, links)
-        running = running_heuristic.set(_located(heuristic))
+        running = running_heuristic.set(_location(heuristic))
         try:
             for part, vote in votes_of(heuristic, sides).items():
                 columns.append(_column(heuristic.name, part, vote, len(sides[0]), genes))
         except EvocorefError:
             raise
         except Exception as error:  # a user's heuristic may fail in any way
-            raise EvocorefError(f"{_located(heuristic)} failed: {_cause(error, graph)}") from error
+            raise EvocorefError(f"{_location(heuristic)} failed: {_cause(error, graph)}") from error
         finally:
             running_heuristic.reset(running)
     return links, alone
 
 
 def votes_of(heuristic: Heuristic, sides: Sequence[Mentions]) -> dict[str, Any]:
-    """A heuristic's votes by name. A single one is named ""."""
-    result = _one_by_one(heuristic, sides) if heuristic.pairwise else heuristic.function(*sides)
+    """Call a heuristic, and return its votes by name. A heuristic with a single vote names it ""."""
+    result = _vote_pairwise(heuristic, sides) if heuristic.pairwise else heuristic.function(*sides)
     return result if isinstance(result, dict) else {"": result}
 
 
-def _located(heuristic: Heuristic) -> str:
+def _location(heuristic: Heuristic) -> str:
     code = getattr(heuristic.function, "__code__", None)
     place = f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
     return f"{place}the heuristic {heuristic.name}"
 
 
 def _cause(error: Exception, graph: MentionGraph) -> str:
-    if not (isinstance(error, AttributeError) and isinstance(error.obj, Profile | _Candidate)):
+    """Explain why a heuristic raised an error, with advice if it asked for an unknown attribute."""
+    if not (isinstance(error, AttributeError) and isinstance(error.obj, Profile | SimpleNamespace)):
         return f"{type(error).__name__}: {error}"
     name = str(error.name)
     if name in declared_on(CandidatePlace):
         return f"only a candidate has the attribute {name!r}, and it is read as candidate.{name}."
     if any(hasattr(profile, name) for profile in graph.profiles):
         return f"only some mentions have the attribute {name!r}. Declare it, so that the rest get a default."
-    valid = {*vars(error.obj), *graph.declarations} - {own.name for own in fields(Profile)}
+    valid = {*vars(error.obj), *graph.declarations} - {field.name for field in fields(Profile)}
     return f"a mention has no attribute {name!r}. {choices(name, sorted(valid))}"
 
 
-class _Candidate:
-    """One candidate's profile, with its place relative to the anaphor."""
-
-    def __init__(self, profile: object, **place: object) -> None:
-        vars(self).update(vars(profile), **place)
-
-
-def _one_by_one(heuristic: Heuristic, sides: Sequence[Mentions]) -> Family | NDArray:
+def _vote_pairwise(heuristic: Heuristic, sides: Sequence[Mentions]) -> Family | NDArray:
     _check_comparisons(heuristic, sides[0].graph)
     results = list(map(heuristic.function, *map(_profiles, sides)))
     if not any(isinstance(result, str) for result in results):
@@ -129,7 +127,7 @@ def _one_by_one(heuristic: Heuristic, sides: Sequence[Mentions]) -> Family | NDA
 
 
 def _check_comparisons(heuristic: Heuristic, graph: MentionGraph) -> None:
-    """Warn of the slips in a pairwise heuristic that arrays would report in any other."""
+    """Warn if a pairwise heuristic compares an attribute with a value that it cannot have."""
     for name, constant in comparisons_in(heuristic.function):
         declared = graph.declarations.get(name)
         example = declared.default if declared else getattr(graph.profiles[0], name, None)
@@ -142,13 +140,15 @@ def _check_comparisons(heuristic: Heuristic, graph: MentionGraph) -> None:
 
 
 def _profiles(side: Mentions) -> Iterator[object]:
+    """The arguments of a pairwise heuristic. A candidate also has the attributes of `CandidatePlace`."""
     profiles = map(side.graph.profiles.__getitem__, side.rows.tolist())
     if not isinstance(side, Candidates):
         return profiles
-    places = (side.route.codes, side.posts_back, side.sentences_back, side.mentions_back)
+    routes = [side.route.names[code] for code in side.route.codes.tolist()]
+    distances = (side.posts_back.tolist(), side.sentences_back.tolist(), side.mentions_back.tolist())
     return (
-        _Candidate(profile, route=side.route.names[route], posts_back=p, sentences_back=s, mentions_back=m)
-        for profile, route, p, s, m in zip(profiles, *(place.tolist() for place in places), strict=True)
+        SimpleNamespace(**vars(profile) | vars(CandidatePlace(*place)))
+        for profile, *place in zip(profiles, routes, *distances, strict=True)
     )
 
 
@@ -191,15 +191,15 @@ def _column(heuristic: str, part: str, vote: Any, count: int, genes: dict[str, i
         names = [f"{heuristic}[{','.join(row)}]" for row in zip(*words, strict=True)]
     else:
         names = [f"{heuristic}[{part}]" if part else heuristic] * len(found)
-    # Code 0 needs a valid gene although it adds nothing, so it borrows the first. If no row has a vote,
-    # a gene named after the heuristic serves.
+    # Code 0 adds nothing but still needs a valid gene, so it uses the first. If no row has a vote,
+    # it uses a gene named after the heuristic.
     ids = [genes.setdefault(name, len(genes)) for name in names or [heuristic]]
     numbered = np.array([ids[0], *ids[: len(found)]], np.int32)
     return Column(f"{heuristic}[{part}]" if part else heuristic, codes, numbered, np.append(0.0, values))
 
 
 def _encode(combinations: NDArray, limit: int) -> tuple[NDArray, NDArray]:
-    """The distinct combinations, which are below `limit`, and each row's place among them, from 1."""
+    """Return the distinct combinations, all below `limit`, and each row's index among them, from 1."""
     if limit > _DENSE:
         found, places = np.unique(combinations, return_inverse=True)
         return found, narrow(places + 1, len(found) + 1)

@@ -1,4 +1,4 @@
-"""What a heuristic of the second pass is given: the chains that the first pass built, as arrays."""
+"""The chains that the first pass built, as arrays for second-pass heuristics."""
 
 from functools import cached_property
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from evocoref.voting.ballots import NONE
 from evocoref.voting.graph import MentionGraph
-from evocoref.voting.sides import Candidates, Mentions
+from evocoref.voting.mention_arrays import Candidates, Mentions
 
 
 class ChainsSoFar:
@@ -36,11 +36,12 @@ class ChainsSoFar:
 
     @property
     def size(self) -> NDArray:
+        """The number of mentions in the chain so far."""
         return self._ends - self._starts
 
     @cached_property
     def probability(self) -> NDArray:
-        """By the first pass, that the anaphor joins this chain through any of its candidates."""
+        """The first pass's probability that the anaphor joins this chain, through any of its mentions."""
         _, options = np.unique(self._graph.anaphors * len(self._roots) + self._chains, return_inverse=True)
         return np.bincount(options, self.link_probability)[options]
 
@@ -50,13 +51,16 @@ class ChainsSoFar:
         return totals[self._ends] - totals[self._starts]
 
     def latest(self, condition: NDArray) -> tuple[Mentions, NDArray]:
-        """The last of them that meets it, and whether there is one."""
+        """The chain's last mention so far that meets a condition, and whether there is one."""
         places = np.maximum.accumulate(np.where(condition[self._order], np.arange(len(self._order)), NONE))
         found = places[self._ends - 1]
         return Mentions(self._graph, self._order[found]), found >= self._starts
 
-    def holds(self, values: NDArray, wanted: NDArray, condition: NDArray) -> NDArray:
-        """Whether one that meets it has the edge's `wanted` number as its own in `values`."""
+    def contains(self, values: NDArray, wanted: NDArray, condition: NDArray) -> NDArray:
+        """Whether the chain so far has a mention that meets a condition, and whose value is the one wanted.
+
+        `values` has a number for each mention, and `wanted` one for each edge.
+        """
         members, width = np.flatnonzero(condition), int(max(values.max(), wanted.max(initial=0))) + 2
         if not len(members):
             return np.zeros(len(wanted), bool)
@@ -66,7 +70,7 @@ class ChainsSoFar:
         return (held[places] == sought) & (members[firsts[places]] < self._graph.anaphors)
 
     def followers(self, condition: NDArray) -> NDArray:
-        """How many later mentions that meet it hang from the anaphor, and would come along with it."""
+        """How many later mentions meet a condition and link back to the anaphor, directly or not."""
         totals = condition.astype(int).tolist()
         for mention in reversed(range(len(totals))):
             if self._parents[mention] != NONE:
@@ -74,17 +78,17 @@ class ChainsSoFar:
         return (np.array(totals) - condition)[self._graph.anaphors]
 
     def count_in_all(self, condition: NDArray) -> NDArray:
-        """As `count` over the whole document, less the anaphor and its followers."""
+        """Like `count`, but over the whole document, and without the anaphor and its `followers`."""
         totals, anaphors = _running_total(condition[self._order]), self._graph.anaphors
-        own = (self._roots[anaphors] == self._chains) * (self.followers(condition) + condition[anaphors])
-        return totals[self._whole_ends] - totals[self._starts] - own
+        excluded = (self._roots[anaphors] == self._chains) * (self.followers(condition) + condition[anaphors])
+        return totals[self._whole_ends] - totals[self._starts] - excluded
 
-    def reach(self, condition: NDArray) -> NDArray:
+    def probability_of_reaching(self, condition: NDArray) -> NDArray:
         """The probability that the candidate is, or leads back to, a mention that meets a condition."""
         graph, found = self._graph, condition.astype(float).tolist()
         open_edges = ~condition[graph.anaphors]
         edges = (
-            own[open_edges].tolist() for own in (graph.anaphors, graph.antecedents, self.link_probability)
+            array[open_edges].tolist() for array in (graph.anaphors, graph.antecedents, self.link_probability)
         )
         for anaphor, antecedent, probability in zip(*edges, strict=True):
             found[anaphor] += probability * found[antecedent]
@@ -96,7 +100,7 @@ def _running_total(condition: NDArray) -> NDArray:
 
 
 def chain_of(candidate: Candidates) -> ChainsSoFar:
-    """The candidate's chain so far. Only a heuristic with `second_pass=True` can ask for it."""
+    """The candidate's chain so far. Only a heuristic with `second_pass=True` can call this."""
     if ChainsSoFar not in candidate.graph.remembered:
-        raise ValueError("there are no chains yet. Mark it @heuristic(second_pass=True)")
+        raise ValueError("chain_of() needs the first pass's chains. Mark it @heuristic(second_pass=True)")
     return candidate.graph.remembered[ChainsSoFar]

@@ -1,27 +1,27 @@
-"""Mention attributes as arrays, and the few words that heuristics need to combine them."""
+"""Mention attributes as arrays, and the functions with which heuristics compare and combine them."""
 
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.voting.attributes import Attribute
-from evocoref.voting.slips import check_label, check_number, note_occurring, warn_of_impossible, warn_of_slip
+from evocoref.voting.mistakes import check_label, check_number, note_occurring, report_mistake
 
 
 class Labels:
-    """A string for each row, stored as numbers. It compares like an array; the empty string means unknown."""
+    """An array of strings, stored as numeric codes. The empty string means unknown."""
 
     __hash__ = None  # type: ignore[assignment]
 
-    def __init__(self, codes: NDArray, names: Sequence[str]) -> None:
-        self.codes, self.names = codes, names
-        # Called with a value that is compared but not among `names`, to warn if it never could be.
-        self._check: Callable[[object], None] = _check_any_label
+    def __init__(
+        self, codes: NDArray, names: Sequence[str], name: str = "a label", declared: Attribute | None = None
+    ) -> None:
+        """`name` and `declared` are for the warning when it is compared with a value that it cannot have."""
+        self.codes, self.names, self._name, self._declared = codes, names, name, declared
 
     @classmethod
     def of(cls, values: Sequence[str]) -> "Labels":
@@ -30,14 +30,13 @@ class Labels:
         return cls(codes, list(numbers))
 
     def take(self, rows: NDArray) -> "Labels":
-        taken = Labels(self.codes.take(rows), self.names)
-        taken._check = self._check
-        return taken
+        return Labels(self.codes.take(rows), self.names, self._name, self._declared)
 
     def isin(self, *names: str) -> NDArray:
+        """Whether each row's label is one of the names."""
         wanted = set(names)
         for absent in wanted.difference(self.names):
-            self._check(absent)
+            check_label(self._name, self._declared, absent)
         return np.array([name in wanted for name in self.names], bool).take(self.codes)
 
     @property
@@ -48,7 +47,7 @@ class Labels:
         if not isinstance(other, Labels):
             if other in self.names:
                 return self.codes == self.names.index(other)
-            self._check(other)
+            check_label(self._name, self._declared, other)
             return np.zeros(self.codes.shape, bool)
         if other.names is self.names:
             return self.codes == other.codes
@@ -59,23 +58,13 @@ class Labels:
         return ~(self == other)
 
 
-_check_any_label = partial(check_label, "a label", None)
-
-
 def _fixed_labels(codes: NDArray, names: Sequence[str]) -> Labels:
-    """Labels whose names are all that they could ever be."""
-    labels = Labels(codes, names)
-    labels._check = partial(_check_fixed_label, names)
-    return labels
-
-
-def _check_fixed_label(names: Sequence[str], value: object) -> None:
-    if value != "":
-        warn_of_impossible("a label", value, names)
+    """Labels that can have no value but `names`, and warn if compared with another."""
+    return Labels(codes, names, "a label", Attribute("", "", dict.fromkeys(names, "")))
 
 
 class Numbers(np.ndarray):
-    """A boolean or numeric attribute. NumPy would compare it with a string and say nothing."""
+    """A boolean or numeric attribute that warns when compared with a string, which NumPy allows silently."""
 
     name = "an attribute"
 
@@ -88,7 +77,7 @@ class Numbers(np.ndarray):
         return np.asarray(self) != other
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        """What is computed from an attribute is a plain array."""
+        """Make the results of arithmetic plain arrays."""
         return array[()] if return_scalar else array
 
 
@@ -113,33 +102,34 @@ class WordSets:
 
     @property
     def known(self) -> NDArray:
-        """The set is not empty."""
+        """Whether each set has any word."""
         return self._bits != 0
 
     def __eq__(self, other: object) -> bool:
-        warn_of_slip(
+        report_mistake(
             "compares sets of words with == or !=, which does not look at the words. Use overlaps or within."
         )
         return self is other
 
     def overlaps(self, other: "WordSets") -> NDArray:
+        """Whether each set shares a word with the other's."""
         found = (self._bits & other._bits) != 0
-        found[found] = [not ours.isdisjoint(theirs) for ours, theirs in self._pairs(other, found)]
+        found[found] = [not first.isdisjoint(second) for first, second in self._pairs(other, found)]
         return found
 
     def within(self, other: "WordSets") -> NDArray:
-        """The set is not empty, and all its words are in the other."""
+        """Whether each set is a non-empty subset of the other's."""
         found = self.known & ((self._bits & ~other._bits) == 0)
-        found[found] = [ours <= theirs for ours, theirs in self._pairs(other, found)]
+        found[found] = [first <= second for first, second in self._pairs(other, found)]
         return found
 
     def _pairs(self, other: "WordSets", rows: NDArray) -> "zip[tuple[frozenset[str], frozenset[str]]]":
-        ours = map(self._sets.__getitem__, self._rows[rows].tolist())
-        return zip(ours, map(other._sets.__getitem__, other._rows[rows].tolist()), strict=True)
+        first = map(self._sets.__getitem__, self._rows[rows].tolist())
+        return zip(first, map(other._sets.__getitem__, other._rows[rows].tolist()), strict=True)
 
 
 def column_of(values: Sequence) -> NDArray | Labels | WordSets:
-    """The array that suits some values: strings, sets of words, or numbers."""
+    """Store values in the right kind of array: `Labels` for strings, `WordSets` for sets, or NumPy's."""
     if isinstance(values[0], str):
         return Labels.of(values)
     if isinstance(values[0], frozenset):
@@ -148,10 +138,10 @@ def column_of(values: Sequence) -> NDArray | Labels | WordSets:
     return numbers.astype(np.int32) if numbers.dtype == np.int64 else numbers
 
 
-def watched(column: Any, name: str, declared: Attribute | None) -> Any:
-    """An attribute's column, made to warn when it is compared with a value that it cannot have."""
+def with_checks(column: Any, name: str, declared: Attribute | None) -> Any:
+    """Make an attribute's array warn when it is compared with a value that it cannot have."""
     if isinstance(column, Labels):
-        column._check = partial(check_label, name, declared)
+        column = Labels(column.codes, column.names, name, declared)
         if declared:
             note_occurring(name, declared, column.names)
     elif isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
@@ -173,7 +163,7 @@ def by(*labels: Labels | NDArray, when: NDArray | None = None) -> Family:
 
     `when` says on which rows the vote is cast or, if it holds numbers, how strongly.
     """
-    return Family([own if isinstance(own, Labels) else _no_or_yes(own) for own in labels], when)
+    return Family([label if isinstance(label, Labels) else _no_or_yes(label) for label in labels], when)
 
 
 def _no_or_yes(condition: NDArray) -> Labels:
@@ -182,7 +172,7 @@ def _no_or_yes(condition: NDArray) -> Labels:
     given = np.asarray(condition)
     truth = given.astype(bool)
     if given.dtype != bool and (given != truth).any():
-        warn_of_slip(
+        report_mistake(
             'gives by() values that are neither labels nor booleans, so they all become "no" or "yes". '
             "Group numbers with band(numbers, 0, 1, 2, 5), and wrap strings in Labels.of(strings)."
         )
@@ -190,17 +180,17 @@ def _no_or_yes(condition: NDArray) -> Labels:
 
 
 def same(first: Labels, second: Labels) -> NDArray:
-    """Both are known, and they are equal."""
+    """Whether both labels are known and equal."""
     return (first == second) & first.known
 
 
 def differ(first: Labels, second: Labels) -> NDArray:
-    """Both are known, and they differ."""
+    """Whether both labels are known and different."""
     return (first != second) & first.known & second.known
 
 
 def cases(otherwise: str = "other", **conditions: NDArray) -> Labels:
-    """The name of the first condition that holds on each row."""
+    """Label each row with the name of the first condition that holds, or with `otherwise`."""
     codes = np.full(len(next(iter(conditions.values()))), len(conditions), np.uint8)
     for code, condition in reversed(list(enumerate(conditions.values()))):
         # The same as `codes[condition] = code`, but faster. The first condition is written last, and wins.
@@ -209,12 +199,12 @@ def cases(otherwise: str = "other", **conditions: NDArray) -> Labels:
 
 
 def agreement(first: Labels, second: Labels) -> Labels:
-    """ "same", "differ" or "unknown"."""
+    """Label each row "same", "differ" or, if either label is unknown, "unknown"."""
     return cases("differ", unknown=~(first.known & second.known), same=first == second)
 
 
 def band(numbers: NDArray, *starts: float) -> Labels:
-    """Numbers grouped in bands, each named for where it starts. The first band takes lower numbers too."""
+    """Label numbers by range: `band(n, 0, 1, 5)` gives "0", "1+" and "5+". Lower numbers get the first."""
     codes = np.zeros(len(numbers), np.uint8)
     for start in starts[1:]:
         codes += numbers >= start

@@ -1,7 +1,7 @@
-"""Finding the constants that a pairwise heuristic compares attributes with.
+"""Finds the constants that a pairwise heuristic compares attributes with, so that mistakes can be reported.
 
-Such a heuristic gets plain strings and numbers, which cannot report a slip as an array of ours does. So its
-compiled code is read instead. That needs no source file, and reaches branches that no pair has taken yet.
+A pairwise heuristic gets plain strings and numbers, which cannot check a comparison as `Labels` do. Its
+bytecode is read instead. That needs no source file, and covers branches that have not run yet.
 """
 
 import dis
@@ -17,13 +17,13 @@ _MENTION = object()  # a parameter, which is taken to be a profile
 _UNKNOWN = object()
 
 
-class _Read(NamedTuple):
+class _AttributeRead(NamedTuple):
     attribute: str
 
 
 @lru_cache(maxsize=256)
 def comparisons_in(heuristic: Callable[..., object]) -> list[tuple[str, object]]:
-    """Each (attribute, constant) that meets in ==, != or `in`, here or in a helper from the same file."""
+    """Each (attribute, constant) compared by ==, != or `in`, in a heuristic or its helpers in that file."""
     first = inspect.unwrap(heuristic)
     functions = [first] if isinstance(first, FunctionType) else []
     found: list[tuple[str, object]] = []
@@ -31,8 +31,8 @@ def comparisons_in(heuristic: Callable[..., object]) -> list[tuple[str, object]]
         outer = _outer_names(function)
         found += _comparisons(function, outer)
         for helper in outer.values():
-            own = isinstance(helper, FunctionType) and helper.__globals__ is function.__globals__
-            if own and helper not in functions:
+            same_file = isinstance(helper, FunctionType) and helper.__globals__ is function.__globals__
+            if same_file and helper not in functions:
                 functions.append(helper)  # type: ignore[arg-type]
     return found
 
@@ -46,6 +46,7 @@ def _outer_names(function: FunctionType) -> dict[str, object]:
 
 
 def _comparisons(function: FunctionType, outer: dict[str, object]) -> Iterator[tuple[str, object]]:
+    """The comparisons in one function, found by tracking what each instruction loads."""
     code = function.__code__
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     assignments = Counter(name for step in steps if step.opname.startswith("STORE_") for name in _names(step))
@@ -59,7 +60,7 @@ def _comparisons(function: FunctionType, outer: dict[str, object]) -> Iterator[t
         elif step.opname.startswith(("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL")):
             operands += [variables.get(name, _UNKNOWN) for name in _names(step)]
         elif step.opname == "LOAD_ATTR" and operands:
-            operands[-1] = _Read(step.argval) if operands[-1] is _MENTION else _UNKNOWN
+            operands[-1] = _AttributeRead(step.argval) if operands[-1] is _MENTION else _UNKNOWN
         else:
             if step.opname in ("STORE_FAST", "STORE_DEREF"):
                 certain = operands and assignments[step.argval] == 1 and step.argval not in variables
@@ -70,7 +71,7 @@ def _comparisons(function: FunctionType, outer: dict[str, object]) -> Iterator[t
 
 
 def _names(step: dis.Instruction) -> tuple[str, ...]:
-    """From Python 3.13, one instruction may name two variables."""
+    """The variables that an instruction names. From Python 3.13 there may be two."""
     return step.argval if isinstance(step.argval, tuple) else (step.argval,)
 
 
@@ -81,5 +82,5 @@ def _compared(step: dis.Instruction, left: object, right: object) -> Iterator[tu
     elif step.opname == "CONTAINS_OP" and type(right) in (tuple, list, set, frozenset):
         pairs = [(left, member) for member in right]  # type: ignore[attr-defined]
     for read, constant in pairs:
-        if isinstance(read, _Read) and isinstance(constant, str | int | float):
+        if isinstance(read, _AttributeRead) and isinstance(constant, str | int | float):
             yield read.attribute, constant

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +15,7 @@ from evocoref.voting.candidates import NOWHERE, PostTree, find_candidates
 from evocoref.voting.columns import Labels, cases, column_of
 from evocoref.voting.profile import CandidatePlace, Profile
 
-if TYPE_CHECKING:
-    import igraph
-
-Vectors = Callable[[Sequence[str]], NDArray]
+Vectors = Callable[[Sequence[str]], NDArray]  # gives a row of unit length for each word, or of zeros
 DirectNames = Mapping[Mention, Mapping[Mention, float]]  # for each anaphor, its likely names' probabilities
 
 # Where a mention stands in its thread. `mention` and `sentence` count from the root, `_in` from the start of
@@ -35,7 +32,7 @@ _BRANCH_MENTIONS, _BRANCH_SENTENCES = 15, 4  # added to the distance of a candid
 
 
 class MentionGraph:
-    """The graph of a batch of documents, so that short threads share the fixed cost of each vote."""
+    """The mentions and candidate links of a batch of documents. Batching makes short threads cheap."""
 
     def __init__(
         self,
@@ -44,30 +41,30 @@ class MentionGraph:
         vectors: Vectors | None = None,
         declarations: Mapping[str, Attribute] | None = None,
     ) -> None:
-        """`declarations` are the grammar's, which may go beyond those on the profiles' classes."""
+        """`declarations` are the grammar's attributes, which may add to those of the profiles' classes."""
         self.documents, self.vectors = documents, vectors
         self.profiles = list(chain.from_iterable(profiles))
         classes: list[type] = [*dict.fromkeys(map(type, self.profiles)), CandidatePlace]
         self.declarations = merged(declarations or {}, *map(declared_on, classes))
-        self.starts = offsets_of([len(own) for own in profiles])
+        self.starts = offsets_of(list(map(len, profiles)))
         candidates: list[list[int]] = []
         places = []
-        for document, own in zip(documents, profiles, strict=True):
+        for document, mentions in zip(documents, profiles, strict=True):
             tree = PostTree(document)
-            posts = np.array([document.sentences[p.mention.sentence].post for p in own], np.int64)
+            posts = np.array([document.sentences[p.mention.sentence].post for p in mentions], np.int64)
             firsts = offsets_of(np.bincount(posts, minlength=len(document.posts)))
-            candidates += find_candidates(tree, own, list(map(range, firsts[:-1], firsts[1:])))
-            places.append(_places(document, tree, own, posts, firsts))
+            candidates += find_candidates(tree, mentions, list(map(range, firsts[:-1], firsts[1:])))
+            places.append(_places(document, tree, mentions, posts, firsts))
         self.places = np.concatenate(places)
-        self.offsets = offsets_of([len(own) for own in candidates])
+        self.offsets = offsets_of(list(map(len, candidates)))
         self.anaphors = np.repeat(np.arange(len(candidates)), np.diff(self.offsets))
         self.antecedents = np.fromiter(chain.from_iterable(candidates), np.int64, len(self.anaphors))
         self.antecedents += np.repeat(self.starts[:-1], np.diff(self.offsets[self.starts]))
-        self.remembered: dict[object, Any] = {}  # columns, and whatever heuristics work out once
+        self.remembered: dict[object, Any] = {}  # a cache of attribute arrays and other shared results
         self.direct_names: Mapping[int, DirectNames] = {}  # by document, from a network that names anaphors
 
     def keep(self, edges: NDArray) -> None:
-        """Remove the edges that are not marked in a boolean array."""
+        """Keep only the edges for which a boolean array is true."""
         self.anaphors, self.antecedents = self.anaphors[edges], self.antecedents[edges]
         self.offsets = offsets_of(np.bincount(self.anaphors, minlength=len(self.profiles)))
         self.remembered.clear()
@@ -79,14 +76,6 @@ class MentionGraph:
             self.remembered[attribute] = column_of(list(map(read, self.profiles)))
         return self.remembered[attribute]
 
-    def to_igraph(self, edges: NDArray | None = None) -> "igraph.Graph":
-        """The graph with all its edges, or with the given ones."""
-        import igraph
-
-        picked = slice(None) if edges is None else edges
-        pairs = np.column_stack([self.anaphors[picked], self.antecedents[picked]])
-        return igraph.Graph(n=len(self.profiles), edges=pairs.tolist(), directed=True)
-
     def traits(self) -> NDArray:
         """Each mention's traits as numbers, 0 for unknown."""
         numbers = {"": 0}
@@ -94,7 +83,7 @@ class MentionGraph:
         return np.array(coded, np.int32)
 
     def distances(self) -> dict[str, NDArray | Labels]:
-        """For each edge, how the candidate is reached and how far back it lies along the thread."""
+        """For each edge, the attributes of `CandidatePlace`: the route and distances to the candidate."""
         a, c = (
             {name: np.ascontiguousarray(self.places[name]).take(ends) for name in _PLACE.names or ()}
             for ends in (self.anaphors, self.antecedents)
@@ -121,6 +110,7 @@ class MentionGraph:
 def _places(
     document: Document, tree: PostTree, profiles: Sequence[Profile], posts: NDArray, firsts: NDArray
 ) -> NDArray:
+    """The `_PLACE` of each of a document's mentions. `firsts` has the first mention of each post."""
     mentions = np.diff(firsts)
     sentences = np.bincount([s.post for s in document.sentences], minlength=len(document.posts))
     above = [(0, 0, 0)] * len(document.posts)  # the posts, mentions and sentences above each post

@@ -1,4 +1,4 @@
-"""A heuristic is a small named function that votes; a vote set is the heuristics that one model weighs."""
+"""Heuristics, which are small named functions that vote on links, and the sets of them that models use."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -27,13 +27,14 @@ class Heuristic:
     description: str
     function: Callable[..., Any]
     sign: Sign = Sign.FREE
-    hand: HandWeights = 0.0  # the weight that a person would give it, or give each of its labels
+    hand: HandWeights = 0.0  # the hand-set starting weight, or one for each label
     pairwise: bool = False
-    second_pass: bool = False  # it is cast after the others have built chains, which `chain_of` gives it
-    # For each of its votes, the clauses that put a gene in words. See `rules.gene_phrases`.
-    says: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
+    second_pass: bool = False  # it runs after the other heuristics have built chains: see `chain_of`
+    # For each of its votes, the clauses that describe a gene in explanations. See `rules.gene_phrases`.
+    phrases: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
 
     def hand_weight(self, gene: str) -> float:
+        """A gene's starting weight: `hand`, or the sum of those that `hand` gives the gene's labels."""
         if not isinstance(self.hand, Mapping):
             return self.hand
         labels = gene.partition("[")[2].removesuffix("]").split(",")
@@ -41,7 +42,7 @@ class Heuristic:
 
     @property
     def votes_alone(self) -> bool:
-        """A function of the anaphor alone votes for "no antecedent"."""
+        """Whether it takes only the anaphor, and so votes for "no antecedent"."""
         return len(inspect.signature(self.function).parameters) == 1
 
 
@@ -60,7 +61,7 @@ def heuristic(
     pairwise: bool = False,
     second_pass: bool = False,
 ) -> Heuristic | Callable[[Callable[..., Any]], Heuristic]:
-    """Make a heuristic of a function, named after it and described by its docstring's first line.
+    """Turn a function into a heuristic. It takes the function's name, and its docstring's first line.
 
     `f(anaphor, candidate)` votes on links, and `f(anaphor)` for "no antecedent". It sees all the edges at
     once and returns booleans, numbers, `by(...)`, or a dict of those. With `pairwise` it is called on one
@@ -76,7 +77,7 @@ def heuristic(
 
 
 def heuristics_in(*sources: ModuleType | Iterable[Heuristic]) -> tuple[Heuristic, ...]:
-    """The heuristics of some modules or lists, in order. A later one replaces an earlier one of its name."""
+    """Collect the heuristics of modules or lists, in order. Of two with one name, the later is kept."""
     found: list[object] = []
     for source in sources:
         found += vars(source).values() if isinstance(source, ModuleType) else source
@@ -90,21 +91,23 @@ def heuristic_of(gene: str) -> str:
 
 @dataclass(frozen=True)
 class VoteSet:
+    """The heuristics that one model weighs, with the settings for running and training them."""
+
     description: str
     heuristics: tuple[Heuristic, ...]
     threshold: float = 0.0  # a link must score above this, plus the votes for "no antecedent"
     semantic: bool = True  # needs word vectors and named entities, and so the spaCy model
     events: bool = False  # the verbs of clauses are mentions too
     guarded: bool = True  # keeps mentions with clashing traits out of one chain
-    start: str = "gradient"  # where evolution starts unless told
+    start: str = "gradient"  # the default of `--start`
     gradient: Mapping[str, Any] = field(default_factory=dict)  # options of `fit_gradient` that suit the set
     search: Mapping[str, Any] = field(default_factory=dict)  # search settings, unless the user gives others
     network: Networks | None = None  # for votes that read a trained network
     version: int = 1  # raise it when genes change their meaning
-    earlier: tuple["VoteSet", ...] = ()  # the earlier versions, with which older models go on resolving
+    earlier: tuple["VoteSet", ...] = ()  # earlier versions, for the models that were evolved with them
     # Prefixes of the genes that set the threshold of a class of anaphor. `--chromosome scales` shifts them.
     thresholds: tuple[str, ...] = ("new_by_type[", "new_in_conversation[type,")
 
     @property
     def has_second_pass(self) -> bool:
-        return any(own.second_pass for own in self.heuristics)
+        return any(heuristic.second_pass for heuristic in self.heuristics)

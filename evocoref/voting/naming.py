@@ -1,24 +1,24 @@
-"""Which mention names a chain, and how likely that name is for each of the others.
+"""Chooses the mention that names a chain, and computes how likely that name is for the other mentions.
 
-The resolver runs these loops on lists, and the fitness kernel compiles them for arrays, so both choose alike.
+The resolver runs these loops on lists, and the fitness kernel compiles them for arrays, so the two agree.
 """
 
 from typing import Any, NamedTuple
 
-LEAST_PROBABILITY = 0.001  # of an edge that is followed
-MOST_WORDINGS = 8  # that compete to name one chain, which keeps the cost linear
-OTHER_MENTION = 0.02  # what a mention's say in the label weighs, beside that of one that needs a name
+LEAST_PROBABILITY = 0.001  # less probable edges are ignored
+MOST_WORDINGS = 8  # the most names that are compared for one chain, which keeps the cost linear
+OTHER_MENTION = 0.02  # a mention's weight in the choice of label, where one that needs a name weighs 1
 
 
 class Naming(NamedTuple):
-    """Lists or arrays. The first three have a row a mention, and `offsets` leads to the rows of its edges."""
+    """The inputs, as lists or arrays. Mention m has the edges from `offsets[m]` to `offsets[m + 1]`."""
 
     wordings: Any  # equal for mentions that read as the same name; 0 for a pronoun
     merits: Any  # how well it would serve as a label; 0 if not at all
-    needs_name: Any
+    needs_name: Any  # whether the mention is a third-person anaphor
     offsets: Any
-    antecedents: Any
-    probabilities: Any
+    antecedents: Any  # of each edge
+    probabilities: Any  # of each edge
 
 
 def follow_links(naming: Naming, chains: Any, members: Any, source: int, chances: Any) -> None:
@@ -50,12 +50,12 @@ def follow_links(naming: Naming, chains: Any, members: Any, source: int, chances
 
 
 def choose_label(naming: Naming, chains: Any, members: Any, chances: Any) -> int:
-    """The member that names a chain, or -1: that whose merit, times its chance for the others, is greatest.
+    """The member that names a chain, or -1. It maximises its merit times its probability for the others.
 
-    So a doubtful link to a fine name does not take a run of pronouns from the phrase that they surely mean.
+    The probability keeps a good name with one doubtful link from labelling pronouns that mean something else.
     """
     wordings, merits, needs_name = naming.wordings, naming.merits, naming.needs_name
-    rivals = [members[0] for _ in range(0)]  # an empty list whose type the compiler can tell
+    rivals = [members[0] for _ in range(0)]  # an empty list, written so that Numba can infer its type
     for mention in members:
         if merits[mention] > 0:
             place, weakest = len(rivals), 0

@@ -1,4 +1,4 @@
-"""What the core knows of a trained network."""
+"""The interface between the core and the neural plugins."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,23 +16,23 @@ class GraphBuilder(Protocol):
 class Network(Protocol):
     @property
     def key(self) -> str:
-        """Changes whenever its scores might."""
+        """A cache key, which changes whenever the network's scores might."""
 
     def narrow(self, graph: MentionGraph) -> None:
-        """Remove the unlikely edges, and leave in `graph.remembered` what its heuristics will read."""
+        """Remove improbable edges, and store in `graph.remembered` the scores that its heuristics read."""
 
     def save(self, folder: Path) -> None:
-        """Write it beside the `model.json` of a run folder."""
+        """Write the network beside the `model.json` of a run folder."""
 
 
 class Networks(Protocol):
-    """Where a vote set gets its network."""
+    """Loads or trains the network of a vote set."""
 
     def load(self, folder: Path) -> Network:
         """The network saved in a model's folder."""
 
     def prepare(self, gold: Sequence[Document], voter: GraphBuilder, init: Path | None, seed: int) -> Network:
-        """The network for a run on some parsed, labelled documents, given the folder of `--init`.
+        """Get the network for a training run on parsed, labelled documents. `init` is the `--init` folder.
 
-        It must score those documents as it would unseen ones, or evolution will trust it too much.
+        It must score those documents as it would unseen ones, or evolution will give it too much weight.
         """

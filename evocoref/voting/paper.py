@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.voting import Candidates, Mentions, Sign, VoteSet, differ, heuristic, heuristics_in, same
-from evocoref.voting.universal.pairs import nested, nouns, tied
+from evocoref.voting.universal.pairs import is_given, nested, nouns, tied
 
 __all__ = ["PAPER"]
 
@@ -28,18 +28,12 @@ def pleonasm(anaphor: Mentions, candidate: Candidates) -> NDArray:
     """They repeat each other: the same head or speaker, an apposition, a relative or a doubled clitic."""
     same_head = same(anaphor.lemma, candidate.lemma) & ~differ(anaphor.number, candidate.number)
     adds_nothing = ~anaphor.modifiers.known | anaphor.modifiers.within(candidate.modifiers)
-    given = anaphor.type.isin("name", "definite", "demonstrative", "possessed")
-    repeated = same_head & adds_nothing & given | same(anaphor.core, candidate.core) & (
-        anaphor.type == "name"
-    )
+    same_name = same(anaphor.core, candidate.core) & (anaphor.type == "name")
+    repeated = (same_head & adds_nothing & is_given(anaphor)) | same_name
     same_pronoun = (anaphor.type == candidate.type) & anaphor.type.isin("he", "they", "we")
     equated = tied(anaphor, candidate) & anaphor.tie.isin("apposition", "relative", "doubling")
-    return (
-        (repeated & ~nested(anaphor, candidate))
-        | same_pronoun
-        | equated
-        | same(anaphor.referent, candidate.referent)
-    )
+    same_participant = same(anaphor.referent, candidate.referent)
+    return (repeated & ~nested(anaphor, candidate)) | same_pronoun | equated | same_participant
 
 
 @heuristic(sign=Sign.HEURISTIC, hand=0.2)
@@ -56,7 +50,7 @@ def semantic_parallelism(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @heuristic(sign=Sign.HEURISTIC, hand=0.2)
 def recency(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    """Graded: falls with the distance along the thread."""
+    """The nearer the candidate is along the thread, the stronger the vote."""
     return np.round(1 / (1 + candidate.sentences_back / 4 + candidate.mentions_back / 40), 1)
 
 
@@ -81,7 +75,7 @@ def person_agreement(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @heuristic(sign=Sign.CONSTRAINT, hand=-0.1)
 def reflexive(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    """A reflexive's candidate is no argument of its clause, or a plain pronoun's is."""
+    """Binding is violated: a reflexive's candidate is not a co-argument, or a plain pronoun's is."""
     co_argument = (anaphor.governor == candidate.governor) & candidate.function.isin("subject", "object")
     plain = (anaphor.broad == "pronoun") & (anaphor.function != "possessor") & ~tied(anaphor, candidate)
     return np.where(anaphor.reflexive, ~co_argument, plain & (co_argument | nested(anaphor, candidate)))

@@ -1,4 +1,4 @@
-"""Statements about mentions, in plain English."""
+"""Builds the English statements about mentions that explanations and rules show."""
 
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,9 +9,9 @@ from typing import Any
 from evocoref.voting.attributes import Attribute
 from evocoref.voting.heuristics import Heuristic
 
-# A mention always has these, so the empty label means unknown. Of any other it means that there is none.
+# For these attributes the empty label means "unknown". For any other it means "has none".
 _NEVER_ABSENT = ("person", "number", "gender", "category", "animacy", "sort", "expected", "said_to_be")
-_NOT_ALWAYS_NOTED = ("predicate", "predicate_shape", "verb_form", "tense")  # only of subjects and pronouns
+_NOT_ALWAYS_NOTED = ("predicate", "predicate_shape", "verb_form", "tense")  # set for subjects and pronouns
 _WHEN_EMPTY = {
     "word_before": "{} is not a pronoun of the third person",
     "word_after": "{} is not a pronoun of the third person",
@@ -33,7 +33,7 @@ _OPPOSITES = (
 
 
 def statement(name: str, declared: Attribute, mention: str, label: str) -> str:
-    """That a mention's attribute has a label or, if it is a boolean or a set of words, that it holds."""
+    """State that a mention's attribute has a label, or is true, or is a non-empty set of words."""
     phrase = declared.describe(mention)
     if declared.kind == "boolean":
         return phrase
@@ -44,23 +44,27 @@ def statement(name: str, declared: Attribute, mention: str, label: str) -> str:
     return _WHEN_EMPTY.get(name, f"{{}} has no {name.replace('_', ' ')}").format(mention)
 
 
-def denied(plain: str) -> str:
-    """The opposite of a statement, by its first verb."""
-    found = [(plain.index(verb), order) for order, (verb, _) in enumerate(_OPPOSITES) if verb in plain]
-    return plain.replace(*_OPPOSITES[min(found)[1]], 1) if found else f"it is false that {plain}"
+def denied(sentence: str) -> str:
+    """Negate a statement at its first verb."""
+    found = [(sentence.index(verb), order) for order, (verb, _) in enumerate(_OPPOSITES) if verb in sentence]
+    return sentence.replace(*_OPPOSITES[min(found)[1]], 1) if found else f"it is false that {sentence}"
 
 
 def listed(parts: Sequence[str], conjunction: str) -> str:
+    """Join parts as "a, b and c"."""
     return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def with_phrases(heuristics: Iterable[Heuristic], phrases: Path | Mapping[str, Any]) -> tuple[Heuristic, ...]:
-    """Heuristics with their clauses, from a TOML file or a mapping: parted by " | ", in a table by vote."""
-    table = tomllib.loads(phrases.read_text("utf-8")) if isinstance(phrases, Path) else phrases
+    """Give heuristics the clauses that describe their genes, from a TOML file or a mapping.
 
-    def says(entry: str | dict[str, str]) -> dict[str, list[str]]:
-        return {
-            part: own.split(" | ") for part, own in ({"": entry} if isinstance(entry, str) else entry).items()
-        }
+    A heuristic's entry is a string of clauses separated by " | ", or a table of such strings by vote.
+    """
+    entries = tomllib.loads(phrases.read_text("utf-8")) if isinstance(phrases, Path) else phrases
 
-    return tuple(replace(own, says=says(table[own.name])) if own.name in table else own for own in heuristics)
+    def described(heuristic: Heuristic) -> Heuristic:
+        entry = entries[heuristic.name]
+        by_vote = {"": entry} if isinstance(entry, str) else entry
+        return replace(heuristic, phrases={vote: clauses.split(" | ") for vote, clauses in by_vote.items()})
+
+    return tuple(described(heuristic) if heuristic.name in entries else heuristic for heuristic in heuristics)

@@ -1,4 +1,4 @@
-"""The least that the mention graph must know about a mention, be it text or a graph node."""
+"""The base class of mention profiles, for mentions in text and for the nodes of semantic graphs."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from evocoref.voting.attributes import attribute
 
 @dataclass(kw_only=True, eq=False)
 class Profile:
-    """Heuristics read the attributes that a subclass adds: strings, numbers or sets of words."""
+    """A mention, and where to look for its candidates. Subclasses add the attributes that heuristics read."""
 
     mention: Mention
     window: int = 30  # how many of the mentions just before it are candidates
@@ -17,12 +17,12 @@ class Profile:
     looks_for: tuple[str, ...] = ()  # index terms by which it finds candidates beyond its window
     public_names: tuple[str, ...] = ()  # index terms that match earlier mentions on any branch
     traits: tuple[str, ...] = ("",)  # a chain holds one value of each trait, such as sex; "" is unknown
-    tentative: bool = False  # it is a mention only if it is linked
+    tentative: bool = False  # it may not be a mention at all, and is kept only if it is linked
 
 
-@dataclass(kw_only=True)
+@dataclass
 class CandidatePlace:
-    """The attributes that only a candidate has: where it stands, seen from the anaphor."""
+    """The attributes that only a candidate has: where it is, relative to the anaphor."""
 
     route: str = attribute(
         "the route to {}",

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from evocoref.language import Language
-from evocoref.runtime.old_paths import keep_old_paths
-from evocoref.voting import VoteSet, heuristics_in
+from evocoref.voting import heuristics_in
 from evocoref.voting.paper import PAPER
 from evocoref.voting.phrases import with_phrases
-from evocoref.voting.universal import CHAINS, CONVERSATION, UNIVERSAL
+from evocoref.voting.universal import full_set
 from evocoref_en import votes
 from evocoref_en.grammar import GRAMMAR
 from evocoref_en.parsing import PARSING
@@ -15,19 +14,8 @@ from evocoref_en.rewriting import REWRITER
 
 __all__ = ["ENGLISH"]
 
-keep_old_paths(
-    __name__, {"{lost_verbs,ud_clauses,ud_editing,ud_names,ud_punctuation,ud_tags,ud_trees}": "parsing"}
-)
-
-_OWN = with_phrases(heuristics_in(votes), Path(__file__).with_name("phrases.toml"))
-_FIRST_RELEASE = VoteSet("The universal votes and those for English.", heuristics_in(UNIVERSAL, _OWN))
-FULL = VoteSet(
-    "The universal votes, those for English and for conversation, and a second pass over chains.",
-    heuristics_in(_FIRST_RELEASE.heuristics, CONVERSATION, CHAINS),
-    gradient={"l2": 200.0, "false_new": 2.0},
-    version=2,
-    earlier=(_FIRST_RELEASE,),
-)
+HEURISTICS = with_phrases(heuristics_in(votes), Path(__file__).with_name("phrases.toml"))
+FULL = full_set("English", HEURISTICS, (), gradient={"l2": 200.0, "false_new": 2.0})
 
 ENGLISH = Language(
     code="en",

@@ -1,4 +1,4 @@
-"""English mention rules."""
+"""English mention rules: what differs from the universal ones."""
 
 from pathlib import Path
 from typing import ClassVar
@@ -6,6 +6,7 @@ from typing import ClassVar
 from evocoref.document import ROOT
 from evocoref.linguistics import Grammar, Lexicon, Pronoun, TextProfile, Tree
 
+# The values of the attribute `pattern`: constructions in which a pronoun may refer to nothing.
 _PATTERNS = {
     "weather": "{} is the subject of a word of weather or time",
     "expletive": '{} is an expletive, as in "it seems that"',
@@ -34,10 +35,10 @@ class EnglishGrammar(Grammar):
         if profile.type in ("it", "this"):
             profile.pattern = self._empty_it(tree, profile.mention.head)
         elif profile.type == "second":
-            profile.pattern = _generic_you(tree, profile.mention.head)
+            profile.pattern = _generic_you_pattern(tree, profile.mention.head)
 
     def _empty_it(self, tree: Tree, i: int) -> str:
-        """The construction, if any, in which "it" may stand for nothing."""
+        """The construction, if any, in which "it" may refer to nothing."""
         predicate = tree.words[i].head
         if predicate == ROOT:
             return ""
@@ -57,8 +58,8 @@ class EnglishGrammar(Grammar):
         return "extraposed" if clause and tree.child(predicate, "cop") is not None else ""
 
 
-def _generic_you(tree: Tree, i: int) -> str:
-    """Fillers and conditions, where "you" is often anybody."""
+def _generic_you_pattern(tree: Tree, i: int) -> str:
+    """The construction, if any, in which "you" often means anybody."""
     clause = tree.clauses[i]
     if tree.forms[i + 1 : i + 2] == ["know"] and tree.child(clause, "obj", "ccomp") is None:
         return "filler"

@@ -1,4 +1,8 @@
-"""Votes particular to English."""
+"""English heuristics. To add one, write a function like these: docs/attributes.md lists what it can read.
+
+`anaphor` and `candidate` hold all the pairs at once, so combine conditions with `&`, `|` and `~`.
+`by(labels..., when=condition)` votes where the condition holds, with a weight for each combination of labels.
+"""
 
 from evocoref.voting import Candidates, Family, Mentions, by, heuristic
 

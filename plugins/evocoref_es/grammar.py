@@ -1,4 +1,4 @@
-"""Spanish mention rules."""
+"""Spanish mention rules: what differs from the universal ones."""
 
 from pathlib import Path
 from typing import ClassVar
@@ -8,6 +8,7 @@ from evocoref.linguistics import Grammar, Lexicon, Pronoun, TextProfile, Tree
 
 _ACCUSATIVES = ("lo", "la", "los", "las")
 _REFLEXIVE_PERSONS = {"me": ("1", "Sing"), "nos": ("1", "Plur"), "te": ("2", "Sing"), "os": ("2", "Plur")}
+# The values of the attribute `pattern`: constructions in which a mention may refer to nothing.
 _PATTERNS = {
     "neuter": '{} is a neuter "lo", as in "lo bueno"',
     # Why a verb may have no dropped subject after all
@@ -46,7 +47,7 @@ class SpanishGrammar(Grammar):
         if form == "se":  # before "lo" it stands for "le"; elsewhere it is reflexive or impersonal
             dative = i + 1 < len(tree.forms) and tree.forms[i + 1] in _ACCUSATIVES
             return Pronoun("clitic") if dative and tree.words[i + 1].upos == "PRON" else None
-        if form in _REFLEXIVE_PERSONS and _echoes_subject(tree, i):
+        if form in _REFLEXIVE_PERSONS and _is_reflexive(tree, i):
             return None
         return super().pronoun(tree, i)
 
@@ -58,17 +59,14 @@ class SpanishGrammar(Grammar):
             profile.reflexive = False
             if profile.word == "se":
                 profile.lemma = "le"
-            if (
-                profile.word == "lo"
-                and tree.words[head].head != ROOT
-                and tree.words[tree.words[head].head].upos != "VERB"
-            ):
+            governor = tree.words[head].head
+            if profile.word == "lo" and governor != ROOT and tree.words[governor].upos != "VERB":
                 profile.pattern = "neuter"
         elif profile.type == "relative":
             profile.pattern = tree.relations[tree.clauses[head]]
 
 
-def _echoes_subject(tree: Tree, i: int) -> bool:
+def _is_reflexive(tree: Tree, i: int) -> bool:
     """Whether a clitic is reflexive: "me quejo", but not "me gusta"."""
     verb = None if tree.words[i].head == ROOT else tree.finite(tree.words[i].head)
     feats = {} if verb is None else tree.words[verb].feats
@@ -84,14 +82,14 @@ def _subjectless_pattern(tree: Tree, predicate: int) -> str:
             return "relative"
     if tree.relations[predicate] == "conj":
         return "shared" if tree.subject(predicate) is not None else "conjoined"
-    if (thing := tree.child(predicate, "obj")) is None:
+    if (direct_object := tree.child(predicate, "obj")) is None:
         return "dative" if tree.child(predicate, "iobj") is not None else ""
     verb = tree.finite(predicate)
-    agrees = verb is not None and tree.words[verb].feats.get("Number") == tree.words[thing].feats.get(
-        "Number"
-    )
+    number = tree.words[direct_object].feats.get("Number")
+    agrees = verb is not None and tree.words[verb].feats.get("Number") == number
     # Parsers often take a subject that follows its verb for an object.
-    return "late subject" if agrees and thing > predicate and tree.child(thing, "case") is None else "object"
+    follows = direct_object > predicate and tree.child(direct_object, "case") is None
+    return "late subject" if agrees and follows else "object"
 
 
 GRAMMAR = SpanishGrammar(Lexicon(Path(__file__).with_name("lexicon.toml")))

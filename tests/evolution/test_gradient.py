@@ -12,16 +12,24 @@ DATA = random_data(documents=30)
 BOUNDS = bounds_for(DATA)
 
 
+def dense_votes(columns, rows, genes):
+    votes = np.zeros((rows, genes))
+    for column in columns:
+        votes[np.arange(rows), column.genes[column.codes]] += column.values[column.codes]
+    return votes
+
+
 def plain_loss(data, anchor, l2, temperature, importance, false_new, false_link, wrong_link):
     ballots, answers = data
-    votes = ballots.matrix().toarray().astype(float)
+    votes = dense_votes(ballots.links, len(ballots.antecedents), len(ballots.genes))
+    alone = dense_votes(ballots.alone, ballots.mention_count, len(ballots.genes))
     mentions = np.arange(ballots.mention_count)
     rows = np.zeros((len(mentions), np.diff(ballots.offsets).max() + 1, votes.shape[1]))
     fixed, right = np.full(rows.shape[:2], -np.inf), np.zeros(rows.shape[:2], bool)
     for mention, first, end in zip(mentions, ballots.offsets, ballots.offsets[1:], strict=False):
         chain, count = answers.chains[mention], end - first + 1
         links = (answers.chains[ballots.antecedents[first:end]] == chain) & (chain != NONE)
-        rows[mention, :count] = votes[first + mention : end + mention + 1]
+        rows[mention, :count] = [alone[mention], *votes[first:end]]
         right[mention, :count] = [not links.any(), *links]
         fixed[mention, 1:count] = ~links * (wrong_link if links.any() else false_link)
         fixed[mention, 0] = temperature * ballots.threshold + false_new * links.any()

@@ -6,7 +6,7 @@ import pytest
 from evocoref.document import Post
 from evocoref.formats import read_documents
 from evocoref.linguistics.rewriting import Rewriter
-from evocoref_es.rewriting.clitics import mend_accent
+from evocoref_es.rewriting.clitics import correct_accent
 
 ROOT = Path(__file__).parents[2]
 CASES = [json.loads(line) for line in (ROOT / "tests/data/cases/cases.jsonl").read_text("utf-8").splitlines()]
@@ -111,7 +111,7 @@ def test_a_language_without_rules_replaces_only_subjects(given):
     ("left", "spelled"), [("prestár", "prestar"), ("dándome", "dándome"), ("dáme", "dame"), ("oír", "oír")]
 )
 def test_a_verb_that_loses_clitics_keeps_only_the_accent_it_needs(left, spelled):
-    assert mend_accent(left) == spelled
+    assert correct_accent(left) == spelled
 
 
 @pytest.mark.parametrize("lang", ["en", "es"])

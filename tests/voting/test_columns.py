@@ -21,9 +21,9 @@ def test_labels_compare_as_their_strings(pairs):
 
 @given(st.lists(st.tuples(word_sets, word_sets), min_size=1, max_size=10))
 def test_word_sets_behave_as_sets_despite_shared_bits(pairs):
-    ours, theirs = (WordSets.of(column) for column in zip(*pairs, strict=True))
-    assert ours.overlaps(theirs).tolist() == [bool(a & b) for a, b in pairs]
-    assert ours.within(theirs).tolist() == [bool(a) and a <= b for a, b in pairs]
+    first, second = (WordSets.of(column) for column in zip(*pairs, strict=True))
+    assert first.overlaps(second).tolist() == [bool(a & b) for a, b in pairs]
+    assert first.within(second).tolist() == [bool(a) and a <= b for a, b in pairs]
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=1))

@@ -41,7 +41,7 @@ def marked_graph(voter, thread, folder):
 def ballots_for(name, voter, graph):
     """A heuristic of the second pass sees the chains that the hand weights build."""
     ballots = voter.ballots(graph)
-    if not any(own.second_pass for own in voter.votes.heuristics if own.name == name):
+    if not any(heuristic.second_pass for heuristic in voter.votes.heuristics if heuristic.name == name):
         return ballots
     hand = dict(zip(ballots.genes, hand_weights(ballots.genes, voter.votes), strict=True))
     return replace(voter, first_pass=hand).ballots(graph)
@@ -49,10 +49,12 @@ def ballots_for(name, voter, graph):
 
 def genes_voted(ballots, anaphor, candidate=None):
     """The genes that vote for a link or, without a candidate, for "no antecedent"."""
-    first, end = ballots.offsets[anaphor : anaphor + 2]
-    option = 0 if candidate is None else 1 + ballots.antecedents[first:end].tolist().index(candidate)
-    votes = ballots.matrix()[[first + anaphor + option]]
-    return [ballots.genes[gene] for gene in votes.indices]
+    columns, row = ballots.alone, anaphor
+    if candidate is not None:
+        first, end = ballots.offsets[anaphor : anaphor + 2]
+        columns, row = ballots.links, first + ballots.antecedents[first:end].tolist().index(candidate)
+    voting = (column for column in columns if column.values[column.codes[row]])
+    return [ballots.genes[column.genes[column.codes[row]]] for column in voting]
 
 
 @pytest.mark.parametrize(
@@ -63,13 +65,13 @@ def test_a_heuristic_votes_on_its_example(vote_set, gene, thread, tmp_path):
     graph, at = marked_graph(voter, thread, tmp_path)
     ballots = ballots_for(heuristic_of(gene), voter, graph)
     voted = genes_voted(ballots, at["a"], at.get("c"))
-    assert gene in voted, [own for own in voted if heuristic_of(own) == heuristic_of(gene)]
+    assert gene in voted, [other for other in voted if heuristic_of(other) == heuristic_of(gene)]
     if "x" in at:
         assert gene not in genes_voted(ballots, *((at["a"], at["x"]) if "c" in at else (at["x"],)))
 
 
 @pytest.mark.parametrize("vote_set", SETS)
 def test_every_heuristic_has_an_example(vote_set):
-    shown = {heuristics_of(own)[heuristic_of(gene)] for own, gene, _ in EXAMPLES}
+    shown = {heuristics_of(shown_in)[heuristic_of(gene)] for shown_in, gene, _ in EXAMPLES}
     missing = [name for name, function in heuristics_of(vote_set).items() if function not in shown]
     assert not missing, "add a line to heuristic_examples.txt for each"

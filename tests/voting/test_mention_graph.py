@@ -95,7 +95,6 @@ def test_candidates_are_bounded_however_long_the_text():
     assert len(graph.profiles) == 600
     assert max(graph.offsets[1:] - graph.offsets[:-1]) < 60
     assert (graph.antecedents < graph.anaphors).all()
-    assert graph.to_igraph().is_dag()
 
 
 def test_the_papers_genes_are_in_its_order_with_its_bounds_and_weights():

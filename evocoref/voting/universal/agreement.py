@@ -1,4 +1,4 @@
-"""Number, gender, animacy and category."""
+"""Heuristics on agreement in number, gender, person, animacy and semantic category."""
 
 from evocoref.voting import Candidates, Family, Mentions, agreement, by, heuristic
 from evocoref.voting.universal.pairs import both_nouns, match, nouns
@@ -13,19 +13,19 @@ def number(anaphor: Mentions, candidate: Candidates) -> Family:
 @heuristic(hand={"differ": -0.5})
 def gender(anaphor: Mentions, candidate: Candidates) -> Family:
     """The genders agree or differ. A surname has the gender of its full name or title."""
-    how = agreement(anaphor.group_gender, candidate.group_gender)
-    return by(anaphor.type, candidate.broad, how, when=anaphor.group_gender.known)
+    genders = agreement(anaphor.group_gender, candidate.group_gender)
+    return by(anaphor.type, candidate.broad, genders, when=anaphor.group_gender.known)
 
 
 @heuristic(hand={"differ": -0.5})
 def person(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A pronoun of the third person does not mean a speaker."""
-    how = agreement(anaphor.person, candidate.person)
+    """The persons differ, as when a third-person pronoun would refer to "I" or "you"."""
+    persons = agreement(anaphor.person, candidate.person)
     return by(
         anaphor.broad,
-        how,
+        persons,
         anaphor.quoted | candidate.quoted,
-        when=(how == "differ") & ~(anaphor.referent.known & candidate.referent.known),
+        when=(persons == "differ") & ~(anaphor.referent.known & candidate.referent.known),
     )
 
 
@@ -50,9 +50,9 @@ def pronoun_category(anaphor: Mentions, candidate: Candidates) -> dict[str, Fami
 def category(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
     """Two phrases name the same kind of thing."""
     both, matched = both_nouns(anaphor, candidate), match(anaphor, candidate).known
-    how = agreement(anaphor.group_category, candidate.group_category)
+    categories = agreement(anaphor.group_category, candidate.group_category)
     names = anaphor.entity_type.known & candidate.entity_type.known
     return {
-        "meaning": by(anaphor.broad, candidate.broad, matched, how, when=both),
+        "meaning": by(anaphor.broad, candidate.broad, matched, categories, when=both),
         "entity": by(matched, agreement(anaphor.entity_type, candidate.entity_type), when=both & names),
     }

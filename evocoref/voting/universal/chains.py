@@ -1,4 +1,4 @@
-"""The second pass: votes on the candidate's whole chain so far, as the first pass built it."""
+"""Second-pass heuristics, which look at the candidate's whole chain as the first pass built it."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,25 +21,27 @@ from evocoref.voting.universal.pairs import nouns, pronominal
 
 
 def latest_phrase(candidate: Candidates) -> tuple[Mentions, NDArray]:
-    """The chain's latest name or noun that is no predicate, and whether it has one."""
+    """The chain's latest name or noun phrase that is not a predicate, and whether it has one."""
     chain = chain_of(candidate)
     return chain.latest(nouns(chain.mentions) & (chain.mentions.function != "predicate"))
 
 
 def holds_subject(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """The chain contains the subject of the anaphor's verb."""
     chain = chain_of(candidate)
-    return chain.holds(chain.mentions.position, anaphor.subject_at, chain.mentions.function == "subject")
+    return chain.contains(chain.mentions.position, anaphor.subject_at, chain.mentions.function == "subject")
 
 
 def holds_head(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    """The chain contains a name or noun phrase with the anaphor's head lemma."""
     chain = chain_of(candidate)
     members = chain.mentions
-    return chain.holds(members.lemma.codes.astype(int), anaphor.lemma.codes.astype(int), nouns(members))
+    return chain.contains(members.lemma.codes.astype(int), anaphor.lemma.codes.astype(int), nouns(members))
 
 
 @shared
 def best_naming(anaphor: Mentions, candidate: Candidates) -> Labels:
-    """The best that the chain has for a name."""
+    """The most informative kind of mention in the chain."""
     chain = chain_of(candidate)
     members = chain.mentions
     return cases(
@@ -53,7 +55,7 @@ def best_naming(anaphor: Mentions, candidate: Candidates) -> Labels:
 
 @heuristic(second_pass=True)
 def chain_support(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """All of a chain's mentions draw an anaphor, and not only this one."""
+    """A chain attracts an anaphor more if it is long, or if its other mentions are likely antecedents too."""
     chain = chain_of(candidate)
     others = np.round(np.minimum(np.log(chain.probability / chain.link_probability), 3), 1)
     return {
@@ -64,9 +66,9 @@ def chain_support(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]
 
 @heuristic(second_pass=True)
 def chain_name(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """Whether the chain has a name yet, and how surely the candidate leads back to one."""
+    """Whether the chain has a name yet, and how likely the candidate is to lead back to a name or noun."""
     chain, naming = chain_of(candidate), best_naming(anaphor, candidate)
-    sure = band(100 * chain.reach(nouns(chain.mentions)), 0, 20, 50, 80)
+    sure = band(100 * chain.probability_of_reaching(nouns(chain.mentions)), 0, 20, 50, 80)
     return {
         "kind": by(anaphor.type, naming, anaphor.setting == "text"),
         "sure": by(anaphor.type, sure, when=candidate.broad == "pronoun"),
@@ -76,15 +78,15 @@ def chain_name(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic(second_pass=True, hand={"differ": -0.2, "no_person": -0.4, "no_people": -0.3})
 def chain_agreement(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """The anaphor agrees with the chain's name in sex, number and animacy, whatever the candidate shows."""
+    """The anaphor agrees in gender, number and animacy with the chain's latest name or noun."""
     chain = chain_of(candidate)
     members = chain.mentions
     name, named = latest_phrase(candidate)
-    sexed, has_sex = chain.latest(members.gender.known)
+    last, gendered = chain.latest(members.gender.known)
     indirect = named & (name.rows != candidate.rows)
     pronoun = indirect & pronominal(anaphor, candidate)
     return {
-        "gender": by(anaphor.type, agreement(anaphor.gender, sexed.gender), when=has_sex & (chain.size > 1)),
+        "gender": by(anaphor.type, agreement(anaphor.gender, last.gender), when=gendered & (chain.size > 1)),
         "number": by(anaphor.type, agreement(anaphor.number, name.number), when=indirect),
         "animacy": by(anaphor.type, agreement(anaphor.animacy, name.animacy), when=indirect),
         "category": by(anaphor.type, name.group_category, when=pronoun),
@@ -95,7 +97,7 @@ def chain_agreement(anaphor: Mentions, candidate: Candidates) -> dict[str, Famil
 
 @heuristic(second_pass=True)
 def chain_pronouns(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A chain keeps to one pronoun, and what is called "he" or "they" elsewhere is likely to be again."""
+    """A chain tends to keep one pronoun, and one with many pronouns is likely to get more."""
     chain = chain_of(candidate)
     pronouns, is_pronoun = chain.mentions.broad == "pronoun", pronominal(anaphor, candidate)
     last, found = chain.latest(pronouns)
@@ -108,31 +110,31 @@ def chain_pronouns(anaphor: Mentions, candidate: Candidates) -> dict[str, Family
 
 @heuristic(second_pass=True, hand={"subject": -0.7, "object": -0.4})
 def chain_in_clause(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """The chain already holds the subject or an object of the anaphor's verb, or the phrase around it."""
+    """The chain contains the subject or an object of the anaphor's verb, or the phrase around the anaphor."""
     chain = chain_of(candidate)
     members = chain.mentions
     argument = anaphor.function.isin("subject", "object", "oblique") & ~anaphor.reflexive & ~anaphor.tie.known
     subject = holds_subject(anaphor, candidate)
-    objects = chain.holds(
+    objects = chain.contains(
         members.governor, anaphor.governor, (members.function == "object") & ~members.tie.known
     )
     return {
         "subject": by(anaphor.broad, when=subject & argument & (anaphor.function != "subject")),
         "object": by(anaphor.broad, when=objects & argument & (anaphor.governor >= 0)),
         "owner": by(
-            anaphor.type, when=chain.holds(members.clause, anaphor.clause, members.function == "subject")
+            anaphor.type, when=chain.contains(members.clause, anaphor.clause, members.function == "subject")
         ),
         "around": by(
             anaphor.broad,
             anaphor.tie.known,
-            when=chain.holds(members.position, anaphor.governor, nouns(members)),
+            when=chain.contains(members.position, anaphor.governor, nouns(members)),
         ),
     }
 
 
 @heuristic(second_pass=True)
 def chain_wording(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A phrase fits a chain that has its head, and not one that bears another name."""
+    """A phrase prefers a chain that contains its head word, and avoids one with a different name."""
     chain = chain_of(candidate)
     members = chain.mentions
     has_head = holds_head(anaphor, candidate)
@@ -154,7 +156,7 @@ def chain_wording(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]
 
 @heuristic(second_pass=True)
 def chain_salience(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A chain that was lately mentioned, or is often the subject, stays in focus."""
+    """A chain that was mentioned recently, or is often the subject, stays in focus."""
     chain = chain_of(candidate)
     last, _ = chain.latest(np.ones(len(chain.mentions), bool))
     subjects = band(chain.count(chain.mentions.function == "subject"), 0, 1, 2, 4, 8)
@@ -169,16 +171,16 @@ def chain_salience(anaphor: Mentions, candidate: Candidates) -> dict[str, Family
 
 @heuristic(second_pass=True)
 def carried_along(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A link brings along all that hangs from the anaphor, so those mentions must fit the chain too."""
+    """The later mentions that link to the anaphor join the chain with it, so they must fit the chain too."""
     chain = chain_of(candidate)
     members = chain.mentions
     people, things = members.animacy == "animate", members.animacy == "inanimate"
-    ours = cases(
-        "", animate=chain.followers(people) > chain.followers(things), inanimate=chain.followers(things) > 0
+    followers_animacy, chain_animacy = (
+        cases("", animate=count(people) > count(things), inanimate=count(things) > 0)
+        for count in (chain.followers, chain.count)
     )
-    theirs = cases("", animate=chain.count(people) > chain.count(things), inanimate=chain.count(things) > 0)
     pronouns = band(chain.followers(members.broad == "pronoun"), 0, 1, 2, 5)
     return {
         "pronouns": by(anaphor.broad, pronouns, best_naming(anaphor, candidate)),
-        "animacy": by(anaphor.broad, ours, theirs, when=ours.known),
+        "animacy": by(anaphor.broad, followers_animacy, chain_animacy, when=followers_animacy.known),
     }

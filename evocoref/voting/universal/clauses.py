@@ -1,13 +1,19 @@
-"""Who is meant, by the parts that mentions play in neighbouring clauses."""
+"""Heuristics on the roles that mentions have in neighbouring clauses."""
+
+from numpy.typing import NDArray
 
 from evocoref.voting import Candidates, Family, Mentions, agreement, band, by, cases, heuristic
-from evocoref.voting.universal.pairs import agrees, nouns, pronominal
+from evocoref.voting.universal.pairs import agrees, is_subject_of_verb, nouns, pronominal
+
+
+def _subject_pronoun(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    return pronominal(anaphor, candidate) & (anaphor.function == "subject")
 
 
 @heuristic(hand={"object": -0.8})
 def own_subject(anaphor: Mentions, candidate: Candidates) -> Family:
-    """An object is not the subject of its own verb, even where that subject is only understood."""
-    subject = (anaphor.subject_at == candidate.position) & (candidate.function == "subject")
+    """A non-reflexive pronoun does not refer to the subject of its verb, even an understood subject."""
+    subject = is_subject_of_verb(anaphor, candidate)
     return by(anaphor.function, when=subject & pronominal(anaphor, candidate) & ~anaphor.reflexive)
 
 
@@ -23,9 +29,8 @@ def owned_thing(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic(hand={"new": 0.3, "older": -0.4})
 def new_subject(anaphor: Mentions, candidate: Candidates) -> Family:
-    """The subject of the last sentence takes the pronoun over, unless that sentence had the pronoun too."""
-    opening = pronominal(anaphor, candidate) & (anaphor.function == "subject")
-    fits = opening & agrees(anaphor, candidate)
+    """A subject pronoun prefers the previous sentence's subject, unless that sentence had the pronoun too."""
+    fits = _subject_pronoun(anaphor, candidate) & agrees(anaphor, candidate)
     recent = candidate.sentences_back < 2
     new = fits & (candidate.sentences_back == 1) & (candidate.function == "subject") & nouns(candidate)
     new &= (candidate.clause_relation == "root") & (candidate.sort == "person")
@@ -36,12 +41,8 @@ def new_subject(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic(hand=-0.6)
 def reported_on(anaphor: Mentions, candidate: Candidates) -> Family:
-    """In "a study shows that it works", the study reports on something else."""
-    inside = (
-        pronominal(anaphor, candidate)
-        & (anaphor.function == "subject")
-        & (anaphor.clause_relation == "ccomp")
-    )
+    """In "a study shows that it works", "it" is not the study."""
+    inside = _subject_pronoun(anaphor, candidate) & (anaphor.clause_relation == "ccomp")
     source = inside & (candidate.function == "subject") & (anaphor.outer_clause == candidate.clause)
     return by(anaphor.type, when=source & candidate.category.isin("work", "event", "abstract", "quantity"))
 
@@ -54,10 +55,8 @@ def named_beside(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic
 def continuity(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A subject is kept through clauses of one tense, and given up after another subject."""
-    subjects = (
-        pronominal(anaphor, candidate) & (anaphor.function == "subject") & (candidate.function == "subject")
-    )
+    """A subject pronoun continues an earlier subject if the tense is the same and no other intervenes."""
+    subjects = _subject_pronoun(anaphor, candidate) & (candidate.function == "subject")
     newer = band(candidate.nearer(candidate.function == "subject"), 0, 1, 2, 3)
     near = subjects & (candidate.sentences_back < 3)
     return {
@@ -74,7 +73,7 @@ def continuity(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic
 def words_between(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A phrase just before a pronoun may be its topic or its subject, whatever the parser made of it."""
+    """A phrase just before a pronoun may be its topic or its subject, even if the parse says otherwise."""
     gap = anaphor.start - candidate.end
     close = pronominal(anaphor, candidate) & (candidate.sentences_back == 0) & (gap > 0) & (gap < 7)
     return by(anaphor.type, band(gap, 1, 2, 3, 5), candidate.prepositional, nouns(candidate), when=close)

@@ -1,21 +1,21 @@
-"""Votes for conversation, where what is talked about is often unnamed, or named only in the first post."""
+"""Heuristics for conversation, where the topic is often unnamed, or named only in the first post."""
 
 from numpy.typing import NDArray
 
-from evocoref.voting import Candidates, Family, Mentions, agreement, band, by, cases, heuristic, same, shared
-from evocoref.voting.universal.pairs import agrees, nouns, pronominal
+from evocoref.voting import Candidates, Family, Mentions, agreement, band, by, cases, heuristic, shared
+from evocoref.voting.universal.pairs import agrees, nouns, pronominal, same_verb
 
 
 @shared
-def _in_conversation(anaphor: Mentions, candidate: Candidates) -> NDArray:
+def _pronoun_in_conversation(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return pronominal(anaphor, candidate) & (anaphor.setting != "text")
 
 
 @heuristic
 def new_in_conversation(anaphor: Mentions) -> dict[str, Family]:
     """In conversation a pronoun often means the situation, or someone whom nobody has named."""
-    talk = anaphor.setting != "text"
-    pronoun = talk & (anaphor.broad == "pronoun")
+    conversation = anaphor.setting != "text"
+    pronoun = conversation & (anaphor.broad == "pronoun")
     return {
         "type": by(anaphor.setting, anaphor.type, anaphor.number, when=pronoun),
         "word": by(anaphor.word, anaphor.function, when=pronoun),
@@ -25,38 +25,38 @@ def new_in_conversation(anaphor: Mentions) -> dict[str, Family]:
         ),
         "clause": by(anaphor.type, anaphor.clause_relation, when=pronoun),
         "question": by(anaphor.type, when=pronoun & anaphor.in_question),
-        "tie": by(anaphor.setting, anaphor.tie, anaphor.broad, when=talk & anaphor.tie.known),
+        "tie": by(anaphor.setting, anaphor.tie, anaphor.broad, when=conversation & anaphor.tie.known),
     }
 
 
 @heuristic
 def thread_distance(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """In conversation, distance is counted in posts and in the phrases that could be meant."""
-    talk = _in_conversation(anaphor, candidate)
+    """In conversation, distance is counted in posts, and in nearer phrases that agree with the pronoun."""
+    pronoun = _pronoun_in_conversation(anaphor, candidate)
     posts = band(candidate.posts_back, 0, 1, 2, 3, 5)
     phrase = agrees(anaphor, candidate) & nouns(candidate) & ~candidate.called
     return {
-        "posts": by(anaphor.setting, anaphor.type, posts, nouns(candidate), when=talk),
-        "author": by(posts, anaphor.speaker == candidate.speaker, nouns(candidate), when=talk),
-        "rank": by(anaphor.type, band(candidate.nearer(phrase), 0, 1, 2, 3, 5), when=talk & phrase),
-        "edge": by(posts, candidate.opens_post, candidate.closes_post, anaphor.opens_post, when=talk),
-        "question": by(posts, candidate.function, when=talk & candidate.in_question),
-        "place": by(posts, band(candidate.place_in_post, 0, 1, 2, 4), nouns(candidate), when=talk),
+        "posts": by(anaphor.setting, anaphor.type, posts, nouns(candidate), when=pronoun),
+        "author": by(posts, anaphor.speaker == candidate.speaker, nouns(candidate), when=pronoun),
+        "rank": by(anaphor.type, band(candidate.nearer(phrase), 0, 1, 2, 3, 5), when=pronoun & phrase),
+        "edge": by(posts, candidate.opens_post, candidate.closes_post, anaphor.opens_post, when=pronoun),
+        "question": by(posts, candidate.function, when=pronoun & candidate.in_question),
+        "place": by(posts, band(candidate.place_in_post, 0, 1, 2, 4), nouns(candidate), when=pronoun),
     }
 
 
 @heuristic
 def thread_candidate(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """People take up other kinds of phrase in conversation than in edited prose."""
-    talk = _in_conversation(anaphor, candidate)
-    phrase = talk & nouns(candidate)
+    """Pronouns refer to different kinds of phrase in conversation than in edited prose."""
+    pronoun = _pronoun_in_conversation(anaphor, candidate)
+    phrase = pronoun & nouns(candidate)
     return {
-        "type": by(anaphor.type, candidate.type, when=talk),
+        "type": by(anaphor.type, candidate.type, when=pronoun),
         "function": by(anaphor.type, candidate.function, candidate.route == "post", when=phrase),
         "category": by(anaphor.type, candidate.category, when=phrase),
         "number": by(anaphor.number, candidate.number, candidate.group_category, when=phrase),
         "gender": by(
-            anaphor.type, agreement(anaphor.gender, candidate.group_gender), candidate.broad, when=talk
+            anaphor.type, agreement(anaphor.gender, candidate.group_gender), candidate.broad, when=pronoun
         ),
         "tie": by(candidate.tie, when=phrase & candidate.tie.known),
     }
@@ -64,8 +64,8 @@ def thread_candidate(anaphor: Mentions, candidate: Candidates) -> dict[str, Fami
 
 @heuristic
 def thread_topic(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """What the first post is about, and what many posts name, stays salient down every branch."""
-    phrase = _in_conversation(anaphor, candidate) & nouns(candidate) & ~candidate.called
+    """A topic of the first post, or one that many posts name, stays salient throughout the thread."""
+    phrase = _pronoun_in_conversation(anaphor, candidate) & nouns(candidate) & ~candidate.called
     opening = phrase & candidate.in_first_post & ~anaphor.in_first_post
     return {
         "first_post": by(anaphor.type, candidate.function, when=opening),
@@ -79,7 +79,7 @@ def thread_topic(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic(hand={"called": -0.4, "you": 0.5})
 def addressee(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A name that is called out, or a handle that opens a reply, is "you" and seldom "he"."""
+    """A vocative, or a handle that opens a reply, corefers with "you" and seldom with "he"."""
     pronoun = pronominal(anaphor, candidate)
     you = (anaphor.called & (candidate.type == "second")) | ((anaphor.type == "second") & candidate.called)
     named = ~anaphor.tag.known & ~candidate.tag.known
@@ -92,8 +92,7 @@ def addressee(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic
 def taken_up(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A reply that repeats a predicate speaks of the same thing."""
-    echo = same(anaphor.verb, candidate.verb) & (anaphor.governor != candidate.governor)
-    talk = _in_conversation(anaphor, candidate)
+    """A reply that repeats a verb tends to be about the same thing."""
+    repeats_verb = _pronoun_in_conversation(anaphor, candidate) & same_verb(anaphor, candidate)
     function = cases(subject=anaphor.function == "subject", object=anaphor.function == "object")
-    return by(function, anaphor.function == candidate.function, when=talk & echo)
+    return by(function, anaphor.function == candidate.function, when=repeats_verb)

@@ -1,6 +1,5 @@
-"""What sort of thing a pronoun or a description can mean."""
+"""Heuristics on meaning: what sort of thing a pronoun or a description can refer to."""
 
-import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.voting import (
@@ -17,18 +16,28 @@ from evocoref.voting import (
     same,
     shared,
 )
-from evocoref.voting.universal.pairs import both_nouns, nouns, pronominal, same_head
+from evocoref.voting.universal.pairs import (
+    both_nouns,
+    cosine_with_head,
+    disjoint,
+    nouns,
+    pronominal,
+    same_head,
+)
 
 
-def fit_of_sort(anaphor: Mentions, named: Mentions) -> Labels:
-    """Whether a phrase is of the sort that a pronoun, or what is said of it, calls for."""
-    people, things = named.sort.isin("person", "people"), named.sort.isin("thing", "abstraction")
+def fit_of_sort(anaphor: Mentions, phrase: Mentions) -> Labels:
+    """Whether a phrase is the sort of thing that the anaphor, or its predicate, requires.
+
+    "no_person", "no_people" and "no_thing" name a failed requirement; "people" and "things", one that is met.
+    """
+    people, things = phrase.sort.isin("person", "people"), phrase.sort.isin("thing", "abstraction")
     he, wants_people = anaphor.type == "he", anaphor.expected == "people"
     return cases(
         "",
-        no_person=he & (things | (named.sort == "people")),
-        no_people=wants_people & things & (named.category != "place"),
-        no_thing=anaphor.expected.isin("things", "situations") & (named.sort == "person"),
+        no_person=he & (things | (phrase.sort == "people")),
+        no_people=wants_people & things & (phrase.category != "place"),
+        no_thing=anaphor.expected.isin("things", "situations") & (phrase.sort == "person"),
         people=(he | wants_people) & people,
         things=anaphor.expected.known & things,
     )
@@ -36,14 +45,14 @@ def fit_of_sort(anaphor: Mentions, named: Mentions) -> Labels:
 
 @heuristic(hand={"no_person": -0.6, "no_people": -0.6, "no_thing": -0.3})
 def sort_of_thing(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """ "He" is no robbery, and what "is jealous" or "thinks" is no rumour."""
+    """The candidate is the sort of thing required: "he" needs a person, and so does "is jealous"."""
     phrase, fit = pronominal(anaphor, candidate) & nouns(candidate), fit_of_sort(anaphor, candidate)
     unfit = fit.isin("no_person", "no_people")
-    said = agreement(anaphor.said_to_be, candidate.category)
+    predicate_noun = agreement(anaphor.said_to_be, candidate.category)
     return {
         "fit": by(anaphor.type, fit, candidate.listed, when=phrase & fit.known),
         "expected": by(anaphor.expected, candidate.category, when=phrase & anaphor.expected.known & ~unfit),
-        "said": by(said, candidate.broad, when=phrase & anaphor.said_to_be.known),
+        "said": by(predicate_noun, candidate.broad, when=phrase & anaphor.said_to_be.known),
         "kept": by(
             anaphor.expected, candidate.expected, when=anaphor.expected.known & candidate.expected.known
         ),
@@ -52,7 +61,7 @@ def sort_of_thing(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]
 
 @heuristic(hand=-1.0)
 def nobody_named(anaphor: Mentions, candidate: Candidates) -> Family:
-    """Where nobody at hand could be meant, "he" or "they" is someone unnamed, and not the nearest thing."""
+    """If no candidate could be a person, "he" or "they" is someone unnamed, and not the nearest thing."""
     unfit = nouns(candidate) & fit_of_sort(anaphor, candidate).isin("no_person", "no_people")
     somebody = ~unfit & ~candidate.called & ~differ(anaphor.number, candidate.number)
     somebody &= ~candidate.type.isin("first", "second", "we", "it", "this", "there", "modifier", "event")
@@ -61,7 +70,7 @@ def nobody_named(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic
 def person_or_thing(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """ "He" needs someone who is surely a person, and "it" someone who is not."""
+    """ "He" prefers a candidate that is surely a person, and "it" one that is not."""
     pronoun = pronominal(anaphor, candidate) & nouns(candidate)
     zero = pronoun & (anaphor.type == "zero")
     return {
@@ -74,7 +83,7 @@ def person_or_thing(anaphor: Mentions, candidate: Candidates) -> dict[str, Famil
 
 @heuristic(hand=-0.6)
 def one_for_many(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A plural pronoun is not one named person."""
+    """A plural pronoun does not refer to one named person."""
     one = (candidate.type == "name") & (candidate.number == "Sing") & ~candidate.determiner.known
     one &= (candidate.category == "person") | (candidate.function == "subject") & ~candidate.listed
     plural = pronominal(anaphor, candidate) & (anaphor.number == "Plur")
@@ -93,7 +102,7 @@ def surer_sex(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic(hand={"0": 0.9})
 def epithet(anaphor: Mentions, candidate: Candidates) -> Family:
-    """ "The idiot" or "this guy" is the person last spoken of."""
+    """ "The idiot" or "this guy" refers to the person who was mentioned last."""
     given = (anaphor.personhood == "epithet") & anaphor.type.isin("definite", "demonstrative")
     person = (candidate.category == "person") & (candidate.person == "3") & ~candidate.called
     person &= ~differ(anaphor.number, candidate.number) & ~differ(anaphor.gender, candidate.group_gender)
@@ -104,7 +113,7 @@ def epithet(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic(hand={"0": 0.8})
 def the_company(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A plain "the company", not so called before, is the organisation that was last named."""
+    """The first "the company" of a text refers to the organisation that was named last."""
     plain = (anaphor.type == "definite") & ~anaphor.modifiers.known & (anaphor.number == "Sing")
     plain &= (anaphor.sort == "people") & (anaphor.lemma_seen == 0) & (anaphor.governor != candidate.governor)
     named = plain & (candidate.type == "name") & (candidate.category == "organization")
@@ -115,15 +124,15 @@ def the_company(anaphor: Mentions, candidate: Candidates) -> Family:
 @heuristic(hand={"yes": -1.0, "no": -0.4})
 def other_name_inside(anaphor: Mentions, candidate: Candidates) -> Family:
     """The same noun with another name inside is another thing: "the Lima office", "the Quito office"."""
-    ours, theirs = anaphor.inner_names, candidate.inner_names
-    other = same_head(anaphor, candidate) & ours.known & theirs.known & ~ours.overlaps(theirs)
-    before_head = ours.within(anaphor.adjectives) & theirs.within(candidate.adjectives)
+    anaphor_names, candidate_names = anaphor.inner_names, candidate.inner_names
+    other = same_head(anaphor, candidate) & disjoint(anaphor_names, candidate_names)
+    before_head = anaphor_names.within(anaphor.adjectives) & candidate_names.within(candidate.adjectives)
     return by(anaphor.broad, before_head, when=other)
 
 
 @heuristic(hand=0.4)
 def short_name(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A first name or a surname alone returns to the person's full name."""
+    """A first name or a surname alone refers back to the person's full name."""
     alone = both_nouns(anaphor, candidate) & (anaphor.first_name == anaphor.surname) & anaphor.names.known
     full = (candidate.first_name != candidate.surname) & (candidate.group_category == "person")
     part = cases("", first=anaphor.surname == candidate.first_name, last=anaphor.surname == candidate.surname)
@@ -133,21 +142,13 @@ def short_name(anaphor: Mentions, candidate: Candidates) -> Family:
 @shared
 def fit_with_predicate(anaphor: Mentions, candidate: Candidates) -> NDArray:
     """The cosine of the vectors of a pronoun's predicate and of a phrase's head, in hundredths."""
-    found = np.zeros(len(anaphor), np.int8)
-    rows = np.flatnonzero(pronominal(anaphor, candidate) & nouns(candidate) & (candidate.sentences_back < 6))
-    if anaphor.graph.vectors and len(rows):
-        said, heads = (
-            anaphor.graph.vectors(words.names) for words in (anaphor.predicate, candidate.spelling)
-        )
-        for piece in np.array_split(rows, len(rows) // 2048 + 1):
-            ours, theirs = said[anaphor.predicate.codes[piece]], heads[candidate.spelling.codes[piece]]
-            found[piece] = np.rint(100 * np.einsum("ij,ij->i", ours, theirs))
-    return found
+    compared = pronominal(anaphor, candidate) & nouns(candidate) & (candidate.sentences_back < 6)
+    return cosine_with_head(anaphor.predicate, candidate, when=compared)
 
 
 @heuristic
 def suits_predicate(anaphor: Mentions, candidate: Candidates) -> Family:
-    """What is said of a pronoun is close in meaning to what it stands for: "the soup... it boiled"."""
+    """A pronoun's predicate is close in meaning to its antecedent: "the soup... it boiled"."""
     cosine = fit_with_predicate(anaphor, candidate)
     apart = (cosine != 0) & (anaphor.governor != candidate.position)
     return by(anaphor.kind, candidate.broad, band(cosine, 0, 10, 20, 30, 40, 55, 95), when=apart)
@@ -155,7 +156,7 @@ def suits_predicate(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic
 def same_topic(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A pronoun looks back to a sentence that shares words with its own."""
+    """A pronoun prefers an antecedent whose sentence shares words with the pronoun's sentence."""
     apart = pronominal(anaphor, candidate) & (candidate.sentences_back > 0)
     shares = anaphor.sentence_words.overlaps(candidate.sentence_words)
     itself = candidate.own_words.overlaps(anaphor.sentence_words)

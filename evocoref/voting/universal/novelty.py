@@ -1,4 +1,4 @@
-"""Votes for "no antecedent": signs that a mention brings in something new, or refers to nothing."""
+"""Heuristics that vote for "no antecedent": the mention introduces something new, or refers to nothing."""
 
 from evocoref.voting import Family, Mentions, band, by, heuristic
 from evocoref.voting.universal.pairs import nouns
@@ -53,7 +53,7 @@ def new_by_word(anaphor: Mentions) -> Family:
 
 @heuristic
 def new_by_neighbours(anaphor: Mentions) -> dict[str, Family]:
-    """The words just before and after give away idioms and fillers."""
+    """The words just before and after a mention reveal idioms and fillers."""
     return {"before": by(anaphor.broad, anaphor.before), "after": by(anaphor.broad, anaphor.after)}
 
 
@@ -67,13 +67,13 @@ def new_by_verb(anaphor: Mentions) -> Family:
 
 @heuristic(hand=dict.fromkeys(("expletive", "filler"), 1.0))
 def empty_construction(anaphor: Mentions) -> Family:
-    """Constructions in which it refers to nothing, as in "it seems that" or "se vende"."""
+    """The mention is in a construction where it refers to nothing, as in "it seems that" or "se vende"."""
     return by(anaphor.type, anaphor.pattern, when=anaphor.pattern.known)
 
 
 @heuristic
 def head_seen(anaphor: Mentions) -> dict[str, Family]:
-    """How often its head has come up before, and does in the whole document."""
+    """How often the mention's head occurs before it, and in the whole document."""
     return {
         "before": by(anaphor.type, band(anaphor.lemma_seen, 0, 1, 2, 4, 8), when=nouns(anaphor)),
         "in_all": by(anaphor.broad, band(anaphor.lemma_count, 1, 2, 3, 5, 9, 17), when=nouns(anaphor)),

@@ -1,4 +1,4 @@
-"""Whether a pronoun refers to anything, and which phrases are worth one."""
+"""Heuristics on whether a pronoun refers to anything, and on which phrases pronouns refer to."""
 
 from evocoref.voting import Candidates, Family, Mentions, by, heuristic
 from evocoref.voting.universal.pairs import nouns, pronominal
@@ -6,7 +6,7 @@ from evocoref.voting.universal.pairs import nouns, pronominal
 
 @heuristic(hand={"idiom": 0.8, "situations": 0.3})
 def not_referring(anaphor: Mentions) -> dict[str, Family]:
-    """A pronoun in an idiom, or the subject of "is sad" or "is true", stands for no phrase."""
+    """A pronoun in an idiom, or the subject of "is sad" or "is true", has no noun phrase as antecedent."""
     return {
         "idiom": by(anaphor.type, when=anaphor.in_idiom),
         "expected": by(
@@ -21,14 +21,14 @@ def not_referring(anaphor: Mentions) -> dict[str, Family]:
 
 @heuristic
 def new_by_predicate(anaphor: Mentions) -> dict[str, Family]:
-    """What is said of a pronoun or a dropped subject shows whether it refers."""
+    """The predicate of a pronoun or a dropped subject shows whether it refers to anything."""
     pronoun = anaphor.broad == "pronoun"
-    subject, talk = pronoun & (anaphor.function == "subject"), anaphor.setting != "text"
+    subject, conversation = pronoun & (anaphor.function == "subject"), anaphor.setting != "text"
     return {
         "word": by(subject, anaphor.predicate, when=pronoun & anaphor.predicate.known),
         "form": by(anaphor.verb_form, when=subject & anaphor.verb_form.known),
-        "tense": by(anaphor.type, anaphor.number, anaphor.tense, talk, when=subject),
-        "shape": by(anaphor.type, anaphor.predicate_shape, talk, when=subject),
+        "tense": by(anaphor.type, anaphor.number, anaphor.tense, conversation, when=subject),
+        "shape": by(anaphor.type, anaphor.predicate_shape, conversation, when=subject),
         "clause": by(anaphor.type, anaphor.predicate_shape, anaphor.clause_after, when=subject),
         "opener": by(anaphor.type, anaphor.clause_opener, when=subject & anaphor.clause_opener.known),
         "conjunction": by(anaphor.type, anaphor.conjunction, when=pronoun & anaphor.conjunction.known),
@@ -37,7 +37,7 @@ def new_by_predicate(anaphor: Mentions) -> dict[str, Family]:
 
 @heuristic
 def new_by_context(anaphor: Mentions) -> dict[str, Family]:
-    """The words around a pronoun or a subjectless verb give away fillers and the parser's slips."""
+    """The words around a pronoun or a subjectless verb reveal fillers and parsing errors."""
     pronoun, zero = anaphor.broad == "pronoun", anaphor.type == "zero"
     return {
         "before": by(anaphor.type, anaphor.word_before, when=pronoun),
@@ -51,7 +51,7 @@ def new_by_context(anaphor: Mentions) -> dict[str, Family]:
 
 @heuristic
 def worth_a_pronoun(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """Some phrases are seldom taken up by a pronoun: "this time", or a word mistaken for a name."""
+    """Some phrases are seldom a pronoun's antecedent: "this time", or a word mistaken for a name."""
     phrase = pronominal(anaphor, candidate) & nouns(candidate)
     return {
         "word": by(candidate.lemma, when=phrase & (candidate.type != "name")),
@@ -67,5 +67,5 @@ def worth_a_pronoun(anaphor: Mentions, candidate: Candidates) -> dict[str, Famil
 
 @heuristic(hand=-0.6)
 def interjection(anaphor: Mentions, candidate: Candidates) -> Family:
-    """Nothing refers to "lol" or "haha", whatever the tagger made of them."""
+    """Nothing refers to "lol" or "haha", even if it was tagged as a noun."""
     return by(anaphor.broad, when=candidate.interjection)

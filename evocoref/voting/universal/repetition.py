@@ -1,33 +1,41 @@
-"""Shared wording and meaning: heads, modifiers, names, acronyms and word vectors."""
+"""Heuristics on shared wording and meaning: heads, modifiers, names, acronyms and word vectors."""
 
 from numpy.typing import NDArray
 
 from evocoref.voting import Candidates, Family, Mentions, agreement, band, by, cases, differ, heuristic, same
-from evocoref.voting.universal.pairs import agrees, both_nouns, match, nearness, nouns, same_head, similarity
+from evocoref.voting.universal.pairs import (
+    agrees,
+    both_nouns,
+    disjoint,
+    match,
+    nearness,
+    nouns,
+    same_head,
+    similarity,
+)
 
 
 @heuristic(hand={"whole": 0.8, "core": 0.6, "head": 0.4, "lemma": 0.2, "part": 0.3})
 def repeated_words(anaphor: Mentions, candidate: Candidates) -> Family:
     """The phrases share all their words, their core, their head or part of a name."""
-    how = match(anaphor, candidate)
-    return by(how, anaphor.type, candidate.type, when=how.known)
+    overlap = match(anaphor, candidate)
+    return by(overlap, anaphor.type, candidate.type, when=overlap.known)
 
 
 @heuristic
 def repetition_distance(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A repeated noun means the latest thing so called; a repeated name reaches further."""
-    how = match(anaphor, candidate)
+    """A repeated noun refers to its latest occurrence; a repeated name can reach further back."""
+    shared = match(anaphor, candidate)
     return {
-        "sentences": by(anaphor.type, band(candidate.sentences_back, 0, 1, 2, 4, 8, 16), when=how.known),
-        "rank": by(how, anaphor.broad, band(candidate.nearer(how.known), 0, 1, 2), when=how.known),
+        "sentences": by(anaphor.type, band(candidate.sentences_back, 0, 1, 2, 4, 8, 16), when=shared.known),
+        "rank": by(shared, anaphor.broad, band(candidate.nearer(shared.known), 0, 1, 2), when=shared.known),
     }
 
 
 @heuristic
 def repetition_of_what(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
     """Repeating "the mayor" is better evidence than repeating "the way"."""
-    how, head = match(anaphor, candidate), same_head(anaphor, candidate)
-    whole = how == "whole"
+    whole, head = match(anaphor, candidate) == "whole", same_head(anaphor, candidate)
     return {
         "category": by(whole, anaphor.broad, anaphor.category, when=head),
         "length": by(anaphor.type, band(anaphor.length, 1, 2, 3, 4, 6), when=whole),
@@ -41,44 +49,42 @@ def repetition_of_what(anaphor: Mentions, candidate: Candidates) -> dict[str, Fa
 def modifiers(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
     """With the same head, a second mention drops modifiers and does not add or change them."""
     head = same_head(anaphor, candidate)
-    found = {}
+    votes = {}
     for name in ("modifiers", "adjectives"):
-        ours, theirs = anaphor.each(name), candidate.each(name)
+        anaphor_words, candidate_words = anaphor.each(name), candidate.each(name)
         change = cases(
             "clash",
-            none=~ours.known & ~theirs.known,
-            dropped=~ours.known,
-            added=~theirs.known,
-            kept=ours.within(theirs),
-            extended=theirs.within(ours),
-            overlap=ours.overlaps(theirs),
+            none=~anaphor_words.known & ~candidate_words.known,
+            dropped=~anaphor_words.known,
+            added=~candidate_words.known,
+            kept=anaphor_words.within(candidate_words),
+            extended=candidate_words.within(anaphor_words),
+            overlap=anaphor_words.overlaps(candidate_words),
         )
-        found[name] = by(anaphor.type, change, when=head)
-    return found
+        votes[name] = by(anaphor.type, change, when=head)
+    return votes
 
 
 @heuristic(hand={"differ": -0.4})
 def distinguishing_details(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """With the same head, other numbers, names, owners or complements mean another thing."""
+    """Phrases with one head but different numerals, names, owners or complements are different things."""
     head = same_head(anaphor, candidate)
-    found = {
+    votes = {
         name: by(agreement(anaphor.each(name), candidate.each(name)), when=head & anaphor.each(name).known)
         for name in ("owner", "complement", "determiner", "preposition")
     }
     for name in ("numbers", "inner_names"):
-        ours, theirs = anaphor.each(name), candidate.each(name)
-        found[name] = by(
-            cases("differ", unknown=~theirs.known, same=ours.overlaps(theirs)), when=head & ours.known
-        )
-    return found
+        later, earlier = anaphor.each(name), candidate.each(name)
+        overlap = cases("differ", unknown=~earlier.known, same=later.overlaps(earlier))
+        votes[name] = by(overlap, when=head & later.known)
+    return votes
 
 
 @heuristic(hand={"shortened": 0.3, "other_first": -0.5})
 def alias(anaphor: Mentions, candidate: Candidates) -> Family:
     """One name is a short form of the other, as "Vidal" is of "Rosa Vidal"."""
-    ours, theirs = anaphor.names, candidate.names
-    shorter, longer = ours.within(theirs), theirs.within(ours)
-    how = cases(
+    shorter, longer = anaphor.names.within(candidate.names), candidate.names.within(anaphor.names)
+    relation = cases(
         "overlap",
         equal=shorter & longer,
         shortened=shorter,
@@ -87,7 +93,8 @@ def alias(anaphor: Mentions, candidate: Candidates) -> Family:
         other_last=anaphor.first_name == candidate.first_name,
     )
     person = (anaphor.group_category == "person") | (candidate.group_category == "person")
-    return by(how, person, anaphor.surname == candidate.surname, when=ours.overlaps(theirs))
+    same_surname = anaphor.surname == candidate.surname
+    return by(relation, person, same_surname, when=anaphor.names.overlaps(candidate.names))
 
 
 @heuristic(hand=0.8)
@@ -99,16 +106,16 @@ def acronym(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @heuristic
 def shared_words(anaphor: Mentions, candidate: Candidates) -> Family:
-    """The heads differ, but one phrase holds words of the other."""
+    """The heads differ, but one phrase contains words of the other."""
     unmatched = both_nouns(anaphor, candidate) & ~match(anaphor, candidate).known
-    how = cases(
+    overlap = cases(
         "",
         known_as=anaphor.own_words.overlaps(candidate.group_words),
         head_in_theirs=anaphor.own_words.overlaps(candidate.modifiers),
         head_in_ours=candidate.own_words.overlaps(anaphor.modifiers),
         modifiers=anaphor.modifiers.overlaps(candidate.modifiers),
     )
-    return by(how, anaphor.broad, candidate.broad, when=unmatched & how.known)
+    return by(overlap, anaphor.broad, candidate.broad, when=unmatched & overlap.known)
 
 
 @heuristic
@@ -120,14 +127,10 @@ def similar_meaning(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic
 def description(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A description and a name of the same category, as with "the city" and "Lima"."""
+    """A description refers to a name of the same category, as with "the city" and "Lima"."""
     unmatched = both_nouns(anaphor, candidate) & ~match(anaphor, candidate).known
-    alike = (
-        unmatched
-        & same(anaphor.category, candidate.group_category)
-        & ~differ(anaphor.number, candidate.number)
-    )
-    given = alike & anaphor.type.isin("name", "definite", "demonstrative")
+    alike = same(anaphor.category, candidate.group_category) & ~differ(anaphor.number, candidate.number)
+    given = unmatched & alike & anaphor.type.isin("name", "definite", "demonstrative")
     described = unmatched & anaphor.type.isin("definite", "demonstrative") & ~anaphor.extension.known
     name = given & (candidate.type == "name")
     return {
@@ -144,13 +147,13 @@ def description(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic(hand=0.3)
 def same_group(anaphor: Mentions, candidate: Candidates) -> Family:
-    """Exact names, appositions and speakers already put the two in one group."""
+    """An exact name, an apposition or a shared speaker already groups the two mentions."""
     return by(anaphor.broad, candidate.broad, when=anaphor.group == candidate.group)
 
 
 @heuristic(hand=0.1)
 def same_pronoun(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A pronoun carries on from the same pronoun."""
+    """A pronoun corefers with an earlier pronoun of the same type."""
     both = ~nouns(anaphor) & (anaphor.type == candidate.type) & agrees(anaphor, candidate)
     return {
         "distance": by(anaphor.type, band(candidate.sentences_back, 0, 1, 2, 4, 8), when=both),
@@ -160,18 +163,16 @@ def same_pronoun(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic(hand=-0.7)
 def another_one(anaphor: Mentions, candidate: Candidates) -> NDArray:
-    """A singular indefinite with other adjectives brings in a second thing: "a red car... a blue car"."""
-    ours, theirs = anaphor.adjectives, candidate.adjectives
+    """A singular indefinite with different adjectives introduces a new thing: "a red car... a blue car"."""
     introduces = (anaphor.type == "indefinite") & (anaphor.number == "Sing") & ~anaphor.tie.known
-    return same_head(anaphor, candidate) & introduces & ours.known & theirs.known & ~ours.overlaps(theirs)
+    return same_head(anaphor, candidate) & introduces & disjoint(anaphor.adjectives, candidate.adjectives)
 
 
 @heuristic(hand={"0": 0.3})
 def paraphrase(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A plain "the document", never named so before, means the nearest thing like it."""
-    plain = (
-        anaphor.type.isin("definite", "demonstrative") & ~anaphor.modifiers.known & (anaphor.lemma_seen == 0)
-    )
+    """The first "the document" of a text refers to the nearest phrase of similar meaning: "the report"."""
+    plain = anaphor.type.isin("definite", "demonstrative") & ~anaphor.modifiers.known
     like = same(anaphor.category, candidate.group_category) & (anaphor.number == candidate.number)
-    like &= plain & (similarity(anaphor, candidate) >= 45) & (candidate.sentences_back < 4)
+    like &= plain & (anaphor.lemma_seen == 0)
+    like &= (similarity(anaphor, candidate) >= 45) & (candidate.sentences_back < 4)
     return by(anaphor.category, band(candidate.nearer(like), 0, 1), when=like)

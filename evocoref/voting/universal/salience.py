@@ -1,7 +1,7 @@
-"""How near and how prominent the candidate is."""
+"""Heuristics on how near and how prominent the candidate is."""
 
 from evocoref.voting import Candidates, Family, Mentions, band, by, heuristic
-from evocoref.voting.universal.pairs import agrees, match, nearness, nouns, pronominal
+from evocoref.voting.universal.pairs import agrees, match, nearness, nouns, pronominal, same_verb
 
 
 @heuristic
@@ -24,7 +24,7 @@ def mention_distance(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic(hand={"0": 0.1})
 def nearest_agreeing(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """A pronoun takes the nearest candidate that agrees with it, above all the nearest such subject."""
+    """A pronoun prefers the nearest candidate that agrees with it, especially the nearest such subject."""
     fits = agrees(anaphor, candidate) & (pronominal(anaphor, candidate) | (anaphor.type == "relative"))
     subject = fits & (candidate.function == "subject")
     pronoun = fits & (candidate.broad == "pronoun")
@@ -43,25 +43,22 @@ def prominence(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic
 def parallelism(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """The two have the same function, or go with the same verb."""
-    same_verb = (
-        (anaphor.verb == candidate.verb) & anaphor.verb.known & (anaphor.governor != candidate.governor)
-    )
+    """The two have the same grammatical function, or depend on the same verb."""
     return {
         "function": by(anaphor.broad, anaphor.function, candidate.function),
-        "verb": by(anaphor.type, anaphor.function == candidate.function, when=same_verb),
+        "verb": by(anaphor.type, anaphor.function == candidate.function, when=same_verb(anaphor, candidate)),
     }
 
 
 @heuristic
 def embedding(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A candidate deep in its sentence is out of focus."""
+    """A candidate that is deeply embedded in its sentence is less salient."""
     return by(anaphor.broad, band(candidate.depth, 0, 1, 2, 3, 5), nearness(anaphor, candidate))
 
 
 @heuristic
 def topic(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """What has been named often is likely to be meant again."""
+    """Something that has been mentioned often is likely to be mentioned again."""
     unmatched = nouns(candidate) & ~match(anaphor, candidate).known
     return {
         "so_far": by(anaphor.type, band(candidate.group_seen, 1, 2, 3, 6), when=unmatched),
@@ -73,7 +70,7 @@ def topic(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic
 def candidate_shape(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """Some phrases are more likely than others to be taken up again."""
+    """A phrase's length, determiner and construction show how likely it is to be referred to again."""
     phrase = nouns(candidate)
     return {
         "length": by(anaphor.broad, band(candidate.length, 1, 2, 3, 5, 9), candidate.extension, when=phrase),
@@ -85,7 +82,7 @@ def candidate_shape(anaphor: Mentions, candidate: Candidates) -> dict[str, Famil
 
 @heuristic
 def candidate_neighbours(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """The words around the candidate show whether it is a thing talked about."""
+    """The words just before and after the candidate show whether it refers to anything."""
     phrase = nouns(anaphor)
     return {"before": by(phrase, candidate.before), "after": by(phrase, candidate.after)}
 

@@ -1,24 +1,21 @@
-"""Speakers, addressees and quotations."""
+"""Heuristics on speakers, addressees and quotations."""
 
 from evocoref.voting import Candidates, Family, Mentions, agreement, band, by, heuristic
-from evocoref.voting.universal.pairs import nearness, nouns
+from evocoref.voting.universal.pairs import names_participant, nearness, nouns
 
 
 @heuristic(hand={"same": 1.0, "differ": -1.0})
 def participant(anaphor: Mentions, candidate: Candidates) -> Family:
     """ "I", "you" and handles stand for the same participant, or for different ones."""
     both = anaphor.referent.known & candidate.referent.known
-    how = agreement(anaphor.referent, candidate.referent)
-    return by(anaphor.type, candidate.type, how, anaphor.quoted | candidate.quoted, when=both)
+    referents = agreement(anaphor.referent, candidate.referent)
+    return by(anaphor.type, candidate.type, referents, anaphor.quoted | candidate.quoted, when=both)
 
 
 @heuristic(hand=0.8)
 def participant_name(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A name is that of the author whom "I", "you" or a handle stands for."""
-    named = anaphor.referent_names.overlaps(candidate.names) | candidate.referent_names.overlaps(
-        anaphor.names
-    )
-    return by(anaphor.type, candidate.type, when=named)
+    """One mention is the name of the author that the other, an "I", "you" or handle, stands for."""
+    return by(anaphor.type, candidate.type, when=names_participant(anaphor, candidate))
 
 
 @heuristic
@@ -41,20 +38,20 @@ def quoted_voice(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic
 def reporter(anaphor: Mentions, candidate: Candidates) -> Family:
-    """Whoever "added" is whoever "said"."""
+    """Subjects of verbs of saying tend to corefer: "Vidal said... she added"."""
     both = anaphor.reports & candidate.reports
     return by(anaphor.type, nouns(candidate), band(candidate.nearer(both), 0, 1), when=both)
 
 
 @heuristic
 def new_participant(anaphor: Mentions) -> Family:
-    """In a dialogue "you" is a person; elsewhere it is often anybody."""
+    """In a dialogue "you" is a particular person; elsewhere it is often generic."""
     return by(anaphor.type, anaphor.dialogue, anaphor.quoted, when=~nouns(anaphor))
 
 
 @heuristic
 def vocative(anaphor: Mentions, candidate: Candidates) -> Family:
-    """Whoever is called by name is "you"."""
+    """A vocative corefers with "you"."""
     called = (anaphor.function == "vocative") & (candidate.type == "second")
     called |= (anaphor.type == "second") & (candidate.function == "vocative")
     return by(anaphor.type == "second", nearness(anaphor, candidate), when=called)

@@ -1,4 +1,4 @@
-"""What the tree says: apposition, predication, nesting and binding."""
+"""Heuristics on syntactic structure: apposition, predication, nesting and binding."""
 
 from evocoref.voting import Candidates, Family, Mentions, band, by, cases, heuristic
 from evocoref.voting.universal.pairs import agrees, match, nested, nouns, tied
@@ -18,16 +18,16 @@ def equated(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
 
 @heuristic(hand=-0.8)
 def nesting(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A phrase seldom means the same as a phrase inside it."""
+    """A phrase seldom corefers with a phrase inside it."""
     inside = nested(anaphor, candidate) & ~tied(anaphor, candidate)
     return by(anaphor.type, candidate.type == "list", match(anaphor, candidate).known, when=inside)
 
 
 @heuristic(hand={"fellow": -0.5, "reflexive": 1.0})
 def binding(anaphor: Mentions, candidate: Candidates) -> Family:
-    """A reflexive takes its own subject, which a plain pronoun avoids and a possessive likes."""
+    """A reflexive refers to its clause's subject. A plain pronoun seldom does, and a possessive often."""
     subject = candidate.function == "subject"
-    how = cases(
+    relation = cases(
         "",
         governor=anaphor.governor == candidate.position,
         fellow=anaphor.governor == candidate.governor,  # co-arguments; models store this label
@@ -47,9 +47,8 @@ def binding(anaphor: Mentions, candidate: Candidates) -> Family:
         relative=anaphor.type == "relative",
         zero=anaphor.kind == "zero",
     )
-    return by(
-        anaphor_class, how, when=how.known & (candidate.sentences_back == 0) & ~tied(anaphor, candidate)
-    )
+    local = relation.known & (candidate.sentences_back == 0) & ~tied(anaphor, candidate)
+    return by(anaphor_class, relation, when=local)
 
 
 @heuristic
@@ -74,7 +73,7 @@ def cataphora(anaphor: Mentions, candidate: Candidates) -> Family:
 
 @heuristic
 def relative_attachment(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
-    """Parsers often attach a relative clause wrongly, so nearness and agreement have a say too."""
+    """A relative pronoun prefers a near noun that agrees, since parsers often misattach its clause."""
     relative = (anaphor.type == "relative") & nouns(candidate) & (candidate.sentences_back == 0)
     fits = relative & agrees(anaphor, candidate)
     words = band(anaphor.position - candidate.position, 1, 2, 3, 4, 6, 9, 14)
@@ -86,7 +85,7 @@ def relative_attachment(anaphor: Mentions, candidate: Candidates) -> dict[str, F
 
 @heuristic(hand={"subject": -0.3})
 def taken_by_subject(anaphor: Mentions, candidate: Candidates) -> Family:
-    """In "they kept them", "they" takes the last subject, so the object must mean something else."""
+    """In "they kept them", "they" refers to the last subject, so "them" must refer to something else."""
     second_pronoun = anaphor.pronoun_subject & (anaphor.function == "object") & (anaphor.broad == "pronoun")
     elsewhere = agrees(anaphor, candidate) & (anaphor.governor != candidate.governor) & ~anaphor.reflexive
     return by(candidate.function, when=second_pronoun & elsewhere)

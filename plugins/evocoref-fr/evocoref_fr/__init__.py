@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 MODEL = SpacyModel(
     "fr_core_news_md", "3.8.0", "39a8d255a1a028cd8e29317a53837d66669e72609676aedfe171bcf4229d5cab"
 )
-OWN_VOTES = with_phrases(heuristics_in(votes), HERE / "phrases.toml")
+HEURISTICS = with_phrases(heuristics_in(votes), HERE / "phrases.toml")
 
 FRENCH = Language(
     code="fr",
@@ -26,7 +26,7 @@ FRENCH = Language(
     grammar=FrenchGrammar(Lexicon(HERE / "lexicon.toml")),
     sets={
         "paper": PAPER,
-        "full": VoteSet("The universal votes and those for French.", heuristics_in(UNIVERSAL, OWN_VOTES)),
+        "full": VoteSet("The universal votes and those for French.", heuristics_in(UNIVERSAL, HEURISTICS)),
     },
     parsing=Parsing("fr", MODEL),
     models_folder=HERE / "models",

@@ -1,4 +1,4 @@
-"""How English is parsed."""
+"""The English parser: spaCy's model, with its trees converted to Universal Dependencies."""
 
 from pathlib import Path
 

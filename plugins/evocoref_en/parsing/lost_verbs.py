@@ -1,4 +1,4 @@
-"""Short sentences whose verb was taken for a plural noun, as in "The ferry docks tomorrow"."""
+"""Corrects short sentences whose verb was taken for a plural noun, as in "The ferry docks tomorrow"."""
 
 from evocoref.document import ROOT, Word
 from evocoref.frontends import Vocabulary
@@ -8,7 +8,7 @@ _FINITE = {"Mood": "Ind", "Number": "Sing", "Person": "3", "Tense": "Pres", "Ver
 
 
 def restore_verb(words: list[Word], vocabulary: Vocabulary) -> None:
-    """Where such a root heads a noun phrase of a UD tree, make it the verb of the noun before it."""
+    """If the root is such a noun, make it a verb and the noun before it its subject."""
     root = next(i for i, word in enumerate(words) if word.head == ROOT)
     verb = words[root]
     before = [i for i in range(root) if words[i].head == root]
@@ -21,9 +21,9 @@ def restore_verb(words: list[Word], vocabulary: Vocabulary) -> None:
     if subject is None or words[subject].xpos not in ("NN", "NNP"):
         return
     determiners = {words[i].form.lower() for i in before if words[i].deprel == "det"}
-    timed = any(word.deprel in ("nmod:unmarked", "advmod") for word in after)
-    person_acts = words[subject].entity.endswith("person") and not determiners and words[-1].form in ".!"
-    if not (only_misparsed or timed or person_acts or determiners & _SINGULAR):
+    has_adverbial = any(word.deprel in ("nmod:unmarked", "advmod") for word in after)
+    named_subject = words[subject].entity.endswith("person") and not determiners and words[-1].form in ".!"
+    if not (only_misparsed or has_adverbial or named_subject or determiners & _SINGULAR):
         return
     if verb.lemma not in vocabulary.table("lemma_index")["verb"]:
         return

@@ -1,4 +1,4 @@
-"""Names that open with a verb, such as "Meet the Press". A parser would read them as a clause."""
+"""Finds titles that start with a verb, such as "Meet the Press", which a parser would read as a clause."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,11 +12,11 @@ _LONGEST = 6
 
 
 def find_titles(words: Sequence[str], vocabulary: Vocabulary) -> Iterator[range]:
-    """A verb with a capital, an article, and more capitals, where no sentence or headline explains them."""
+    """Find a capitalised verb, an article and more capitalised words, outside a headline."""
     for first in range(len(words) - 2):
         if words[first + 1].lower() in _ARTICLES and _is_capitalised(words[first]):
             stop = _end(words, first + 2)
-            if stop > first + 2 and _stands_out(words, first, stop) and _is_verb(words[first], vocabulary):
+            if stop > first + 2 and _acts_as_name(words, first, stop) and _is_verb(words[first], vocabulary):
                 yield range(first, stop)
 
 
@@ -25,7 +25,7 @@ def _is_capitalised(word: str) -> bool:
 
 
 def _end(words: Sequence[str], start: int) -> int:
-    """Just after the last capitalised word of the run from `start`."""
+    """The index after the last capitalised word of the run that begins at `start`."""
     stop = start
     for index in range(start, min(start + _LONGEST, len(words))):
         if _is_capitalised(words[index]):
@@ -35,8 +35,8 @@ def _end(words: Sequence[str], start: int) -> int:
     return stop
 
 
-def _stands_out(words: Sequence[str], first: int, stop: int) -> bool:
-    """Whether it follows a word in lower case, or is the subject of the next: "Call the Mayor" is neither."""
+def _acts_as_name(words: Sequence[str], first: int, stop: int) -> bool:
+    """Whether the words follow one in lower case, or are the next one's subject. A command does neither."""
     before = [word for word in words[max(first - 2, 0) : first] if word not in ',"“']
     inside_sentence = bool(before) and before[-1].isalpha() and before[-1].islower()
     in_headline = inside_sentence and len(before) > 1 and len(before[-1]) < 4 and before[0].istitle()
@@ -45,6 +45,6 @@ def _stands_out(words: Sequence[str], first: int, stop: int) -> bool:
 
 
 def _is_verb(word: str, vocabulary: Vocabulary) -> bool:
-    """Not "Frank the Baker", although one can frank a letter."""
+    """Whether a word can be a verb and is not a first name, as in "Frank the Baker"."""
     word = word.lower()
     return word in vocabulary.table("lemma_index")["verb"] and word not in GRAMMAR.lexicon.first_names

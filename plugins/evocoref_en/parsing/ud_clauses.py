@@ -1,7 +1,7 @@
-"""Copulas and complement clauses, from ClearNLP to Universal Dependencies."""
+"""Converts copulas and complement clauses from ClearNLP to Universal Dependencies."""
 
 from evocoref.document import ROOT
-from evocoref_en.parsing.ud_editing import Tree
+from evocoref_en.parsing.editable_tree import EditableTree
 
 _REPORTING = frozenset(
     "say tell ask add write explain reply think note state answer cry recall argue".split()
@@ -11,7 +11,8 @@ _PLACES = frozenset(
 )
 
 
-def mend_complement(tree: Tree, index: int) -> None:
+def correct_complement(tree: EditableTree, index: int) -> None:
+    """Turn a `ccomp` that is really a juxtaposed clause into `parataxis`, and a small clause into `xcomp`."""
     words, word = tree.words, tree.words[index]
     head = word.head
     if head == ROOT:
@@ -27,19 +28,14 @@ def mend_complement(tree: Tree, index: int) -> None:
     subjects = tree.find(index, "nsubj", "nsubjpass")
     verbs = [words[other].xpos for other in (index, *tree.find(index, "aux", "auxpass"))]
     finite = any(tag in ("VBD", "VBP", "VBZ", "MD") for tag in verbs)
-    if (
-        subjects
-        and not finite
-        and head < subjects[0]
-        and words[head].upos == "VERB"
-        and not tree.find(index, "mark")
-    ):
+    follows_verb = subjects and head < subjects[0] and words[head].upos == "VERB"
+    if follows_verb and not finite and not tree.find(index, "mark"):
         tree.attach(subjects[0], head, "dobj")  # "let him go", "made it easy"
         word.deprel = "xcomp"
 
 
-def lower_copula(tree: Tree, index: int) -> None:
-    """ "is -> happy" becomes "happy -> is". Existential "be" stays a verb."""
+def lower_copula(tree: EditableTree, index: int) -> None:
+    """Make a copula depend on its predicate: "is" on "happy". Existential "be" stays the head."""
     words = tree.words
     if words[index].deprel in ("aux", "auxpass"):
         return
@@ -65,7 +61,7 @@ def lower_copula(tree: Tree, index: int) -> None:
     tree.promote(predicate, index, "cop")
 
 
-def _mark_extraposition(tree: Tree, verb: int, predicate: int) -> None:
+def _mark_extraposition(tree: EditableTree, verb: int, predicate: int) -> None:
     """In "it is hard to say", the clause is the subject."""
     subjects = [child for child in tree.find(verb, "nsubj") if tree.words[child].form.lower() == "it"]
     clauses = [child for child in tree.find(verb, "ccomp", "xcomp") if child > predicate]

@@ -1,16 +1,16 @@
-"""Names without a head of their own, from ClearNLP to Universal Dependencies."""
+"""Converts names from ClearNLP, where the last word is the head, to UD's `flat`, where the first is."""
 
 import re
 
 from evocoref.document import Word
-from evocoref_en.parsing.ud_editing import Tree
+from evocoref_en.parsing.editable_tree import EditableTree
 
 _TITLES = frozenset(
     "mr mrs ms miss dr prof professor president senator sen governor gov mayor judge justice sir lord lady "
     "king queen prince princess pope captain general secretary minister councillor councilor coach chief "
     "officer father saint st rev emperor empress madam".split()
 )
-# A place whose name opens with one of these is no kind of what follows: "San Diego", "Lake Erie".
+# A place name that starts with one of these is flat, and not a compound: "San Diego", "Lake Erie".
 _PLACE_OPENERS = frozenset(
     "san santa santo são los las el la al new lake mount mt fort cape port rio".split()
 )
@@ -19,24 +19,21 @@ _ROMAN_NUMERAL = re.compile("[IVX]{2,}")
 
 
 def restore_names(words: list[Word]) -> None:
-    """A sentence's first word is capitalised anyway, so the tagger may take "Tomas" for a plural noun."""
+    """Retag a sentence's first word as a name if it is a person. Taggers take "Tomas" for a plural noun."""
     first = words[0]
     if first.xpos in ("NN", "NNS") and first.entity.endswith("person") and first.form.istitle():
         first.upos, first.xpos, first.lemma, first.feats = "PROPN", "NNP", first.form, {"Number": "Sing"}
 
 
-def flatten_name(tree: Tree, index: int) -> None:
-    """The first word is the head of a person's name, of a numbered one, and of some names of places."""
+def flatten_name(tree: EditableTree, index: int) -> None:
+    """Make the first word the head of a person's name, a numbered name, or a place such as "San Diego"."""
     words = tree.words
     if _is_headless_pair(words, index):
         tree.promote(index - 1, index, "flat")
         return
-    if (
-        words[index].deprel == "compound"
-        and words[index].head == index + 1
-        and words[index + 1].upos == "PROPN"
-    ):
-        return
+    word = words[index]
+    if word.deprel == "compound" and word.head == index + 1 and words[index + 1].upos == "PROPN":
+        return  # the name goes on, and is flattened from its last word
     first = index
     while (
         first > max(index - _LONGEST_NAME, 0)

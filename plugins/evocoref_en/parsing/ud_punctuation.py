@@ -1,13 +1,13 @@
-"""Where punctuation hangs in Universal Dependencies."""
+"""Attaches punctuation as Universal Dependencies does."""
 
 from evocoref.document import ROOT
-from evocoref_en.parsing.ud_editing import Tree
+from evocoref_en.parsing.editable_tree import EditableTree
 
 _OPENERS = {"-RRB-": "-LRB-", "''": "``"}  # by Penn tag
 
 
-def attach_punctuation(tree: Tree) -> None:
-    """A mark hangs from the phrase that it sets off or encloses, and a closing one from the root."""
+def attach_punctuation(tree: EditableTree) -> None:
+    """Attach each mark to the phrase that it sets off or encloses, and a sentence's last to the root."""
     words, root = tree.words, tree.children[ROOT][0]
     marks = {i for i, word in enumerate(words) if word.deprel == "punct" and not tree.children[i]}
     if not marks:

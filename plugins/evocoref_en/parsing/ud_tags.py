@@ -1,4 +1,4 @@
-"""Universal parts of speech and features for English, as GUM has them."""
+"""Sets the universal parts of speech and features of English words, as in the GUM treebank."""
 
 from evocoref.document import Word
 from evocoref.frontends.trees import features
@@ -57,7 +57,7 @@ _BY_RELATION = {"mark": "SCONJ", "case": "ADP", "compound:prt": "ADP", "advmod":
 
 
 def _pronouns() -> dict[tuple[str, str], tuple[str, dict[str, str]]]:
-    """(form, use) to (lemma, features). A form's first use also stands under the empty use."""
+    """Map (form, use) to (lemma, features). The empty use gives a form's first entry."""
     table: dict[tuple[str, str], tuple[str, dict[str, str]]] = {}
     for forms, agreement in _PERSONAL.items():
         subject, object_, determiner, independent, reflexive = forms.split()
@@ -83,7 +83,7 @@ def retag(words: list[Word]) -> None:
     """Set tags and features from the Penn tags and the converted tree."""
     passive = {word.head for word in words if word.deprel in ("aux:pass", "obl:agent")}
     marked = {word.head for word in words if word.deprel == "mark"}
-    helped = {word.head for word in words if word.deprel == "aux"}
+    has_auxiliary = {word.head for word in words if word.deprel == "aux"}
     modal = {word.head for word in words if word.deprel == "aux" and word.lemma != "do"}
     governed = marked | modal | {word.head for word in words if word.deprel.startswith(("nsubj", "expl"))}
     for index, word in enumerate(words):
@@ -91,15 +91,15 @@ def retag(words: list[Word]) -> None:
         if tag in _BY_TAG:
             word.feats = features(_BY_TAG[tag])
         if tag in ("PRP", "PRP$"):
-            _personal(word, _VARIANTS.get(form, form))
+            _tag_personal_pronoun(word, _VARIANTS.get(form, form))
         elif tag.startswith("VB"):
             word.upos = "AUX" if word.deprel in _AUXILIARY else "VERB" if word.lemma != "be" else word.upos
             if tag == "VBG":
-                gerund = index not in helped and (index in marked or word.deprel in _NOMINAL_CLAUSES)
+                gerund = index not in has_auxiliary and (index in marked or word.deprel in _NOMINAL_CLAUSES)
                 word.feats = features("VerbForm=Ger" if gerund else "Tense=Pres|VerbForm=Part")
             elif tag == "VBN" and (index in passive or word.deprel in ("acl", "amod")):
                 word.feats = features("Tense=Past|VerbForm=Part|Voice=Pass")
-            elif tag == "VB" and index not in helped and _gives_order(words, index, governed):
+            elif tag == "VB" and index not in has_auxiliary and _is_imperative(words, index, governed):
                 word.feats = features("Mood=Imp|Person=2|VerbForm=Fin")
         elif tag in ("WDT", "WP", "WP$") or (
             form == "that"
@@ -107,7 +107,7 @@ def retag(words: list[Word]) -> None:
             and words[word.head].deprel == "acl:relcl"
             and index < word.head
         ):
-            _wh_word(words, word)
+            _tag_wh_word(words, word)
         elif tag in ("DT", "PDT") and form in _DETERMINERS:
             word.feats = features(_DETERMINERS[form])
             alone = not word.deprel.startswith("det") and word.feats["PronType"] == "Dem"
@@ -126,7 +126,7 @@ def retag(words: list[Word]) -> None:
             words[word.head].upos = "VERB"
 
 
-def _gives_order(words: list[Word], verb: int, governed: set[int]) -> bool:
+def _is_imperative(words: list[Word], verb: int, governed: set[int]) -> bool:
     predicate = words[verb].head if words[verb].upos == "AUX" else verb
     if predicate in governed:
         return False
@@ -136,14 +136,9 @@ def _gives_order(words: list[Word], verb: int, governed: set[int]) -> bool:
     return clause.deprel in ("root", "parataxis")
 
 
-def _personal(word: Word, form: str) -> None:
-    use = (
-        "owner"
-        if word.deprel == "nmod:poss"
-        else "subject"
-        if word.deprel.startswith(("nsubj", "expl"))
-        else "other"
-    )
+def _tag_personal_pronoun(word: Word, form: str) -> None:
+    is_subject = word.deprel.startswith(("nsubj", "expl"))
+    use = "owner" if word.deprel == "nmod:poss" else "subject" if is_subject else "other"
     word.upos = "PRON"
     if entry := _PRONOUNS.get((form, use)) or _PRONOUNS.get((form, "")):
         word.lemma, word.feats = entry
@@ -153,7 +148,7 @@ def _personal(word: Word, form: str) -> None:
             word.deprel = "nmod:unmarked"
 
 
-def _wh_word(words: list[Word], word: Word) -> None:
+def _tag_wh_word(words: list[Word], word: Word) -> None:
     clause = word
     for _ in range(4):  # "the man whose sister's dog barked"
         if clause.head < 0 or clause.deprel in ("acl:relcl", "ccomp", "parataxis"):

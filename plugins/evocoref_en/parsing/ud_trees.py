@@ -1,8 +1,8 @@
-"""From the ClearNLP trees of spaCy's English models to Universal Dependencies, as GUM has them."""
+"""Converts the ClearNLP trees of spaCy's English models to Universal Dependencies, as in the GUM treebank."""
 
 from evocoref.document import ROOT, Word
-from evocoref_en.parsing.ud_clauses import lower_copula, mend_complement
-from evocoref_en.parsing.ud_editing import Tree
+from evocoref_en.parsing.editable_tree import EditableTree
+from evocoref_en.parsing.ud_clauses import correct_complement, lower_copula
 from evocoref_en.parsing.ud_names import flatten_name
 from evocoref_en.parsing.ud_punctuation import attach_punctuation
 
@@ -43,21 +43,21 @@ _RECIPIENT_VERBS = frozenset(
 
 def restructure(words: list[Word]) -> None:
     """Make content words the heads, and give every relation its UD name."""
-    tree = Tree(words)
+    tree = EditableTree(words)
     for word in words:
         if word.deprel == "nmod":  # ClearNLP's is a noun before its head; UD's is made below
             word.deprel = "compound"
-    _fix_expressions(tree)
+    _join_fixed_expressions(tree)
     for index in tree.bottom_up():
         if tree.children[index]:
             _lower_preposition(tree, index)
     _flatten_conjuncts(tree)
     for index in tree.bottom_up():
         if words[index].deprel == "ccomp":
-            mend_complement(tree, index)
+            correct_complement(tree, index)
     for index, word in enumerate(words):
         if word.deprel in ("prep", "npadvmod", "pobj"):
-            _name_modifier(tree, index)
+            _relabel_modifier(tree, index)
     for index in tree.bottom_up():
         if tree.children[index]:
             if words[index].lemma == "be":
@@ -65,13 +65,13 @@ def restructure(words: list[Word]) -> None:
             elif words[index].upos == "PROPN":
                 flatten_name(tree, index)
     for index in range(len(words)):
-        _mend_word(tree, index)
+        _correct_relation(tree, index)
     for word in words:
         word.deprel = RENAMED.get(word.deprel, word.deprel)
     attach_punctuation(tree)
 
 
-def _fix_expressions(tree: Tree) -> None:
+def _join_fixed_expressions(tree: EditableTree) -> None:
     words = tree.words
     forms = [word.form.lower() for word in words]
     for second in range(1, len(words)):
@@ -97,8 +97,8 @@ def _fix_expressions(tree: Tree) -> None:
             words[second].deprel = "fixed"
 
 
-def _lower_preposition(tree: Tree, index: int) -> None:
-    """ "in -> Paris" becomes "Paris -> in"."""
+def _lower_preposition(tree: EditableTree, index: int) -> None:
+    """Make a preposition depend on its object: "in" on "Paris"."""
     words, word = tree.words, tree.words[index]
     objects = tree.find(index, "pobj", "pcomp")
     if not objects and word.deprel == "prep":  # "out of the house", "according to her"
@@ -118,8 +118,8 @@ def _lower_preposition(tree: Tree, index: int) -> None:
         words[new].deprel = "prep"
 
 
-def _flatten_conjuncts(tree: Tree) -> None:
-    """Conjuncts hang from the first, and a conjunction from the conjunct after it."""
+def _flatten_conjuncts(tree: EditableTree) -> None:
+    """Attach each conjunct to the first, and each conjunction to the conjunct after it."""
     words = tree.words
     for index, word in enumerate(words):
         if word.deprel == "cc":
@@ -131,7 +131,7 @@ def _flatten_conjuncts(tree: Tree) -> None:
             tree.attach(index, words[word.head].head)
 
 
-def _name_modifier(tree: Tree, index: int) -> None:
+def _relabel_modifier(tree: EditableTree, index: int) -> None:
     word = tree.words[index]
     nominal = tree.words[word.head].upos in _NOMINAL
     if word.deprel != "npadvmod":
@@ -144,7 +144,7 @@ def _name_modifier(tree: Tree, index: int) -> None:
         word.deprel = "nmod:unmarked"
 
 
-def _mend_word(tree: Tree, index: int) -> None:
+def _correct_relation(tree: EditableTree, index: int) -> None:
     words, word = tree.words, tree.words[index]
     deprel = word.deprel
     if deprel == "aux" and word.xpos == "TO":
@@ -163,7 +163,7 @@ def _mend_word(tree: Tree, index: int) -> None:
         _attach_stranded(tree, index)
 
 
-def _attach_stranded(tree: Tree, index: int) -> None:
+def _attach_stranded(tree: EditableTree, index: int) -> None:
     """In "the house that I live in", "that" is the preposition's object."""
     words = tree.words
     for other in tree.find(words[index].head, "dobj", "mark", "dep"):

@@ -1,4 +1,4 @@
-"""Resolved English: pronouns, possessives and contractions."""
+"""Writes resolved English: replaces pronouns and possessives, and expands the contractions after them."""
 
 import re
 
@@ -21,7 +21,7 @@ CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"
 
 class EnglishRewriter(Rewriter):
     genitive = "of"
-    insults, slights, quantifiers = map(GRAMMAR.lexicon.words, ("insults", "slights", "quantifiers"))
+    insults, pejoratives, quantifiers = map(GRAMMAR.lexicon.words, ("insults", "pejoratives", "quantifiers"))
 
     def is_name(self, name: Name) -> bool:
         form = name.head.form.lower()
@@ -36,7 +36,7 @@ class EnglishRewriter(Rewriter):
         if name.rank == Rank.DESCRIPTION:  # these are true only of the first mention
             text = re.sub(r"^(\w+) (only|own|single) (?=\w)", r"\1 ", re.sub("^all (of )?", "", text))
         if first.form.lower() in INDEFINITES and first is not name.head:
-            return "the" + text[len(first.form) :]  # a thing is new only once
+            return "the" + text[len(first.form) :]  # "a plan" is "the plan" on its second mention
         if first.form.lower() == "another":
             return "the other" + text[len(first.form) :]
         if first.upos == "NUM" and first.deprel == "nummod" and name.plural and name.rank == Rank.DESCRIPTION:
@@ -53,7 +53,8 @@ class EnglishRewriter(Rewriter):
                 owner = self.shortened(referent.name, referent.text)  # not "the man at gate 4's"
                 draft.replace(index, owner + ("'" if referent.name.plural and owner.endswith("s") else "'s"))
             elif (pronoun in PLURAL) == referent.name.plural or not _verb_shows_number(draft, index):
-                partitive = draft.lower(index - 1) == "of" and _is_bare_plural(referent.name)
+                bare_plural = referent.name.plural and _has_no_determiner(referent.name)
+                partitive = bare_plural and draft.lower(index - 1) == "of"  # "some of the farmers"
                 draft.replace(index, f"the {referent.text}" if partitive else referent.text)
                 if verb := _contracted_verb(draft, index + 1):
                     draft.replace(index + 1, f" {verb}")
@@ -64,28 +65,22 @@ def _is_possessive(draft: Draft, index: int) -> bool:
     return word.form.lower() in POSSESSIVE or word.deprel == "nmod:poss" or word.feats.get("Poss") == "Yes"
 
 
+def _has_no_determiner(name: Name) -> bool:
+    return name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ") and "'" not in name.text
+
+
 def _lacks_article(name: Name) -> bool:
     """Whether a singular noun stands bare in a sentence without a verb: "Blue ring, left leg"."""
-    if name.rank != Rank.DESCRIPTION or name.plural or name.words[0].upos not in ("NOUN", "ADJ"):
-        return False
-    return "'" not in name.text and not any(word.upos in ("VERB", "AUX") for word in name.sentence.words)
+    has_verb = any(word.upos in ("VERB", "AUX") for word in name.sentence.words)
+    return not name.plural and not has_verb and _has_no_determiner(name)
 
 
-def _is_bare_plural(name: Name) -> bool:
-    opening = name.words[0]
-    return (
-        name.plural
-        and name.rank == Rank.DESCRIPTION
-        and opening.upos in ("NOUN", "ADJ")
-        and "'" not in name.text
-    )
-
-
-def _bare(draft: Draft, index: int) -> str:
+def _without_apostrophe(draft: Draft, index: int) -> str:
     return draft.words[index].form.lower().lstrip("'’") if index < len(draft.words) else ""
 
 
 def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
+    """Whether replacing a pronoun would be ungrammatical, or would break an idiom."""
     word = draft.words[index]
     if word.deprel == "expl" or "/" in (draft.lower(index - 1), draft.lower(index + 1)):
         return True
@@ -116,6 +111,7 @@ def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
 
 
 def _may_be_recipient(draft: Draft, index: int) -> bool:
+    """Whether "her" may be an indirect object and not a possessive: "gave her flowers"."""
     if draft.upos(index - 1) != "VERB" or draft.words[index - 1].lemma not in TWO_OBJECTS:
         return False
     has_recipient = any(draft.lower(i) == "to" for i in range(index + 2, index + 6))
@@ -133,14 +129,14 @@ def _verb_shows_number(draft: Draft, index: int) -> bool:
     for predicate in (word.head, *shared):
         verb = min([predicate, *draft.children(predicate, "aux", "cop")])
         past = draft.words[verb].feats.get("Tense") == "Past" and draft.lower(verb) not in ("was", "were")
-        if not past and _bare(draft, verb) not in MODALS:
+        if not past and _without_apostrophe(draft, verb) not in MODALS:
             return True
     return False
 
 
 def _contracted_verb(draft: Draft, index: int) -> str | None:
     """The full form of the "'s" or "'d" of "she's" or "they'd"."""
-    short = _bare(draft, index)
+    short = _without_apostrophe(draft, index)
     if not draft.joined(index) or short not in CONTRACTIONS:
         return None
     main = index + 1

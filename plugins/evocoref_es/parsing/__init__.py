@@ -1,11 +1,11 @@
-"""How Spanish is parsed."""
+"""The Spanish parser: spaCy's model, with corrections for accents, multiword tokens and verbs."""
 
 from pathlib import Path
 
 from evocoref.frontends import Parsing, SpacyModel
 from evocoref_es.parsing.accents import restore_accents
 from evocoref_es.parsing.multiwords import split
-from evocoref_es.parsing.verbs import mend_verbs
+from evocoref_es.parsing.verbs import correct_verbs
 
 __all__ = ["PARSING"]
 
@@ -23,7 +23,7 @@ PARSING = Parsing(
         "d9326356f53a8dc9c140d7475989ccf737dc1e66748ad22fe51ea8f64fa26037",
         size=36_683_496,
     ),
-    convert=mend_verbs,
+    convert=correct_verbs,
     split=split,
     respell=restore_accents,
     slang=Path(__file__).with_name("slang.tsv"),

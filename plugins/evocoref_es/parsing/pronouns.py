@@ -3,7 +3,7 @@
 from evocoref.document import Word
 from evocoref.frontends.trees import features
 
-CLITICS = {
+CLITICS = {  # each form's lemma and features
     "me": ("yo", "Case=Acc,Dat|Number=Sing|Person=1|PronType=Prs"),
     "te": ("tú", "Case=Acc,Dat|Number=Sing|Person=2|PronType=Prs"),
     "nos": ("yo", "Case=Acc,Dat|Number=Plur|Person=1|PronType=Prs"),

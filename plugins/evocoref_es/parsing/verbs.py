@@ -1,4 +1,4 @@
-"""Mending the verbs of a model trained on news, which seldom saw first and second persons or orders."""
+"""Corrects verbs. spaCy's model was trained on news, and misses imperatives and first and second persons."""
 
 import re
 
@@ -7,7 +7,7 @@ from evocoref.frontends import Vocabulary
 from evocoref.frontends.trees import features
 from evocoref_es.parsing.conjugation import finite
 from evocoref_es.parsing.pronouns import CLITICS, clitic
-from evocoref_es.parsing.word_forms import Reading, WordForms, word_forms
+from evocoref_es.parsing.word_forms import VerbAnalysis, WordForms, word_forms
 
 _VERBAL = "VERB", "AUX"
 _CLAUSES = frozenset("root conj advcl ccomp csubj acl parataxis xcomp aux cop".split())
@@ -26,31 +26,31 @@ _ENDINGS = [
 ]
 _AFTER_VERBS = frozenset("a al en por hasta con que el la los las un una".split())
 _FEMININES_IN_O = frozenset("mano radio modelo testigo piloto soldado cabo".split())
-_CALLS = frozenset("mira oye escucha imagina".split())  # orders, when they open a sentence without a subject
+_ATTENTION_IMPERATIVES = frozenset("mira oye escucha imagina".split())  # if first, and with no subject
 
 
-def mend_verbs(words: list[Word], vocabulary: Vocabulary) -> None:
+def correct_verbs(words: list[Word], vocabulary: Vocabulary) -> None:
     forms = word_forms(vocabulary)
     for index, word in enumerate(words):
         if word.upos not in ("VERB", "AUX", "NOUN", "PROPN", "ADJ", "ADV", "INTJ", "PRON", "NUM"):
             continue
         form = word.form.lower()
-        readings = forms.verb(form)
+        analyses = forms.verb(form)
         if word.upos in _VERBAL:
-            if readings:
-                _read_as(word, _choose(words, index, readings))
+            if analyses:
+                _apply_analysis(word, _best_analysis(words, index, analyses))
             elif "PronType" not in word.feats:
                 word.feats = next((feats for ending, feats in _ENDINGS if ending.fullmatch(form)), word.feats)
-        elif readings and _is_missed_verb(words, index, readings, forms):
-            make_verb(words, index, _choose(words, index, [r for r in readings if "Mood" in r.feats]))
+        elif analyses and _is_missed_verb(words, index, analyses, forms):
+            make_verb(words, index, _best_analysis(words, index, [r for r in analyses if "Mood" in r.feats]))
         if word.upos in _VERBAL and word.feats.get("Person") in ("1", "2"):
-            _free_false_subjects(words, index)
+            _relabel_false_subjects(words, index)
 
 
-def _read_as(word: Word, reading: Reading) -> None:
-    word.lemma = reading.lemma
-    if "Mood" in reading.feats or word.feats.get("VerbForm") != reading.feats["VerbForm"]:
-        word.feats = reading.feats
+def _apply_analysis(word: Word, analysis: VerbAnalysis) -> None:
+    word.lemma = analysis.lemma
+    if "Mood" in analysis.feats or word.feats.get("VerbForm") != analysis.feats["VerbForm"]:
+        word.feats = analysis.feats
 
 
 def _dependents(words: list[Word], index: int) -> list[Word]:
@@ -61,45 +61,46 @@ def _predicate(words: list[Word], index: int) -> int:
     return words[index].head if words[index].deprel in ("aux", "cop") else index
 
 
-def _choose(words: list[Word], index: int, readings: list[Reading]) -> Reading:
-    """The reading that fits the clause, and then the one nearest the model's guess."""
-    if len(readings) == 1:
-        return readings[0]
+def _best_analysis(words: list[Word], index: int, analyses: list[VerbAnalysis]) -> VerbAnalysis:
+    """The analysis that fits the clause, and then the one nearest the model's guess."""
+    if len(analyses) == 1:
+        return analyses[0]
     word, predicate = words[index], _predicate(words, index)
     clause = _dependents(words, predicate)
     subjects = [other.form.lower() for other in clause if other.deprel == "nsubj"]
     before = [other.form.lower() for other in words[max(index - 3, 0) : index]]
     opens = not before or before[-1] in ("¡", ",", "y", "pero", "favor", ":") or before[-1:] == ["no"]
-    free = words[predicate].deprel in ("root", "parataxis") and not any(o.deprel == "mark" for o in clause)
-    indicative = any(reading.feats.get("Mood") == "Ind" for reading in readings)
-    called = word.form.lower() in _CALLS and not before and not subjects
-    order = called or (opens and free and not indicative and "que" not in before)
+    subordinate = any(other.deprel == "mark" for other in clause)
+    main_clause = words[predicate].deprel in ("root", "parataxis") and not subordinate
+    indicative = any(analysis.feats.get("Mood") == "Ind" for analysis in analyses)
+    calls_attention = word.form.lower() in _ATTENTION_IMPERATIVES and not before and not subjects
+    imperative = calls_attention or (opens and main_clause and not indicative and "que" not in before)
     speaker = "yo" in subjects or "yo" in before[-2:]
 
-    def fit(reading: Reading) -> tuple[bool, bool, int, bool]:
-        feats = reading.feats
+    def fit(analysis: VerbAnalysis) -> tuple[bool, bool, int, bool]:
+        feats = analysis.feats
         first = (feats.get("Person"), feats.get("Number")) == ("1", "Sing")
         agreed = sum(word.feats.get(name) == value for name, value in feats.items())
-        # With no "yo" in sight, a form that two persons share is the third's unless the model says otherwise.
+        # Without "yo", a form that is both first and third person is third, unless the model says otherwise.
         return (
             first and speaker,
-            (feats.get("Mood") == "Imp") == order,
-            2 * (agreed + (reading.lemma == word.lemma)) - first,
+            (feats.get("Mood") == "Imp") == imperative,
+            2 * (agreed + (analysis.lemma == word.lemma)) - first,
             feats.get("Mood") == "Ind",
         )
 
-    return max(readings, key=fit)
+    return max(analyses, key=fit)
 
 
-def _is_missed_verb(words: list[Word], index: int, readings: list[Reading], forms: WordForms) -> bool:
+def _is_missed_verb(words: list[Word], index: int, analyses: list[VerbAnalysis], forms: WordForms) -> bool:
     word, form = words[index], words[index].form.lower()
-    if not all("Mood" in reading.feats for reading in readings) or word.deprel == "fixed":
+    if not all("Mood" in analysis.feats for analysis in analyses) or word.deprel == "fixed":
         return False
     before = words[index - 1] if index else None
     opens = before is None or before.form in "¿¡"
     if word.form != form and not (opens and word.form.istitle()):
         return False
-    rare = forms.rank(form) < forms.rank(readings[0].lemma)  # the verb is rarer than this one spelling
+    rare = forms.rank(form) < forms.rank(analyses[0].lemma)  # the verb is rarer than this one spelling
     if word.upos in ("ADV", "PRON", "NUM") and rare:
         return False  # "así", "nada", "apenas"
     if _follows_clitic(words, index, forms):
@@ -108,24 +109,24 @@ def _is_missed_verb(words: list[Word], index: int, readings: list[Reading], form
         return False
     if any(other.deprel in ("case", "cop") for other in _dependents(words, index)):
         return False
-    speaks = readings[0].feats["Person"] == "1" and readings[0].feats["Mood"] == "Ind"
+    first = analyses[0].feats["Person"] == "1" and analyses[0].feats["Mood"] == "Ind"
     following = words[index + 1].form if index + 1 < len(words) else ""
     if forms.is_nominal(form):  # "mañana paso por ahí"
         clause_start = opens or (before is not None and before.upos == "ADV")
-        return speaks and clause_start and not rare and following in _AFTER_VERBS
+        return first and clause_start and not rare and following in _AFTER_VERBS
     if word.upos == "PROPN" and word.form != form:
         subject = word.deprel == "nsubj" and word.head == index + 1
         if subject or word.deprel == "flat" or following.istitle() or following == ",":
             return False
     # A noun that the model's list lacks looks like a present tense: "la recarga", "los reclamos".
-    unlike_a_noun = form.endswith(("é", "í", "ó", "á", "ás", "és", "ís", "ste", "mos", "oy", "n"))
+    not_a_noun = form.endswith(("é", "í", "ó", "á", "ás", "és", "ís", "ste", "mos", "oy", "n"))
     if before is not None and before.upos == "DET":
-        return unlike_a_noun and not rare
-    return unlike_a_noun or (speaks and (opens or word.upos != "NOUN")) or (word.upos == "PROPN" and not rare)
+        return not_a_noun and not rare
+    return not_a_noun or (first and (opens or word.upos != "NOUN")) or (word.upos == "PROPN" and not rare)
 
 
 def _follows_clitic(words: list[Word], index: int, forms: WordForms) -> bool:
-    """ "Te aviso", "se la mando", and "la aplaudo", where "la" cannot be the article."""
+    """Whether the word before is surely a clitic: "te aviso", "se la mando", "la aplaudo"."""
     form = words[index].form.lower()
     second, first = ["", "", *(word.form.lower() for word in words[max(index - 2, 0) : index])][-2:]
     if first in _ONLY_BEFORE_VERBS:
@@ -139,15 +140,15 @@ def _follows_clitic(words: list[Word], index: int, forms: WordForms) -> bool:
     return form[-1] == "o" and form not in _FEMININES_IN_O
 
 
-def make_verb(words: list[Word], index: int, reading: Reading) -> None:
+def make_verb(words: list[Word], index: int, analysis: VerbAnalysis) -> None:
     """Turn a word that the model took for something else into a verb, with a clause's relations."""
     word = words[index]
-    word.lemma, word.feats, word.entity = reading.lemma, reading.feats, ""
+    word.lemma, word.feats, word.entity = analysis.lemma, analysis.feats, ""
     if word.upos in _VERBAL:
         return
     word.upos = "VERB"
     if word.deprel not in _CLAUSES:
-        word.deprel = "parataxis" if "Mood" in reading.feats else "advcl"
+        word.deprel = "parataxis" if "Mood" in analysis.feats else "advcl"
     for other in _dependents(words, index):
         if other.deprel in ("nmod", "appos", "flat", "amod"):
             place = words.index(other)
@@ -155,7 +156,7 @@ def make_verb(words: list[Word], index: int, reading: Reading) -> None:
             other.deprel = "obl" if marked else "xcomp" if other.upos == "ADJ" else "obj"
     for place in range(index - 1, max(index - 3, -1), -1):
         form = words[place].form.lower()
-        if form not in CLITICS or "Mood" not in reading.feats or _dominates(words, place, index):
+        if form not in CLITICS or "Mood" not in analysis.feats or _dominates(words, place, index):
             break
         pronoun = clitic(words[place].form, index, before_another=place < index - 1)
         pronoun.start, pronoun.end = words[place].start, words[place].end
@@ -168,10 +169,12 @@ def _dominates(words: list[Word], upper: int, index: int) -> bool:
     return index == upper
 
 
-def _free_false_subjects(words: list[Word], index: int) -> None:
-    """A noun is no subject of "tengo" or "tienes": after the verb it is the object, and before it a call."""
+def _relabel_false_subjects(words: list[Word], index: int) -> None:
+    """Relabel a noun parsed as subject of "tengo" or "tienes": as an object, a vocative or dislocated."""
     verb, predicate = words[index], _predicate(words, index)
-    if verb.feats.get("Number") != "Sing" or (verb.feats.get("Person") == "1" and _shared(verb)):
+    if verb.feats.get("Number") != "Sing" or (
+        verb.feats.get("Person") == "1" and _has_third_person_form(verb)
+    ):
         return
     for place, word in enumerate(words):
         if word.head == predicate and word.deprel == "nsubj" and word.upos in ("NOUN", "PROPN"):
@@ -181,6 +184,6 @@ def _free_false_subjects(words: list[Word], index: int) -> None:
                 word.deprel = "vocative" if word.upos == "PROPN" else "dislocated"
 
 
-def _shared(verb: Word) -> bool:
-    """Whether the first person has the third's form."""
+def _has_third_person_form(verb: Word) -> bool:
+    """Whether a first-person verb is spelled like the third person, as "estaba" is."""
     return verb.feats.get("Mood") != "Ind" or verb.feats.get("Tense") == "Imp"

@@ -1,4 +1,4 @@
-"""What a Spanish word can be out of context, from the spaCy model's lemmas and our conjugation."""
+"""Looks up what a Spanish word can be out of context, from spaCy's lemmas and our conjugation."""
 
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -12,19 +12,13 @@ _SPOKEN_VERBS = """agendar almorzar arrendar bancar barrer bloquear cachar cenar
     chatear checar chequear cocinar coger currar desayunar descargar disculpar enojar estacionar
     extrañar flipar fregar googlear joder laburar lavar manejar merendar molar parchar parquear
     pasear perdonar planchar platicar postear regar reenviar reportar retuitear tuitear""".split()
+MUCH_COMMONER = 4  # the ratio of frequency ranks at which one spelling is preferred to another
 _LONGEST_BEGINNING = 24
-_SINGULARS = [
-    ("s", ""),
-    ("es", ""),
-    ("ces", "z"),
-    ("a", "o"),
-    ("as", "o"),
-    ("ora", "or"),
-    ("oras", "or"),
-]
+# Each plural or feminine ending, and the ending of its lemma.
+_ENDINGS = {"s": "", "es": "", "ces": "z", "a": "o", "as": "o", "ora": "or", "oras": "or"}
 
 
-class Reading(NamedTuple):
+class VerbAnalysis(NamedTuple):
     form: str  # correctly accented
     lemma: str
     feats: dict[str, str]
@@ -37,14 +31,14 @@ def unaccented(word: str) -> str:
 
 
 class WordForms:
-    """Verbs are conjugated on demand, a group that begins alike at a time. Words are given in lower case."""
+    """Looks up words, given in lower case. A verb is conjugated only once a word with its prefix is seen."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.rank = vocabulary.rank
         lemmas = vocabulary.table("lemma_index")
         self._nouns, self._adjectives = frozenset(lemmas["noun"]), frozenset(lemmas["adj"])
-        self._readings: dict[str, tuple[tuple[str, str, str], ...]] = {}  # plain tuples cost least
-        self._waiting: dict[str, list[str]] = {}
+        self._analyses: dict[str, tuple[tuple[str, str, str], ...]] = {}  # plain tuples save memory
+        self._waiting: dict[str, list[str]] = {}  # by prefix, the verbs that are not conjugated yet
         self._unconjugated = {
             verb
             for verb in (*lemmas["verb"], *_SPOKEN_VERBS, *SUPPLETIVE)
@@ -60,31 +54,33 @@ class WordForms:
     def is_nominal(self, word: str) -> bool:
         return self.is_noun(word) or self.is_adjective(word)
 
-    def verb_ignoring_accents(self, word: str) -> list[Reading]:
+    def verb_ignoring_accents(self, word: str) -> list[VerbAnalysis]:
         plain = unaccented(word)
         for end in range(min(len(plain), _LONGEST_BEGINNING) + 1):
             for lemma in self._waiting.pop(plain[:end], ()):
                 self._conjugate(lemma)
-        return [Reading(form, lemma, features(feats)) for form, lemma, feats in self._readings.get(plain, ())]
+        return [
+            VerbAnalysis(form, lemma, features(feats)) for form, lemma, feats in self._analyses.get(plain, ())
+        ]
 
     def _conjugate(self, lemma: str) -> None:
         if lemma in self._unconjugated:
             self._unconjugated.remove(lemma)
             for form, feats in conjugate(lemma, self.rank):
                 plain = unaccented(form)
-                self._readings[plain] = (*self._readings.get(plain, ()), (form, lemma, feats))
+                self._analyses[plain] = (*self._analyses.get(plain, ()), (form, lemma, feats))
 
-    def _verb(self, word: str) -> list[Reading]:
+    def _verb(self, word: str) -> list[VerbAnalysis]:
         """The verb forms that are spelled exactly so, the commonest verb's first."""
-        readings = [reading for reading in self.verb_ignoring_accents(word) if reading.form == word]
-        return sorted(readings, key=lambda reading: (self.rank(reading.lemma), reading.lemma))
+        analyses = [analysis for analysis in self.verb_ignoring_accents(word) if analysis.form == word]
+        return sorted(analyses, key=lambda analysis: (self.rank(analysis.lemma), analysis.lemma))
 
 
 def _inflects(word: str, lemmas: frozenset[str]) -> bool:
     if word in lemmas:
         return True
     return word.endswith(("s", "a")) and any(
-        word.removesuffix(end) + new in lemmas for end, new in _SINGULARS if word.endswith(end)
+        word.removesuffix(end) + new in lemmas for end, new in _ENDINGS.items() if word.endswith(end)
     )
 
 

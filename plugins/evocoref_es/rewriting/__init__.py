@@ -1,4 +1,4 @@
-"""Resolved Spanish: pronouns, possessives and dropped subjects. Clitics are in `clitics`."""
+"""Writes resolved Spanish: replaces pronouns and possessives, and restores dropped subjects."""
 
 import re
 from itertools import product, takewhile
@@ -7,27 +7,28 @@ from evocoref.document import Mention, Word
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
 from evocoref.linguistics.tree import fold
 from evocoref_es.grammar import GRAMMAR
-from evocoref_es.rewriting.clitics import CLITICS, after_preposition, agrees, revise_clitics, verb_group_end
+from evocoref_es.parsing.pronouns import CLITICS
+from evocoref_es.rewriting.clitics import after_preposition, agrees, revise_clitics, verb_group_end
 
 PRONOUNS = {"él": "Masc", "el": "Masc", "ella": "Fem", "ellos": "Masc", "ellas": "Fem"}
 INDEFINITES = {"un": "el", "una": "la", "unos": "los", "unas": "las"}
 QUANTIFIERS = frozenset("ningún ninguna cada cualquier qué cuál cuánto cuánta algún alguna".split())
 INTENSIFIERS = frozenset("mismo misma mismos mismas solo sola solos solas dos tres cuatro".split())
-# They stand between a subject and its verb.
-PREVERBAL = CLITICS | frozenset(
+# Words that come between a subject and its verb.
+PREVERBAL = CLITICS.keys() | frozenset(
     "no ni nunca jamás jamas ya aún todavía todavia también tambien tampoco siempre apenas casi "
     "solo sólo recién recien sí siquiera hasta incluso".split()
 )
 INTERROGATIVES = frozenset(
     "qué quién quiénes cuál cuáles cómo dónde adónde cuándo cuánto cuánta cuántos cuántas".split()
 )
-# After these too a subject reads best behind its verb, whether or not they ask.
+# After these words a subject follows its verb, in statements as well as questions.
 FRONTED = frozenset(
     "quien quienes cual cuanto cuanta cuantos cuantas donde como aquí aqui ahí ahi allí".split()
 )
-# They take no object, so a noun phrase straight after them is their subject.
-PRESENTING = frozenset("existir llegar venir salir aparecer quedar faltar sobrar ocurrir estar".split())
-WEATHER_AND_WHILES = frozenset("rato frío frio calor sol viento".split())  # "hace frío" has no subject
+# Verbs that take no object, so that a noun phrase straight after one is its subject.
+PRESENTATIONAL = frozenset("existir llegar venir salir aparecer quedar faltar sobrar ocurrir estar".split())
+IMPERSONAL_WITH_HACER = frozenset("rato frío frio calor sol viento".split())  # "hace frío" has no subject
 # "a su vez", "por su parte": the possessive is part of the idiom.
 IDIOMS = frozenset(
     "vez culpa causa nombre parte día momento caso juicio contra favor lugar entender parecer alrededor "
@@ -45,7 +46,7 @@ VERB_AND_CLITICS = re.compile(r"(\w*[áéíóú]\w*|\w{5,}[aenr])(me|te|se|nos|l
 
 class SpanishRewriter(Rewriter):
     genitive = "de"
-    insults, slights, quantifiers = map(GRAMMAR.lexicon.words, ("insults", "slights", "quantifiers"))
+    insults, pejoratives, quantifiers = map(GRAMMAR.lexicon.words, ("insults", "pejoratives", "quantifiers"))
 
     def is_name(self, name: Name) -> bool:
         form, lexicon = name.head.form.lower(), GRAMMAR.lexicon
@@ -66,7 +67,7 @@ class SpanishRewriter(Rewriter):
             return None
         text = re.sub(r"^(\w+) (únic|propi)[oa]s? (?=\w)", r"\1 ", text)  # true only of the first mention
         if opening in INDEFINITES and first is not name.head:
-            return INDEFINITES[opening] + re.sub(r"^\w+( sol[oa]\b)?", "", text)  # a thing is new only once
+            return INDEFINITES[opening] + re.sub(r"^\w+( sol[oa]\b)?", "", text)  # "un plan" is "el plan"
         if name.rank in (Rank.NAME, Rank.TAG) or name.coordinated or opening in ("don", "doña"):
             return text
         if first.upos == "DET" and not opening.startswith("otr"):
@@ -75,15 +76,16 @@ class SpanishRewriter(Rewriter):
         return article and f"{article} {text}"
 
     def revise(self, draft: Draft) -> None:
+        conflicting = _conflicting_mentions(draft)
         mentions = [
-            (m, referent) for m, referent in draft.open_mentions() if not _is_addressed(draft, referent)
+            (mention, referent)
+            for mention, referent in draft.open_mentions()
+            if mention not in conflicting and not _is_addressed(draft, referent)
         ]
-        clashing = _clashing(draft)
-        mentions = [(m, referent) for m, referent in mentions if m not in clashing]
         restored = set()
         for mention, referent in sorted(mentions, key=lambda pair: pair[0].order):
             if mention.zero:
-                given = referent in restored or _is_just_given(draft, mention, referent)
+                given = referent in restored or _is_named_earlier(draft, mention, referent)
                 if not given and _restore_subject(draft, mention, referent):
                     restored.add(referent)
             elif draft.lower(mention.head) in ("su", "sus"):
@@ -95,7 +97,7 @@ class SpanishRewriter(Rewriter):
 
 
 def _is_addressed(draft: Draft, referent: Referent) -> bool:
-    """Whether forms of the third person mean "usted" here, or are the author's own "estaba" and "quería"."""
+    """Whether the referent is the author or the addressee, whose "estaba" or "su" is not third person."""
     if referent.accounts & draft.participants:
         return True
     formal = ("usted", "ustedes", "ud", "ud.", "uds", "uds.")
@@ -103,7 +105,7 @@ def _is_addressed(draft: Draft, referent: Referent) -> bool:
 
 
 def _in_idiom(draft: Draft, possessive: int) -> bool:
-    """ "A su antojo" has an owner, but is never "al antojo de los vecinos"."""
+    """Whether "su" is in a listed idiom: "a su antojo" is never "al antojo de los vecinos"."""
     phrases = (
         "_".join(fold(draft.lower(i)) for i in range(possessive - before, possessive + after + 1))
         for before, after in product((0, 1, 2), (1, 2, 3))
@@ -111,7 +113,7 @@ def _in_idiom(draft: Draft, possessive: int) -> bool:
     return not GRAMMAR.lexicon.words("possessive_idioms").isdisjoint(phrases)
 
 
-def _is_just_given(draft: Draft, zero: Mention, referent: Referent) -> bool:
+def _is_named_earlier(draft: Draft, zero: Mention, referent: Referent) -> bool:
     """Whether the sentence has named the subject already: "el municipio dice que abrirá"."""
     return any(
         other is referent
@@ -125,8 +127,8 @@ def _is_just_given(draft: Draft, zero: Mention, referent: Referent) -> bool:
     )
 
 
-def _clashing(draft: Draft) -> set[Mention]:
-    """A verb's dropped subject and object clitic, where they share a chain. One of the links is wrong."""
+def _conflicting_mentions(draft: Draft) -> set[Mention]:
+    """Find a verb's dropped subject and object clitic that share a chain. One of the links is wrong."""
     found = set()
     for zero, referent in draft.referents.items():
         if zero.zero:
@@ -143,9 +145,9 @@ def _has_late_subject(draft: Draft, verb: int) -> bool:
     if lemma == "hacer":
         nouns = (word.lemma for word in draft.words[following : following + 2])
         return any(
-            noun in WEATHER_AND_WHILES or GRAMMAR.lexicon.categories.get(noun) == "time" for noun in nouns
+            noun in IMPERSONAL_WITH_HACER or GRAMMAR.lexicon.categories.get(noun) == "time" for noun in nouns
         )
-    if lemma not in PRESENTING or (draft.upos(following), draft.upos(following + 1)) != ("DET", "NOUN"):
+    if lemma not in PRESENTATIONAL or (draft.upos(following), draft.upos(following + 1)) != ("DET", "NOUN"):
         return False
     noun = draft.words[following + 1]
     return noun.deprel != "obl" and GRAMMAR.lexicon.categories.get(noun.lemma) != "time"  # "llega el lunes"
@@ -180,7 +182,7 @@ def _replace_pronoun(draft: Draft, index: int, referent: Referent) -> None:
 
 
 def _replace_possessive(draft: Draft, index: int, referent: Referent) -> None:
-    """ "sus decisiones" becomes "las decisiones del alcalde"."""
+    """Rewrite "sus decisiones" as "las decisiones del alcalde"."""
     noun = draft.words[index].head
     if not index < noun <= index + 3 or draft.upos(noun) != "NOUN" or draft.lower(index + 1)[:5] == "propi":
         return
@@ -212,6 +214,7 @@ def _adjectives_end(draft: Draft, noun: int) -> int:
 
 
 def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool:
+    """Write a dropped subject's name beside its verb, if that is safe. Return whether it was."""
     verb = draft.finite_verb(mention.head)
     if verb is None or not _takes_subject(draft, verb, referent.name) or _has_late_subject(draft, verb):
         return False

@@ -1,28 +1,28 @@
-"""Spanish object clitics give way to full objects: "prestárselo" becomes "prestar el libro a Eva"."""
+"""Replaces Spanish object clitics with full objects: "prestárselo" becomes "prestar el libro a Eva"."""
 
 import re
 from collections.abc import Iterator
 
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent
+from evocoref_es.parsing.pronouns import CLITICS
 from evocoref_es.rewriting.personal_a import takes_personal_a
 
 ACCUSATIVES = {"lo": "Masc", "la": "Fem", "los": "Masc", "las": "Fem"}
-CLITICS = frozenset("me te se nos os le les lo la los las".split())
-# A clitic climbs over these from the verb that it belongs to: "lo quiere comprar".
+# Verbs that allow clitic climbing, from the verb that the clitic belongs to: "lo quiere comprar".
 AUXILIARIES = frozenset(
     "haber llegar estar ir poder querer deber tener soler acabar volver empezar comenzar seguir venir "
     "andar intentar necesitar saber pensar lograr tratar terminar continuar".split()
 )
 PROGRESSIVES = frozenset("estar ir seguir venir andar continuar acabar terminar".split())
-# Their "lo" is no object: "lo es", "los hay".
+# Verbs whose "lo" is not an object: "lo es", "los hay".
 COPULAS = frozenset("ser estar parecer haber".split())
-# Their dative needs no clitic. Other verbs keep it beside the name, which is always right: "le gusta a Eva".
+# Verbs whose dative clitic can be dropped. Others keep it beside the name: "le gusta a Eva".
 GIVING = frozenset(
     "dar pedir prestar enviar mandar entregar regalar contar explicar preguntar ofrecer "
     "vender devolver mostrar enseñar escribir pagar comunicar agradecer responder contestar "
     "prometer exigir recomendar".split()
 )
-# Their "se" before "lo" is reflexive, and not a "le" in disguise.
+# Verbs whose "se" before "lo" is reflexive, and does not stand for "le".
 PRONOMINAL = frozenset(
     "comer beber tomar llevar merecer ganar perder creer saber imaginar gastar saltar".split()
 )
@@ -33,6 +33,7 @@ _SYLLABLE = re.compile("[iuü]*[aeoáéíóú][iu]?|[iuü]+")
 
 
 def after_preposition(preposition: str, text: str) -> str:
+    """Put "a" or "de" before a phrase, contracted to "al" or "del" before "el"."""
     if text.split(" ")[0] == "el":
         return f"{preposition}l{text[2:]}"
     return f"{preposition} {text}"
@@ -47,7 +48,7 @@ def agrees(name: Name, gender: str, plural: bool) -> bool:
     )
 
 
-def mend_accent(word: str) -> str:
+def correct_accent(word: str) -> str:
     """A verb's spelling once it has lost clitics: "prestár" gives "prestar", and "dándome" stays."""
     lower = word.lower()
     accent = re.search("[áéíóú]", lower)
@@ -86,30 +87,32 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
             continue
         end = verb_group_end(draft, verb)
         main = next(i for i in range(end, verb - 1, -1) if i == verb or draft.lower(i) not in CLITICS)
-        free = {i: referents[i] for i in cluster if i in referents and not _doubled(draft, i, verb, main)}
-        direct = _direct_object(draft, cluster, free, main)
-        indirect = _indirect_object(draft, cluster, free)
+        replaceable = {
+            i: referents[i] for i in cluster if i in referents and not _is_doubled(draft, i, verb, main)
+        }
+        direct = _direct_object(draft, cluster, replaceable, main)
+        indirect = _indirect_object(draft, cluster, replaceable)
         lemma = draft.words[main].lemma.split(" ")[0]
         forms = [draft.lower(i) for i in cluster]
         if direct is not None and indirect is None and "se" in forms and lemma not in PRONOMINAL:
             continue  # this "se" may be "le", "les" or a reflexive
-        gone = []
+        dropped = []
         if direct is not None:
-            text, personal = free[direct].text, takes_personal_a(free[direct], lemma)
+            text, personal = replaceable[direct].text, takes_personal_a(replaceable[direct], lemma)
             draft.insert_after(end, after_preposition("a", text) if personal else text)
-            gone.append(direct)
+            dropped.append(direct)
         if indirect is not None:
             place = end if direct is not None else _short_object_end(draft, end)
-            draft.insert_after(place, after_preposition("a", free[indirect].text))
+            draft.insert_after(place, after_preposition("a", replaceable[indirect].text))
             if draft.lower(indirect) == "se" or (lemma in GIVING and len(cluster) == 1):
-                gone.append(indirect)
+                dropped.append(indirect)
         elif direct is None and _doubles_pronoun(draft, cluster, end):
-            gone += cluster
-        _drop(draft, cluster, verb, gone)
+            dropped += cluster
+        _drop(draft, cluster, verb, dropped)
 
 
 def _doubles_pronoun(draft: Draft, cluster: list[int], end: int) -> bool:
-    """Whether this is "lo echan a él", whose clitic is wrong once "él" has given way to a name."""
+    """Whether this is "lo echan a él", whose clitic is wrong once "él" is replaced by a name."""
     clitic = cluster[0]
     if len(cluster) > 1 or draft.lower(clitic) not in ACCUSATIVES or draft.lower(end + 1) != "a":
         return False
@@ -117,7 +120,7 @@ def _doubles_pronoun(draft: Draft, cluster: list[int], end: int) -> bool:
 
 
 def _clusters(draft: Draft) -> Iterator[tuple[list[int], int]]:
-    """Each run of clitics, with the verb that it leans on."""
+    """Each run of clitics, with its host verb."""
     index = 0
     while index < len(draft.words):
         start = index
@@ -130,7 +133,7 @@ def _clusters(draft: Draft) -> Iterator[tuple[list[int], int]]:
             yield list(range(start, index)), start - 1 if enclitic else index
 
 
-def _doubled(draft: Draft, clitic: int, verb: int, main: int) -> bool:
+def _is_doubled(draft: Draft, clitic: int, verb: int, main: int) -> bool:
     """Whether the clause names the clitic's referent anyway: "a Eva le gusta", "el libro lo compré"."""
     dependents = [i for head in range(verb, main + 1) for i in draft.children(head) if i != clitic]
     end = verb_group_end(draft, verb)
@@ -157,21 +160,25 @@ def _clause_words(draft: Draft, start: int, step: int) -> Iterator[int]:
         yield index
 
 
-def _direct_object(draft: Draft, cluster: list[int], free: dict[int, Referent], main: int) -> int | None:
+def _direct_object(
+    draft: Draft, cluster: list[int], replaceable: dict[int, Referent], main: int
+) -> int | None:
     index = cluster[-1]
     form = draft.lower(index)
-    if index in free and form in ACCUSATIVES and draft.words[main].lemma not in COPULAS:
-        return index if agrees(free[index].name, ACCUSATIVES[form], form.endswith("s")) else None
+    if index in replaceable and form in ACCUSATIVES and draft.words[main].lemma not in COPULAS:
+        return index if agrees(replaceable[index].name, ACCUSATIVES[form], form.endswith("s")) else None
     return None
 
 
-def _indirect_object(draft: Draft, cluster: list[int], free: dict[int, Referent]) -> int | None:
-    for index in free:
+def _indirect_object(draft: Draft, cluster: list[int], replaceable: dict[int, Referent]) -> int | None:
+    for index in replaceable:
         form = draft.lower(index)
-        if form in ("le", "les") and free[index].name.plural == (form == "les"):
+        if form in ("le", "les") and replaceable[index].name.plural == (form == "les"):
             return index
         if form == "se" and len(cluster) == 2 and draft.lower(index + 1) in ACCUSATIVES:
-            subjects = (m for m, referent in draft.referents.items() if m.zero and referent is free[index])
+            subjects = (
+                m for m, referent in draft.referents.items() if m.zero and referent is replaceable[index]
+            )
             if not any(m.head == draft.words[index].head for m in subjects):
                 return index
     return None
@@ -186,12 +193,13 @@ def _short_object_end(draft: Draft, verb: int) -> int:
     return end if closed else verb
 
 
-def _drop(draft: Draft, cluster: list[int], verb: int, gone: list[int]) -> None:
+def _drop(draft: Draft, cluster: list[int], verb: int, dropped: list[int]) -> None:
+    """Remove some clitics of a cluster, and correct the accent of a verb that loses enclitics."""
     if verb > cluster[0]:
-        for index in gone:
+        for index in dropped:
             draft.remove(index)
-    elif gone:
-        kept = "".join(draft.written(index) for index in cluster if index not in gone)
-        draft.replace(verb, mend_accent(draft.written(verb) + kept))
+    elif dropped:
+        kept = "".join(draft.written(index) for index in cluster if index not in dropped)
+        draft.replace(verb, correct_accent(draft.written(verb) + kept))
         for index in cluster:
             draft.replace(index, "")

@@ -1,4 +1,4 @@
-"""Which direct objects take the personal "a": "vi a la tesorera", but "vi la caldera"."""
+"""Decides which direct objects take the personal "a": "vi a la tesorera", but "vi la caldera"."""
 
 import re
 
@@ -7,27 +7,9 @@ from evocoref.linguistics.rewriting import Rank, Referent
 from evocoref.search.query import fold
 from evocoref_es.grammar import GRAMMAR
 
-# Beside the lexicon's people. Masculine and singular; the feminine is derived.
-PEOPLE = frozenset(
-    fold("""
-    abogado administrador adolescente agresor ahijado albañil alumno amante anciano anfitrión aprendiz
-    arquitecto asesino asesor asistente atleta autónomo ayudante bailarín barbero bibliotecario bombero
-    caballero cajero camarero camionero campesino capitán carabinero carnicero carpintero cartero casero
-    chaval chavo chiquillo chiquilín chofer cirujano colega comandante comerciante comisario comprador
-    concursante conserje contador coordinador coronel cuidador culpable cuñado dama decano delegado
-    delincuente dependiente desconocido detective detenido diseñador docente editor embajador empleador
-    encargado enemigo enfermo escultor espectador estafador extranjero familiar farmacéutico fontanero
-    fotógrafo fundador ganador guardia guía gurí herido huésped inquilino inspector intendente invitado
-    jardinero jubilado ladrón lector legislador magistrado manifestante mecánico menor mesero militar
-    nene niñero notario novato nuera obispo obrero oficial operario organizador panadero pariente pastor
-    peatón peluquero pescador pibe pintor plomero portero presentador primo profe programador proveedor
-    redactor refugiado regidor repartidor reportero rival sacerdote sargento síndico sospechoso suegro
-    supervisor tesorero tipo traductor tutor vendedor veterinario viajero vigilante visitante viudo
-    vocero voluntario votante yerno""").split()
-)
 PERSON_SUFFIX = re.compile(r"(\w{3}ista|olog[oa]|iatra)s?$")
 NOT_PEOPLE = frozenset("revista entrevista autopista conquista".split())
-# Their object takes "a" whatever it is: "obliga a los restaurantes a cerrar".
+# Verbs whose object takes "a" even if it is an organisation or a place: "obliga a los restaurantes a cerrar".
 VERBS = frozenset("obligar ayudar acusar invitar demandar denunciar sustituir reemplazar preceder".split())
 
 
@@ -58,9 +40,9 @@ def _category(word: Word) -> str:
     if listed := lexicon.categories.get(lemma):
         return listed
     masculines = (lemma, re.sub("a$", "o", lemma), lemma.removesuffix("a"))
-    if any(fold(form) in PEOPLE for form in masculines):
+    if any(fold(form) in lexicon.words("personal_a") for form in masculines):
         return "person"
     if PERSON_SUFFIX.search(folded) and folded not in NOT_PEOPLE:
         return "person"
-    kin = (lexicon.categories.get(form) for form in masculines[1:])
-    return next((category for category in kin if category in ("person", "animal")), "")
+    of_masculine = (lexicon.categories.get(form) for form in masculines[1:])
+    return next((category for category in of_masculine if category in ("person", "animal")), "")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.voting.graph import MentionGraph
-from evocoref.voting.slips import warn_once
+from evocoref.voting.mistakes import warn_once
 from evocoref_neural.ensemble import DocumentScores, Ensemble
 from evocoref_neural.folds import training_set
 from evocoref_neural.storage import as_arrays, write_arrays

@@ -1,14 +1,14 @@
-"""Where each mention looks for candidates, and the traits that keep it out of a chain.
+"""Sets where each mention looks for candidate antecedents, and the traits that keep it out of a chain.
 
-Its candidates are a window of the mentions just before it, and earlier ones that an index finds. A mention is
-indexed by the terms in `filed_under`, such as "word mayor", and looks up those in `looks_for`.
+The candidates are a window of the mentions just before it, and earlier ones found through an index. A mention
+is indexed under the terms in `filed_under`, such as "word mayor", and looks up those in `looks_for`.
 """
 
 from collections.abc import Sequence
 
 from evocoref.linguistics.text_profile import TextProfile
 
-_WINDOWS = {
+_WINDOWS = {  # by type of anaphor, how many of the preceding mentions are candidates
     "relative": 8,
     "event": 3,
     "modifier": 4,
@@ -25,16 +25,17 @@ _WINDOWS = {
     "we": 16,
 }
 _DEFAULT_WINDOW, _WIDE_WINDOW = 30, 60
+# The types of anaphor whose name a network predicts.
 _NAMED_DIRECTLY = ("he", "it", "they", "possessive", "clitic", "zero")
-_STEM = 4  # letters
+_STEM = 4  # letters that a verb must share with a noun that refers to it
 _NAMED_CATEGORIES = ("person", "organization", "place")
 
 
-def describe_reach(profiles: Sequence[TextProfile], events: bool = False, wide: bool = False) -> None:
+def describe_search(profiles: Sequence[TextProfile], events: bool = False, wide: bool = False) -> None:
     for profile in profiles:
         profile.window = _WINDOWS.get(profile.type, _DEFAULT_WINDOW)
         if profile.kind in ("name", "noun"):
-            _describe_phrase(profile)
+            _index_phrase(profile)
         elif profile.broad == "participant":
             profile.filed_under = profile.looks_for = (f"{profile.type} {profile.speaker}", profile.type)
             profile.looks_for += ("name person",)
@@ -43,11 +44,11 @@ def describe_reach(profiles: Sequence[TextProfile], events: bool = False, wide: 
             if profile.type in ("he", "zero", "possessive"):
                 profile.looks_for += ("name person",)
         if profile.setting == "thread":
-            _reach_topic(profile)
+            _index_topic(profile)
         if events:
-            _reach_events(profile)
+            _index_events(profile)
         if wide:
-            _reach_names(profile)
+            _index_names(profile)
         if profile.function == "subject":
             profile.filed_under += ("subject",)
         if profile.tie:
@@ -63,8 +64,8 @@ def describe_reach(profiles: Sequence[TextProfile], events: bool = False, wide: 
             profile.in_windows, profile.filed_under = False, ()
 
 
-def _reach_topic(profile: TextProfile) -> None:
-    """However deep a branch runs, its pronouns can reach what the first post is about."""
+def _index_topic(profile: TextProfile) -> None:
+    """Make the first post's names and arguments candidates of every pronoun in the thread."""
     if profile.broad == "pronoun":
         profile.looks_for += ("topic name", "topic argument")
     elif profile.in_first_post and not profile.called:
@@ -74,8 +75,8 @@ def _reach_topic(profile: TextProfile) -> None:
             profile.filed_under += ("topic argument",)
 
 
-def _reach_names(profile: TextProfile) -> None:
-    """To be named directly, an anaphor must reach past a run of pronouns, and up to the title."""
+def _index_names(profile: TextProfile) -> None:
+    """Widen the search past a run of pronouns, and to the title, for a network that predicts names."""
     if profile.type in _NAMED_DIRECTLY:
         profile.window = _DEFAULT_WINDOW if profile.tentative else _WIDE_WINDOW
         profile.looks_for += ("any name", "title")
@@ -84,7 +85,8 @@ def _reach_names(profile: TextProfile) -> None:
         profile.filed_under += ("title",) * (profile.mention.sentence == 0)
 
 
-def _reach_events(profile: TextProfile) -> None:
+def _index_events(profile: TextProfile) -> None:
+    """Make verbs candidates of the anaphors that can refer to a clause."""
     stem = f"stem {profile.lemma[:_STEM]}"  # "decided" and "the decision"
     if profile.type == "event":
         profile.in_windows = False
@@ -97,7 +99,7 @@ def _reach_events(profile: TextProfile) -> None:
         profile.looks_for += (stem,)
 
 
-def _describe_phrase(profile: TextProfile) -> None:
+def _index_phrase(profile: TextProfile) -> None:
     terms = [f"word {word}" for word in profile.names or (profile.lemma,)]
     terms.append(f"text {profile.core}")
     profile.filed_under = profile.looks_for = tuple(terms)

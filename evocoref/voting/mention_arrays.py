@@ -1,4 +1,4 @@
-"""What a heuristic is given: one end of every edge, with each mention attribute as an array."""
+"""The arguments of a heuristic: the anaphors or the candidates of all edges, with attributes as arrays."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.voting.columns import watched
+from evocoref.voting.columns import with_checks
 from evocoref.voting.graph import MentionGraph
 
 Result = TypeVar("Result")
 
 
 class Mentions:
-    """Some of a graph's mentions. `mentions.number` is the `number` of each one's profile."""
+    """Some of a graph's mentions. `mentions.number` is an array with the `number` of each."""
 
     def __init__(self, graph: MentionGraph, rows: NDArray) -> None:
         self.graph, self.rows = graph, rows
@@ -28,11 +28,11 @@ class Mentions:
         return value
 
     def each(self, attribute: str | Callable[[Any], Any]) -> Any:
-        """An attribute by name, or your own: a function from a profile to a string, number or word set."""
+        """An attribute's array, given its name or a function from a profile to a string, number or set."""
         column = self.graph.column(attribute).take(self.rows)
         if not isinstance(attribute, str):
-            return watched(column, getattr(attribute, "__name__", "an attribute"), None)
-        return watched(column, attribute, self.graph.declarations.get(attribute))
+            return with_checks(column, getattr(attribute, "__name__", "an attribute"), None)
+        return with_checks(column, attribute, self.graph.declarations.get(attribute))
 
 
 class Candidates(Mentions):
@@ -41,7 +41,7 @@ class Candidates(Mentions):
     def __init__(self, graph: MentionGraph) -> None:
         super().__init__(graph, graph.antecedents)
         for name, column in graph.distances().items():
-            setattr(self, name, watched(column, name, graph.declarations[name]))
+            setattr(self, name, with_checks(column, name, graph.declarations[name]))
         self._first_edges = graph.offsets[graph.anaphors]
 
     def nearer(self, condition: NDArray) -> NDArray:
@@ -57,7 +57,7 @@ class Candidates(Mentions):
 
 
 def shared(function: Callable[[Mentions, Candidates], Result]) -> Callable[[Mentions, Candidates], Result]:
-    """Work a function of the edges out once, however many heuristics call it."""
+    """Cache a function of the edges, so that it runs once however many heuristics call it."""
 
     @wraps(function)
     def once(anaphor: Mentions, candidate: Candidates) -> Result:

@@ -1,12 +1,12 @@
-"""A dependency tree that can be re-headed."""
+"""A dependency tree whose words can be attached to new heads."""
 
 from evocoref.document import ROOT, Word
 
 _SUBJECTS = frozenset(["nsubj", "nsubjpass", "csubj", "csubjpass", "expl"])
 
 
-class Tree:
-    """A sentence's words, with lists of dependents that follow each change."""
+class EditableTree:
+    """A sentence's words, with lists of dependents that are updated on each change."""
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
@@ -24,7 +24,7 @@ class Tree:
         return sorted([index for index in self.children[head] if self.words[index].deprel in deprels])
 
     def promote(self, child: int, head: int, deprel: str, keep: tuple[str, ...] = ("fixed",)) -> None:
-        """`child` takes the place and the dependents of `head`, which becomes its `deprel`."""
+        """Give `child` the place and the dependents of `head`, and attach `head` to it as `deprel`."""
         self.attach(child, self.words[head].head, self.words[head].deprel)
         for other in self.children[head][:]:
             if self.words[other].deprel not in keep:

@@ -1,4 +1,4 @@
-"""Attributes are declared, and a slip in a heuristic or a word list is reported."""
+"""Attributes are declared, and a mistake in a heuristic or a word list is reported."""
 
 import logging
 import runpy
@@ -15,8 +15,9 @@ from evocoref.formats import documents_from
 from evocoref.frontends import load_parser
 from evocoref.linguistics import Grammar, Lexicon, TextProfile
 from evocoref.resolving.voter import Voter
-from evocoref.voting import Heuristic, Profile, VoteSet, agreement, attribute, band, by, cases, slips
+from evocoref.voting import Heuristic, Profile, VoteSet, agreement, attribute, band, by, cases, mistakes
 from evocoref.voting.attributes import declared_on
+from evocoref.voting.heuristics import heuristic_of
 from evocoref_en.grammar import GRAMMAR, EnglishGrammar
 
 ROOT = Path(__file__).parents[2]
@@ -27,8 +28,8 @@ PLURAL = "plural"
 
 @pytest.fixture
 def warnings(caplog, monkeypatch):
-    slips.warn_once.cache_clear()
-    monkeypatch.setattr(slips, "_occurred", set())
+    mistakes.warn_once.cache_clear()
+    monkeypatch.setattr(mistakes, "_occurred", set())
     monkeypatch.setattr(logging.getLogger("evocoref"), "propagate", True)
     return lambda: [record.getMessage() for record in caplog.records if record.levelno == logging.WARNING]
 
@@ -88,13 +89,14 @@ IN_PAIRS = [
 
 @pytest.mark.parametrize(
     ("function", "expected", "pairwise"),
-    [(*slip, False) for slip in IN_BOTH + IN_ARRAYS] + [(*slip, True) for slip in IN_BOTH + IN_PAIRS],
+    [(*mistake, False) for mistake in IN_BOTH + IN_ARRAYS]
+    + [(*mistake, True) for mistake in IN_BOTH + IN_PAIRS],
 )
-def test_a_slip_is_reported_once_and_the_vote_is_still_cast(function, expected, pairwise, warnings):
+def test_a_mistake_is_reported_once_and_the_vote_is_still_cast(function, expected, pairwise, warnings):
     for text in (STORY, LONE):
         assert vote(function, text, pairwise=pairwise).genes
     [message] = warnings()
-    assert "test_slips.py, line" in message
+    assert "test_mistakes.py, line" in message
     assert "the heuristic mine" in message
     assert expected in message
 
@@ -115,7 +117,7 @@ def test_a_slip_is_reported_once_and_the_vote_is_still_cast(function, expected, 
         lambda a, c: (a.number if len("x") else a.gender) == "Sing",
     ],
 )
-def test_a_valid_value_that_the_text_lacks_is_no_slip(function, pairwise, warnings):
+def test_a_valid_value_that_the_text_lacks_is_no_mistake(function, pairwise, warnings):
     vote(function, LONE, pairwise=pairwise)
     assert warnings() == []
 
@@ -169,19 +171,19 @@ def test_a_grammar_adds_attributes_and_values(warnings):
 
 
 @pytest.mark.parametrize("pairwise", [False, True])
-def test_a_value_that_has_occurred_is_no_slip(pairwise, warnings):
+def test_a_value_that_has_occurred_is_no_mistake(pairwise, warnings):
     for text in (STORY, LONE):
         vote(lambda a, c: c.function == "bike", text, Declaring(GRAMMAR.lexicon), pairwise)
     assert warnings() == []
 
 
-OWN_PATTERNS = {"zebra": "striped"}
+PATTERNS = {"zebra": "striped"}
 
 
 class DeclaringNothing(EnglishGrammar):
     def refine(self, profile, tree):
         profile.mood = "calm"
-        profile.pattern = OWN_PATTERNS.get(profile.word, "")
+        profile.pattern = PATTERNS.get(profile.word, "")
         if profile.word == "zebra":
             profile.function = "topic"
 
@@ -201,7 +203,7 @@ def test_a_profile_class_declares_its_own_fields(warnings):
 
     class Finder:
         def profiles(self, document, vectors, events):
-            return [Toned(mention=own.mention, tone="high") for own in GRAMMAR.profiles(document)]
+            return [Toned(mention=profile.mention, tone="high") for profile in GRAMMAR.profiles(document)]
 
     vote(lambda a, c: c.tone.isin("low", "hihg"), grammar=Finder())
     [message] = warnings()
@@ -216,15 +218,19 @@ def test_values_for_an_unknown_attribute_are_an_error():
         vote(lambda a, c: c.quoted, grammar=Mistaken())
 
 
-def test_a_lexicon_reports_its_slips_but_may_omit_what_the_core_asks_for(tmp_path, warnings):
+def test_a_lexicon_reports_its_mistakes_but_may_omit_what_the_core_asks_for(tmp_path, warnings):
     path = tmp_path / "lexicon.toml"
     path.write_text('[nouns]\nvehicle = "bike"\n[words]\ncolours = "red"')
     vote(lambda a, c: c.category == "vehicle", LONE, Grammar(Lexicon(path)))
     assert warnings() == []
-    path.write_text('[noun]\n[pronouns]\n"thay 3 plural" = "they"\n[sexes]\nmale = "man"')
+    path.write_text(
+        '[noun]\n[pronouns]\n"thay 3 plural" = "they"\n[sexes]\nmale = "man"\n[objects]\nthing = "buy"'
+    )
     lexicon = Lexicon(path)
     assert lexicon.words("titels") == lexicon.words("titels") == frozenset()
-    for message, nearest in zip(warnings(), ["nouns", "they", "Plur", "Masc", "titles"], strict=True):
+    for message, nearest in zip(
+        warnings(), ["nouns", "they", "Plur", "Masc", "things", "titles"], strict=True
+    ):
         assert message.startswith(str(path))
         assert f"nearest is '{nearest}'" in message
     with pytest.raises(EvocorefError, match="'They' has the unknown type 'thay'"):
@@ -232,16 +238,34 @@ def test_a_lexicon_reports_its_slips_but_may_omit_what_the_core_asks_for(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("lang", "text"), [("en", STORY), ("es", "Marta vendió su bici. La echa de menos."), ("fr", STORY)]
+    ("lang", "text"),
+    [
+        ("en", STORY),
+        ("es", "Marta vendió su bici. La echa de menos."),
+        ("fr", "Marie a vendu sa voiture. Il pleut, et elle est triste."),
+    ],
 )
-def test_our_own_heuristics_and_word_lists_give_no_warning(lang, text, warnings):
+def test_the_shipped_heuristics_and_word_lists_give_no_warning(lang, text, warnings):
     language = registry.language(lang)
     grammar = type(language.grammar)(Lexicon(language.grammar.lexicon.path))  # so that the file is read again
     for name in ("paper", "full"):
         votes = registry.vote_set(lang, name, [ROOT / "examples" / "my_votes.py"])
-        voter = Voter(replace(language, grammar=grammar), replace(votes, semantic=False))
-        assert voter.ballots(voter.graph(parsed(text, "en" if lang == "fr" else lang))).nonzeros
+        first_pass = {"same_verb": 0.1}  # without any weight, the second pass would not run
+        voter = Voter(replace(language, grammar=grammar), votes, first_pass=first_pass)
+        ballots = voter.ballots(voter.graph(parsed(text, lang)))
+        ran = {heuristic_of(column.name) for column in ballots.links + ballots.alone}
+        assert ran == {heuristic.name for heuristic in votes.heuristics}
     assert warnings() == []
+
+
+@pytest.mark.parametrize("name", ["route", "posts_back", "sentences_back", "mentions_back", "number"])
+def test_a_pairwise_heuristic_sees_what_the_arrays_hold(name):
+    def votes(pairwise):
+        ballots = vote(lambda a, c: getattr(c, name), pairwise=pairwise)
+        [column] = ballots.links
+        return [(ballots.genes[column.genes[code]], column.values[code]) for code in column.codes]
+
+    assert votes(pairwise=True) == votes(pairwise=False) != []
 
 
 def test_the_graph_heuristics_give_no_warning(warnings):
@@ -255,9 +279,14 @@ def test_the_graph_heuristics_give_no_warning(warnings):
 
 def test_every_attribute_is_declared_and_reads_as_plain_words():
     declared = declared_on(TextProfile)
-    assert set(declared) == {own.name for own in fields(TextProfile)} - {own.name for own in fields(Profile)}
-    for own in [*GRAMMAR.declarations.values(), *registry.language("es").grammar.declarations.values()]:
-        assert all(phrase.count("{}") == 1 for phrase in (own.phrase, *own.values.values()))
+    assert set(declared) == {field.name for field in fields(TextProfile)} - {
+        field.name for field in fields(Profile)
+    }
+    for declaration in [
+        *GRAMMAR.declarations.values(),
+        *registry.language("es").grammar.declarations.values(),
+    ]:
+        assert all(phrase.count("{}") == 1 for phrase in (declaration.phrase, *declaration.values.values()))
     assert declared["function"].describe("the candidate", "subject") == "the candidate is a subject"
     assert declared["number"].describe("it", "") == "the number of it is unknown"
     assert declared["quoted"].describe("it", False) == "it is false that it is inside a quotation"
