@@ -117,7 +117,7 @@ def test_attachment_scores_on_gum(english, shared):
     english.parse(parsed, reparse=True)
     pairs = list(zip(words_of_all(gold), words_of_all(parsed), strict=True))
     assert all((a.form, a.start, a.end) == (b.form, b.start, b.end) for a, b in pairs)
-    assert sum((a.head, a.deprel) == (b.head, b.deprel) for a, b in pairs) / len(pairs) > 0.75
+    assert sum((a.head, a.deprel) == (b.head, b.deprel) for a, b in pairs) / len(pairs) > 0.81
 
 
 def words_of_all(documents):

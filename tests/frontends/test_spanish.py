@@ -51,6 +51,7 @@ def test_every_form_is_found_from_its_verb_s_beginnings():
     verbs = [
         verb for verb in vocabulary.table("lemma_index")["verb"] if verb.endswith(("ar", "er", "ir", "ír"))
     ]
+    assert len(verbs) > 1000
     for verb in verbs:
         starts = tuple(map(unaccented, beginnings(verb)))
         assert [

@@ -19,15 +19,29 @@ def test_only_sure_evidence_makes_a_group(thread, together):
     assert (first.group == second.group) == together
 
 
-def test_a_surname_takes_the_sex_of_its_full_name():
-    [surname] = mentions("en", "Rosa Baker came. [Baker]{1} left.", vectors=False)
-    assert (surname.gender, surname.group_gender, surname.group_words) == ("", "Fem", {"rosa", "baker"})
+@pytest.mark.parametrize("vectors", [True, False])
+@pytest.mark.parametrize(
+    ("first_name", "surname", "sex"),
+    [("Rosa", "Quill", "Fem"), ("Tom", "Quill", "Masc"), ("Rosa", "Novak", "Fem"), ("Tom", "Baker", "Masc")],
+)
+def test_a_surname_takes_the_sex_of_its_full_name(first_name, surname, sex, vectors):
+    [alone] = mentions("en", f"{first_name} {surname} came. [{surname}]{{1}} left.", vectors=vectors)
+    assert (alone.group_gender, alone.group_category) == (sex, "person")
+    assert alone.group_words == {first_name.lower(), surname.lower()}
 
 
-@pytest.mark.xfail(reason="word vectors take a lone surname for a man's first name", strict=True)
-def test_the_full_name_outweighs_a_guess_from_word_vectors():
-    [surname] = mentions("en", "Rosa Baker came. [Baker]{1} left.")
-    assert surname.group_gender == "Fem"
+def test_a_group_lends_its_sex_to_a_member_that_shows_none():
+    [mayor] = mentions("en", "Tom met Anna, [the mayor]{1}.")
+    assert (mayor.gender, mayor.group_gender) == ("", "Fem")
+
+
+@pytest.mark.xfail(
+    reason="word vectors take a lone surname for a man's first name", raises=AssertionError, strict=True
+)
+@pytest.mark.parametrize("surname", ["Baker", "Vidal", "Smith"])
+def test_the_full_name_outweighs_a_guess_from_word_vectors(surname):
+    [alone] = mentions("en", f"Rosa {surname} came. [{surname}]{{1}} left.")
+    assert alone.group_gender == "Fem"
 
 
 def test_counts_so_far_and_in_all():

@@ -24,6 +24,8 @@ from parsed_threads import attributes, parsed, profiles_of
         ("es", "Marta [lo]{1} compró.", {"kind": "clitic"}),
         ("es", "Marta leyó el libro [que]{1} llegó ayer.", {"kind": "relative"}),
         ("fr", "Marie a vendu [sa]{1} voiture.", {"type": "possessive"}),
+        ("fr", "Paul est sorti, mais [il]{1} pleut.", {"pattern": "expletive"}),
+        ("fr", "Paul est sorti, mais [il]{1} revient.", {"pattern": ""}),
     ],
 )
 def test_kind_and_type(lang, thread, expected):

@@ -51,7 +51,7 @@ def cases():
     ):
         for line, case in enumerate(map(json.loads, path.read_text("utf-8").splitlines()), 1):
             reason = failures.get((path.stem, line))
-            marks = [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
+            marks = [pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True)] if reason else []
             yield pytest.param(
                 model, case, id=f"{model or 'default'} {path.stem} {line}: {case['shows']}", marks=marks
             )
@@ -63,6 +63,7 @@ def test_case(model, case):
     read_marks(gold)
     [(key, resolution)] = judged(shipped(model, lang=case["lang"]), [gold])
     wanted = {mention: number for number, chain in enumerate(key.chains) for mention in chain.mentions}
+    assert wanted
     found = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
     chain_of = {marked: found[own] for own, marked in align(list(wanted), list(found)).items()}
     wrong_pairs = [
