@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from evocoref import registry
 from evocoref.errors import EvocorefError, InputError
-from evocoref.runtime.files import atomic_write, read_pieces
+from evocoref.runtime.files import read_pieces
+from evocoref.storage.files import atomic_write
 
 if TYPE_CHECKING:
     from evocoref.language import Language

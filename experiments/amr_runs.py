@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from evocoref.document import Document
-from evocoref.runtime.files import atomic_write
 from evocoref.scoring import Scores
+from evocoref.storage.files import atomic_write
 from evocoref_amr.corpus import read_graphs
 from evocoref_amr.network.examples import Example
 

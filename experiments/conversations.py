@@ -9,7 +9,8 @@ from real_corpora import CORPORA, split
 
 from evocoref import Document
 from evocoref.formats.corpora.standoff import Referent, read_labels
-from evocoref.runtime.files import atomic_write, cache_dir
+from evocoref.storage.files import atomic_write
+from evocoref.storage.folders import cache_dir
 from evocoref.training.corpus import load_gold
 
 LABELS = Path(__file__).with_name("labels")

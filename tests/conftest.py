@@ -53,12 +53,13 @@ def cli(monkeypatch, capsys, tmp_path):
 
 @pytest.fixture
 def own_cache(monkeypatch, tmp_path):
-    """An empty cache, but for the spaCy models."""
-    from evocoref.runtime.files import cache_dir
+    """An empty cache, but for the spaCy models, and an empty data folder."""
+    from evocoref.storage.folders import cache_dir
 
     models, folder = cache_dir() / "spacy", tmp_path / "cache"
     models.mkdir(parents=True, exist_ok=True)
     folder.mkdir()
     (folder / "spacy").symlink_to(models)
     monkeypatch.setenv("EVOCOREF_CACHE", str(folder))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     return folder

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evocoref.errors import EvocorefError, InputError
-from evocoref.runtime.files import atomic_write, read_lines
+from evocoref.runtime.files import read_lines
+from evocoref.storage.files import atomic_write
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals, links and devices")
 
@@ -60,7 +61,7 @@ def earlier(tmp_path):
 def write_in_child(path, before, during):
     script = f"""
 import os, pathlib, resource, signal, sys
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 {before}
 with atomic_write(pathlib.Path(sys.argv[1])) as file:
     file.write("later" * 10_000)

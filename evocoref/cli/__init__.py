@@ -29,6 +29,7 @@ from evocoref.cli.sweep import sweep
 from evocoref.errors import EvocorefError
 from evocoref.runtime.garbage import less_collection
 from evocoref.runtime.terminal import printable
+from evocoref.storage.folders import move_user_files
 
 __all__ = ["main"]
 
@@ -83,6 +84,7 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         try:
+            move_user_files()
             build_app()(prog_name="evocoref")
         finally:
             sys.stdout.flush()

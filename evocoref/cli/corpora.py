@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evocoref.cli.common import err, out
+from evocoref.cli.common import out
 from evocoref.errors import EvocorefError
 from evocoref.runtime.terminal import printable
 
@@ -96,8 +96,6 @@ def _print_statistics(statistics: "Statistics", as_json: bool) -> None:
 
 
 def _download(name: str, folder: Path | None, base_url: str | None) -> None:
-    from rich.progress import BarColumn, DownloadColumn, Progress
-
     from evocoref.training.datasets.download import BASE_URL, RELEASE, TREEBANKS, download
 
     if name not in TREEBANKS:
@@ -105,13 +103,7 @@ def _download(name: str, folder: Path | None, base_url: str | None) -> None:
     treebank = TREEBANKS[name]
     out.print(f"{treebank.repository} {RELEASE}, by {treebank.credit}", soft_wrap=True)
     out.print(f"Licence: {treebank.licence} ({treebank.terms})", soft_wrap=True)
-    with Progress("{task.description}", BarColumn(), DownloadColumn(), console=err, transient=True) as bar:
-        task = bar.add_task(name, total=None)
-
-        def advance(file: str, done: int, total: int | None) -> None:
-            bar.update(task, description=file, completed=done, total=total)
-
-        fetched = download(treebank, folder, base_url or BASE_URL, advance)
+    fetched = download(treebank, folder, base_url or BASE_URL)
     train, dev = treebank.files(folder)
     for path in (train, dev):
         out.print(f"{'Saved' if path in fetched else 'Already there:'} {path}", soft_wrap=True)

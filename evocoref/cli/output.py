@@ -42,7 +42,7 @@ def output_file(path: Path | None, to: str, scratch: Path | None = None) -> Iter
 
     After bad input the results so far are kept: in `path`, or beside it if that would replace a file.
     """
-    from evocoref.runtime.files import atomic_write
+    from evocoref.storage.files import atomic_write
 
     if path is None or str(path) == "-":
         yield sys.stdout

@@ -17,9 +17,10 @@ from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.inputs import list_files
 from evocoref.resolving.journal import ChangedInputError, Journal
 from evocoref.resolving.resolver import ResolverConfig
-from evocoref.runtime.files import STDIN, WriteError
+from evocoref.runtime.files import STDIN
 from evocoref.runtime.guards import sole_writer
 from evocoref.runtime.terminal import printable
+from evocoref.storage.files import WriteError
 
 _HEADER = "run"
 

@@ -16,7 +16,8 @@ from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.records import Generation, Labelled
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
-from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write
+from evocoref.runtime.files import DAMAGED_ARCHIVE
+from evocoref.storage.files import atomic_write
 
 FORMAT_VERSION = 1
 MAY_CHANGE = ("generations", "jobs", "backend", "scheduler")  # on resuming: no generation depends on them

@@ -1,19 +1,16 @@
 """Finding spaCy's models, and fetching them from conda-forge."""
 
+import hashlib
 import importlib.util
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 from typing import NamedTuple
 
 from evocoref.errors import EvocorefError
-from evocoref.runtime.downloading import authorities, downloading
-from evocoref.runtime.files import cache_dir
+from evocoref.storage.downloads import download, downloading, local_path
+from evocoref.storage.folders import cache_dir
 
 CHANNEL = "conda-forge"
-STALL_SECONDS = 60
 
 
 class SpacyModel(NamedTuple):
@@ -23,8 +20,7 @@ class SpacyModel(NamedTuple):
     version: str
     sha256: str
     build: str = "pyhd8ed1ab_0"
-    size: int | None = None  # of the package in bytes, for the progress bar
-    # Most models list their words with the commonest first. For one that does not, wordfreq's language code.
+    # wordfreq's language code, for a model whose vectors are not sorted by word frequency.
     frequencies: str = ""
 
 
@@ -33,14 +29,14 @@ def cached_folder(model: SpacyModel) -> Path:
 
 
 def installed_folder(name: str) -> Path | None:
-    """The data of a model that was installed as a Python package."""
+    """Find the folder of a model that was installed as a Python package."""
     spec = importlib.util.find_spec(name) if name.isidentifier() else None
     configs = Path(spec.origin).parent.glob(f"{name}-*/config.cfg") if spec and spec.origin else ()
     return max((config.parent for config in configs), default=None)
 
 
 def find_model(model: SpacyModel) -> Path | None:
-    """Where the model is: an installed one comes before the cache."""
+    """Find the model's folder among the installed packages, or else in the cache."""
     if not model.sha256:
         return None
     cached = cached_folder(model)
@@ -70,65 +66,26 @@ def download_model(model: SpacyModel, channel: str = CHANNEL) -> Path:
 
 def _fetch(model: SpacyModel, channel: str, folder: Path) -> None:
     """Download the model's conda package, check it, and unpack it into `folder`."""
-    from urllib.request import url2pathname
-
-    import pooch
-
-    # Only rattler's synchronous calls: its own downloads can crash the interpreter as it exits.
+    # Only rattler's synchronous calls are used: its downloads can crash the interpreter as it exits.
+    from rattler import Channel
     from rattler.package_streaming import extract
 
     package = f"spacy-model-{model.name}-{model.version}-{model.build}.conda"
-    archive = folder / package
-    local = (
-        Path(url2pathname(channel.removeprefix("file://")))
-        if channel.startswith("file://")
-        else Path(channel)
-    )
-    if channel != CHANNEL and local.is_dir():
-        archive = next(
-            (own for own in (local / "noarch" / package, local / package) if own.is_file()), archive
-        )
-        if not archive.exists():
+    if channel != CHANNEL and (local := local_path(channel)).is_dir():
+        archive = local / "noarch" / package if (local / "noarch" / package).is_file() else local / package
+        if not archive.is_file():
             raise EvocorefError(f"{local} holds no {package}, nor does its folder noarch")
     else:
-        _download(model, channel, package, archive)
-    if (found := pooch.file_hash(str(archive))) != model.sha256:
-        raise EvocorefError(f"the package's SHA-256 is {found}, not the pinned {model.sha256}")
+        with (archive := folder / package).open("wb") as copy:
+            download(f"{Channel(channel).base_url}noarch/{package}", copy, model.name)
+    with archive.open("rb") as file:
+        if (found := hashlib.file_digest(file, "sha256").hexdigest()) != model.sha256:
+            raise EvocorefError(f"the package's SHA-256 is {found}, not the pinned {model.sha256}")
     extract(archive, folder)
 
 
-def _download(model: SpacyModel, channel: str, package: str, archive: Path) -> None:
-    import pooch
-    from rattler import Channel
-
-    with _progress_bar(model) as bar:
-        # Not `pooch.retrieve`, which logs to the terminal.
-        download = pooch.HTTPDownloader(
-            progressbar=bar,
-            chunk_size=1 << 16,
-            timeout=STALL_SECONDS,
-            verify=authorities(),
-        )
-        download(f"{Channel(channel).base_url}noarch/{package}", archive, None)
-
-
-@contextmanager
-def _progress_bar(model: SpacyModel) -> Iterator[SimpleNamespace]:
-    """A rich progress bar behind the methods of tqdm's that pooch calls."""
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
-
-    columns = "{task.description}", BarColumn(), DownloadColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
-        task = progress.add_task(f"Fetching {model.name}", total=model.size)
-        yield SimpleNamespace(
-            update=lambda size: progress.advance(task, size),
-            reset=lambda: progress.update(task, completed=0),
-            close=lambda: None,
-        )
-
-
 def _install(scratch: Path, model: SpacyModel, target: Path) -> None:
+    """Move the unpacked model to `target`, in place of any incomplete folder."""
     if (target / "config.cfg").is_file():
         return
     if target.exists():

@@ -9,15 +9,15 @@ from evocoref.document import Sentence, Token, Word
 from evocoref.errors import EvocorefError, import_extra
 from evocoref.frontends.parser import Parser
 from evocoref.frontends.trees import features, keep_one_root
-from evocoref.runtime.files import cache_dir
+from evocoref.storage.folders import user_file
 
 
 class UDPipeParser(Parser):
-    """`model` is a .udpipe file; by default, udpipe/LANG.udpipe in the cache."""
+    """Parses with UDPipe. `model` is a .udpipe file; by default, udpipe/LANG.udpipe in the data folder."""
 
     @property
     def _path(self) -> Path:
-        path = Path(self.model) if self.model else cache_dir() / "udpipe" / f"{self.parsing.lang}.udpipe"
+        path = Path(self.model) if self.model else user_file("udpipe", f"{self.parsing.lang}.udpipe")
         if not path.is_file():
             raise EvocorefError(
                 f"There is no UDPipe model at {path}. Name a .udpipe file: --parser udpipe:FILE"
@@ -31,7 +31,7 @@ class UDPipeParser(Parser):
     def _parse_texts(self, texts: list[str]) -> Iterator[list[Sentence]]:
         udpipe, model = import_extra("ufal.udpipe", "udpipe"), _model(self._path)
         for text in texts:
-            tokenizer = model.newTokenizer("ranges")  # a used one counts on from the end of its last text
+            tokenizer = model.newTokenizer("ranges")  # a reused one would not restart its offsets at 0
             if not tokenizer:
                 raise EvocorefError(f"The UDPipe model {self._path} has no tokenizer for raw text.")
             tokenizer.setText(text)

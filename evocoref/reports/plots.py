@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evocoref.errors import EvocorefError, InputError
-from evocoref.runtime.files import atomic_write, read_lines
+from evocoref.runtime.files import read_lines
 from evocoref.runtime.terminal import printable
+from evocoref.storage.files import atomic_write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

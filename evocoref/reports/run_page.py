@@ -13,8 +13,8 @@ from evocoref.reports.pages import template, without_folders
 from evocoref.reports.plots import FITNESS_NAMES, FrontPoint, History, fitness_svg, front_svg
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.reports.run_summary import ROWS, remarks, scored_on
-from evocoref.runtime.files import atomic_write
 from evocoref.scoring import Scores
+from evocoref.storage.files import atomic_write
 
 HEADLINE = (
     "lang",

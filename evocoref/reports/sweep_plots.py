@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evocoref.reports.plots import BLUE, FITNESS_NAMES, GREY
 from evocoref.reports.sweep_tables import NOTHING, Run, grouped, mean_and_deviation
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

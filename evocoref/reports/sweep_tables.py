@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 
 NOTHING = "none"  # the value of `without` that switches no heuristic off
 SCORES = ("train", "f1", "accuracy", "conll")

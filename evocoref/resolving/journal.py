@@ -20,7 +20,8 @@ from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.resolution import Resolution
 from evocoref.resolving.plain_data import decode, encode
-from evocoref.runtime.files import DAMAGED_ARCHIVE, WriteError
+from evocoref.runtime.files import DAMAGED_ARCHIVE
+from evocoref.storage.files import WriteError
 from evocoref.voting.slips import warn_once
 
 Batches = Iterator[list[Document]]

@@ -11,8 +11,9 @@ from evocoref.document import Document
 from evocoref.formats.corpora import standoff
 from evocoref.formats.corpora.standoff import FORMAT_VERSION, VERSION_KEY, Span, read_labels
 from evocoref.resolving.corrections import Corrections, by_thread
-from evocoref.runtime.files import atomic_write, read_lines
+from evocoref.runtime.files import read_lines
 from evocoref.runtime.guards import lock_file
+from evocoref.storage.files import atomic_write
 
 Answer = list[Span] | None  # the names; none for "nothing named"; or None where there is no answer
 

@@ -6,7 +6,6 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,11 @@ from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError
 from evocoref.reports.thread_page import entity_record
 from evocoref.reports.thread_view import Record
-from evocoref.runtime.private_caches import private_cache
 from evocoref.search import Entity
 from evocoref.search.names import Reference, Spelling, ThreadNames
 from evocoref.search.query import text_terms
+from evocoref.storage.cache import Cache
 
-KEPT = 4  # databases; those that were opened longest ago are deleted
 POSTS_AT_ONCE = 200
 _FIELDS = [name for name in Post.__slots__ if name != "columns"]
 _SCHEMA = """
@@ -61,29 +59,38 @@ def _unpacked(data: bytes) -> Any:
     return json.loads(zlib.decompress(data))
 
 
+def _delete_database(path: Path) -> None:
+    for file in path.parent.glob(f"{path.name}*"):  # SQLite keeps its journal beside it
+        file.unlink()
+
+
+def _delete_unless_open(path: Path) -> None:
+    with FileLock(path.with_suffix(".lock"), blocking=False):
+        _delete_database(path)
+
+
+REVIEWS = Cache("reviews", ".sqlite", 4, "files", remove=_delete_unless_open)
+
+
 class Store:
     """Any thread of execution may use it."""
 
     def __init__(self, key: str) -> None:
-        folder = private_cache("reviews")
-        self._owner = FileLock(folder / f"{key}.lock", thread_local=False)
+        path = REVIEWS.path(key)
+        self._owner = FileLock(path.with_suffix(".lock"), thread_local=False)
         try:
             self._owner.acquire(blocking=False)
         except Timeout:
             raise EvocorefError(
                 "another `evocoref review` has this export open. Use its page, or stop it"
             ) from None
-        self._lock, path = threading.RLock(), folder / f"{key}.sqlite"
+        self._lock = threading.RLock()
         path.touch(mode=0o600)
-        for old in sorted(folder.glob("*.sqlite"), key=lambda own: own.stat().st_mtime)[:-KEPT]:
-            with suppress(Timeout, OSError), FileLock(old.with_suffix(".lock"), blocking=False):
-                for file in folder.glob(f"{old.name}*"):
-                    file.unlink()
+        REVIEWS.evict()
         if not self._open_if_sound(path):
             logging.getLogger("evocoref").warning("The cache of this review is damaged, so it is built again")
             self._database.close()
-            for file in folder.glob(f"{path.name}*"):
-                file.unlink()
+            _delete_database(path)
             path.touch(mode=0o600)
             if not self._open_if_sound(path):
                 raise EvocorefError(f"{path} cannot be written. Free some space, or set EVOCOREF_CACHE")

@@ -9,8 +9,9 @@ from pathlib import Path
 from evocoref.errors import InputError
 from evocoref.rules.condition import parse, spell
 from evocoref.rules.rule import Rule
-from evocoref.runtime.files import atomic_write, read_lines
+from evocoref.runtime.files import read_lines
 from evocoref.runtime.terminal import printable
+from evocoref.storage.files import atomic_write
 from evocoref.voting import Sign
 
 SECOND_PASS = "[second pass]"

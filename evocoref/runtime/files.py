@@ -1,25 +1,22 @@
-"""Opening users' files, and writing ours so that a crash never leaves half of one."""
+"""Reading users' files, whatever their compression and encoding, within limits on size."""
 
 import io
 import json
-import logging
 import os
 import shutil
 import sys
-import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import ftfy
-import platformdirs
 from xopen import xopen
 
-from evocoref.errors import EvocorefError, InputError
-from evocoref.runtime.temporary import NO_ROOM, room_in_tmpdir, temporary_file
+from evocoref.errors import InputError
+from evocoref.runtime.temporary import room_in_tmpdir, temporary_file
 
 STDIN = Path("-")
 MAX_LINE_CHARACTERS = 20_000_000
@@ -27,18 +24,8 @@ MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_COMPRESSION_RATIO = 200  # real exports compress 5 to 20 times; checked only past SMALL_BYTES
 SMALL_BYTES = 20 * 10**6
 PIECE_CHARACTERS = 1 << 16
-# One wrong byte in a ZIP file can name another compression, or a password: those are RuntimeErrors.
+# zipfile raises RuntimeError where a damaged byte makes it expect a password or an unknown compression.
 DAMAGED_ARCHIVE = (EOFError, zlib.error, zipfile.BadZipFile, RuntimeError)
-
-log = logging.getLogger("evocoref")
-
-
-class WriteError(EvocorefError, OSError):
-    """A file cannot be written. Whatever was there before is untouched."""
-
-
-def cache_dir() -> Path:
-    return Path(os.environ.get("EVOCOREF_CACHE") or platformdirs.user_cache_dir("evocoref"))
 
 
 def source_name(path: Path) -> str:
@@ -46,19 +33,19 @@ def source_name(path: Path) -> str:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a text file, compressed or not, with their ends. "-" is standard input."""
+    """Yield the lines of a text file, compressed or not, with their line ends. "-" is standard input."""
     return join_lines(read_pieces(path), source_name(path))
 
 
 def read_pieces(path: Path, by_line: bool = True) -> Iterator[str]:
-    """As `read_lines`, but a long line comes in several pieces. Without `by_line`, short ones share one."""
+    """Yield a file's text in pieces of bounded length. With `by_line`, a piece ends at each line end."""
     with open_bytes(path) as file:
         yield from pieces_of(file, source_name(path), by_line)
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """A seekable stream, even of a pipe."""
+    """Open a file for reading and seeking. A pipe is first copied to a temporary file."""
     try:
         with ExitStack() as stack:
             file: IO[bytes] = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
@@ -73,7 +60,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 def pieces_of(file: IO[bytes], source: str, by_line: bool = True) -> Iterator[str]:
-    """The text of a file, unpacked and decoded, in pieces of bounded length."""
+    """Decompress and decode an open file, and yield its text as `read_pieces` does."""
     line, size, packed_size = 1, 0, file.seek(0, os.SEEK_END)
     file.seek(0)
     try:
@@ -83,9 +70,9 @@ def pieces_of(file: IO[bytes], source: str, by_line: bool = True) -> Iterator[st
         read = text.readline if by_line else text.read
         while size <= limit and (piece := read(PIECE_CHARACTERS)):
             piece, _ = ftfy.guess_bytes(piece.encode(errors="surrogateescape"))
-            yield piece.replace("\0", "")  # scrapers and databases leave stray ones
+            yield piece.replace("\0", "")  # scrapers and databases leave stray NULs
             line, size = line + piece.count("\n"), size + len(piece)
-    except Exception as error:  # each kind of compression has errors of its own
+    except Exception as error:  # each kind of compression has different errors
         raise damaged_file(source, line, error) from error
     if size > limit:
         cause = f"it holds more than the limit of {limit:,} characters"
@@ -112,40 +99,3 @@ def join_lines(pieces: Iterable[str], source: str) -> Iterator[str]:
             raise InputError(source, number, cause)
     if line:
         yield line
-
-
-@contextmanager
-def atomic_write(
-    path: Path,
-    mode: str = "w",
-    instead: Callable[[], Path | None] = lambda: None,
-    scratch: Path | None = None,
-) -> Iterator[IO[Any]]:
-    """Write beside `path`, or in `scratch`, and move in only when whole. `instead` may name another place."""
-    text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
-    target = Path(os.path.realpath(path))  # replace the target of a symbolic link, not the link
-    partial = (scratch or target.parent) / f".{target.name[:40]}.{uuid.uuid4().hex}.partial"
-    in_caller = False  # in the caller's block, only a full disk is reported as a failed write
-    try:
-        in_place = path.exists() and not path.is_file()  # a device or a pipe must not be replaced
-        if not in_place:
-            target.parent.mkdir(parents=True, exist_ok=True)
-        with open(path if in_place else partial, mode, **text) as file:
-            with suppress(FileNotFoundError):  # before anything is written, as the mode may keep it private
-                shutil.copymode(target, partial)
-            in_caller = True
-            yield file
-            in_caller = False
-            if not (in_place or file.closed):
-                file.flush()
-                os.fsync(file.fileno())
-        if not in_place:
-            os.replace(partial, instead() or target)
-    except OSError as error:
-        if in_caller and error.errno not in NO_ROOM:
-            raise
-        fix = "Free some space" if error.errno in NO_ROOM else "Check the path and its permissions"
-        raise WriteError(f"{path} cannot be written: {error.strerror}. {fix}") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()

@@ -15,8 +15,8 @@ from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Generation
 from evocoref.model import Model, find_model, read_record
 from evocoref.rules.rule_file import RuleFile, is_edited, write_rules
-from evocoref.runtime.files import atomic_write
 from evocoref.runtime.guards import refuse_overwriting, sole_writer
+from evocoref.storage.files import atomic_write
 from evocoref.voting import VoteSet
 
 FORMAT_VERSION = 1

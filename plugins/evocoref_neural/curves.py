@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 from evocoref_neural.checkpoints import History
 
 

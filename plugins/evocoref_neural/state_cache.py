@@ -1,47 +1,24 @@
 """What an encoder made of the training documents, kept on disk for the next run."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.runtime.files import DAMAGED_ARCHIVE
-from evocoref.runtime.private_caches import private_cache, private_write
+from evocoref.storage.cache import Cache
 
-MAX_BYTES = 8 * 10**9  # enough for the data of either shipped hybrid
-PRUNINGS = 100  # while MAX_BYTES are written; each one lists the whole cache
-
-_until_pruning = 0  # bytes
-
-
-def _path(digest: str) -> Path:
-    return private_cache("states") / digest[:2] / f"{digest}.npz"
+STATES = Cache("states", ".npz", 8 * 10**9, "bytes", sharded=True)  # fits the data of either shipped hybrid
 
 
 def read(digest: str, *expected: tuple[type, int]) -> list[NDArray] | None:
-    """The tables, unless they are absent or damaged. `expected` has the type and the rows of each."""
-    try:
-        with _path(digest).open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            tables = list(stored.values())
-    except (OSError, ValueError, TypeError, *DAMAGED_ARCHIVE):
-        return None
-    if [(own.dtype, own.ndim == 2 and len(own)) for own in tables] != list(expected):
-        return None
-    with suppress(OSError):
-        _path(digest).touch()
-    return tables
+    """Return the stored tables, or None unless each has the dtype and the number of rows in `expected`."""
+    tables = STATES.read(STATES.path(digest), lambda file: list(np.load(file, allow_pickle=False).values()))
+    shapes = [(table.dtype, table.ndim == 2 and len(table)) for table in tables or ()]
+    return tables if shapes == list(expected) else None
 
 
 def write(digest: str, *tables: NDArray) -> None:
-    global _until_pruning
-    with private_write(_path(digest)) as file:
-        np.savez(file, *tables)
-    _until_pruning = min(_until_pruning, MAX_BYTES // PRUNINGS) - sum(own.nbytes for own in tables)
-    if _until_pruning < 0:
-        _prune()
-        _until_pruning = MAX_BYTES // PRUNINGS
+    STATES.write(STATES.path(digest), lambda file: np.savez(file, *tables))
 
 
 def read_or_compute(
@@ -58,13 +35,3 @@ def read_or_compute(
         found[number] = tables
         write(digests[number], *tables)
     return found
-
-
-def _prune() -> None:
-    """Delete the entries that were used longest ago, until the rest fit in MAX_BYTES."""
-    total = 0
-    with suppress(OSError):  # another run may be pruning too
-        entries = [(path.stat(), path) for path in private_cache("states").glob("*/*.np[yz]")]
-        for about, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
-            if (total := total + about.st_size) > MAX_BYTES:
-                path.unlink()

@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from evocoref.errors import EvocorefError, InputError
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -4,6 +4,7 @@ import json
 import os
 import ssl
 import subprocess
+import sys
 import tarfile
 import threading
 import traceback
@@ -20,10 +21,11 @@ from typer.testing import CliRunner
 from evocoref import registry
 from evocoref.cli.models import models
 from evocoref.errors import EvocorefError
-from evocoref.frontends import SpacyModel, downloads
+from evocoref.frontends import SpacyModel
 from evocoref.frontends.downloads import cached_folder, download_model, find_model
 from evocoref.frontends.vocabulary import load_pipeline
-from evocoref.runtime.downloading import downloading
+from evocoref.storage import downloads
+from evocoref.storage.downloads import downloading
 from evocoref.training.datasets.download import TREEBANKS, download
 
 
@@ -49,7 +51,7 @@ def conda_package():
 
 
 PACKAGE = conda_package()
-MODEL = SpacyModel("xx_tiny", "1.0", hashlib.sha256(PACKAGE).hexdigest(), size=len(PACKAGE))
+MODEL = SpacyModel("xx_tiny", "1.0", hashlib.sha256(PACKAGE).hexdigest())
 
 
 class Channels(BaseHTTPRequestHandler):
@@ -180,6 +182,20 @@ def test_no_error_shows_a_password_or_token(server, address, listening):
         with pytest.raises(EvocorefError, match="Cannot fetch") as raised:
             fetch()
         assert "s3cret" not in "".join(traceback.format_exception(raised.value))
+
+
+@pytest.mark.parametrize("listening", [True, False])
+def test_the_encoders_download_shows_no_password_either(server, tmp_path, listening):
+    if not listening:
+        server.shutdown()
+        server.socket.shutdown(2)
+    mirror = {"HF_ENDPOINT": server.url.replace("//", "//kim:s3cret@"), "HF_HOME": str(tmp_path)}
+    script = "from evocoref_neural.encoder.files import encoder_folder; encoder_folder('some/encoder', None)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | mirror, capture_output=True, text=True
+    )
+    assert "Cannot fetch the encoder some/encoder" in done.stderr
+    assert "s3cret" not in done.stdout + done.stderr
 
 
 def test_the_users_certificate_bundle_is_trusted(server, tmp_path, monkeypatch):

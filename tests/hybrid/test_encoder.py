@@ -144,7 +144,7 @@ def test_the_cache_is_filled_on_request_mended_and_bounded(tmp_path, monkeypatch
         entry.write_bytes(content)
         assert all(map(np.array_equal, SMALL.read([first], cache=True)[0], fresh))
     os.utime(entry, (0, 0))
-    monkeypatch.setattr(state_cache, "MAX_BYTES", size)
+    monkeypatch.setattr(state_cache, "STATES", replace(state_cache.STATES, limit=size))
     SMALL.read([second], cache=True)
     assert not entry.exists()
     assert len(list(tmp_path.glob("states/*/*"))) == 1
@@ -152,14 +152,15 @@ def test_the_cache_is_filled_on_request_mended_and_bounded(tmp_path, monkeypatch
 
 def test_offline_it_says_what_to_copy_where_and_then_uses_the_copy(tmp_path):
     script = f"from evocoref_neural.encoder.files import *; print(encoder_folder({SMALL.name!r}, None))"
-    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub"), "EVOCOREF_CACHE": str(tmp_path)}
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub"), "XDG_DATA_HOME": str(tmp_path)}
+    offline["EVOCOREF_CACHE"] = str(tmp_path / "cache")
 
     def run():
         return subprocess.run(
             [sys.executable, "-c", script], env=os.environ | offline, capture_output=True, text=True
         )
 
-    folder, message = tmp_path / "encoders" / "all-MiniLM-L6-v2", run().stderr
+    folder, message = tmp_path / "evocoref" / "encoders" / "all-MiniLM-L6-v2", run().stderr
     assert f"take {', '.join(FILES)} from" in message
     assert f"copy them into {folder}" in message
     shutil.copytree(SMALL.folder, folder)

@@ -19,8 +19,8 @@ from evocoref.frontends import load_parser
 from evocoref.linguistics import Tree
 from evocoref.resolving.own_graphs import OwnGraphs
 from evocoref.resolving.voter import Voter
-from evocoref.runtime.files import cache_dir
 from evocoref.scoring.evaluation import judged
+from evocoref.storage.folders import cache_dir
 from evocoref.training.caches.ballots import source_digest
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses

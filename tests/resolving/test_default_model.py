@@ -17,7 +17,7 @@ import spacy
 import torch
 
 import evocoref
-from evocoref.runtime.files import cache_dir
+from evocoref.storage.folders import cache_dir
 from evocoref_neural.encoder import reader
 from evocoref_neural.encoder.files import FILES, encoder_folder
 from evocoref_neural.encoder.onnx_runner import OnnxRunner

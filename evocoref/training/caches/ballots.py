@@ -3,27 +3,25 @@
 import hashlib
 import inspect
 import json
-import logging
 import os
 import sys
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from evocoref.document import Document
 from evocoref.evolution import Labelled
 from evocoref.resolving.voter import Voter
-from evocoref.runtime.files import DAMAGED_ARCHIVE
-from evocoref.runtime.private_caches import private_cache, private_write
+from evocoref.storage.cache import Cache
 from evocoref.training.caches.parses import content_key
 from evocoref.voting.ballots import Answers, Ballots, Column
 
 FORMAT_VERSION = 2
-MAX_FILES = 20  # beyond this, the least recently used are removed
+BALLOTS = Cache("ballots", ".npz", 20, "files")
 _ARRAYS = ("documents", "offsets", "antecedents", "traits")
 _COLUMN = ("codes", "genes", "values")
 
@@ -49,7 +47,7 @@ def cache_path(documents: Sequence[Document], voter: Voter) -> Path | None:
     digest.update(sources.encode())
     for document in documents:
         digest.update(ascii((content_key(document), document.chains, _partial(document))).encode())
-    return private_cache("ballots") / f"{digest.hexdigest()}.npz"
+    return BALLOTS.path(digest.hexdigest())
 
 
 def _partial(document: Document) -> list[bool] | None:
@@ -100,29 +98,29 @@ def _source_file(definition: Any) -> Path | None:
 
 
 def read(path: Path) -> Labelled | None:
-    try:
-        with np.load(path, allow_pickle=False) as file:
-            header = json.loads(file["about"].item())
-            links, alone = (
-                [
-                    Column(name, *(file[f"{side}{i}.{part}"] for part in _COLUMN))
-                    for i, name in enumerate(header[side])
-                ]
-                for side in ("links", "alone")
-            )
-            arrays = {name: file[name] for name in _ARRAYS}
-            ballots = Ballots(
-                header["genes"], links=links, alone=alone, threshold=header["threshold"], **arrays
-            )
-            answers = Answers(*(file[f"answers.{name}"] for name in Answers.__slots__))
-    except (OSError, ValueError, KeyError, *DAMAGED_ARCHIVE):
-        return None  # absent or damaged: vote again
-    with suppress(OSError):
-        path.touch()
-    return Labelled(ballots, answers)
+    return BALLOTS.read(path, _decode)
 
 
 def write(path: Path, labelled: Labelled) -> None:
+    BALLOTS.write(path, partial(_encode, labelled))
+
+
+def _decode(file: IO[bytes]) -> Labelled:
+    with np.load(file, allow_pickle=False) as npz:
+        header = json.loads(npz["about"].item())
+        links, alone = (
+            [
+                Column(name, *(npz[f"{side}{i}.{part}"] for part in _COLUMN))
+                for i, name in enumerate(header[side])
+            ]
+            for side in ("links", "alone")
+        )
+        arrays = {name: npz[name] for name in _ARRAYS}
+        ballots = Ballots(header["genes"], links=links, alone=alone, threshold=header["threshold"], **arrays)
+        return Labelled(ballots, Answers(*(npz[f"answers.{name}"] for name in Answers.__slots__)))
+
+
+def _encode(labelled: Labelled, file: IO[bytes]) -> None:
     ballots, answers = labelled
     sides = {"links": ballots.links, "alone": ballots.alone}
     header = {side: [column.name for column in columns] for side, columns in sides.items()}
@@ -137,16 +135,8 @@ def write(path: Path, labelled: Labelled) -> None:
             for part in _COLUMN
         },
     }
-    try:
-        # An npz, but packed at the fastest level, which np.savez_compressed cannot be told to use.
-        with (
-            private_write(path) as file,
-            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as npz,
-        ):
-            for name, array in arrays.items():
-                with npz.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.save(member, array, allow_pickle=False)
-        for old in sorted(path.parent.glob("*.npz"), key=lambda cached: cached.stat().st_mtime)[:-MAX_FILES]:
-            old.unlink(missing_ok=True)
-    except OSError as error:
-        logging.getLogger("evocoref").warning("The ballots are not cached: %s", error)
+    # Write the npz by hand, since np.savez_compressed cannot be told to use the fastest compression.
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as npz:
+        for name, array in arrays.items():
+            with npz.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)

@@ -4,22 +4,21 @@ import gzip
 import hashlib
 import json
 import logging
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from evocoref.document import Document, Sentence, Token, Word
 from evocoref.frontends import Parser
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import without_labels
 from evocoref.runtime.parallel import spread
-from evocoref.runtime.private_caches import private_cache, private_write
+from evocoref.storage.cache import Cache
 
 FORMAT_VERSION = 1
+PARSES = Cache("parses", ".json.gz", 10**9, "bytes", sharded=True)
 _WORD = attrgetter(*Word.__slots__)
 
 
@@ -39,9 +38,8 @@ def parse_all(
         if parsed and not (entities and not any(w.entity for s in document.sentences for w in s.words)):
             continue
         key = f"{FORMAT_VERSION} {parser.key} {reparse} {entities and bool(parsed)} {content_key(document)}"
-        digest = hashlib.sha256(key.encode()).hexdigest()
-        path = private_cache("parses") / digest[:2] / f"{digest}.json.gz"
-        if sentences := _read(path):
+        path = PARSES.path(hashlib.sha256(key.encode()).hexdigest())
+        if sentences := PARSES.read(path, _decode):
             _restore(document, sentences)
         else:
             pending.append(document)
@@ -53,7 +51,7 @@ def parse_all(
         parse for batch in spread(work, batches(map(without_labels, pending)), **workers) for parse in batch
     )
     for document, path, sentences in zip(pending, paths, parses, strict=True):
-        _write(path, sentences)
+        PARSES.write(path, partial(_encode, sentences))
         _restore(document, sentences)
 
 
@@ -70,21 +68,13 @@ def _restore(document: Document, parsed: list[Sentence]) -> None:
     document.sentences = parsed
 
 
-def _read(path: Path) -> list[Sentence] | None:
-    try:
-        rows = json.loads(gzip.decompress(path.read_bytes()))
-        return [
-            Sentence(post, [Word(*w) for w in words], tokens=[Token(*t) for t in tokens])
-            for post, words, tokens in rows
-        ]
-    except (OSError, EOFError, ValueError, TypeError, zlib.error):
-        return None  # absent or damaged: parse again
+def _decode(file: IO[bytes]) -> list[Sentence]:
+    return [
+        Sentence(post, [Word(*word) for word in words], tokens=[Token(*token) for token in tokens])
+        for post, words, tokens in json.loads(gzip.decompress(file.read()))
+    ]
 
 
-def _write(path: Path, sentences: list[Sentence]) -> None:
+def _encode(sentences: list[Sentence], file: IO[bytes]) -> None:
     rows = [(s.post, list(map(_WORD, s.words)), s.tokens) for s in sentences]
-    try:
-        with private_write(path) as file:
-            file.write(gzip.compress(json.dumps(rows).encode(), compresslevel=1))
-    except OSError as error:
-        logging.getLogger("evocoref").debug("%s is not cached: %s", path, error)
+    file.write(gzip.compress(json.dumps(rows).encode(), compresslevel=1))

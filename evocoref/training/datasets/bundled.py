@@ -6,7 +6,7 @@ import io
 from pathlib import Path
 
 from evocoref.errors import EvocorefError
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 
 _PACKAGE = Path(__file__).parents[2]
 # In a wheel the corpora lie inside the package; in a checkout, beside it.

@@ -12,7 +12,7 @@ from evocoref.evolution.rules.rounds import State
 from evocoref.evolution.rules.table import Test, Tests
 from evocoref.model import read_record
 from evocoref.rules.rule import Rule
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 
 FORMAT_VERSION = 1
 CHECKPOINT = "checkpoint.json"

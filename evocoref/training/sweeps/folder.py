@@ -11,7 +11,7 @@ from evocoref.errors import InputError
 from evocoref.model import read_record
 from evocoref.reports.sweep_plots import plot_curves, plot_setting
 from evocoref.reports.sweep_tables import Run, write_tables
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 from evocoref.training.sweeps.grid import NAMES
 from evocoref.training.sweeps.trials import Trial
 

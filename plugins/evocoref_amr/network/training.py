@@ -11,8 +11,8 @@ import torch
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
-from evocoref.runtime.files import atomic_write
 from evocoref.scoring import score
+from evocoref.storage.files import atomic_write
 from evocoref_amr.network.autoencoder import edge_logits, negative_edges
 from evocoref_amr.network.examples import Example, Gold, Tensors, Vocabulary
 from evocoref_amr.network.fitting import fit

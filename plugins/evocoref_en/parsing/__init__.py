@@ -31,7 +31,6 @@ PARSING = Parsing(
         "en_core_web_md",
         "3.8.0",
         "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c",
-        size=30_413_130,
         frequencies="en",
     ),
     convert=_convert,

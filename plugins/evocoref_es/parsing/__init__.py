@@ -21,7 +21,6 @@ PARSING = Parsing(
         "es_core_news_md",
         "3.8.0",
         "d9326356f53a8dc9c140d7475989ccf737dc1e66748ad22fe51ea8f64fa26037",
-        size=36_683_496,
     ),
     convert=mend_verbs,
     split=split,

@@ -4,8 +4,8 @@ import logging
 from pathlib import Path
 
 from evocoref.errors import EvocorefError
-from evocoref.runtime.downloading import downloading
-from evocoref.runtime.files import cache_dir
+from evocoref.storage.downloads import downloading
+from evocoref.storage.folders import user_file
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = "config.json", "tokenizer.json", "model.safetensors"
 
@@ -19,7 +19,7 @@ def encoder_folder(name: str, revision: str | None) -> Path:
         if missing := _missing(Path(name)):
             raise EvocorefError(f"the encoder's folder {name} lacks {', '.join(missing)}")
         return Path(name)
-    by_hand = cache_dir() / "encoders" / name.rpartition("/")[2]
+    by_hand = user_file("encoders", name.rpartition("/")[2])
     if not _missing(by_hand):
         return by_hand
     return _in_hub_cache(name, revision) or _fetch(name, revision, by_hand)

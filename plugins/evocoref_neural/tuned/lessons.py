@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 from evocoref.voting.ballots import offsets_of
 from evocoref_neural.encoder.jobs import Request
 from evocoref_neural.encoder.windows import Layout

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from evocoref.errors import InputError
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 
 
 def write_record(folder: Path, lang: str) -> None:

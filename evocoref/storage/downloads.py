@@ -1,28 +1,53 @@
-"""What all downloads share: the authorities that they trust, and errors that show no credentials."""
+"""Downloading, with a progress bar, the user's certificates, and errors that show no credentials."""
 
 import os
 import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+from urllib.request import url2pathname
 
 from evocoref.errors import EvocorefError
 
-# Up to the last @, since a password may hold any sign.
+STALL_SECONDS = 60
+# The credentials run to the last @, since a password may hold any character.
 _ADDRESS = re.compile(r"\b(https?://)(?:.*@)?([^/?#\s]*)([^?#\s]*)\S*", re.IGNORECASE)
 _TOKEN = re.compile(r"\b(?:Bearer|Basic) \S+|\bhf_[A-Za-z0-9]{8,}")
 
 
-def authorities() -> str | bool:
-    """The `verify` of requests: the user's bundle, else the system's, else its own."""
-    return os.environ.get("REQUESTS_CA_BUNDLE") or ssl.get_default_verify_paths().cafile or True
+def download(url: str, file: IO[bytes], label: str) -> None:
+    """Copy an http, https or file URL into `file`, showing progress. Call it inside `downloading`."""
+    import requests
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
+
+    if url.startswith("file://"):
+        file.write(local_path(url).read_bytes())
+        return
+    # requests would trust only the certificates that it ships, and not those of the system.
+    certificates = os.environ.get("REQUESTS_CA_BUNDLE") or ssl.get_default_verify_paths().cafile or True
+    with requests.get(url, stream=True, timeout=STALL_SECONDS, verify=certificates) as reply:
+        reply.raise_for_status()
+        size = 0 if "Content-Encoding" in reply.headers else int(reply.headers.get("Content-Length", 0))
+        columns = "{task.description}", BarColumn(), DownloadColumn(), TimeElapsedColumn()
+        with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+            task = progress.add_task(f"Fetching {label}", total=size or None)
+            for block in reply.iter_content(1 << 16):
+                progress.advance(task, file.write(block))
+
+
+def local_path(address: str) -> Path:
+    """Convert a file URL or a plain path to a path."""
+    return Path(url2pathname(address.removeprefix("file://")) if address.startswith("file://") else address)
 
 
 @contextmanager
 def downloading(what: str, advice: str) -> Iterator[None]:
-    """Run a download by any HTTP library, and report its failure as "Cannot fetch WHAT (cause). ADVICE".
+    """Report a failure in this block as "Cannot fetch WHAT (cause). ADVICE", with no password or token.
 
-    Meanwhile REQUESTS_CA_BUNDLE stands in OpenSSL's variable too, which is all that httpx reads.
+    OpenSSL's variables are set to REQUESTS_CA_BUNDLE meanwhile, since Hugging Face's client reads only those.
     """
     bundle = os.environ.get("REQUESTS_CA_BUNDLE")
     variable = "SSL_CERT_DIR" if bundle and os.path.isdir(bundle) else "SSL_CERT_FILE"
@@ -41,7 +66,7 @@ def downloading(what: str, advice: str) -> Iterator[None]:
 
 
 def _cause(error: BaseException) -> str:
-    """Libraries wrap the system's own word for it, such as "Connection refused", in many layers."""
+    """Return the message of the innermost error, such as "Connection refused", without secrets."""
     address = getattr(vars(error).get("request"), "url", None)
     while not isinstance(error, EvocorefError) and (inner := error.__cause__ or error.__context__):
         error = inner
