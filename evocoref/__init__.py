@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from evocoref.document import Chain, Document, Mention, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.resolution import Resolution
-from evocoref.runtime.old_paths import MOVED, keep_old_paths
 
 if TYPE_CHECKING:
     from evocoref.formats import read_documents
@@ -38,10 +37,8 @@ __all__ = [
     "read_documents",
 ]
 
-keep_old_paths(__name__, MOVED)
-
 # Imported on first use, so that `evocoref --help` answers at once.
-_HOMES = {
+_LAZY_MODULES = {
     "Discovery": "training.discovery.run",
     "discover": "training.discovery.run",
     "Language": "language",
@@ -54,6 +51,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _LAZY_MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"{__name__}.{_LAZY_MODULES[name]}"), name)

@@ -3,21 +3,6 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-__all__ = [
-    "ROOT",
-    "Chain",
-    "Document",
-    "EmptyNode",
-    "Graph",
-    "Mark",
-    "Mention",
-    "Node",
-    "Post",
-    "Sentence",
-    "Token",
-    "Word",
-]
-
 ROOT = -1
 
 

@@ -7,8 +7,6 @@ from evocoref.document import Document, Sentence
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.heads import assign_heads
 
-__all__ = ["pair_documents"]
-
 _FIX = "Score a response that was made from the key's own words, as by: evocoref resolve KEY --to conllu"
 
 

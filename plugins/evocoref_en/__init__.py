@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from evocoref.language import Language
-from evocoref.runtime.old_paths import keep_old_paths
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.paper import PAPER
 from evocoref.voting.phrases import with_phrases
@@ -14,10 +13,6 @@ from evocoref_en.parsing import PARSING
 from evocoref_en.rewriting import REWRITER
 
 __all__ = ["ENGLISH"]
-
-keep_old_paths(
-    __name__, {"{lost_verbs,ud_clauses,ud_editing,ud_names,ud_punctuation,ud_tags,ud_trees}": "parsing"}
-)
 
 _OWN = with_phrases(heuristics_in(votes), Path(__file__).with_name("phrases.toml"))
 _FIRST_RELEASE = VoteSet("The universal votes and those for English.", heuristics_in(UNIVERSAL, _OWN))

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from evocoref.language import Language
-from evocoref.runtime.old_paths import keep_old_paths
 from evocoref.voting import VoteSet, heuristics_in
 from evocoref.voting.paper import PAPER
 from evocoref.voting.phrases import with_phrases
@@ -14,15 +13,6 @@ from evocoref_es.parsing import PARSING
 from evocoref_es.rewriting import REWRITER
 
 __all__ = ["SPANISH"]
-
-keep_old_paths(
-    __name__,
-    {
-        "{accents,conjugation,multiwords,pronouns,verbs,word_forms}": "parsing",
-        "clitic_rewriting": "rewriting.clitics",
-        "personal_a": "rewriting.personal_a",
-    },
-)
 
 _PHRASES = Path(__file__).with_name("phrases.toml")
 _OWN = with_phrases(heuristics_in(votes, context_votes), _PHRASES)

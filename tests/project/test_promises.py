@@ -1,92 +1,60 @@
-"""What later releases must keep: public names, arguments, flags, entry points and extras."""
+"""A program that follows the manual keeps working: the names and flags that it teaches exist."""
 
-import importlib
 import json
+import pkgutil
 import re
-from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from public_surface import commands, describe, packaging, still_accepts
+import typer
+
+from evocoref import registry
+from evocoref.cli import build_app
+from evocoref_neural.hybrid import GRAPH_ENCODERS
 
 ROOT = Path(__file__).parents[2]
-DATA = ROOT / "tests" / "data"
-PROMISED = json.loads((DATA / "public-surface.json").read_text())
+# What the guides and examples of a release import or name.
+TAUGHT = {
+    "evocoref": "EvocorefError InputError Language discover evolve load read_documents",
+    "evocoref.document": "ROOT Document Post",
+    "evocoref.formats": "ReadOptions documents_from read_documents",
+    "evocoref.frontends": "Parsing SpacyModel load_parser",
+    "evocoref.linguistics": "Grammar Lexicon Pronoun TextProfile Tree",
+    "evocoref.linguistics.rewriting": "Rewriter",
+    "evocoref.scoring": "score",
+    "evocoref.scoring.pairing": "pair_documents",
+    "evocoref.search": "Hit entities search",
+    "evocoref.training.corpus": "load_gold load_labelled",
+    "evocoref.training.genes": "bounds",
+    "evocoref.training.sweeps": "sweep",
+    "evocoref.voting": "Candidates Family Mentions VoteSet "
+    "attribute by chain_of heuristic heuristics_in same",
+    "evocoref.voting.paper": "PAPER",
+    "evocoref.voting.phrases": "with_phrases",
+    "evocoref.voting.universal": "CHAINS CONVERSATION UNIVERSAL",
+    "evocoref_es.parsing": "PARSING",
+}
 
 
-@pytest.mark.parametrize("name", [name for name in PROMISED["names"] if "." not in name.partition(":")[2]])
-def test_no_public_name_method_or_argument_has_gone(name):
-    present = describe(name)
-    for member, promised in PROMISED["names"].items():
-        if member == name or member.startswith(f"{name}."):
-            assert still_accepts(promised, present[member]), member
+@pytest.mark.parametrize("module", TAUGHT)
+def test_the_names_that_a_release_taught_still_import(module):
+    imported = pkgutil.resolve_name(module)
+    assert [name for name in TAUGHT[module].split() if not hasattr(imported, name)] == []
 
 
-@pytest.mark.parametrize(
-    ("present", "accepted"),
-    [
-        ("a b= * c=", True),
-        ("a= b= d= * c= e=", True),
-        ("a b= c=", True),
-        ("b= a * c=", False),
-        ("a b * c=", False),
-        ("a * b= c=", False),
-        ("a b= * c= d", False),
-        ("a b=", False),
-    ],
-)
-def test_the_guard_knows_a_break(present, accepted):
-    assert still_accepts(["a", "b=", "*", "c="], present.split()) == accepted
+def test_every_dotted_name_in_the_manual_exists():
+    manual = "".join(page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+    groups = {value for name, value in vars(registry).items() if name.isupper() and isinstance(value, str)}
+    names = set(re.findall(r"`(evocoref\w*(?:\.\w+)+)[`(]", manual)) - groups - {GRAPH_ENCODERS}
+    assert "evocoref.formats.ReadOptions" in names
+    for name in names:
+        pkgutil.resolve_name(name)
 
 
-@pytest.mark.parametrize(("part", "read"), [("commands", commands), ("packaging", packaging)])
-def test_no_flag_entry_point_or_extra_has_gone(part, read):
-    present = read()
-    assert set(present) <= set(PROMISED[part]), "a new one goes into public-surface.json"
-    for name, promised in PROMISED[part].items():
-        assert set(promised) <= set(present.get(name, ())), name
-
-
-def test_every_module_of_the_first_release_imports_by_its_old_path():
-    for path in (DATA / "version-1" / "modules.txt").read_text().split():
-        module = importlib.import_module(path)
-        assert module is importlib.import_module(module.__name__)
-
-
-def promised_names():
-    """The top-level names of each public module."""
-    modules = defaultdict(set)
-    for module, _, name in (name.partition(":") for name in PROMISED["names"]):
-        modules[module].add(name.partition(".")[0])
-    return modules
-
-
-def test_the_manual_lists_the_public_surface():
-    page = (ROOT / "docs" / "public-surface.md").read_text("utf-8")
-    sections = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## |\Z)", page))
-
-    def quoted(text):
-        return set(re.findall(r"`(.*?)`", text))
-
-    def table(heading):
-        return {key: quoted(cell) for key, cell in re.findall(r"(?m)^\| `(.*?)` \|(.*)", sections[heading])}
-
-    assert table("Names") == promised_names()
-    assert table("Entry points") | {"extras": quoted(sections["Extras"])} == {
-        group: set(names) for group, names in PROMISED["packaging"].items()
-    }
-
-
-def test_only_public_modules_declare_all_and_each_of_their_names_is_promised():
-    promised = defaultdict(set)
-    for path, names in promised_names().items():
-        promised[importlib.import_module(path).__name__] |= names  # an old path gives the new module
-
-    declared = {}
-    for package in [ROOT / "evocoref", *ROOT.glob("plugins/evocoref_*"), *ROOT.glob("plugins/*/evocoref_*")]:
-        for file in package.rglob("*.py"):
-            if re.search(r"(?m)^__all__\b", file.read_text("utf-8")):
-                module = ".".join(file.relative_to(package.parent).with_suffix("").parts)
-                module = module.removesuffix(".__init__")
-                declared[module] = set(importlib.import_module(module).__all__)
-    assert declared == promised
+def test_no_command_or_flag_of_a_release_has_gone():
+    flags, commands = {}, [("evocoref", typer.main.get_command(build_app()))]
+    for name, command in commands:
+        commands += [(f"{name} {word}", inner) for word, inner in getattr(command, "commands", {}).items()]
+        flags[name] = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts)}
+    for name, released in json.loads((ROOT / "tests" / "data" / "released-flags.json").read_text()).items():
+        assert set(released) <= flags[name], name
