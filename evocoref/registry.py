@@ -1,17 +1,20 @@
-"""Finding plugins through entry points. A broken one is named, and takes no other down."""
+"""Loading plugins through entry points. A broken plugin is reported, and the others keep working."""
 
 import importlib.util
 import logging
 import re
 import runpy
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from traceback import extract_tb
 from typing import TYPE_CHECKING, Any
 
+from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 
 if TYPE_CHECKING:
@@ -42,11 +45,11 @@ def installed(group: str) -> list[str]:
 
 
 def plugin(group: str, name: str) -> Any:
-    """The object that an entry point names."""
+    """Load the object that an entry point names."""
     entry = _entries(group)[name]
     try:
         return entry.load()
-    except Exception as error:  # a stranger's module may fail in any way
+    except Exception as error:  # third-party code may fail in any way
         package = entry.dist.name if entry.dist else entry.module
         raise EvocorefError(
             f"the plugin {name!r} ({entry.value}) is broken: {type(error).__name__}: {error}. "
@@ -55,15 +58,48 @@ def plugin(group: str, name: str) -> Any:
 
 
 @cache
+def _load_or_warn(group: str, name: str) -> Any:
+    try:
+        return language(name) if group == LANGUAGES else plugin(group, name)
+    except EvocorefError as error:
+        log.warning("%s", error)
+        return None
+
+
+@cache
 def plugins(group: str) -> dict[str, Any]:
-    """The working plugins of a group. The others are named in a warning."""
-    found = {}
-    for name in installed(group):
-        try:
-            found[name] = language(name) if group == LANGUAGES else plugin(group, name)
-        except EvocorefError as error:
-            log.warning("%s", error)
-    return found
+    """Load the plugins of a group, by name. A broken one is left out, with a warning."""
+    found = {name: _lazy_format(group, name) or _load_or_warn(group, name) for name in installed(group)}
+    return {name: loaded for name, loaded in found.items() if loaded is not None}
+
+
+@dataclass
+class _LazyFormat:
+    """An input format whose package is imported only once the start of a file matches `pattern`."""
+
+    name: str
+    pattern: re.Pattern[str]
+
+    def recognises(self, head: str) -> bool:
+        return bool(self.pattern.search(head)) and plugin(FORMATS, self.name).recognises(head)
+
+    def read(self, path: Path, lines: Iterable[str]) -> Iterator[Document]:
+        return plugin(FORMATS, self.name).read(path, lines)
+
+
+def _lazy_format(group: str, name: str) -> _LazyFormat | None:
+    """Look for a format's pattern in the `formats.toml` of its package."""
+    for folder in _package_folders(_entries(group)[name]) if group == FORMATS else ():
+        with suppress(OSError, KeyError, TypeError, ValueError, re.error):  # without one, it loads at once
+            pattern = tomllib.loads((folder / "formats.toml").read_text("utf-8"))[name]
+            return _LazyFormat(name, re.compile(pattern, re.MULTILINE))
+    return None
+
+
+def _package_folders(entry: EntryPoint) -> list[Path]:
+    """Find the top-level package of an entry point without importing it."""
+    spec = importlib.util.find_spec(entry.module.partition(".")[0])
+    return list(map(Path, spec.submodule_search_locations or ())) if spec else []
 
 
 def languages() -> dict[str, "Language"]:
@@ -86,7 +122,7 @@ def language(code: str) -> "Language":
 
 
 def any_language(code: str, learned: Mapping[str, Any] | None = None) -> "Language":
-    """A plugin's language or, without one or with a grammar that was `learned`, a general one."""
+    """Return a plugin's language, or a general one if there is no plugin or the grammar was `learned`."""
     from evocoref.language import general_language
 
     if learned or (code not in installed(LANGUAGES) and re.fullmatch(r"[a-z]{2,3}", code)):
@@ -95,10 +131,8 @@ def any_language(code: str, learned: Mapping[str, Any] | None = None) -> "Langua
 
 
 def language_folders() -> list[Path]:
-    """Where the installed languages keep their code and models, found without importing them."""
-    packages = {entry.module.partition(".")[0] for entry in _entries(LANGUAGES).values()}
-    specs = filter(None, map(importlib.util.find_spec, sorted(packages)))
-    return [Path(folder) for spec in specs for folder in spec.submodule_search_locations or ()]
+    """List the folders of the installed languages' code and models, without importing them."""
+    return sorted({folder for entry in _entries(LANGUAGES).values() for folder in _package_folders(entry)})
 
 
 def is_graph_language(code: str | None) -> bool:
@@ -109,33 +143,35 @@ def is_graph_language(code: str | None) -> bool:
         return False
 
 
-def vote_sets(lang: "str | Language") -> dict[str, "VoteSet"]:
-    """A language's sets, with the heuristics and the sets that other packages add.
+def vote_sets(lang: "str | Language", wanted: str = "") -> dict[str, "VoteSet"]:
+    """Build a language's sets, with the heuristics and the sets that other packages add.
 
-    A set that is built from `full` gets its earlier versions by being built from each earlier `full`.
+    Plugins' sets are loaded in alphabetical order, and none after the `wanted` one. A set that is built
+    from `full` gets its earlier versions by being built from each earlier `full`.
     """
-    own = language(lang) if isinstance(lang, str) else lang
-    full = own.sets.get("full")
-    sets = _extended_sets(own, full)
+    base = language(lang) if isinstance(lang, str) else lang
+    full = base.sets.get("full")
+    sets = _extended_sets(base, full, wanted)
     for earlier_full in full.earlier if full else ():
-        for name, earlier in _extended_sets(own, earlier_full).items():
+        for name, earlier in _extended_sets(base, earlier_full, wanted).items():
             if name in sets and earlier.version < sets[name].version:
                 sets[name] = replace(sets[name], earlier=(*sets[name].earlier, earlier))
     return sets
 
 
-def _extended_sets(own: "Language", full: "VoteSet | None") -> dict[str, "VoteSet"]:
-    """The sets of a language, given one version of its `full` set."""
+def _extended_sets(base: "Language", full: "VoteSet | None", wanted: str) -> dict[str, "VoteSet"]:
+    """Build the sets of a language from one version of its `full` set."""
     from evocoref.voting import heuristics_in
 
     added = [
-        module for module in plugins(HEURISTICS).values() if own.code in getattr(module, "LANGUAGES", ())
+        module for module in plugins(HEURISTICS).values() if base.code in getattr(module, "LANGUAGES", ())
     ]
-    sets = dict(own.sets)
+    sets = dict(base.sets)
     if full:  # without `earlier`, which a set built from it would inherit
         sets["full"] = replace(full, heuristics=heuristics_in(full.heuristics, *added), earlier=())
-    for name, build in plugins(SETS).items():
-        if name not in sets and (built := build(replace(own, sets=sets))):
+    for name in installed(SETS):
+        build = wanted not in sets and name not in sets and _load_or_warn(SETS, name)
+        if build and (built := build(replace(base, sets=sets))):
             sets[name] = built
     return sets
 
@@ -147,17 +183,18 @@ def vote_set(
     off: Sequence[str] = (),
     rules: "Mapping[str, Rule] | None" = None,
 ) -> "VoteSet":
-    """A set and its earlier versions, with the user's heuristics and a model's rules, less those in `off`."""
+    """Build a set and its earlier versions, plus the heuristics in `add` and the `rules`, minus `off`."""
     from evocoref.voting import heuristics_in
 
-    own = language(lang) if isinstance(lang, str) else lang
-    sets, lang = vote_sets(own), own.code
+    base = language(lang) if isinstance(lang, str) else lang
+    sets, lang = rule_sets(base) if rules else {}, base.code
+    if name not in sets:
+        sets = vote_sets(base, name) | sets
     added = heuristics_in(*map(heuristics_in_file, add))
     if rules:
         from evocoref.rules.rule import rule_heuristics
 
-        sets |= rule_sets(own)
-        added += tuple(rule_heuristics(rules, catalogue(own, added)))
+        added += tuple(rule_heuristics(rules, catalogue(base, added)))
     if name not in sets:
         raise EvocorefError(f"{lang} has no heuristic set {name!r}: choose one of {', '.join(sets)}")
     versions, known = [], set[str]()
@@ -176,25 +213,26 @@ def vote_set(
     return replace(current, earlier=tuple(earlier))
 
 
-def rule_sets(own: "Language") -> dict[str, "VoteSet"]:
-    """The sets with no heuristic, to which a model's rules are added."""
+def rule_sets(base: "Language") -> dict[str, "VoteSet"]:
+    """Return the empty sets to which a model's rules are added."""
     from evocoref.rules.rule import RULE_SETS
 
-    semantic = any(votes.semantic for votes in own.sets.values())
+    semantic = any(votes.semantic for votes in base.sets.values())
     return {name: replace(votes, semantic=semantic) for name, votes in RULE_SETS.items()}
 
 
-def catalogue(own: "Language", added: Sequence["Heuristic"] = ()) -> "Catalogue":
+def catalogue(base: "Language", added: Sequence["Heuristic"] = ()) -> "Catalogue":
+    """Build the catalogue of features that a language's rules can test."""
     from evocoref.linguistics import Grammar
     from evocoref.rules.catalogue import Catalogue
 
-    if not isinstance(own.grammar, Grammar):
-        raise EvocorefError(f"rules ask about the attributes of text, which the mentions of {own.code} lack")
-    return Catalogue(own.grammar.declarations, added)
+    if not isinstance(base.grammar, Grammar):
+        raise EvocorefError(f"rules ask about the attributes of text, which the mentions of {base.code} lack")
+    return Catalogue(base.grammar.declarations, added)
 
 
 def heuristics_in_file(path: Path) -> tuple["Heuristic", ...]:
-    """Run a Python file that the user names, for its heuristics."""
+    """Run a user's Python file, and return the heuristics that it defines."""
     from evocoref.voting import heuristics_in
 
     if not path.is_file():

@@ -58,7 +58,8 @@ class _ToConsole(logging.Handler):
         err.print(printable(record.getMessage()), style=style, soft_wrap=True)
 
 
-def build_app() -> typer.Typer:
+def build_app(invoked: str = "") -> typer.Typer:
+    """Build the command line. Plugins' commands are not loaded if the `invoked` command is built in."""
     app = typer.Typer(
         help="Find which words in a conversation refer to the same thing, and see why.",
         no_args_is_help=True,
@@ -67,6 +68,8 @@ def build_app() -> typer.Typer:
     )
     for command in COMMANDS:
         app.command()(sparing_inputs(command))
+    if invoked in [command.__name__ for command in COMMANDS]:
+        return app
     for name, added in registry.plugins(registry.COMMANDS).items():
         if isinstance(added, typer.Typer):
             app.add_typer(added, name=name)
@@ -77,7 +80,8 @@ def build_app() -> typer.Typer:
 
 @less_collection()
 def main() -> None:
-    atexit.register(gc.freeze)  # or Python sweeps all of spaCy's objects as it exits: a tenth of a short run
+    # Skip the garbage collection at exit, where spaCy's objects would take a tenth of a short run.
+    atexit.register(gc.freeze)
     log = logging.getLogger("evocoref")
     log.handlers, log.propagate = [_ToConsole()], False
     log.setLevel(logging.INFO)
@@ -85,11 +89,11 @@ def main() -> None:
     try:
         try:
             move_user_files()
-            build_app()(prog_name="evocoref")
+            build_app("".join(sys.argv[1:2]))(prog_name="evocoref")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # so that the flush at exit succeeds
     except EvocorefError as error:
         _fail(str(error))
     except OSError as error:

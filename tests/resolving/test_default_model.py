@@ -178,11 +178,13 @@ def as_new_user(hub, home, tmp_path):
     return run
 
 
+LIST_MODULES = "import atexit; atexit.register(lambda: print(*sys.modules, file=open('modules', 'w')))"
+
+
 def test_a_first_run_says_what_it_fetches_sends_no_telemetry_and_loads_no_graph_network(
     as_new_user, hub, home, tmp_path
 ):
-    list_modules = "import atexit; atexit.register(lambda: print(*sys.modules, file=open('modules', 'w')))"
-    done = as_new_user("resolve", "--text", TEXTS["en"], setup=list_modules)
+    done = as_new_user("resolve", "--text", TEXTS["en"], setup=LIST_MODULES)
     assert (done.returncode, done.stdout) == (0, RESOLVED), done.stderr
     size = sum((hub.folder / name).stat().st_size for name in FILES) / 1e6
     assert f"Fetching the encoder {ENGLISH.encoder} from Hugging Face, once: {size:,.0f} MB" in done.stderr
@@ -193,18 +195,22 @@ def test_a_first_run_says_what_it_fetches_sends_no_telemetry_and_loads_no_graph_
     assert not [path for path in home.rglob("*") if path.name in (".ses", "deviceid", "onnxruntime.db")]
     assert {path.rpartition("/")[2] for path, _ in hub.requests} == set(FILES)
     assert not [agent for _, agent in hub.requests if "torch" in agent]
-
-    # The entry points of commands, formats and sets do import the package, but none of its networks.
-    assert not [name for name in modules if name.startswith(("evocoref_amr.network", "evocoref_amr.text."))]
+    assert not [name for name in modules if name.startswith("evocoref_amr")]
 
 
-def test_the_default_works_without_the_amr_package(as_new_user, hub, home, tmp_path):
-    (home / "cache" / "encoders").mkdir()
-    (home / "cache" / "encoders" / ENGLISH.encoder.rpartition("/")[2]).symlink_to(hub.folder)
-    (tmp_path / "post.txt").write_text(TEXTS["en"])
-    done = as_new_user("resolve", "post.txt", "-o", "out.txt", setup="sys.modules['evocoref_amr'] = None")
+@pytest.mark.parametrize("command", ["resolve --to html -o out.html", "search Nadia"])
+def test_a_default_run_on_files_imports_nothing_of_the_amr_package(as_new_user, hub, home, tmp_path, command):
+    encoders = home / ".local" / "share" / "evocoref" / "encoders"
+    encoders.mkdir(parents=True)
+    (encoders / ENGLISH.encoder.rpartition("/")[2]).symlink_to(hub.folder)
+    (tmp_path / "post.txt").write_text(f"#bikes\n(and/or so) {TEXTS['en']}")
+    (tmp_path / "posts.jsonl").write_text(json.dumps({"id": "1", "text": TEXTS["en"]}))
+    done = as_new_user(*command.split(), "post.txt", "posts.jsonl", setup=LIST_MODULES)
     assert done.returncode == 0, done.stderr
-    assert (tmp_path / "out.txt").read_text() == RESOLVED
+    modules = (tmp_path / "modules").read_text().split()
+    assert "evocoref_neural.hybrid" in modules
+    assert not [name for name in modules if name.startswith("evocoref_amr")]
+    assert not hub.requests
 
 
 @pytest.mark.parametrize(
