@@ -17,7 +17,7 @@ class Post:
     quoted: str | None = None
     lang: str | None = None
     author_name: str | None = None  # the display name, where the export has one
-    addressee: str | None = None  # whom a turn addresses, where the corpus says
+    addressee: str | None = None  # whom a turn addresses, if the corpus records it
     # The input's other columns, such as dates and likes. They go to tables, and no vote reads them.
     columns: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
@@ -39,10 +39,10 @@ class Word:
     head: int = ROOT  # an index into the sentence's words
     deprel: str = ""
     entity: str = ""  # "B-person", "I-place"...: see ENTITY_TYPES
-    norm: str = ""  # the standard spelling of slang, or a hashtag's words; empty where the form will do
+    norm: str = ""  # the standard spelling of slang, or a hashtag's words; empty if it equals the form
     xpos: str = ""
     deps: str = ""
-    misc: str = ""  # the MISC items that have no field of their own
+    misc: str = ""  # the MISC items that have no dedicated field
 
 
 ENTITY_TYPES = ("person", "organization", "place", "group", "time", "quantity", "event", "other")
@@ -101,7 +101,7 @@ class Sentence:
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """Something that refers: a span of words, a dropped subject, or a node of a semantic graph.
+    """A referring expression: a span of words, a dropped subject, or a node of a semantic graph.
 
     - A span has `words`, ascending and possibly with gaps, and `head` is one of them.
     - A dropped subject has `zero`, and `head` is its predicate.
@@ -136,10 +136,10 @@ class Chain:
     mentions: list[Mention]
     label: str = ""  # the best name for the thing
     etype: str = ""  # a corpus's entity type
-    named_by: Mention | None = field(default=None, compare=False)  # the mention that the label is cut from
+    named_by: Mention | None = field(default=None, compare=False)  # the mention that gave the label
     # For each mention, the chance that the label is the right name for it. A corpus's chains have none.
     confidences: dict[Mention, float] = field(default_factory=dict, compare=False)
-    doubtful: frozenset[Mention] = field(default=frozenset(), compare=False)  # left alone in resolved text
+    doubtful: frozenset[Mention] = field(default=frozenset(), compare=False)  # too uncertain to rewrite
 
 
 class Mark(NamedTuple):
@@ -166,8 +166,8 @@ class Document:
     marks: list[Mark] = field(default_factory=list)
     source: str = ""  # the file, for error messages
     labelled: bool = field(default=False, compare=False)  # read with its labels, to train on or to score
-    partial: bool = False  # the labels say nothing of the mentions that they do not mark
-    # Those that partial labels give only as antecedents. What they refer back to themselves is not said.
+    partial: bool = False  # an unmarked mention is unlabelled, and may still corefer
+    # Mentions that partial labels mark only as antecedents, so that their antecedents are unknown.
     antecedents_only: frozenset[Mark | Mention] = frozenset()
 
     def post_of(self, mention: Mention) -> Post:

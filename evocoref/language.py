@@ -1,4 +1,4 @@
-"""What a language plugin gives the core."""
+"""The interface between a language plugin and the core."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,12 +24,12 @@ class MentionFinder(Protocol):
         vectors: Callable[[Sequence[str]], NDArray] | None = None,
         events: bool = False,
     ) -> Sequence[Profile]:
-        """The mentions of a parsed document, in order. With `events`, those that are verbs too."""
+        """Find the mentions of a parsed document, in order. With `events`, verbs are mentions too."""
 
 
 @dataclass(frozen=True)
 class Language:
-    """Register one under the entry-point group `evocoref.languages`, with its code as the name."""
+    """A language plugin. Register it in the entry-point group `evocoref.languages`, under its code."""
 
     code: str
     name: str
@@ -37,7 +37,7 @@ class Language:
     sets: Mapping[str, VoteSet]
     parsing: Parsing | None = None  # None where documents are graphs and need no parser
     rewriter: Rewriter = field(default_factory=Rewriter)
-    models_folder: Path | None = None  # holds a folder for each shipped model; the default is named `code`
+    models_folder: Path | None = None  # holds a folder for each shipped model
 
     @property
     def models(self) -> dict[str, Path]:
@@ -46,7 +46,7 @@ class Language:
 
 
 def general_language(code: str, learned: Mapping[str, Any]) -> Language:
-    """A language without a plugin. Its votes need no word vectors, so trees need no spaCy model."""
+    """Build a language that has no plugin. It uses no word vectors, so parsed input needs no spaCy model."""
     full = VoteSet("The universal votes.", heuristics_in(UNIVERSAL, CHAINS), semantic=False)
     parsing = Parsing(code, spacy_model(code))
     return Language(code, code, LearnedGrammar(learned), {"full": full, "paper": PAPER}, parsing)

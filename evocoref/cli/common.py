@@ -1,4 +1,4 @@
-"""What the commands share."""
+"""The consoles for standard output and standard error."""
 
 from rich.console import Console
 

@@ -22,7 +22,9 @@ def models(
     channel: Annotated[
         str | None, typer.Option(help="A mirror of conda-forge, or a folder with its packages.")
     ] = None,
-    model: Annotated[str, typer.Option(help="Download for this kind: hybrid or plain.")] = "hybrid",
+    model: Annotated[
+        str, typer.Option(help="The kind of model to download for: hybrid or plain.")
+    ] = "hybrid",
 ) -> None:
     """List the shipped models and the parsers' models, or download parsers and encoders ahead of use."""
     match arguments or ["list"]:
@@ -76,5 +78,5 @@ def _download(codes: list[str], channel: str | None, kind: str) -> None:
         else:
             out.print(f"Saved {download_model(language.parsing.spacy, channel or CHANNEL)}", soft_wrap=True)
         if (name := f"{language.code}-{kind}") in language.models:
-            load(name)  # which fetches its encoder, if it has one
+            load(name)  # loading fetches the model's encoder
             out.print(f"Ready: {name}")

@@ -1,4 +1,4 @@
-"""`evocoref plugins`."""
+"""`evocoref plugins`: list the installed languages and heuristics."""
 
 import json
 from typing import Annotated, Any
@@ -11,12 +11,12 @@ from evocoref.cli.resolving import Add
 
 
 def plugins(
-    lang: Annotated[str | None, typer.Option(help="Only this language.")] = None,
-    heuristics: Annotated[str | None, typer.Option(help="Only this set.")] = None,
+    lang: Annotated[str | None, typer.Option(help="List only this language.")] = None,
+    heuristics: Annotated[str | None, typer.Option(help="List only this set of heuristics.")] = None,
     add: Add = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """List the languages, their sets of votes, and each heuristic."""
+    """List the languages, their sets of heuristics, and what each heuristic tests."""
     listing: dict[str, Any] = {}
     for code, language in ({lang: registry.language(lang)} if lang else registry.languages()).items():
         names = [name for name in registry.vote_sets(code) if heuristics in (None, name)]

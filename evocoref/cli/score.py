@@ -21,7 +21,7 @@ class Match(StrEnum):
 
 
 def score(
-    key: Annotated[Path, typer.Argument(help="The right chains: CoNLL-U, CoNLL-2012, brackets or graphs.")],
+    key: Annotated[Path, typer.Argument(help="The gold labels: CoNLL-U, CoNLL-2012, brackets or graphs.")],
     response: Annotated[Path, typer.Argument(help="The chains to score, over the same words.")],
     match: Annotated[
         Match, typer.Option(help="Pair mentions by their heads or by whole spans.")
@@ -30,7 +30,7 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
     lang: Annotated[str | None, typer.Option(help="The language of bracket files that name none.")] = None,
 ) -> None:
-    """Score a response against a key: MUC, B³, CEAFe, LEA, links and CoNLL."""
+    """Score predicted chains against gold labels: MUC, B³, CEAFe, LEA, links and CoNLL."""
     from evocoref import scoring
     from evocoref.scoring.pairing import pair_documents
 
@@ -78,6 +78,6 @@ def _read(path: Path, lang: str | None) -> list[Document]:
     documents = list(read_documents([path], gold=True))
     if not any(document.marks for document in documents):
         return documents
-    from evocoref.training.corpus import load_gold  # marks become mentions only on parsed words
+    from evocoref.training.corpus import load_gold  # bracket labels need parsing to become mentions
 
     return load_gold([path], lang)

@@ -27,7 +27,7 @@ _PARSERS: dict[str, type[Parser]] = {"spacy": SpacyParser, "stanza": StanzaParse
 
 
 def load_parser(parsing: Parsing, name: str = "spacy", slang: Path | None = None) -> Parser:
-    """The front end called `name`, such as "spacy" or "udpipe:MODEL". Its model loads on first use."""
+    """Create the parser called `name`, such as "spacy" or "udpipe:MODEL". Its model loads on first use."""
     kind, _, model = name.partition(":")
     if kind not in _PARSERS:
         raise EvocorefError(

@@ -1,4 +1,4 @@
-"""The words of a hashtag."""
+"""Splitting a hashtag into words."""
 
 import math
 import unicodedata
@@ -11,7 +11,7 @@ from evocoref.frontends.vocabulary import UNKNOWN_RANK, Vocabulary
 _PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{N}+|[\p{L}\p{M}]+")
 _LONGEST_WORD = 24
 _LONGEST_TAG = 140
-_COMMON_RANK = 60_000  # a tag this common is a word in itself
+_COMMON_RANK = 60_000  # a tag that is this common as a word is not split
 _WORD_COST = 2.0
 
 
@@ -25,7 +25,7 @@ def hashtag_words(tag: str, vocabulary: Vocabulary) -> tuple[str, ...]:
 
 
 def _segment(letters: str, vocabulary: Vocabulary) -> list[str]:
-    """The likeliest words by Zipf's law, or the whole where it is not made of known words."""
+    """Split letters into the likeliest known words, by Zipf's law. If there are none, keep them whole."""
     if (
         not 5 < len(letters) <= _LONGEST_TAG
         or not letters.isalpha()

@@ -1,4 +1,4 @@
-"""The clean copy of a post that parsers read: no handles, hashtags, links, emoji or slang."""
+"""Finding what to replace or remove before parsing a post: handles, hashtags, links, emoji and slang."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ PASSAGE_LENGTH = 4000
 
 class Kind(Enum):
     SPELLING = auto()  # other characters for the same text
-    WORD = auto()  # slang, shouting, or a word without its accent
+    WORD = auto()  # slang, a word in capitals, or a word without its accent
     HANDLE = auto()
     HASHTAG = auto()
     TITLE = auto()  # a word of a name that reads as a clause
@@ -69,7 +69,7 @@ _RETWEET = re.compile(r"\s*(RT) @")
 
 
 def passages(text: str) -> Iterator[tuple[int, int]]:
-    """The spans that are parsed apart: paragraphs, cut at a sentence's end where they are too long."""
+    """Split a text into spans to parse separately: paragraphs, with long ones cut at a sentence's end."""
     start = 0
     for end in [*(match.end() for match in _BREAK.finditer(text)), len(text)]:
         while end - start > PASSAGE_LENGTH:
@@ -83,15 +83,17 @@ def passages(text: str) -> Iterator[tuple[int, int]]:
 
 
 class Masker:
+    """Finds the edits that turn social text into text that a parser handles well."""
+
     def __init__(self, parsing: Parsing, slang: dict[str, str]) -> None:
         self.parsing, self.slang = parsing, slang
         self.vocabulary = vocabulary_of(parsing.spacy)
 
     def edits(self, text: str) -> list[Edit]:
-        """A passage's edits, in order and without overlaps. Opening handles are kept out of the parse."""
+        """Find a passage's edits, in order and without overlaps. Opening handles are removed."""
         social = list(self._social(text))
         self._exclude_from_parse(text, social)
-        quotes = [Edit(*own.span(1), Kind.SYMBOL, deprel="punct") for own in _QUOTE_MARKS.finditer(text)]
+        quotes = [Edit(*mark.span(1), Kind.SYMBOL, deprel="punct") for mark in _QUOTE_MARKS.finditer(text)]
         found = [*quotes, *social, *self._words(text, social), *_spellings(text)]
         edits: list[Edit] = []
         for edit in sorted(found, key=lambda edit: (edit.start, -edit.end)):
@@ -192,7 +194,7 @@ class Masker:
             standard = [changes.get(i, word) for i, word in enumerate(words)] if changes else words
             changes |= self.parsing.respell(standard, self.vocabulary)
         titles = self.parsing.titles(words, self.vocabulary) if self.parsing.titles else ()
-        # The last word of a title is its head, and alone stands in the parse.
+        # The parser reads only a title's last word, which becomes its head.
         in_title = {index: index == title[-1] for title in titles for index in title}
         if changes or in_title:
             for index, match in enumerate(_TOKEN.finditer(text)):
@@ -203,7 +205,7 @@ class Masker:
                     yield Edit(*match.span(), Kind.WORD, changes[index], changes[index])
 
     def _recase_shouting(self, words: list[str]) -> dict[int, str]:
-        """The usual case of words in a row of capitals, which parsers take for one long name."""
+        """Restore the usual case of a run of words in capitals, which parsers take for one long name."""
         changes = {}
         for shouted, group in groupby(range(len(words)), key=lambda i: words[i].isupper()):
             row = list(group)
@@ -215,6 +217,7 @@ class Masker:
         return changes
 
     def _standard(self, words: list[str], index: int) -> str | None:
+        """Return a slang word's standard form, or None if the context shows that it is not slang."""
         word = words[index]
         standard = self.slang[word.lower()]
         before, after = words[index - 1] if index else ".", words[index + 1] if index + 1 < len(words) else ""

@@ -1,4 +1,4 @@
-"""Named entities for sentences that came parsed."""
+"""Tagging named entities in input that is already parsed."""
 
 from typing import TYPE_CHECKING, Any
 

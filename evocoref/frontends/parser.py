@@ -1,4 +1,4 @@
-"""What all front ends share: choosing what to parse, masking it, and mapping the result back."""
+"""The base class of the parsers: choosing what to parse, masking it, and mapping the result back."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -17,7 +18,7 @@ from evocoref.frontends.slang import read_slang
 from evocoref.frontends.trees import mend_entities, reorder
 from evocoref.frontends.unmasking import Masked, add_leaves, annotate_from_edit
 
-VERSION = 3  # raise it when parses change, so that cached ones are dropped
+VERSION = 3  # increase it when parses change, so that cached ones are not used
 _BATCH_CHARACTERS = 20_000
 _TREEBANK_ESCAPES = {  # of the Penn Treebank and OntoNotes
     **dict(zip("-LRB- -RRB- -LSB- -RSB- -LCB- -RCB-".split(), "()[]{}", strict=True)),
@@ -43,19 +44,19 @@ class Parser(ABC):
 
     @abstractmethod
     def _identity(self) -> str:
-        """The library and the model, with their versions."""
+        """Name the library and the model, with their versions."""
 
     @abstractmethod
     def _parse_texts(self, texts: list[str]) -> Iterable[list[Sentence]]:
-        """Each text's sentences. The words of a multiword token all have its span."""
+        """Parse each text into sentences. The words of a multiword token all have its span."""
 
     @abstractmethod
     def _parse_words(self, sentences: list[Sentence]) -> Iterable[list[Word]]:
-        """Each sentence's tree, a new word for each word."""
+        """Parse tokenized sentences. Return a new `Word` for each given one."""
 
     @cached_property
     def key(self) -> str:
-        """Changes whenever the parses might."""
+        """The key under which parses are cached. It changes whenever they might."""
         slang = hashlib.sha256(json.dumps(self._slang, sort_keys=True).encode()).hexdigest()[:16]
         return f"{self.parsing.lang}-{VERSION}.{self.parsing.version}-{self._identity()}-{slang}"
 
@@ -75,8 +76,8 @@ class Parser(ABC):
 
     def add_entities(self, documents: list[Document]) -> None:
         """Find the named entities of parsed documents that have none, with the language's spaCy model."""
-        bare = [d for d in documents if not any(word.entity for s in d.sentences for word in s.words)]
-        for sentences in _batches(_text_sentences(bare), _length):
+        untagged = [d for d in documents if not any(word.entity for s in d.sentences for word in s.words)]
+        for sentences in _batches(_text_sentences(untagged), _length):
             tag_entities(sentences, self.parsing)
 
     def _passages(self, document: Document, masker: Masker) -> Iterator[_Passage]:
@@ -123,15 +124,12 @@ class Parser(ABC):
 
 
 class _GivenWords:
-    """A sentence whose words are given, and `plain`, a masked copy with nothing but their forms."""
+    """A tokenized sentence, and `plain`, a masked copy for the parser that holds only the word forms."""
 
     def __init__(self, sentence: Sentence, masker: Masker) -> None:
         self.sentence = sentence
         forms = [_TREEBANK_ESCAPES.get(word.form, word.form) for word in sentence.words]
-        starts = [0]
-        for form in forms:
-            starts.append(starts[-1] + len(form) + 1)
-        self.starts = starts
+        starts = list(accumulate((len(form) + 1 for form in forms), initial=0))
         text = " ".join(forms)
         fixed = {i for token in sentence.tokens for i in range(token.first, token.last + 1)}
         edits = masker.edits(text)
@@ -155,6 +153,7 @@ class _GivenWords:
             reorder(self.plain, self.kept)
 
     def restore(self, tree: list[Word]) -> None:
+        """Copy the parse of `plain` into the sentence, and attach the words that were left out."""
         words = self.sentence.words
         for new, index in zip(tree, self.kept, strict=True):
             new.form, new.start, new.end = words[index].form, words[index].start, words[index].end

@@ -1,4 +1,4 @@
-"""What a language plugin tells the front ends."""
+"""The parsing settings that a language plugin supplies."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ class Parsing:
 
     lang: str
     spacy: SpacyModel
-    # Mends one sentence of spaCy's in place, so that it follows Universal Dependencies.
+    # Converts a sentence that spaCy parsed to Universal Dependencies, in place.
     convert: "Callable[[list[Word], Vocabulary], None] | None" = None
     # Finds a converted sentence's multiword tokens, by index. The second argument is None for raw text.
     # For input whose tokens came split, it holds the forms of each such token's words, by index.
@@ -40,7 +40,7 @@ class Parsing:
     slang: Path | None = None  # TSV: slang, standard form
     # Articles, prepositions and the like: a closing hashtag that follows one is part of the sentence.
     linking_words: frozenset[str] = frozenset()
-    # Pronouns, articles and the like: an opening handle that precedes one is no subject.
+    # Pronouns, articles and the like: an opening handle that precedes one is not the subject.
     opening_words: frozenset[str] = frozenset()
     stand_in: str = "Alex"  # the name that the parser reads in place of a handle or a title
-    version: int = 1  # raise it when a hook changes its output, so that cached parses are dropped
+    version: int = 1  # increase it when a hook's output changes, so that cached parses are not used

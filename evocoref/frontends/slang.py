@@ -11,7 +11,7 @@ _EXPECTED = "expected one word of letters or digits, a tab and its standard form
 
 
 def read_slang(*paths: Path | None) -> dict[str, str]:
-    """Later files win, and a word mapped to itself is left alone."""
+    """Merge slang files into one mapping. Later files win, and a word mapped to itself is left out."""
     lexicon = {}
     for path in filter(None, paths):
         for number, line in enumerate(read_lines(Path(path)), 1):

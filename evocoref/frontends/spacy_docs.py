@@ -1,4 +1,4 @@
-"""Given words as spaCy's input."""
+"""Building spaCy's input from text that is already tokenized."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def surface_forms(sentence: Sentence, parsing: Parsing) -> tuple[list[str], dict[int, list[str]]]:
-    """The tokens as the model knows them, and the words of those that the plugin will split."""
+    """Return the forms with multiword tokens joined, as spaCy expects, and each such token's words."""
     forms = [word.form or "_" for word in sentence.words]
     if not parsing.split:
         return forms, {}
@@ -32,7 +32,7 @@ def sentence_doc(nlp: "Language", forms: list[str]) -> "Doc":
 
 
 def with_sentence_starts(doc: "Doc", starts: list[int]) -> "Doc":
-    """1 begins a sentence, -1 does not, and 0 leaves it to the parser."""
+    """Set sentence boundaries: 1 begins a sentence, -1 does not, and 0 leaves it to the parser."""
     import numpy as np
 
     column: Any = np.array(starts).astype(np.uint64)

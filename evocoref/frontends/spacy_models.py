@@ -27,7 +27,7 @@ _SHA256 = {
 
 
 def spacy_model(lang: str) -> SpacyModel:
-    """Where there is none, it has no checksum, and fetching it says so."""
+    """Return a language's model. If it has none, the checksum is empty, and fetching it raises an error."""
     code = "nb" if lang == "no" else lang  # spaCy lists Norwegian as Bokmål
     name = next((name for name in _SHA256 if name.startswith(f"{code}_")), lang)
     return SpacyModel(name, _VERSION, _SHA256.get(name, ""))

@@ -33,7 +33,7 @@ _labels: dict[tuple[int, ...], tuple[str, str, dict[str, str], str, str]] = {}
 
 
 class SpacyParser(Parser):
-    """`model` is an installed package or a folder; by default, the plugin's pinned model."""
+    """Parses with spaCy. `model` is an installed package or a folder; by default, the pinned model."""
 
     def _identity(self) -> str:
         pinned = self.parsing.spacy
@@ -65,7 +65,7 @@ class SpacyParser(Parser):
 
 
 def sentences_from_doc(doc: "Doc", parsing: Parsing) -> list[Sentence]:
-    """A parsed Doc as the sentences of one post whose text is `doc.text`. Nothing is masked."""
+    """Convert a parsed Doc to the sentences of one post whose text is `doc.text`. Nothing is masked."""
     sentences = _sentences(doc, doc.text, parsing)
     for sentence in sentences:
         for token in sentence.tokens:
@@ -88,7 +88,7 @@ def _tokenized(nlp: "Language", text: str) -> "Doc":
 
 
 def _words(doc: "Doc", text: str) -> list[Word]:
-    """All of a Doc's tokens, with heads that index the Doc."""
+    """Convert all of a Doc's tokens to words, with heads that index the Doc."""
     if len(doc) and not (doc.has_annotation("DEP") and doc.has_annotation("POS")):
         raise EvocorefError(
             "This spaCy pipeline gives no trees or no parts of speech: use one with a tagger and a parser."
@@ -116,11 +116,11 @@ def _words(doc: "Doc", text: str) -> list[Word]:
 
 
 def _sentences(doc: "Doc", text: str, parsing: Parsing) -> list[Sentence]:
-    everything, vocabulary = _words(doc, text), vocabulary_of(parsing.spacy)
+    all_words, vocabulary = _words(doc, text), vocabulary_of(parsing.spacy)
     sentences, first, reach = [], 0, 0
     # A sentence ends at a word that no dependency arc passes over, whatever boundaries the Doc declares.
-    farthest = list(range(len(everything)))
-    for index, word in enumerate(everything):
+    farthest = list(range(len(all_words)))
+    for index, word in enumerate(all_words):
         if word.head != ROOT:
             left, right = (index, word.head) if index < word.head else (word.head, index)
             farthest[left] = max(farthest[left], right)
@@ -128,7 +128,7 @@ def _sentences(doc: "Doc", text: str, parsing: Parsing) -> list[Sentence]:
         reach = max(reach, right)
         if reach > index:
             continue
-        sentence = Sentence(0, everything[first : index + 1])
+        sentence = Sentence(0, all_words[first : index + 1])
         for word in sentence.words:
             if word.head != ROOT:
                 word.head -= first

@@ -17,11 +17,11 @@ _TOO_LONG = "<UNK>"  # what Stanza puts in place of a very long token
 
 
 class StanzaParser(Parser):
-    """`model` is one of Stanza's packages, or a folder of tokenize.pt, pos.pt, lemma.pt, depparse.pt..."""
+    """Parses with Stanza. `model` is one of its packages, or a folder with a .pt file for each processor."""
 
     def _identity(self) -> str:
         import_extra("stanza", "stanza")
-        changed = max((path.stat().st_mtime_ns for path in _own_files(self.model).values()), default=0)
+        changed = max((path.stat().st_mtime_ns for path in _model_files(self.model).values()), default=0)
         return f"stanza-{version('stanza')}:{self.model}-{changed}"
 
     def _parse_texts(self, texts: list[str]) -> Iterator[list[Sentence]]:
@@ -37,7 +37,7 @@ class StanzaParser(Parser):
         return (_sentence(sentence).words for sentence in doc.sentences)
 
 
-def _own_files(model: str) -> dict[str, Path]:
+def _model_files(model: str) -> dict[str, Path]:
     paths = {name: Path(model, f"{name}.pt") for name in _PROCESSORS}
     return {name: path for name, path in paths.items() if model and path.is_file()}
 
@@ -46,7 +46,7 @@ def _own_files(model: str) -> dict[str, Path]:
 def _pipeline(lang: str, model: str, pretokenized: bool) -> Any:
     stanza = import_extra("stanza", "stanza")
     options: dict[str, Any]
-    if files := _own_files(model):
+    if files := _model_files(model):
         if missing := {"tokenize", "pos", "lemma", "depparse"} - files.keys():
             raise EvocorefError(
                 f"The Stanza folder {model} lacks {', '.join(f'{n}.pt' for n in sorted(missing))}."
@@ -54,10 +54,10 @@ def _pipeline(lang: str, model: str, pretokenized: bool) -> Any:
         if pretokenized:
             files.pop("mwt", None)
         options = {f"{name}_model_path": str(path) for name, path in files.items()}
-        # Most models were trained with word vectors and character models, which their own files leave out.
-        beside = [own for name in _SHARED if (own := Path(model, f"{name}.pt")).is_file()]
+        # Most models were trained with word vectors and character models, which are separate files.
+        beside = [path for name in _SHARED if (path := Path(model, f"{name}.pt")).is_file()]
         takers = files.keys() - {"tokenize", "mwt"}
-        options |= {f"{name}_{own.stem}_path": str(own) for name in takers for own in beside}
+        options |= {f"{name}_{path.stem}_path": str(path) for name in takers for path in beside}
         options |= {"processors": ",".join(files), "dir": model, "download_method": None}
     elif Path(model).name != model or (model and Path(model).exists()):
         raise EvocorefError(
@@ -72,7 +72,7 @@ def _pipeline(lang: str, model: str, pretokenized: bool) -> Any:
         download = f"import stanza; stanza.download('{lang}', package='{model or 'default'}')"
         fix = f'Fetch it with: python -c "{download}"'
         if files:
-            fix = "Check that resources.json holds {}, and that the folder has those that training used of: "
+            fix = "Check that resources.json holds {}. The models may also need these in their folder: "
             fix += ", ".join(f"{name}.pt" for name in _SHARED)
         raise EvocorefError(f"Stanza cannot load its {model or lang} model: {error}\n{fix}") from error
 
@@ -87,16 +87,7 @@ def _sentence(parsed: Any) -> Sentence:
             entity = entity_tag(position in "BS" and not number, label) if label else ""
             analysis = word.lemma or word.text, word.upos or "X", features(word.feats or "")
             link = word.head - 1, word.deprel or "dep"
-            sentence.words.append(
-                Word(
-                    word.text,
-                    token.start_char,
-                    token.end_char,
-                    *analysis,
-                    *link,
-                    entity,
-                    xpos=word.xpos or "",
-                )
-            )
+            span = token.start_char, token.end_char
+            sentence.words.append(Word(word.text, *span, *analysis, *link, entity, xpos=word.xpos or ""))
     keep_one_root(sentence.words)
     return sentence

@@ -1,4 +1,4 @@
-"""Small operations on a sentence's words that keep its tree whole."""
+"""Edits to a sentence's words that keep its dependency tree valid."""
 
 from evocoref.document import ROOT, Sentence, Token, Word
 from evocoref.frontends.settings import Split
@@ -20,7 +20,7 @@ def entity_tag(begins: bool, label: str) -> str:
 
 
 def features(text: str) -> dict[str, str]:
-    """ "Number=Sing|Person=1" as a dictionary that all such words share."""
+    """Parse "Number=Sing|Person=1" into a dictionary, which all words with these features share."""
     if text not in _FEATS:
         _FEATS[text] = dict(item.partition("=")[::2] for item in text.split("|"))
     return _FEATS[text]
@@ -31,6 +31,7 @@ def root_of(words: list[Word]) -> int:
 
 
 def keep_one_root(words: list[Word]) -> None:
+    """Attach any extra roots to the first one that is not punctuation."""
     roots = []
     for index, word in enumerate(words):
         if word.head == ROOT:
@@ -45,7 +46,7 @@ def keep_one_root(words: list[Word]) -> None:
 
 
 def mend_entities(words: list[Word]) -> None:
-    """An I- tag that continues nothing becomes a B- tag."""
+    """Change each I- tag that does not continue an entity to a B- tag."""
     before = ""
     for word in words:
         if word.entity.startswith("I-") and word.entity[2:] != before[2:]:
@@ -54,7 +55,7 @@ def mend_entities(words: list[Word]) -> None:
 
 
 def reorder(sentence: Sentence, order: list[int]) -> None:
-    """Keep the words at these indices, in this order. No other word may be a head."""
+    """Keep the words at these indices, in this order. A dropped word must have no kept dependents."""
     place = {old: new for new, old in enumerate(order)} | {ROOT: ROOT}
     sentence.words = [sentence.words[old] for old in order]
     for word in sentence.words:
@@ -70,7 +71,7 @@ def merge_words(sentence: Sentence, into: dict[int, int]) -> None:
 
 
 def split_tokens(words: list[Word], splits: dict[int, Split]) -> tuple[list[Word], list[Token]]:
-    """The words once these tokens are split, and the multiword tokens. Each part has its token's span."""
+    """Apply the splits, and return the new words and multiword tokens. Each part has its token's span."""
     if not splits:
         return words, []
     result: list[Word] = []

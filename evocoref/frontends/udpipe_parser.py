@@ -53,14 +53,9 @@ class UDPipeParser(Parser):
             raise EvocorefError(f"The UDPipe model {self._path} lacks a tagger or a parser.")
         sentence = Sentence(0, [])
         for word in list(parsed.words)[1:]:
-            analysis: tuple[str, str, dict[str, str]] = (
-                word.lemma or word.form,
-                word.upostag or "X",
-                features(word.feats),
-            )
-            link: tuple[int, str] = word.head - 1, word.deprel or "dep"
-            start, end = _span(word)
-            sentence.words.append(Word(word.form, start, end, *analysis, *link, xpos=word.xpostag))
+            analysis = word.lemma or word.form, word.upostag or "X", features(word.feats)
+            link = word.head - 1, word.deprel or "dep"
+            sentence.words.append(Word(word.form, *_span(word), *analysis, *link, xpos=word.xpostag))
         for token in parsed.multiwordTokens:
             sentence.tokens.append(Token(token.idFirst - 1, token.idLast - 1, token.form))
             for word in sentence.words[token.idFirst - 1 : token.idLast]:

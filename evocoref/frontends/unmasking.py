@@ -1,4 +1,4 @@
-"""From the parse of a masked copy back to the post's own words."""
+"""Masking a passage, and mapping the parse of the masked copy back to the original text."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -53,7 +53,7 @@ class Masked:
         self.text, self._starts, self._ends = " ".join(self.text.split()), starts, ends
 
     def restore(self, sentences: list[Sentence]) -> list[Sentence]:
-        """Give the copy's sentences the post's own forms and offsets, and add what was kept out."""
+        """Give the copy's sentences the original forms and offsets, and add what was kept out."""
         replaced = {edit.start: edit for edit in self.edits if edit.text and edit.kind is not Kind.SPELLING}
         if self.edits or self.text != self.source:
             self._map_offsets(sentences)

@@ -12,7 +12,7 @@ from evocoref.frontends.vocabulary import load_pipeline
 
 
 def word_vectors(parsing: Parsing) -> Callable[[Sequence[str]], NDArray[np.float32]]:
-    """A function from words to unit rows, zeros where a word is unknown. It shares the parser's model."""
+    """Return a function from words to unit vectors, with zeros for an unknown word."""
     return partial(_unit_vectors, parsing.spacy)
 
 

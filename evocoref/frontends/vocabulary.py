@@ -1,4 +1,4 @@
-"""Loading spaCy pipelines once a process, and what they know about words."""
+"""Loading each spaCy pipeline once per process, and reading its word frequencies and lemma tables."""
 
 import gc
 from bisect import bisect_left
@@ -20,7 +20,7 @@ _pipelines: "dict[SpacyModel | str, Language]" = {}
 
 
 def model_folder(model: SpacyModel | str) -> Path:
-    """The folder of a pinned model, fetched if need be, or of one that the user names."""
+    """Find the folder of a pinned model, fetching it if needed, or of a model that the user names."""
     if isinstance(model, SpacyModel):
         return find_model(model) or download_model(model)
     folder = installed_folder(model) or Path(model)
@@ -33,14 +33,14 @@ def model_folder(model: SpacyModel | str) -> Path:
 
 
 def load_pipeline(model: SpacyModel | str) -> "Language":
-    """The process's one copy of a pipeline. Do not keep it: `renew_pipeline` may replace it."""
+    """Return the process's copy of a pipeline. Keep no reference to it: `renew_pipeline` may replace it."""
     if model not in _pipelines:
         _pipelines[model] = _load(model)
     return _pipelines[model]
 
 
 def renew_pipeline(model: SpacyModel | str) -> "Language":
-    """As `load_pipeline`, but a copy that has met too many words is dropped first.
+    """Return the pipeline, reloading it to free memory if its vocabulary has grown too large.
 
     spaCy keeps every word that it meets, in its vocabulary and in its tokenizer's and lemmatizer's caches.
     Memory zones free only the first of these, and make spaCy analyse common words again in every batch.
@@ -57,7 +57,7 @@ def _load(model: SpacyModel | str) -> "Language":
     folder = model_folder(model)
     try:
         nlp = spacy.load(folder, exclude=["senter"])
-    except ImportError as error:  # the tokenizers of Japanese and Chinese are packages of their own
+    except ImportError as error:  # the tokenizers of Japanese and Chinese are separate packages
         raise EvocorefError(f"The spaCy model in {folder} needs another package: {error}") from error
     except (OSError, ValueError, EOFError) as error:
         raise EvocorefError(
@@ -94,7 +94,7 @@ class Vocabulary:
         return {word: rank for rank, word in enumerate(iter_wordlist(self.model.frequencies, "small"))}
 
     def rank(self, word: str) -> int:
-        """0 for the commonest word, and UNKNOWN_RANK for one that the model has not seen."""
+        """Return a word's frequency rank: 0 for the commonest, and UNKNOWN_RANK for an unknown one."""
         if not self.model.sha256:
             return UNKNOWN_RANK
         hash_of, keys, ranks = self._ranks

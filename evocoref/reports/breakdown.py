@@ -24,12 +24,14 @@ CONTEXT = 70  # characters on each side
 
 
 class Example(NamedTuple):
+    """A mention with the text around it, to show in a report."""
+
     document: str
     before: str
     text: str
     after: str
     chosen: str  # the name of the chain that it joined, if any
-    expected: str  # that of the right one, if any
+    expected: str  # the name of its gold chain, if any
 
 
 @dataclass(slots=True)
@@ -42,9 +44,8 @@ class Errors:
 @dataclass(slots=True)
 class Breakdown:
     kinds: dict[str, Metric] = field(default_factory=lambda: defaultdict(Metric))
-    errors: dict[tuple[str, str], Errors] = field(
-        default_factory=lambda: defaultdict(Errors)
-    )  # (error, kind)
+    # Keyed by the error and the kind of anaphor.
+    errors: dict[tuple[str, str], Errors] = field(default_factory=lambda: defaultdict(Errors))
 
 
 def by_kind(pairs: Iterable[tuple[Document, Resolution]]) -> Breakdown:
@@ -114,13 +115,13 @@ def _add(found: Breakdown, gold: Document, resolution: Resolution) -> None:
 
 
 def _gold_name(gold: Document, parsed: Document, chain: list[Mention], anaphor: Mention) -> str:
-    """The chain's first name or noun phrase, which says more than the nearest pronoun."""
+    """Return the chain's first name or noun phrase, which is more informative than a pronoun."""
     others = [mention for mention in chain if mention != anaphor]
     return shown(gold, next((mention for mention in others if is_nominal(parsed, mention)), others[0]))
 
 
 def _is_decidable(labels: NameKey, link: Link | None) -> bool:
-    """Partial labels cannot judge a link to a pronoun that they do not mark."""
+    """Whether partial labels can judge a link. They cannot if it goes to an unmarked pronoun."""
     return not link or link.antecedent in labels.aligned or is_nominal(labels.response, link.antecedent)
 
 
@@ -148,6 +149,7 @@ def _head_word(document: Document, mention: Mention) -> str:
 
 
 def in_context(document: Document, mention: Mention) -> tuple[str, str, str]:
+    """Return the text before a mention, the mention, and the text after it."""
     if mention.variable:
         return "", shown(document, mention), f" in sentence {mention.sentence + 1}"
     text = document.post_of(mention).text

@@ -11,8 +11,8 @@ from evocoref.resolution import Decision, Option, Resolution, Vote
 from evocoref.runtime.terminal import printable
 
 TOP_VOTES = 8
-NEAR_TIE = 0.6  # a rival's probability, as a share of that of the chosen chain
-WIDEST = 60  # characters of a mention
+NEAR_TIE = 0.6  # a near tie is a rival with at least this share of the chosen chain's probability
+WIDEST = 60  # the most characters of a mention to show
 
 Chains = Mapping[Mention, Chain]  # the chain of each mention that has one
 
@@ -26,7 +26,7 @@ def write_explanations(
 ) -> None:
     """Explain each link, and with `unlinked` each mention that was left alone too.
 
-    Text sums the smaller votes on one line unless `all_votes` is set. JSON, a line a document, has them all.
+    Text sums the smaller votes on one line unless `all_votes` is set. JSON lists every vote.
     """
     if to not in ("text", "json"):
         raise EvocorefError(f"there is no explanation format {to!r}: choose text or json")
@@ -78,19 +78,19 @@ def probabilities(resolution: Resolution, decision: Decision) -> dict[Mention | 
 def note_on(
     resolution: Resolution, decision: Decision, chances: dict[Mention | None, float], chains: Chains
 ) -> str:
-    """The decision's own note, or else that it was nearly a tie with another chain or with no antecedent."""
+    """Return the decision's note or, without one, a remark if another chain or no antecedent nearly won."""
     chosen = decision.chosen.antecedent
     if decision.note or not chances:
         return decision.note
     chain = chains.get(chosen) if chosen else None
     agreeing = {chosen, *(option for option in chances if option and chain and chains.get(option) is chain)}
-    ours = sum(chance for option, chance in chances.items() if option in agreeing)
+    winning = sum(chance for option, chance in chances.items() if option in agreeing)
     chance, rival = max(
         ((chance, option) for option, chance in chances.items() if option not in agreeing),
-        key=lambda own: own[0],
+        key=lambda pair: pair[0],
         default=(0.0, None),
     )
-    return f"a near tie with {_placed(resolution.document, rival)}" if chance >= NEAR_TIE * ours else ""
+    return f"a near tie with {_placed(resolution.document, rival)}" if chance >= NEAR_TIE * winning else ""
 
 
 def _decision_record(resolution: Resolution, decision: Decision, chains: Chains) -> dict[str, Any]:
@@ -146,7 +146,7 @@ def _lines(resolution: Resolution, decision: Decision, chains: Chains, all_votes
 
 
 def _greatest_loss(resolution: Resolution, option: Option, chosen: Option) -> str:
-    """The one vote that puts a candidate furthest behind the chosen one."""
+    """Describe the vote that puts a candidate furthest behind the chosen one."""
     gaps: dict[str, float] = defaultdict(float)
     for sign, votes in ((1, option.votes), (-1, chosen.votes)):
         for gene, score in votes:

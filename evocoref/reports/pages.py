@@ -15,12 +15,12 @@ def template(name: str) -> jinja2.Template:
 
 
 def without_folders(path: str) -> str:
-    """The last part of a path. A page is passed on to others, and folders tell of the user."""
+    """Return the last part of a path. Pages get shared, and folder names may identify the user."""
     return PureWindowsPath(path).name  # it splits at either kind of slash
 
 
 def fault_in_words(error: Exception) -> str:
-    """An error as a page shows it. Only the terminal gets a cause that may hold a path."""
+    """Describe an error for a page, leaving out any cause that may hold a path."""
     cause = error.cause if isinstance(error, InputError) else str(error)
     if re.search(r"[/\\]", cause) or not isinstance(error, EvocorefError):
         cause = "see the terminal for the cause"

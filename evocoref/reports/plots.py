@@ -2,12 +2,12 @@
 
 import csv
 import io
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from evocoref.errors import EvocorefError, InputError
+from evocoref.model import read_record
 from evocoref.runtime.files import read_lines
 from evocoref.runtime.terminal import printable
 from evocoref.storage.files import atomic_write
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # A row is a mapping or an object with generation, best, mean, worst and dev. Only dev may be missing.
 History = Iterable[Any]
-# Its rules, conditions, fitness on train and held out, whether it is on the front, and whether it was taken.
+# A rule set: counts of rules and conditions, train and held-out fitness, on the Pareto front, chosen.
 FrontPoint = tuple[int, int, float, float | None, bool, bool]
 
 FITNESS_NAMES = {
@@ -39,16 +39,16 @@ def plot_fitness(
 ) -> None:
     """Draw one run in full, or the best and dev curves of several. The suffix of `path` picks the format.
 
-    Without `dev`, the documents were only held out, and chose nothing.
+    `dev` says that the held-out documents also chose the model, so their curve is labelled "on dev".
     """
-    _save(_figure(histories, title, fitness, dev), path)
+    save_figure(_figure(histories, title, fitness, dev), path)
 
 
 def plot_front(points: Sequence[FrontPoint], path: Path, fitness: str, dev: bool) -> None:
-    _save(_front_figure(points, fitness, dev), path)
+    save_figure(_front_figure(points, fitness, dev), path)
 
 
-def _save(figure: "Figure", path: Path) -> None:
+def save_figure(figure: "Figure", path: Path) -> None:
     kind = path.suffix.lstrip(".").lower()
     if kind not in ("png", "svg", "pdf"):
         raise EvocorefError(
@@ -59,7 +59,7 @@ def _save(figure: "Figure", path: Path) -> None:
 
 
 def fitness_svg(history: History, fitness: str = "", dev: bool = True) -> str:
-    """One run's curves, as markup to put in a page."""
+    """Draw one run's curves as SVG to embed in a page."""
     return _svg(_figure({"": history}, "", fitness, dev))
 
 
@@ -78,7 +78,8 @@ def plot_runs(folders: Sequence[Path], path: Path, title: str = "") -> None:
     """Plot run folders, naming each by the settings in which they differ."""
     folders = list(dict.fromkeys(folder.parent if folder.is_file() else folder for folder in folders))
     histories = [_read_history(folder / "history.csv") for folder in folders]
-    runs = [_read_settings(folder / "run.json") for folder in folders]
+    # A run that is still going has no run.json yet.
+    runs = [read_record(file) if (file := folder / "run.json").is_file() else {} for folder in folders]
     differing = [key for key in COMPARED if any(run.get(key) != runs[0].get(key) for run in runs)]
     names = [", ".join(f"{key} {run[key]}" for key in differing if key in run) for run in runs]
     if len(set(names)) < len(names) or not all(names):
@@ -104,26 +105,32 @@ def _read_history(path: Path) -> list[dict[str, float]]:
     return rows
 
 
-def _read_settings(path: Path) -> dict[str, Any]:
-    """A run that is still going has no settings on disk."""
-    try:
-        settings = json.loads("".join(read_lines(path))) if path.is_file() else {}
-    except json.JSONDecodeError as error:
-        raise InputError(path, error.lineno, f"not valid JSON: {error.msg}") from error
-    if not isinstance(settings, dict):
-        raise InputError(path, None, "expected the JSON object that `evocoref evolve` writes")
-    return settings
+def new_figure(width: float, height: float) -> "Figure":
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def style_axes(axes: "Axes", grid: Literal["x", "y"]) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis=grid, color="#e4e7ed")
+    axes.set_axisbelow(True)
+
+
+def series_colour(number: int, count: int) -> Any:
+    """Pick a distinct colour for one of `count` series."""
+    from matplotlib import colormaps
+
+    if count == 1:
+        return BLUE
+    return colormaps["tab10"](number) if count <= 10 else colormaps["turbo"](number / count)
 
 
 def _axes(title: str, x: str, fitness: str) -> "Axes":
-    from matplotlib.figure import Figure
-
-    axes = Figure(figsize=(8, 4.2), layout="constrained").subplots()
-    axes.set(xlabel=x, ylabel=_literal(f"Fitness: {FITNESS_NAMES.get(fitness, fitness)}".rstrip(": ")))
-    axes.set_title(_literal(title), loc="left")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", color="#e4e7ed")
-    axes.set_axisbelow(True)
+    axes = new_figure(8, 4.2).subplots()
+    axes.set(xlabel=x, ylabel=escape_label(f"Fitness: {FITNESS_NAMES.get(fitness, fitness)}".rstrip(": ")))
+    axes.set_title(escape_label(title), loc="left")
+    style_axes(axes, "y")
     return axes
 
 
@@ -150,7 +157,7 @@ def _figure(histories: Mapping[str, History], title: str, fitness: str, dev: boo
 
 
 def _climbs_early(rows: list[Any]) -> bool:
-    """Whether most of a long run's gain came in its first fifth, where a plain axis would hide it."""
+    """Whether most of a long run's gain came in its first fifth, where a linear axis would hide it."""
     best = [float(_cell(row, "best")) for row in rows]
     return len(best) > 100 and best[len(best) // 5] - best[0] > 0.8 * (best[-1] - best[0])
 
@@ -181,7 +188,7 @@ def _front_figure(points: Sequence[FrontPoint], fitness: str, dev: bool) -> "Fig
 
 
 def _draw_one(axes: "Axes", rows: list[Any], other: str) -> None:
-    """The worst chromosome is left out: it would set the scale, and flatten the climb."""
+    """Draw a run's best, mean and dev curves. The worst is left out, since it would flatten the others."""
     _line(axes, rows, "best", label="best, on train", color=BLUE, linewidth=2, zorder=4)
     if any(_cell(row, "mean") != _cell(row, "best") for row in rows):
         _line(axes, rows, "mean", label="mean, on train", color="#a9b1c0", linewidth=1, zorder=3)
@@ -189,11 +196,9 @@ def _draw_one(axes: "Axes", rows: list[Any], other: str) -> None:
 
 
 def _draw_several(axes: "Axes", runs: dict[str, list[Any]], other: str) -> None:
-    from matplotlib import colormaps
-
     for number, (name, rows) in enumerate(runs.items()):
-        colour = colormaps["tab10"](number) if len(runs) <= 10 else colormaps["turbo"](number / len(runs))
-        _line(axes, rows, "best", label=_literal(name), color=colour, linewidth=1.8)
+        colour = series_colour(number, len(runs))
+        _line(axes, rows, "best", label=escape_label(name), color=colour, linewidth=1.8)
         _line(axes, rows, "dev", color=colour, linewidth=1, linestyle="--", alpha=0.7)
     if len(axes.lines) > len(runs):
         axes.plot([], [], color=GREY, linewidth=1, linestyle="--", label=other)
@@ -209,6 +214,6 @@ def _cell(row: Any, column: str) -> Any:
     return row.get(column) if isinstance(row, Mapping) else getattr(row, column, None)
 
 
-def _literal(text: str) -> str:
-    """Matplotlib takes "$" for mathematics, and leaves a label that starts with "_" out of the legend."""
+def escape_label(text: str) -> str:
+    """Escape a label: matplotlib reads "$" as mathematics, and hides one that starts with "_"."""
     return " " * text.startswith("_") + printable(text).replace("$", r"\$")

@@ -1,4 +1,4 @@
-"""What a report says of one rule, or of a heuristic of the user's own."""
+"""A report's row for one rule, or for a heuristic that the user added."""
 
 from typing import NamedTuple
 
@@ -7,8 +7,8 @@ from evocoref.reports.breakdown import Example
 
 class RuleRow(NamedTuple):
     name: str
-    weight: float  # of its heaviest gene
+    weight: float  # of its gene with the largest absolute weight
     sentence: str
     worth: float  # the fitness that is lost without it
-    share: float  # of the candidate links, that it votes on
+    share: float  # the fraction of candidate links that it votes on
     example: Example | None = None  # `chosen` is the candidate that it voted on

@@ -40,8 +40,8 @@ class Gene(NamedTuple):
     baseline: float | None
 
 
-class Family(NamedTuple):
-    """One heuristic's genes, the heaviest first."""
+class HeuristicGenes(NamedTuple):
+    """One heuristic's genes, by descending absolute weight."""
 
     name: str
     description: str
@@ -62,7 +62,7 @@ def write_run_page(
     rules: Sequence[RuleRow] = (),
     front: Sequence[FrontPoint] = (),
 ) -> None:
-    """`baseline` holds the hand or starting weights. `rules` are those found, or the user's own."""
+    """Write the report. `baseline` holds the starting weights, and `rules` the found or added rules."""
     breakdown, weights, baseline = breakdown or Breakdown(), weights or {}, baseline or {}
     history, fitness, dev = list(history), str(run.get("fitness", "")), bool(run.get("dev"))
     done = dict(run) if front else dict(run) | {"generations": len(history) - 1}
@@ -107,11 +107,11 @@ def _without_paths(value: Any) -> Any:
 
 def _families(
     weights: Mapping[str, float], baseline: Mapping[str, float], descriptions: Mapping[str, str]
-) -> list[Family]:
+) -> list[HeuristicGenes]:
     grouped = defaultdict(list)
     for gene, weight in weights.items():
         grouped[gene.partition("[")[0]].append(Gene(gene, weight, baseline.get(gene)))
     return [
-        Family(name, descriptions.get(name, ""), sorted(genes, key=lambda gene: -abs(gene.weight)))
+        HeuristicGenes(name, descriptions.get(name, ""), sorted(genes, key=lambda gene: -abs(gene.weight)))
         for name, genes in grouped.items()
     ]

@@ -1,4 +1,4 @@
-"""What the terminal and the report both say of a run's scores."""
+"""Captions and caveats for a run's scores, shared by the terminal and the report."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +15,7 @@ ROWS = {
 
 
 def scored_on(run: Mapping[str, Any]) -> str:
-    """Such as "20 held-out documents"."""
+    """Describe the documents that were scored, as in "20 held-out documents"."""
     count = run.get("held_out_documents") or run.get("train_documents", 0)
     split = "dev" if run.get("dev") else "held-out" if run.get("held_out_documents") else "training"
     return f"{count:,} {split} document{'s' * (count != 1)}"
@@ -34,7 +34,7 @@ def remarks(run: Mapping[str, Any], scores: Mapping[str, Scores]) -> list[str]:
     if run.get("dev"):
         found.append("These documents also chose the model, so unseen ones may score lower.")
     elif run.get("train_documents") and not run.get("held_out_documents"):
-        found.append("The model was trained on these documents, which flatters it.")
+        found.append("The model was trained on these documents, so these scores are too high.")
     if run.get("final_fit"):
         found.append("After these scores, the model was fitted to the held-out documents too.")
     if "corpus" in run and not run["corpus"]:

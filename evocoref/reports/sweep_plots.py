@@ -9,9 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.reports.plots import BLUE, FITNESS_NAMES, GREY
+from evocoref.reports.plots import (
+    FITNESS_NAMES,
+    GREY,
+    escape_label,
+    new_figure,
+    save_figure,
+    series_colour,
+    style_axes,
+)
 from evocoref.reports.sweep_tables import NOTHING, Run, grouped, mean_and_deviation
-from evocoref.storage.files import atomic_write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,24 +36,27 @@ LEGEND_ROWS = 20
 
 
 def plot_setting(runs: Sequence[Run], name: str, path: Path) -> None:
-    """Scores against one setting of the grid, with a colour for each combination of the others."""
+    """Plot scores against one setting of the grid, with a colour for each combination of the others."""
     values = list(dict.fromkeys(run.point[name] for run in runs))
     numeric = all(type(value) in (int, float) for value in values)
     series = _series(runs, [other for other in runs[0].point if other != name])
-    # Folds differ by more than most heuristics are worth, so each run is set against its own full run.
-    full = {_twin(run): run for run in runs if name == "without" and run.point[name] == NOTHING}
+    # Folds differ by more than most heuristics are worth, so plot the change from the matching full run.
+    full = {_pairing_key(run): run for run in runs if name == "without" and run.point[name] == NOTHING}
     if full:
         values.remove(NOTHING)
-    figure = _figure(11, 3.8 if numeric else 1.8 + min(len(values) * (0.15 + 0.12 * len(series)), 40))
+    figure = new_figure(11, 3.8 if numeric else 1.8 + min(len(values) * (0.15 + 0.12 * len(series)), 40))
     panels = figure.subplots(1, len(PANELS), sharey=not numeric)
     for axes, (score, title) in zip(panels, PANELS.items(), strict=True):
-        for number, (label, own) in enumerate(series.items()):
+        for number, (label, group) in enumerate(series.items()):
             samples = defaultdict(list)
-            for run in own:
-                if run.point[name] in values and (not full or _twin(run) in full):
-                    base = getattr(full[_twin(run)], score) if full else 0
+            for run in group:
+                if run.point[name] in values and (not full or _pairing_key(run) in full):
+                    base = getattr(full[_pairing_key(run)], score) if full else 0
                     samples[run.point[name]].append(getattr(run, score) - base)
-            style = {"color": _colour(number, len(series)), "label": label if axes is panels[0] else None}
+            style = {
+                "color": series_colour(number, len(series)),
+                "label": label if axes is panels[0] else None,
+            }
             if numeric:
                 _draw_line(axes, samples, style)
             else:
@@ -62,43 +72,43 @@ def plot_setting(runs: Sequence[Run], name: str, path: Path) -> None:
             panels[0].set_ylabel("Heuristic switched off" if name == "without" else name)
         if full:
             axes.axvline(0, color=GREY, linewidth=0.8)
-        _tidy(axes, "y" if numeric else "x")
+        style_axes(axes, "y" if numeric else "x")
     _save(figure, runs, len(series), path)
 
 
 def plot_curves(runs: Sequence[Run], path: Path) -> None:
-    """The best fitness by generation, for each point of the grid."""
-    figure = _figure(9, 4.6)
+    """Plot the best fitness by generation, for each point of the grid."""
+    figure = new_figure(9, 4.6)
     axes = figure.subplots()
     series = _series(runs, list(runs[0].point))
-    for number, (label, own) in enumerate(series.items()):
-        generations = sorted({generation for run in own for generation, _ in run.curve})
-        curves = np.array([_along(run, generations) for run in own])
+    for number, (label, group) in enumerate(series.items()):
+        generations = sorted({generation for run in group for generation, _ in run.curve})
+        curves = np.array([_best_so_far(run, generations) for run in group])
         mean, deviation = np.array(list(map(mean_and_deviation, curves.T.tolist()))).T
-        colour = _colour(number, len(series))
+        colour = series_colour(number, len(series))
         axes.plot(generations, mean, color=colour, label=label, marker="o" if len(mean) == 1 else "")
         axes.fill_between(generations, mean - deviation, mean + deviation, color=colour, alpha=0.15, lw=0)
     fitnesses = {FITNESS_NAMES[run.fitness] for run in runs}
     axes.set(xlabel="Generation", ylabel=f"Best training fitness: {' or '.join(sorted(fitnesses))}")
     axes.locator_params("x", integer=True, min_n_ticks=1)
-    _tidy(axes, "y")
+    style_axes(axes, "y")
     _save(figure, runs, len(series), path)
 
 
-def _along(run: Run, generations: Sequence[int]) -> NDArray:
-    """A run's best so far at each of some generations. One that stopped early keeps its last."""
+def _best_so_far(run: Run, generations: Sequence[int]) -> NDArray:
+    """Return a run's best fitness at each generation. A run that stopped early keeps its last value."""
     known, best = np.array(run.curve).T
     return best[np.searchsorted(known, generations, side="right") - 1]
 
 
-def _twin(run: Run) -> tuple:
+def _pairing_key(run: Run) -> tuple:
     return run.seed, run.fold, *(value for name, value in run.point.items() if name != "without")
 
 
 def _series(runs: Iterable[Run], names: Sequence[str]) -> dict[str, list[Run]]:
     return {
-        ", ".join(f"{name} {_shown(value)}" for name, value in zip(names, values, strict=True)): own
-        for values, own in grouped(runs, names).items()
+        ", ".join(f"{name} {_shown(value)}" for name, value in zip(names, values, strict=True)): group
+        for values, group in grouped(runs, names).items()
     }
 
 
@@ -129,27 +139,7 @@ def _number_axis(axes: "Axes", values: Sequence[float]) -> None:
 
 
 def _shown(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value).replace("$", r"\$")
-
-
-def _colour(number: int, count: int) -> Any:
-    from matplotlib import colormaps
-
-    if count == 1:
-        return BLUE
-    return colormaps["tab10"](number) if count <= 10 else colormaps["turbo"](number / count)
-
-
-def _figure(width: float, height: float) -> "Figure":
-    from matplotlib.figure import Figure
-
-    return Figure(figsize=(width, height), layout="constrained")
-
-
-def _tidy(axes: "Axes", grid: Any) -> None:
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis=grid, color="#e4e7ed")
-    axes.set_axisbelow(True)
+    return f"{value:g}" if isinstance(value, float) else escape_label(str(value))
 
 
 def _save(figure: "Figure", runs: Sequence[Run], series: int, path: Path) -> None:
@@ -162,5 +152,4 @@ def _save(figure: "Figure", runs: Sequence[Run], series: int, path: Path) -> Non
     repeats = len({(run.seed, run.fold) for run in runs})
     note = f"Mean and standard deviation of {repeats} runs" if repeats > 1 else "One run each"
     figure.supxlabel(note, x=0.005, ha="left", fontsize="small", color=GREY)
-    with atomic_write(path, "wb") as file:
-        figure.savefig(file, format="png", dpi=130)
+    save_figure(figure, path)

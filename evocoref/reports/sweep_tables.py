@@ -1,4 +1,4 @@
-"""The runs of a sweep, and their two tables: a row a run, and a row a point of the grid."""
+"""The runs of a sweep, and two tables: one with a row per run, and one with a row per grid point."""
 
 import csv
 import statistics
@@ -33,7 +33,7 @@ class Run(NamedTuple):
 
 
 def grouped(runs: Iterable[Run], names: Sequence[str]) -> dict[tuple, list[Run]]:
-    """Runs by their values of some settings."""
+    """Group runs by their values of some settings."""
     groups: dict[tuple, list[Run]] = {}
     for run in runs:
         groups.setdefault(tuple(run.point[name] for name in names), []).append(run)
@@ -45,13 +45,13 @@ def mean_and_deviation(scores: Sequence[float]) -> tuple[float, float]:
 
 
 def summarise(runs: Sequence[Run]) -> list[dict[str, Any]]:
-    """For each point: its settings, its count of `runs`, and each score's mean and deviation (`f1_sd`)."""
+    """Give each point's settings, its count of `runs`, and each score's mean and deviation (`f1_sd`)."""
     rows = []
-    for own in grouped(runs, list(runs[0].point)).values():
-        row = own[0].point | {"runs": len(own)}
+    for group in grouped(runs, list(runs[0].point)).values():
+        row = group[0].point | {"runs": len(group)}
         for score in SCORES:
-            mean, deviation = mean_and_deviation([getattr(run, score) for run in own])
-            row |= {score: round(mean, 3), f"{score}_sd": round(deviation, 3) if len(own) > 1 else None}
+            mean, deviation = mean_and_deviation([getattr(run, score) for run in group])
+            row |= {score: round(mean, 3), f"{score}_sd": round(deviation, 3) if len(group) > 1 else None}
         rows.append(row)
     return rows
 

@@ -19,18 +19,18 @@ SOURCES_SHOWN = 3
 
 
 def write_thread_page(resolutions: Iterable[Resolution], file: IO[str]) -> None:
-    _write(((own, []) for own in resolutions), file, getattr(resolutions, "skipped", ()))
+    _write(((resolution, []) for resolution in resolutions), file, getattr(resolutions, "skipped", ()))
 
 
 def write_hit_page(
     query: Query, hits: Iterable[Hit], file: IO[str], skipped: Sequence[InputError] = ()
 ) -> Counter[str]:
-    """Gives the count of hits by their first match."""
+    """Write the hits in their threads, and return their count by the kind of their first match."""
     matches: Counter[str] = Counter()
 
     def threads() -> Iterator[tuple[Resolution, list[Hit]]]:
-        for resolution, own in groupby(hits, lambda hit: hit.resolution):
-            found = list(own)
+        for resolution, group in groupby(hits, lambda hit: hit.resolution):
+            found = list(group)
             matches.update(hit.evidence[0].match for hit in found)
             yield resolution, found
 
@@ -71,7 +71,7 @@ def _write(
 
 
 class _Content:
-    """What a page knows of all its threads. Each vote is written once, and cited by its number."""
+    """Collects the data that a page's threads share. Each vote is stored once, and referred to by number."""
 
     def __init__(self) -> None:
         self._votes: dict[Vote, int] = {}
@@ -105,7 +105,7 @@ class _Content:
             "genes": list(self._phrases.items()),
             "votes": [(genes[gene], score) for gene, score in self._votes],
             "topVotes": TOP_VOTES,
-            "entities": [entity_record(own) | {"members": own.members} for own in entities],
+            "entities": [entity_record(entity) | {"members": entity.members} for entity in entities],
             "source": sources_in_words(self._sources),
             "model": printable(", ".join(filter(None, self._models))),
             "posts": self._posts,

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from typing import Any
 
 from evocoref import registry
-from evocoref.document import Document, Mention
+from evocoref.document import Mention
 from evocoref.formats.writers.records import shown, tree_order
 from evocoref.linguistics.anaphors import needs_name
 from evocoref.reports.explanation import WIDEST, how_sure, note_on, probabilities
@@ -20,13 +20,11 @@ from evocoref.runtime.terminal import printable
 from evocoref.search.names import ThreadNames
 from evocoref.search.query import text_terms
 
-Attributes = dict[Mention, dict[str, str]]
-# Gives a sentence's graph as SVG, with each mention's attributes on the element that stands for it.
-Drawing = Callable[[Document, int, Attributes], str]
+Attributes = dict[Mention, dict[str, str]]  # for the SVG element of each mention in a drawn graph
 Record = dict[str, Any]
 
 GOLDEN_ANGLE = 137.5  # so that neighbouring chains get distant hues
-ANAPHORS = ("pronoun", "possessive", "clitic")  # worth a click even when left alone
+ANAPHORS = ("pronoun", "possessive", "clitic")  # clickable even when unlinked
 LONGEST_COMPARED = 3000  # words of a line; comparing is quadratic
 _WORD = re.compile(r"\w+|\W")
 
@@ -35,7 +33,7 @@ class ThreadView:
     def __init__(
         self, resolution: Resolution, asked: Iterable[Mention] = (), offered: Iterable[Mention] = ()
     ) -> None:
-        """What `review` asks about, or offers as a name, needs a place in the text even outside a chain."""
+        """Mark the mentions of chains, and those that `review` has `asked` about or `offered` as names."""
         self._resolution, self._document = resolution, resolution.document
         self._chains = {
             m: number for number, chain in enumerate(resolution.chains, 1) for m in chain.mentions
@@ -51,14 +49,14 @@ class ThreadView:
 
     def record(self, names: ThreadNames) -> Record:
         document = self._document
-        return _filled(
+        return _without_empty_values(
             id=printable(document.id),
             lang=printable(document.lang or ""),
             unresolved=printable(_why_unresolved(self._resolution)),
             posts=list(self._posts(names)),
         ) | {
             "chains": [
-                [printable(own.label), len(own.mentions), _hue(n)] for n, own in enumerate(document.chains, 1)
+                [printable(c.label), len(c.mentions), _hue(n)] for n, c in enumerate(document.chains, 1)
             ],
             "mentions": list(map(self._mention, self.numbers)),
         }
@@ -91,7 +89,7 @@ class ThreadView:
 
     def _mention(self, mention: Mention) -> Record:
         chain = self._chain_of.get(mention)
-        return _filled(
+        return _without_empty_values(
             text=self._brief(mention),
             kind=mention.kind,
             post=self._places[self._document.sentences[mention.sentence].post],
@@ -108,13 +106,13 @@ class ThreadView:
         for mention in self.numbers:
             if not mention.variable:
                 spans[document.sentences[mention.sentence].post].append(mention)
-        for own in names.references:
-            references[own.post].append(own[1:])
-        drawings, doubts = self._drawings(), self._confidences()
+        for reference in names.references:
+            references[reference.post].append(reference[1:])
+        drawings, confidences = self._drawings(), self._confidences()
         places = {post.id: self._places[index] for index, post in enumerate(document.posts)}
         for index, depth in self.order.items():
             post, resolved = document.posts[index], self._resolution.resolved_posts[index]
-            yield _filled(
+            yield _without_empty_values(
                 id=printable(post.id),
                 author=printable(post.author or ""),
                 depth=depth,
@@ -124,11 +122,11 @@ class ThreadView:
                 drawings=drawings[index],
                 words=" ".join(term.text for term in text_terms(post.text)),
                 references=references[index],
-                confidences=doubts[index],
+                confidences=confidences[index],
             ) | {"text": self._nested(post.text, spans[index])}
 
     def _confidences(self) -> defaultdict[int, list[float]]:
-        """By post, those of the names of its pronouns and dropped subjects."""
+        """List, by post, the confidence in the name of each pronoun and dropped subject."""
         found = defaultdict(list)
         for chain in self._resolution.chains:
             for mention, confidence in chain.confidences.items() if chain.named_by else ():
@@ -137,7 +135,10 @@ class ThreadView:
         return found
 
     def _nested(self, text: str, mentions: list[Mention]) -> list[Any]:
-        """Strings, and for each mention a list that opens with its number. A crossing one is cut short."""
+        """Split a text into strings and, for each mention, a list of its number and its parts.
+
+        A mention that crosses the end of another is cut short.
+        """
         whole: list[Any] = []
         opened, done = [(whole, len(text) + 1)], 0
 
@@ -152,7 +153,7 @@ class ThreadView:
                     return
                 opened.pop()
 
-        for mention in sorted(mentions, key=lambda own: own.order):
+        for mention in sorted(mentions, key=lambda m: m.order):
             start, end = self._document.span(mention)
             advance(max(start, done))
             opened[-1][0].append(inner := [self.numbers[mention]])
@@ -172,7 +173,7 @@ class ThreadView:
         return found
 
 
-def _filled(**values: Any) -> Record:
+def _without_empty_values(**values: Any) -> Record:
     return {key: value for key, value in values.items() if value or type(value) is int}
 
 
@@ -197,7 +198,7 @@ def _attributes(number: int, chain: int | None) -> dict[str, str]:
 
 
 def _changes(written: str, resolved: str) -> list[str]:
-    """The resolved text in pieces, of which every second one is new."""
+    """Split the resolved text into pieces that alternate between unchanged and changed."""
     pieces = [""]
     for old_line, new_line in zip_longest(written.splitlines(True), resolved.splitlines(True), fillvalue=""):
         old, new = _WORD.findall(old_line), _WORD.findall(new_line)

@@ -1,1 +1,1 @@
-"""What any program needs: files, workers, the terminal. It knows nothing of coreference."""
+"""General utilities with no knowledge of coreference: reading files, workers and the terminal."""

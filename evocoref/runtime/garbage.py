@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def less_collection() -> Iterator[None]:
-    """Collect less often: our many small objects hold no cycles, and looking for some takes 10% of a run."""
+    """Collect garbage less often in this block. Our objects form no cycles, and the search costs 10%."""
     usual = gc.get_threshold()
     gc.set_threshold(usual[0] and max(usual[0], 50_000))
     try:

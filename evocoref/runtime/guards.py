@@ -13,7 +13,10 @@ from evocoref.runtime.files import STDIN
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Links count, and so do the files of an input folder and redirected standard streams, as "-"."""
+    """Raise an error if an output is the same file as an input.
+
+    This sees through links, input folders, and standard streams ("-") that are redirected to a file.
+    """
     written = {identity: path for path in outputs if (identity := _identity(path, 1))}
     for given in inputs if written else ():
         for path in given.rglob("*") if given != STDIN and given.is_dir() else [given]:
@@ -24,22 +27,23 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 
 def _identity(path: Path, stream: int) -> tuple[int, int] | None:
-    """None for what cannot be lost: no file, an empty one, a device or a pipe."""
+    """Return a file's device and inode, or None if it is absent, empty, a device or a pipe."""
     with suppress(OSError):
-        about = os.fstat(stream) if path == STDIN else path.stat()
-        return (about.st_dev, about.st_ino) if stat.S_ISREG(about.st_mode) and about.st_size else None
+        status = os.fstat(stream) if path == STDIN else path.stat()
+        return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) and status.st_size else None
     return None
 
 
 def lock_file(path: Path) -> Path:
-    """It is kept apart from the user's files, and the system releases it if its holder is killed."""
-    # Each user has their own, since nobody may open another's file in the shared folder.
+    """Name the lock file for `path`. It lies in the temporary folder, apart from the user's files."""
+    # The name includes the home folder, since users cannot open each other's files there.
     name = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')} {path.resolve()}")).hexdigest()[:32]
     return Path(tempfile.gettempdir(), f"evocoref-{name}.lock")
 
 
 @contextmanager
 def sole_writer(folder: str | os.PathLike[str] | None) -> Iterator[None]:
+    """Lock a folder for this block, or raise an error if another run holds the lock."""
     from filelock import FileLock, Timeout
 
     with ExitStack() as stack:
@@ -47,7 +51,6 @@ def sole_writer(folder: str | os.PathLike[str] | None) -> Iterator[None]:
             if folder is not None:
                 stack.enter_context(FileLock(lock_file(Path(folder)), blocking=False))
         except Timeout:
-            raise InputError(
-                folder or "", None, "another run is writing here. Write to another place"
-            ) from None
+            cause = "another run is writing here. Write to another place"
+            raise InputError(folder or "", None, cause) from None
         yield

@@ -31,6 +31,7 @@ def room_in_tmpdir() -> Iterator[None]:
 
 @contextmanager
 def temporary_file() -> Iterator[IO[bytes]]:
+    """Open an unnamed file that is deleted when the block ends."""
     with room_in_tmpdir():
         file = tempfile.TemporaryFile()  # noqa: SIM115
     try:

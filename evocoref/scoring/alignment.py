@@ -1,4 +1,4 @@
-"""Which key mention each response mention stands for."""
+"""Aligning predicted mentions (the response) with gold mentions (the key)."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Set
@@ -40,7 +40,7 @@ def align(key: list[Mention], response: list[Mention], match: str = "head") -> d
 
 
 def identity(mention: Mention, match: str) -> Hashable:
-    """What two mentions share when they count as the same one."""
+    """Return a value that is equal for two mentions if they count as the same mention."""
     if mention.variable:
         return mention.sentence, mention.variable, mention.role
     empties = tuple(_empty_positions(mention)) if mention.zero or mention.empties else ()
@@ -100,9 +100,9 @@ def _overlap(key: Mention, response: Mention) -> float:
 
 
 def _dependency_similarity(key: Mention, response: Mention) -> float:
-    """Parents with their relations weigh ten times as much as parents alone."""
-    ours, theirs = (set(mention.zero.deps if mention.zero else ()) for mention in (key, response))
-    return 10 * _dice(ours, theirs) + _dice({parent for parent, _ in ours}, {parent for parent, _ in theirs})
+    """Compare two dropped subjects' DEPS. A parent with its relation weighs ten times a parent alone."""
+    first, second = (set(mention.zero.deps if mention.zero else ()) for mention in (key, response))
+    return 10 * _dice(first, second) + _dice(dict(first).keys(), dict(second).keys())
 
 
 def _dice(first: Set[Hashable], second: Set[Hashable]) -> float:

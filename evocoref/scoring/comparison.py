@@ -21,28 +21,28 @@ Pairs = Sequence[tuple[Document, Resolution]]
 class Difference(NamedTuple):
     first: float
     second: float
-    low: float  # of the second less the first: the ends of a 95% interval
+    low: float  # `low` and `high` bound a 95% interval of second minus first
     high: float
 
 
 def differences(first: Pairs, second: Pairs) -> dict[str, Difference]:
-    """Each F1, with a paired bootstrap over the documents."""
+    """Compare each F1 of two models, with an interval from a paired bootstrap over the documents."""
     counts = [_counts(pairs) for pairs in (first, second)]
     draws = np.random.default_rng(0).multinomial(len(first), np.full(len(first), 1 / len(first)), RESAMPLES)
-    whole = [_f1(own.sum(axis=0)) for own in counts]
-    ours, theirs = (_f1(np.tensordot(draws, own, 1)) for own in counts)
-    ends = np.percentile(theirs - ours, [2.5, 97.5], axis=0)
+    whole = [_f1(table.sum(axis=0)) for table in counts]
+    first_f1, second_f1 = (_f1(np.tensordot(draws, table, 1)) for table in counts)
+    ends = np.percentile(second_f1 - first_f1, [2.5, 97.5], axis=0)
     rows = np.column_stack([*whole, *ends]).tolist()
     return {name: Difference(*row) for name, row in zip((*_METRICS, "conll"), rows, strict=True)}
 
 
 def _counts(pairs: Pairs) -> NDArray:
-    scores = (score([(key, found.document)]) for key, found in pairs)
-    return np.array([[astuple(getattr(own, name)) for name in _METRICS] for own in scores], float)
+    by_document = (score([(key, found.document)]) for key, found in pairs)
+    return np.array([[astuple(getattr(scores, name)) for name in _METRICS] for scores in by_document], float)
 
 
 def _f1(counts: NDArray) -> NDArray:
-    """The F1 of each metric along the last axis but one, and then CoNLL F1."""
+    """Turn counts of shape (..., metrics, 4) into each metric's F1, followed by CoNLL F1."""
     recall, precision = (counts[..., top] / np.maximum(counts[..., top + 1], 1e-9) for top in (0, 2))
     f1 = 200 * precision * recall / np.maximum(precision + recall, 1e-9)
     return np.concatenate([f1, f1[..., :3].mean(axis=-1, keepdims=True)], axis=-1)
@@ -57,25 +57,21 @@ class Change(NamedTuple):
 
 
 def changes(first: Pairs, second: Pairs) -> Iterator[Change]:
-    """The labelled mentions whose link changed, unless it is right, or into one chain, both times."""
-    for (key, ours), (_, theirs) in zip(first, second, strict=True):
-        mentions = sorted({*ours.mentions, *theirs.mentions}, key=lambda own: (own.order, own.kind))
-        labels = NameKey(key, replace(theirs.document, chains=[]), mentions)
-        chains = {mention: number for number, own in enumerate(ours.chains) for mention in own.mentions}
+    """Yield the labelled mentions whose link became right, became wrong, or went to another wrong chain."""
+    for (key, before), (_, after) in zip(first, second, strict=True):
+        mentions = sorted({*before.mentions, *after.mentions}, key=lambda m: (m.order, m.kind))
+        labels = NameKey(key, replace(after.document, chains=[]), mentions)
+        chains = {mention: number for number, chain in enumerate(before.chains) for mention in chain.mentions}
         for mention in filter(labels.speaks_of, mentions):
             old, new = (
-                own.links[mention].antecedent if mention in own.links else None for own in (ours, theirs)
+                links[mention].antecedent if mention in links else None
+                for links in (before.links, after.links)
             )
             was, now = _is_right(labels, mention, old), _is_right(labels, mention, new)
             alike = old == new or (old and new and chains[old] == chains.get(new))
             if was != now or not (was or alike):
-                yield Change(
-                    theirs.document,
-                    mention,
-                    old,
-                    new,
-                    "mended" if now else "broken" if was else "still wrong",
-                )
+                outcome = "mended" if now else "broken" if was else "still wrong"
+                yield Change(after.document, mention, old, new, outcome)
 
 
 def _is_right(labels: NameKey, mention: Mention, antecedent: Mention | None) -> bool:
@@ -84,4 +80,4 @@ def _is_right(labels: NameKey, mention: Mention, antecedent: Mention | None) -> 
         return chain is not None and labels.chain_of(antecedent) == chain
     if chain is None:
         return True
-    return labels.aligned[mention] == min(labels.key.chains[chain].mentions, key=lambda own: own.order)
+    return labels.aligned[mention] == min(labels.key.chains[chain].mentions, key=lambda m: m.order)

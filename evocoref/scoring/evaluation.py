@@ -15,9 +15,9 @@ from evocoref.resolving.resolver import Resolver
 def judged(
     resolver: Resolver, gold: Iterable[Document], **workers: Any
 ) -> Iterator[tuple[Document, Resolution]]:
-    """Each gold document, over the words that the resolver parsed, with its resolution.
+    """Resolve gold documents, and yield each with its resolution, aligned to the same words.
 
-    Those that the resolver passes through are left out. `workers` go to `Resolver.pipe`.
+    Documents whose language has no model are left out. `workers` go to `Resolver.pipe`.
     """
     waiting: deque[Document] = deque()
 

@@ -9,7 +9,7 @@ from typing import Any
 from evocoref.document import Document, Mention
 from evocoref.scoring.alignment import align, identity
 from evocoref.scoring.names import judge_names
-from evocoref.scoring.partial import only_what_is_said
+from evocoref.scoring.partial import restrict_to_labelled
 
 Chains = list[list[Mention]]
 
@@ -18,9 +18,9 @@ Chains = list[list[Mention]]
 class Metric:
     """One metric's counts. Its precision, recall and F1 run from 0 to 100."""
 
-    found: float = 0.0
+    found: float = 0.0  # the numerator of recall
     key_total: float = 0.0
-    right: float = 0.0
+    right: float = 0.0  # the numerator of precision
     response_total: float = 0.0
 
     def add(self, recall: tuple[float, float], precision: tuple[float, float]) -> None:
@@ -77,14 +77,14 @@ def score(
             scores.names.add(
                 (verdict.right, verdict.expected is not None), (verdict.right, bool(verdict.chain))
             )
-        key_document, response_document = only_what_is_said(*pair)
+        key_document, response_document = restrict_to_labelled(*pair)
         key, response = (
             _chains(document, match, singletons) for document in (key_document, response_document)
         )
         key_chain, response_chain = _chain_numbers(key), _chain_numbers(response)
         aligned = align(list(key_chain), list(response_chain), match)
-        in_key = {ours: key_chain[theirs] for ours, theirs in aligned.items()}
-        in_response = {theirs: response_chain[ours] for ours, theirs in aligned.items()}
+        in_key = {found: key_chain[gold] for found, gold in aligned.items()}
+        in_response = {gold: response_chain[found] for found, gold in aligned.items()}
         recall, precision = _Overlaps(key, in_response, response), _Overlaps(response, in_key, key)
         scores.muc.add(recall.muc(), precision.muc())
         scores.b3.add(recall.b3(), precision.b3())
@@ -165,7 +165,7 @@ class _Overlaps:
         }
         if not similarity:
             return 0.0
-        # Each chain gets a column of its own for "unpaired". Whole-number costs keep the solver exact.
+        # Each chain gets an extra column for "unpaired". Whole-number costs keep the solver exact.
         scale, height, width = 10**9, len(self.rows), len(self.other_sizes)
         costs = {cell: 2 * scale - round(scale * value) for cell, value in similarity.items()}
         costs.update({(row, width + row): 2 * scale for row in range(height)})

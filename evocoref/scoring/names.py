@@ -11,7 +11,7 @@ from evocoref.scoring.alignment import align
 
 
 class Verdict(NamedTuple):
-    """On one anaphor of the key, of the response, or of both."""
+    """Whether one anaphor, of the key or the response, got the right name."""
 
     mention: Mention  # the response's, if it has one
     expected: Mention | None  # the first name or noun phrase of its gold chain
@@ -20,7 +20,7 @@ class Verdict(NamedTuple):
 
 
 class NameKey:
-    """What a labelled document says of the mentions that were found in it."""
+    """Looks up the gold chain and the right names of the mentions that a model found."""
 
     def __init__(self, key: Document, response: Document, found: list[Mention]) -> None:
         self.key = replace(key, sentences=response.sentences)  # a corpus may give words without trees
@@ -36,10 +36,12 @@ class NameKey:
         return self.chains[self.aligned[mention]] if mention in self.aligned else None
 
     def speaks_of(self, mention: Mention) -> bool:
+        """Whether the labels give this mention's antecedent or its absence. Full labels always do."""
         marked = self.aligned.get(mention)
         return not self.key.partial or (marked is not None and marked not in self.key.antecedents_only)
 
     def judges(self, mention: Mention) -> bool:
+        """Whether the mention counts in the names score."""
         return needs_name(self.response, mention) and self.speaks_of(mention)
 
     def expected(self, mention: Mention) -> Mention | None:
@@ -47,14 +49,14 @@ class NameKey:
         return None if chain is None else next(iter(self.names[chain]), None)
 
     def is_right(self, mention: Mention, source: Mention | None) -> bool:
-        """Whether a label is cut from a mention of the anaphor's gold chain, or is worded like one."""
+        """Whether `source` is in the anaphor's gold chain, or has the same words as a name in it."""
         chain = self.chain_of(mention)
         if chain is None or source is None or not self.names[chain]:
             return False
         return self.chain_of(source) == chain or wording(self.response, source) in self.wordings[chain]
 
     def missed(self) -> Iterator[Verdict]:
-        """The gold anaphors with a name, but with no found mention that is judged in their place."""
+        """Yield a failing verdict for each named gold anaphor that no scored mention aligns with."""
         judged = {marked for mention, marked in self.aligned.items() if self.judges(mention)}
         for marked, chain in self.chains.items():
             wanted = marked not in self.key.antecedents_only and needs_name(self.key, marked)
@@ -63,7 +65,7 @@ class NameKey:
 
 
 def judge_names(key: Document, response: Document) -> Iterator[Verdict]:
-    """A verdict on each anaphor of the third person that has a name in the key or a chain in the response."""
+    """Judge each third-person anaphor that has a name in the key or a chain in the response."""
     if not response.sentences:  # it is a text without marks, or chains without words
         response = replace(response, sentences=key.sentences)
     if not response.sentences:
@@ -81,7 +83,7 @@ def judge_names(key: Document, response: Document) -> Iterator[Verdict]:
 
 
 def _source(document: Document, chain: Chain) -> Mention | None:
-    """Another system's chains have no labels, and get those that a corpus's would."""
+    """Return the mention that names a chain, choosing one if the chain came from another system."""
     if chain.confidences or chain.named_by:
         return chain.named_by
     name = Rewriter().best_name(document, chain)

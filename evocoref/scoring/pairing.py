@@ -1,4 +1,4 @@
-"""Lining up a key's documents with a response's."""
+"""Pairing gold documents (the key) with predicted ones (the response)."""
 
 from dataclasses import replace
 from itertools import zip_longest
@@ -7,11 +7,11 @@ from evocoref.document import Document, Sentence
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.heads import assign_heads
 
-_FIX = "Score a response that was made from the key's own words, as by: evocoref resolve KEY --to conllu"
+_FIX = "Score a response that was made from the key's words, as by: evocoref resolve KEY --to conllu"
 
 
 def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[Document, Document]]:
-    """(key, response) pairs with the same words: by id where both sides have the same ids, else in order.
+    """Pair documents by id if both sides have the same ids, else in order, and check their words.
 
     A mention whose head is unknown takes it from the other side's tree.
     """
@@ -25,29 +25,25 @@ def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[
     if key_ids == by_id.keys() and len(by_id) == len(key):
         response = [by_id[document.id] for document in key]
     pairs = list(zip(key, response, strict=True))
-    for ours, theirs in pairs:
-        if not theirs.sentences and [post.text for post in theirs.posts] == [
-            post.text for post in ours.posts
-        ]:
+    for gold, found in pairs:
+        if not found.sentences and [p.text for p in found.posts] == [p.text for p in gold.posts]:
             continue  # the key's text with no marks, which was never parsed
-        if difference := _difference(ours.sentences, theirs.sentences):
-            place = (
-                f"document {theirs.id} of {theirs.source} does not line up with {ours.id} of {ours.source}"
-            )
+        if difference := _difference(gold.sentences, found.sentences):
+            place = f"document {found.id} of {found.source} does not line up with {gold.id} of {gold.source}"
             raise EvocorefError(f"{place}: {difference}. {_FIX}")
-        assign_heads(replace(ours, sentences=theirs.sentences))
-        assign_heads(replace(theirs, sentences=ours.sentences))
+        assign_heads(replace(gold, sentences=found.sentences))
+        assign_heads(replace(found, sentences=gold.sentences))
     return pairs
 
 
 def _difference(key: list[Sentence], response: list[Sentence]) -> str | None:
-    for number, (ours, theirs) in enumerate(zip(key, response, strict=False), 1):
-        forms = zip_longest((word.form for word in ours.words), (word.form for word in theirs.words))
+    for number, (gold, found) in enumerate(zip(key, response, strict=False), 1):
+        forms = zip_longest((word.form for word in gold.words), (word.form for word in found.words))
         for position, pair in enumerate(forms, 1):
             if pair[0] != pair[1]:
-                expected, found = ("missing" if form is None else repr(form) for form in pair)
-                word = f"word {position} of sentence {ours.id or number}"
-                return f"{word} is {expected} in the key and {found} in the response"
+                expected, actual = ("missing" if form is None else repr(form) for form in pair)
+                word = f"word {position} of sentence {gold.id or number}"
+                return f"{word} is {expected} in the key and {actual} in the response"
     if len(key) != len(response):
         return f"the key has {len(key)} sentences and the response has {len(response)}"
     return None

@@ -1,4 +1,4 @@
-"""A key with partial labels and its response, cut down to the mentions that the labels speak of."""
+"""Scoring against partial labels, by restricting both sides to the labelled mentions."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ from evocoref.linguistics.anaphors import is_nominal
 from evocoref.scoring.names import NameKey
 
 
-def only_what_is_said(key: Document, response: Document) -> tuple[Document, Document]:
-    """Each chain keeps its labelled anaphors, and one mention to stand for all its other names.
+def restrict_to_labelled(key: Document, response: Document) -> tuple[Document, Document]:
+    """Reduce each chain to its labelled anaphors, and one mention that stands for all its other names.
 
     So it costs nothing to link, or not to link, two mentions that are not labelled as anaphors.
     """
@@ -36,4 +36,4 @@ def only_what_is_said(key: Document, response: Document) -> tuple[Document, Docu
 
 
 def _with_chains(document: Document, chains: list[list[Mention]]) -> Document:
-    return replace(document, chains=[Chain(sorted(own, key=lambda m: m.order)) for own in chains if own])
+    return replace(document, chains=[Chain(sorted(c, key=lambda m: m.order)) for c in chains if c])
