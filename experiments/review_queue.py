@@ -36,7 +36,7 @@ SHOWN = (0, 25, 50, 100, 200)
 def gold_answer(key: Document, result: Resolution, question: Question) -> Referent | None:
     """The first right option, or else the gold name itself. None is a skip: the labels say nothing."""
     names, anaphor = NameKey(key, result.document, result.mentions), question.anaphor
-    if not names.speaks_of(anaphor):
+    if not names.is_labelled(anaphor):
         return None
     offered = (name for name, _ in question.options if name and names.is_right(anaphor, name))
     name = next(offered, None) or names.expected(anaphor)

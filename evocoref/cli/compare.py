@@ -15,7 +15,7 @@ from evocoref.errors import EvocorefError, InputError
 from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
-    from evocoref.scoring.comparison import Change, Difference
+    from evocoref.scoring.comparison import Difference, LinkChange
 
 _TITLES = {
     "conll": "CoNLL",
@@ -82,7 +82,7 @@ def compare(
             out.print(printable(f"  {own['document']}: {context}\n    {old} -> {new}"), soft_wrap=True)
 
 
-def _record(change: "Change") -> dict[str, Any]:
+def _record(change: "LinkChange") -> dict[str, Any]:
     from evocoref.formats.writers.records import mention_record, shown
     from evocoref.reports.breakdown import in_context
 

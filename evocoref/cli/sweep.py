@@ -15,7 +15,7 @@ from evocoref.cli.resolving import Reading
 from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
-    from evocoref.reports.sweep_tables import Run
+    from evocoref.reports.sweep_tables import SweepRun
     from evocoref.training.sweeps.running import Sweep
 
 GRID_HELP = (
@@ -77,7 +77,7 @@ def sweep(
         raise typer.Exit(130)
 
 
-def _print_run(run: "Run", done: int, total: int) -> None:
+def _print_run(run: "SweepRun", done: int, total: int) -> None:
     settings = run.point | {"seed": run.seed} | ({"fold": run.fold} if run.fold else {})
     where = ", ".join(f"{name} {value}" for name, value in settings.items())
     err.print(

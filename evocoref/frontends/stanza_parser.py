@@ -87,7 +87,7 @@ def _sentence(parsed: Any) -> Sentence:
             entity = entity_tag(position in "BS" and not number, label) if label else ""
             analysis = word.lemma or word.text, word.upos or "X", features(word.feats or "")
             link = word.head - 1, word.deprel or "dep"
-            span = token.start_char, token.end_char
-            sentence.words.append(Word(word.text, *span, *analysis, *link, entity, xpos=word.xpos or ""))
+            start, end = token.start_char, token.end_char
+            sentence.words.append(Word(word.text, start, end, *analysis, *link, entity, xpos=word.xpos or ""))
     keep_one_root(sentence.words)
     return sentence

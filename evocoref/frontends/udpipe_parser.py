@@ -55,7 +55,8 @@ class UDPipeParser(Parser):
         for word in list(parsed.words)[1:]:
             analysis = word.lemma or word.form, word.upostag or "X", features(word.feats)
             link = word.head - 1, word.deprel or "dep"
-            sentence.words.append(Word(word.form, *_span(word), *analysis, *link, xpos=word.xpostag))
+            start, end = _span(word)
+            sentence.words.append(Word(word.form, start, end, *analysis, *link, xpos=word.xpostag))
         for token in parsed.multiwordTokens:
             sentence.tokens.append(Token(token.idFirst - 1, token.idLast - 1, token.form))
             for word in sentence.words[token.idFirst - 1 : token.idLast]:

@@ -23,7 +23,7 @@ EXAMPLES = 3  # of each error and kind, from different documents
 CONTEXT = 70  # characters on each side
 
 
-class Example(NamedTuple):
+class Excerpt(NamedTuple):
     """A mention with the text around it, to show in a report."""
 
     document: str
@@ -37,7 +37,7 @@ class Example(NamedTuple):
 @dataclass(slots=True)
 class Errors:
     count: int = 0
-    examples: list[Example] = field(default_factory=list)
+    examples: list[Excerpt] = field(default_factory=list)
     words: Counter[str] = field(default_factory=Counter)  # the anaphors' head words
 
 
@@ -91,12 +91,12 @@ def _add(found: Breakdown, gold: Document, resolution: Resolution) -> None:
             expected = (
                 _gold_name(gold, document, chains[chain_of[key]], key) if key and key in previous else ""
             )
-            errors.examples.append(Example(gold.id, *in_context(source, mention), chosen, expected))
+            errors.examples.append(Excerpt(gold.id, *in_context(source, mention), chosen, expected))
 
     for mention in resolution.mentions:
         key, link = aligned.get(mention), resolution.links.get(mention)
         antecedent = aligned.get(link.antecedent) if link else None
-        if labels and not (labels.speaks_of(mention) and _is_decidable(labels, link)):
+        if labels and not (labels.is_labelled(mention) and _is_decidable(labels, link)):
             continue
         anaphoric = key in previous
         right = bool(anaphoric and key and antecedent and chain_of[key] == chain_of[antecedent])

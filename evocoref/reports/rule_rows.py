@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evocoref.reports.breakdown import Example
+from evocoref.reports.breakdown import Excerpt
 
 
 class RuleRow(NamedTuple):
@@ -11,4 +11,4 @@ class RuleRow(NamedTuple):
     sentence: str
     worth: float  # the fitness that is lost without it
     share: float  # the fraction of candidate links that it votes on
-    example: Example | None = None  # `chosen` is the candidate that it voted on
+    example: Excerpt | None = None  # `chosen` is the candidate that it voted on

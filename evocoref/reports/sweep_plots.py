@@ -18,7 +18,7 @@ from evocoref.reports.plots import (
     series_colour,
     style_axes,
 )
-from evocoref.reports.sweep_tables import NOTHING, Run, grouped, mean_and_deviation
+from evocoref.reports.sweep_tables import NOTHING, SweepRun, grouped, mean_and_deviation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +35,7 @@ LOGARITHMIC = 20  # values that span this ratio get a logarithmic axis
 LEGEND_ROWS = 20
 
 
-def plot_setting(runs: Sequence[Run], name: str, path: Path) -> None:
+def plot_setting(runs: Sequence[SweepRun], name: str, path: Path) -> None:
     """Plot scores against one setting of the grid, with a colour for each combination of the others."""
     values = list(dict.fromkeys(run.point[name] for run in runs))
     numeric = all(type(value) in (int, float) for value in values)
@@ -76,7 +76,7 @@ def plot_setting(runs: Sequence[Run], name: str, path: Path) -> None:
     _save(figure, runs, len(series), path)
 
 
-def plot_curves(runs: Sequence[Run], path: Path) -> None:
+def plot_curves(runs: Sequence[SweepRun], path: Path) -> None:
     """Plot the best fitness by generation, for each point of the grid."""
     figure = new_figure(9, 4.6)
     axes = figure.subplots()
@@ -95,17 +95,17 @@ def plot_curves(runs: Sequence[Run], path: Path) -> None:
     _save(figure, runs, len(series), path)
 
 
-def _best_so_far(run: Run, generations: Sequence[int]) -> NDArray:
+def _best_so_far(run: SweepRun, generations: Sequence[int]) -> NDArray:
     """Return a run's best fitness at each generation. A run that stopped early keeps its last value."""
     known, best = np.array(run.curve).T
     return best[np.searchsorted(known, generations, side="right") - 1]
 
 
-def _pairing_key(run: Run) -> tuple:
+def _pairing_key(run: SweepRun) -> tuple:
     return run.seed, run.fold, *(value for name, value in run.point.items() if name != "without")
 
 
-def _series(runs: Iterable[Run], names: Sequence[str]) -> dict[str, list[Run]]:
+def _series(runs: Iterable[SweepRun], names: Sequence[str]) -> dict[str, list[SweepRun]]:
     return {
         ", ".join(f"{name} {_shown(value)}" for name, value in zip(names, values, strict=True)): group
         for values, group in grouped(runs, names).items()
@@ -142,7 +142,7 @@ def _shown(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else escape_label(str(value))
 
 
-def _save(figure: "Figure", runs: Sequence[Run], series: int, path: Path) -> None:
+def _save(figure: "Figure", runs: Sequence[SweepRun], series: int, path: Path) -> None:
     if series > 1:
         columns = math.ceil(series / LEGEND_ROWS)
         legend = figure.legend(loc="outside right upper", frameon=False, fontsize="small", ncols=columns)

@@ -13,7 +13,7 @@ SCORES = ("train", "f1", "accuracy", "conll")
 COUNTS = ("documents", "genes", "generation", "evaluations", "search_seconds")
 
 
-class Run(NamedTuple):
+class SweepRun(NamedTuple):
     """One search, and its scores from 0 to 100."""
 
     point: dict[str, Any]  # the value of each setting of the grid
@@ -32,9 +32,9 @@ class Run(NamedTuple):
     curve: list[tuple[int, float]]  # the best fitness so far, at each generation that raised it and the last
 
 
-def grouped(runs: Iterable[Run], names: Sequence[str]) -> dict[tuple, list[Run]]:
+def grouped(runs: Iterable[SweepRun], names: Sequence[str]) -> dict[tuple, list[SweepRun]]:
     """Group runs by their values of some settings."""
-    groups: dict[tuple, list[Run]] = {}
+    groups: dict[tuple, list[SweepRun]] = {}
     for run in runs:
         groups.setdefault(tuple(run.point[name] for name in names), []).append(run)
     return groups
@@ -44,7 +44,7 @@ def mean_and_deviation(scores: Sequence[float]) -> tuple[float, float]:
     return statistics.fmean(scores), statistics.stdev(scores) if len(scores) > 1 else 0.0
 
 
-def summarise(runs: Sequence[Run]) -> list[dict[str, Any]]:
+def summarise(runs: Sequence[SweepRun]) -> list[dict[str, Any]]:
     """Give each point's settings, its count of `runs`, and each score's mean and deviation (`f1_sd`)."""
     rows = []
     for group in grouped(runs, list(runs[0].point)).values():
@@ -56,7 +56,7 @@ def summarise(runs: Sequence[Run]) -> list[dict[str, Any]]:
     return rows
 
 
-def write_tables(runs: Sequence[Run], folder: Path) -> None:
+def write_tables(runs: Sequence[SweepRun], folder: Path) -> None:
     rows = [
         run.point
         | {"seed": run.seed, "fold": run.fold}

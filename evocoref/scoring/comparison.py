@@ -48,7 +48,7 @@ def _f1(counts: NDArray) -> NDArray:
     return np.concatenate([f1, f1[..., :3].mean(axis=-1, keepdims=True)], axis=-1)
 
 
-class Change(NamedTuple):
+class LinkChange(NamedTuple):
     document: Document
     mention: Mention
     first: Mention | None  # its antecedent under each model
@@ -56,13 +56,13 @@ class Change(NamedTuple):
     outcome: str  # "mended", "broken", or "still wrong"
 
 
-def changes(first: Pairs, second: Pairs) -> Iterator[Change]:
+def changes(first: Pairs, second: Pairs) -> Iterator[LinkChange]:
     """Yield the labelled mentions whose link became right, became wrong, or went to another wrong chain."""
     for (key, before), (_, after) in zip(first, second, strict=True):
         mentions = sorted({*before.mentions, *after.mentions}, key=lambda m: (m.order, m.kind))
         labels = NameKey(key, replace(after.document, chains=[]), mentions)
         chains = {mention: number for number, chain in enumerate(before.chains) for mention in chain.mentions}
-        for mention in filter(labels.speaks_of, mentions):
+        for mention in filter(labels.is_labelled, mentions):
             old, new = (
                 links[mention].antecedent if mention in links else None
                 for links in (before.links, after.links)
@@ -71,7 +71,7 @@ def changes(first: Pairs, second: Pairs) -> Iterator[Change]:
             alike = old == new or (old and new and chains[old] == chains.get(new))
             if was != now or not (was or alike):
                 outcome = "mended" if now else "broken" if was else "still wrong"
-                yield Change(after.document, mention, old, new, outcome)
+                yield LinkChange(after.document, mention, old, new, outcome)
 
 
 def _is_right(labels: NameKey, mention: Mention, antecedent: Mention | None) -> bool:

@@ -35,14 +35,14 @@ class NameKey:
     def chain_of(self, mention: Mention) -> int | None:
         return self.chains[self.aligned[mention]] if mention in self.aligned else None
 
-    def speaks_of(self, mention: Mention) -> bool:
+    def is_labelled(self, mention: Mention) -> bool:
         """Whether the labels give this mention's antecedent or its absence. Full labels always do."""
         marked = self.aligned.get(mention)
         return not self.key.partial or (marked is not None and marked not in self.key.antecedents_only)
 
     def judges(self, mention: Mention) -> bool:
         """Whether the mention counts in the names score."""
-        return needs_name(self.response, mention) and self.speaks_of(mention)
+        return needs_name(self.response, mention) and self.is_labelled(mention)
 
     def expected(self, mention: Mention) -> Mention | None:
         chain = self.chain_of(mention)

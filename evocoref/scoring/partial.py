@@ -22,9 +22,9 @@ def restrict_to_labelled(key: Document, response: Document) -> tuple[Document, D
     ]
     responses = []
     for chain in response.chains:
-        if not (judged := list(filter(names.speaks_of, chain.mentions))):
+        if not (judged := list(filter(names.is_labelled, chain.mentions))):
             continue
-        others = [m for m in chain.mentions if not names.speaks_of(m)]
+        others = [m for m in chain.mentions if not names.is_labelled(m)]
         gold = names.chain_of(judged[0])
         assert gold is not None
         if any(names.is_right(judged[0], other) for other in others):

@@ -26,7 +26,7 @@ def examples(linker: VoteLinker, gold: Sequence[Document]) -> Iterator[tuple[Map
             for chain in resolution.chains:
                 source = chain.named_by or chain.mentions[0]
                 for mention in chain.mentions:
-                    if mention in terms and names.speaks_of(mention):
+                    if mention in terms and names.is_labelled(mention):
                         together = names.chain_of(mention) == names.chain_of(source) is not None
                         yield (
                             terms[mention],

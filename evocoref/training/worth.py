@@ -10,7 +10,7 @@ from evocoref.document import Document
 from evocoref.evolution import Labelled, evaluate
 from evocoref.formats.writers.records import shown
 from evocoref.model import Model
-from evocoref.reports.breakdown import Example, in_context
+from evocoref.reports.breakdown import Excerpt, in_context
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.resolution import Resolution
 from evocoref.resolving.voter import Voter
@@ -67,7 +67,7 @@ class _Examples:
         self._judged = np.ones(len(ours), bool) if said is None else said[self._anaphors] == 0
         self._points = ballots.points(weights)[0]
 
-    def of(self, columns: Sequence[Column]) -> Example | None:
+    def of(self, columns: Sequence[Column]) -> Excerpt | None:
         """A link on which it voted the right way: of those, the one where that came nearest to deciding."""
         if not columns:
             return None
@@ -78,4 +78,4 @@ class _Examples:
         edge = edges[np.abs(self._points[edges] - votes[edges] / 2).argmin()]
         document, mention = self._mentions[self._anaphors[edge]]
         candidate = shown(document, self._mentions[self._ballots.antecedents[edge]][1])
-        return Example(document.id, *in_context(document, mention), candidate, "")
+        return Excerpt(document.id, *in_context(document, mention), candidate, "")

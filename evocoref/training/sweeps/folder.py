@@ -10,7 +10,7 @@ from typing import Any
 from evocoref.errors import InputError
 from evocoref.model import read_record
 from evocoref.reports.sweep_plots import plot_curves, plot_setting
-from evocoref.reports.sweep_tables import Run, write_tables
+from evocoref.reports.sweep_tables import SweepRun, write_tables
 from evocoref.storage.files import atomic_write
 from evocoref.training.sweeps.grid import NAMES
 from evocoref.training.sweeps.trials import Trial
@@ -33,19 +33,19 @@ def write_settings(folder: Path, record: Mapping[str, Any]) -> None:
     _write(folder / SETTINGS, record, indent=1)
 
 
-def read_run(folder: Path, trial: Trial) -> Run | None:
+def read_run(folder: Path, trial: Trial) -> SweepRun | None:
     try:
         record = json.loads(_run_path(folder, trial).read_bytes())
         if record.pop("format_version") != FORMAT_VERSION:
             return None
         record.pop("pool", None)
         curve = [(generation, best) for generation, best in record["curve"]]
-        return Run(**record | {"point": trial.point, "fold": trial.fold, "curve": curve})
+        return SweepRun(**record | {"point": trial.point, "fold": trial.fold, "curve": curve})
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None  # absent or damaged: run it again
 
 
-def write_run(folder: Path, trial: Trial, run: Run) -> None:
+def write_run(folder: Path, trial: Trial, run: SweepRun) -> None:
     _write(_run_path(folder, trial), run._asdict() | {"pool": trial.pool})
 
 
@@ -74,7 +74,7 @@ def _place(point: Mapping[str, Any], seed: int, fold: int | None) -> str:
     return json.dumps([point, seed, fold], sort_keys=True, default=float)
 
 
-def write_reports(folder: Path, runs: Sequence[Run]) -> None:
+def write_reports(folder: Path, runs: Sequence[SweepRun]) -> None:
     write_tables(runs, folder)
     plot_curves(runs, folder / CURVES)
     for name in NAMES:

@@ -12,7 +12,7 @@ from typing import Any
 from evocoref.errors import EvocorefError
 from evocoref.evolution import Generation, SearchSettings
 from evocoref.formats import ReadOptions
-from evocoref.reports.sweep_tables import NOTHING, Run, summarise
+from evocoref.reports.sweep_tables import NOTHING, SweepRun, summarise
 from evocoref.runtime.parallel import spread
 from evocoref.training.folder import check_free, new_folder, sole_run
 from evocoref.training.plan import default_pull, make_plan
@@ -38,7 +38,7 @@ log = logging.getLogger("evocoref")
 @dataclass(frozen=True)
 class Sweep:
     folder: Path
-    runs: list[Run]  # those that are finished, in the grid's order
+    runs: list[SweepRun]  # those that are finished, in the grid's order
     missing: int  # the runs that Ctrl-C left unmade
 
     @property
@@ -57,7 +57,7 @@ def sweep(
     out: str | PathLike[str] | None = None,
     resume: bool = False,
     overwrite: bool = False,
-    on_run: Callable[[Run, int, int], None] | None = None,
+    on_run: Callable[[SweepRun, int, int], None] | None = None,
     read_options: ReadOptions | None = None,
     **settings: Any,
 ) -> Sweep:
@@ -178,7 +178,7 @@ def _trials(
 
 def _make(
     trials: Sequence[Trial], pools: Sequence[Pool], workers: Mapping[str, Any]
-) -> Generator[Run, None, None]:
+) -> Generator[SweepRun, None, None]:
     def stop_if_abandoned(_: Generation) -> None:
         if abandoned.is_set():
             raise KeyboardInterrupt

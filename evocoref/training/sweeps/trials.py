@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from evocoref.errors import EvocorefError
 from evocoref.evolution import Generation, Labelled, SearchSettings, evaluate, search
 from evocoref.evolution.checkpoint import fingerprint
-from evocoref.reports.sweep_tables import Run
+from evocoref.reports.sweep_tables import SweepRun
 from evocoref.training.answers import join_answers
 from evocoref.training.corpus import labelled
 from evocoref.training.genes import with_useful_genes
@@ -99,7 +99,7 @@ class Runner:
         self.plans, self.on_generation = {pool.digest: pool.plan for pool in pools}, on_generation
         self.starts: dict[tuple, NDArray | None] = {}
 
-    def __call__(self, trial: Trial) -> Run:
+    def __call__(self, trial: Trial) -> SweepRun:
         plan = self._plan(trial)
         assert plan.held_out is not None
         pull = trial.search.pull if trial.start == "refit" else None  # no other start depends on it
@@ -121,7 +121,7 @@ class Runner:
             float(evaluate(plan.held_out, weights, name)[0]) for name in ("f1", "accuracy", "conll")
         )
         gains = [now for before, now in pairwise(history[:-1]) if now.best > before.best]
-        return Run(
+        return SweepRun(
             point=trial.point,
             seed=trial.search.seed,
             fold=trial.fold,
