@@ -63,7 +63,7 @@ def test_case(model, case):
     read_marks(gold)
     [(key, resolution)] = judged(shipped(model, lang=case["lang"]), [gold])
     wanted = {mention: number for number, chain in enumerate(key.chains) for mention in chain.mentions}
-    assert wanted
+    assert wanted or "resolved" in case, "the case checks nothing"
     found = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
     chain_of = {marked: found[own] for own, marked in align(list(wanted), list(found)).items()}
     wrong_pairs = [
