@@ -12,7 +12,7 @@ from evocoref.resolving.linker import Linker, VoteLinker
 from evocoref.resolving.settings import ResolverSettings
 from evocoref.resolving.voter import Voter
 from evocoref.voting.heuristics import heuristic_of
-from evocoref.voting.slips import warn_once
+from evocoref.voting.mistakes import warn_once
 
 
 class Models:

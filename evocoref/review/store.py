@@ -6,8 +6,9 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -18,12 +19,11 @@ from evocoref.reports.thread_page import entity_record
 from evocoref.reports.thread_view import Record
 from evocoref.resolution import Resolution
 from evocoref.resolving.plain_data import decode, encode
-from evocoref.runtime.private_caches import private_cache
 from evocoref.search import Entity
 from evocoref.search.names import Reference, Spelling, ThreadNames
 from evocoref.search.query import text_terms
+from evocoref.storage.cache import Cache
 
-KEPT = 4  # databases; those that were opened longest ago are deleted
 POSTS_AT_ONCE = 200
 # Every BLOB is compressed JSON, whose checksum shows damage when it is read. `items` holds those that are
 # only looked up by key: of the kinds document, resolution, view, names, members and note.
@@ -46,6 +46,19 @@ def _pack(value: Any) -> bytes:
     return zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1)
 
 
+def _delete_database(path: Path) -> None:
+    for file in path.parent.glob(f"{path.name}*"):  # SQLite keeps its journal beside it
+        file.unlink()
+
+
+def _delete_unless_open(path: Path) -> None:
+    with FileLock(path.with_suffix(".lock"), blocking=False):
+        _delete_database(path)
+
+
+REVIEWS = Cache("reviews", ".sqlite", 4, "files", remove=_delete_unless_open)
+
+
 class Store:
     """The database of one review. Any thread of execution may use it.
 
@@ -53,21 +66,18 @@ class Store:
     """
 
     def __init__(self, key: str) -> None:
-        folder = private_cache("reviews")
-        self._owner = FileLock(folder / f"{key}.lock", thread_local=False)
+        path = REVIEWS.path(key)
+        self._owner = FileLock(path.with_suffix(".lock"), thread_local=False)
         try:
             self._owner.acquire(blocking=False)
         except Timeout:
             raise EvocorefError(
                 "another `evocoref review` has this export open. Use its page, or stop it"
             ) from None
-        self._lock, self._path = threading.RLock(), folder / f"{key}.sqlite"
+        self._lock, self._path = threading.RLock(), path
         self.on_damage: Callable[[], object] = lambda: None
         self._connect()
-        for old in sorted(folder.glob("*.sqlite"), key=lambda path: path.stat().st_mtime)[:-KEPT]:
-            with suppress(Timeout, OSError), FileLock(old.with_suffix(".lock"), blocking=False):
-                for file in folder.glob(f"{old.name}*"):
-                    file.unlink()
+        REVIEWS.evict()
         with self._transaction() as database:
             database.executescript(_SCHEMA)
 
@@ -97,8 +107,7 @@ class Store:
             except (sqlite3.DatabaseError, zlib.error, UnicodeDecodeError):
                 logging.getLogger("evocoref").warning("The cache of this review is damaged, so it is rebuilt")
             self._database.close()
-            for file in self._path.parent.glob(f"{self._path.name}*"):
-                file.unlink()
+            _delete_database(self._path)
             self._connect()
             self._database.executescript(_SCHEMA)
         self.on_damage()
