@@ -46,7 +46,7 @@ class Link(NamedTuple):
     score: float
 
 
-class Edges(NamedTuple):
+class LikelyEdges(NamedTuple):
     """A document's likely links. Mention m has those from `offsets[m]` to `offsets[m + 1]`."""
 
     offsets: list[int]
@@ -66,7 +66,7 @@ class NamingData(NamedTuple):
     """All that is needed to name a document's chains and work out confidences, without the model."""
 
     features: list[MentionFeatures]  # in document order; `edges` refers to them by index
-    edges: Edges
+    edges: LikelyEdges
     # From a network that names anaphors: for each one, the probabilities of its likely names.
     direct_names: Mapping[Mention, Mapping[Mention, float]]
     calibration: Mapping[str, float]
@@ -113,7 +113,8 @@ class Resolution:
         antecedent = self.links[mention].antecedent if mention in self.links else None
         by_model = self.decisions.get(mention)  # an answer may add a mention, or link to a non-candidate
         options = [by_model.chosen, *by_model.runners_up] if by_model else []
-        probabilities = {antecedent: 0.0, **(by_model.probabilities if by_model else {None: 1.0})}
+        probabilities = {antecedent: 0.0}
+        probabilities.update(by_model.probabilities if by_model else {None: 1.0})
         if by_model and by_model.chosen.antecedent == antecedent and mention not in self.answers:
             return by_model._replace(probabilities=probabilities)
         chosen = next((o for o in options if o.antecedent == antecedent), Option(antecedent, 0.0, []))

@@ -219,7 +219,8 @@ def export(lang: str) -> Iterator[list[str]]:
 def workers(lang: str) -> Iterator[list[str]]:
     """The default model with two workers, on about 300 real posts. The workers' time is included."""
     yield ["Command with `--jobs 2`", "CPU seconds", "Ratio to `resolve`"]
-    query, posts_written = "the" if lang == "en" else "de", 0  # in nearly every thread, so none is skipped
+    # A pronoun is in nearly every thread and heads a mention, so no thread is skipped and links are followed.
+    query, posts_written = "it" if lang == "en" else "lo", 0
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, "posts.jsonl")).open("w") as file:
             for document in evocoref.read_documents([posts(THREADS[lang][0])]):

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from evocoref.document import Document
 
+Batches = Iterator[list[Document]]
+
 BATCH_CHARACTERS = 80_000
 _POST_COST, _NODE_COST = 20, 10  # the fixed cost of each, in characters
 
 
-def batches(documents: Iterable[Document], characters: int | None = None) -> Iterator[list[Document]]:
+def batches(documents: Iterable[Document], characters: int | None = None) -> Batches:
     batch, size = [], 0
     for document in documents:
         batch.append(document)

@@ -11,7 +11,7 @@ from evocoref.formats.corpora.anchoring import Anchors
 from evocoref.formats.corpora.standoff import Referent, Span, fitting, read_labels, warn_of_absent
 from evocoref.linguistics.anaphors import is_nominal, wording
 from evocoref.linguistics.rewriting import Rewriter
-from evocoref.resolution import Edges, Link, MentionFeatures, Resolution
+from evocoref.resolution import LikelyEdges, Link, MentionFeatures, Resolution
 from evocoref.resolving.namer import build_resolution, chain_roots
 
 Corrections = dict[str, list[Referent]]  # by thread
@@ -129,12 +129,15 @@ def _cut_rival_names(
 
 
 def _corrected_edges(
-    detected: list[Mention], edges: Edges, mentions: list[Mention], changed: dict[Mention, Mention | None]
-) -> Edges:
+    detected: list[Mention],
+    edges: LikelyEdges,
+    mentions: list[Mention],
+    changed: dict[Mention, Mention | None],
+) -> LikelyEdges:
     """Renumber the edges of `detected` for `mentions`. A changed mention gets one certain link, or none."""
     old = {mention: range(*edges.offsets[number : number + 2]) for number, mention in enumerate(detected)}
     numbers = {mention: number for number, mention in enumerate(mentions)}
-    new = Edges([0], [], [])
+    new = LikelyEdges([0], [], [])
     for mention in numbers:
         if target := changed.get(mention):
             new.antecedents.append(numbers[target])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.document import Mention
-from evocoref.resolution import Decision, Edges, Link, MentionFeatures, Option, Vote
+from evocoref.resolution import Decision, LikelyEdges, Link, MentionFeatures, Option, Vote
 from evocoref.resolving.calibration import attributes_of
 from evocoref.voting.ballots import NONE, POINTS, Ballots, narrow, offsets_of, snap
 from evocoref.voting.graph import MentionGraph
@@ -81,11 +81,11 @@ class Decoder:
         profiles = self._profiles[self._mentions_of(document)]
         return [MentionFeatures(p.mention, bool(p.tentative), attributes_of(p)) for p in profiles]
 
-    def likely_edges(self, document: int) -> Edges:
+    def likely_edges(self, document: int) -> LikelyEdges:
         mentions = self._mentions_of(document)
         offsets, edges = _rows(self._ballots.offsets, mentions)
         kept = self._probabilities[edges] >= LEAST_PROBABILITY
-        return Edges(
+        return LikelyEdges(
             offsets_of(kept)[offsets].tolist(),
             (self._ballots.antecedents[edges][kept] - mentions.start).tolist(),
             self._probabilities[edges][kept].tolist(),

@@ -19,12 +19,12 @@ import xxhash
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.resolution import Resolution
+from evocoref.resolving.batches import Batches
 from evocoref.resolving.plain_data import decode, encode
 from evocoref.runtime.files import DAMAGED_ARCHIVE
 from evocoref.storage.files import WriteError
 from evocoref.voting.mistakes import warn_once
 
-Batches = Iterator[list[Document]]
 Results = Iterator[list[Resolution]]
 
 

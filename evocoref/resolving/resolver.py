@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from os import PathLike
 from typing import Any, Protocol, overload
@@ -114,7 +114,9 @@ class Resolver:
                 errors.append(error)
 
         pending = batches(until_error(), batch_characters)
-        resolve = partial(BatchResolver(self.models, self.corrections, detail).map, **workers)
+        resolve: Callable = partial(
+            BatchResolver(self.models, self.corrections, detail).resolve_all, **workers
+        )
         for batch in journal.results(pending, resolve) if journal else resolve(pending):
             self.passed_through.update(result.document.lang or "" for result in batch if not result.model)
             yield batch

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from evocoref.document import Document
 from evocoref.resolution import Detail, Resolution
-from evocoref.resolving.batches import batches
+from evocoref.resolving.batches import Batches, batches
 from evocoref.resolving.corrections import Corrections, correct
 from evocoref.resolving.detection import foreign_posts
 from evocoref.resolving.linker import VoteLinker, without_labels
@@ -20,8 +20,6 @@ FEW_BATCHES = 3  # up to this many are resolved faster than workers can start
 TRIAL_CHARACTERS = 2000
 WORKER_BYTES = {"plain": 600 * 10**6, "hybrid": 10**9, "large": 2500 * 10**6}
 
-Batches = Iterator[list[Document]]
-
 
 @dataclass(frozen=True)
 class BatchResolver:
@@ -31,7 +29,7 @@ class BatchResolver:
     corrections: Corrections
     detail: Detail
 
-    def map(
+    def resolve_all(
         self, pending: Batches, jobs: int | None = 1, backend: str = "processes", scheduler: str | None = None
     ) -> Iterator[list[Resolution]]:
         """Resolve batches in order. With `jobs=None`, use as many workers as save time."""

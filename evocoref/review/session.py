@@ -263,7 +263,8 @@ class Session:
     def _save_view(self, number: int, resolution: Resolution, digest: str) -> None:
         view, questions = _view_and_questions(resolution)
         names, document = names_in(resolution), resolution.document
-        record = view.record(names) | {"number": number, "ids": [document.posts[i].id for i in view.order]}
+        record = view.record(names)
+        record.update(number=number, ids=[document.posts[index].id for index in view.order])
         for mention, index in view.numbers.items():
             key = _key(number, resolution, mention)
             record["mentions"][index] |= {"key": key, "span": span_of(document, mention)}

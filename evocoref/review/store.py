@@ -182,23 +182,17 @@ class Store:
 
         `queue` has the priority of each open question, by the key of its anaphor.
         """
-        words = [post.get("words", "") for post in view["posts"]] + [
-            *{name.words for name in names.spellings}
-        ]
+        words = ["", *(post.get("words", "") for post in view["posts"]), *{s.words for s in names.spellings}]
         result = number, resolution.document.id, len(view["posts"]), digest, resolution.model
-        items = (
-            ("view", number, _pack(view)),
-            ("names", number, _pack(names)),
-            ("note", "grouped", _pack(False)),
-        )
+        questions = [(number, anaphor, priority) for anaphor, priority in queue.items()]
         with self._transaction() as database:
             database.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", result)
-            database.execute("REPLACE INTO words VALUES (?, ?)", (number, " ".join(["", *words])))
-            database.executemany(_PUT, items)
+            database.execute("REPLACE INTO words VALUES (?, ?)", (number, " ".join(words)))
             database.execute("DELETE FROM questions WHERE n = ?", (number,))
-            database.executemany(
-                "INSERT INTO questions VALUES (?, ?, ?)", ((number, *q) for q in queue.items())
-            )
+            database.executemany("INSERT INTO questions VALUES (?, ?, ?)", questions)
+            database.execute(_PUT, ("view", number, _pack(view)))
+            database.execute(_PUT, ("names", number, _pack(names)))
+            database.execute(_PUT, ("note", "grouped", _pack(False)))
 
     def view(self, number: int) -> Record | None:
         return self._item("view", number)
@@ -238,13 +232,10 @@ class Store:
             database.execute("DELETE FROM entities")
             database.execute("DELETE FROM items WHERE kind = 'members'")
             for rank, entity in enumerate(entities):
-                words = "".join(
-                    f" {term.text}" for term in text_terms(" ".join([entity.name, *entity.aliases]))
-                )
+                terms = text_terms(" ".join([entity.name, *entity.aliases]))
+                row = rank, "".join(f" {term.text}" for term in terms), _pack(entity_record(entity))
                 members = [(numbers[index], key) for index, key in entity.members]
-                database.execute(
-                    "INSERT INTO entities VALUES (?, ?, ?)", (rank, words, _pack(entity_record(entity)))
-                )
+                database.execute("INSERT INTO entities VALUES (?, ?, ?)", row)
                 database.execute(_PUT, ("members", entity.key, _pack(members)))
             database.execute(_PUT, ("note", "grouped", _pack(True)))
 

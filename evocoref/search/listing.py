@@ -82,19 +82,8 @@ def _names_best_first(spellings: Counter[Spelling]) -> list[str]:
         forms[spelling.form] += count
     ranked = [texts[key] for key, _ in uses.most_common()]
     order = _FORMS if forms["name"] >= forms["description"] else _FORMS[1::-1] + _FORMS[2:]
-    full = {
-        spelling.key
-        for spelling in ranked
-        if " " in spelling.words and (spelling.key in sexed or uses[spelling.key] > 1)
-    }
-    label = min(
-        ranked,
-        key=lambda spelling: (
-            _is_all_capitals(spelling),
-            order.index(spelling.form),
-            spelling.key not in full,
-        ),
-    )
+    full = {s.key for s in ranked if " " in s.words and (s.key in sexed or uses[s.key] > 1)}
+    label = min(ranked, key=lambda s: (_is_all_capitals(s), order.index(s.form), s.key not in full))
     return list(dict.fromkeys(spelling.text for spelling in (label, *ranked)))
 
 
@@ -119,8 +108,5 @@ def write_entities(found: Sequence[Entity], to: str, file: IO[str]) -> None:
         for entity in found:
             more = ", …" if entity.aliases[ALIASES_SHOWN:] else ""
             aliases = f" ({', '.join(entity.aliases[:ALIASES_SHOWN])}{more})" if entity.aliases else ""
-            file.write(
-                printable(
-                    f"{entity.named:7,}{entity.referred:10,}{entity.threads:9,}  {entity.name}{aliases}\n"
-                )
-            )
+            counts = f"{entity.named:7,}{entity.referred:10,}{entity.threads:9,}"
+            file.write(printable(f"{counts}  {entity.name}{aliases}\n"))
