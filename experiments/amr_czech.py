@@ -12,20 +12,20 @@ from evocoref.scoring import score
 from evocoref_amr.baselines import string_match
 from evocoref_amr.network.resolver import NetworkResolver
 from evocoref_amr.network.training import Trainer, held_out_edges
-from evocoref_amr.settings import Design, Schedule
+from evocoref_amr.settings import GraphDesign, GraphSchedule
 
 PRETRAINING_EPOCHS = 2
-PLAIN = Design(variational=False, edge_loss=False)
+PLAIN = GraphDesign(variational=False, edge_loss=False)
 
 
-def network(design: Design, seed: int, pretraining: int = 0) -> Figures:
+def network(design: GraphDesign, seed: int, pretraining: int = 0) -> Figures:
     init, more = None, {}
     if pretraining:
-        trainer = Trainer(design, Schedule(PRETRAINING_EPOCHS, seed=seed))
+        trainer = Trainer(design, GraphSchedule(PRETRAINING_EPOCHS, seed=seed))
         init = trainer.pretrain(examples("cs_umr/pretrain")[:pretraining])
         graphs = list(map(init.network.tensors, examples("cs_umr/dev")))
         more["Edge AUC"] = held_out_edges(init.network, graphs)
-    [trained] = Trainer(design, Schedule(seed=seed), init).train(examples("cs_umr/train"))
+    [trained] = Trainer(design, GraphSchedule(seed=seed), init).train(examples("cs_umr/train"))
     dev = documents("cs_umr/dev")
     responses = (resolution.document for resolution in NetworkResolver(trained.network).pipe(dev))
     return figures(score(zip(dev, responses, strict=True))) | more
@@ -40,18 +40,20 @@ def main() -> None:
     runs = Runs(__doc__)
     runs.table("Czech baseline", {"String match": equal_strings}, seeds=[0])
     designs = {
-        "VG-AMRCoref (GAT, 3 layers)": Design(),
+        "VG-AMRCoref (GAT, 3 layers)": GraphDesign(),
         "AMRCoref (GRN, no VGAE)": replace(PLAIN, encoder="grn"),
-        "GRN": Design(encoder="grn"),
-        "GCN": Design(encoder="gcn"),
+        "GRN": GraphDesign(encoder="grn"),
+        "GCN": GraphDesign(encoder="gcn"),
         "GAT without KL and edge loss": PLAIN,
-        "GAT with KL alone": Design(edge_loss=False),
-        **{f"Layers: {layers}": Design(layers=layers) for layers in (1, 2, 4, 5)},
+        "GAT with KL alone": GraphDesign(edge_loss=False),
+        **{f"Layers: {layers}": GraphDesign(layers=layers) for layers in (1, 2, 4, 5)},
     }
     rows = {name: partial(network, design) for name, design in designs.items()}
     for size in (100, 300, 900):
-        rows[f"Pretrained on {size} documents"] = partial(network, Design(), pretraining=size)
-    rows["BERT"] = partial(network, Design(bert="google-bert/bert-base-multilingual-cased", bert_layers=4))
+        rows[f"Pretrained on {size} documents"] = partial(network, GraphDesign(), pretraining=size)
+    rows["BERT"] = partial(
+        network, GraphDesign(bert="google-bert/bert-base-multilingual-cased", bert_layers=4)
+    )
     runs.table("Czech", rows)
 
 

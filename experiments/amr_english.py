@@ -9,18 +9,18 @@ from evocoref.scoring import score
 from evocoref_amr.baselines import pipeline, string_match
 from evocoref_amr.network.resolver import NetworkResolver
 from evocoref_amr.network.training import Trainer
-from evocoref_amr.settings import Design, Schedule
+from evocoref_amr.settings import GraphDesign, GraphSchedule
 
 EPOCHS, PRETRAINING_EPOCHS = 20, 4
 
 
-def network(design: Design, seed: int, pretrain: bool = False) -> Figures:
-    trainer = Trainer(design, Schedule(PRETRAINING_EPOCHS, seed=seed))
+def network(design: GraphDesign, seed: int, pretrain: bool = False) -> Figures:
+    trainer = Trainer(design, GraphSchedule(PRETRAINING_EPOCHS, seed=seed))
     init = trainer.pretrain(examples("en_umr/pretrain")) if pretrain else None
     pairs = []
     for left_out in examples("en_umr/coref"):
         rest = [example for example in examples("en_umr/coref") if example is not left_out]
-        [trained] = Trainer(design, Schedule(EPOCHS, seed=seed), init).train(rest)
+        [trained] = Trainer(design, GraphSchedule(EPOCHS, seed=seed), init).train(rest)
         [resolution] = NetworkResolver(trained.network).pipe([left_out.document])
         pairs.append((left_out.document, resolution.document))
     return figures(score(pairs))
@@ -38,11 +38,11 @@ def main() -> None:
     runs.table("English baseline", baselines, seeds=[0])
     rows = {
         "AMRCoref (GRN, no VGAE)": partial(
-            network, Design(encoder="grn", variational=False, edge_loss=False)
+            network, GraphDesign(encoder="grn", variational=False, edge_loss=False)
         ),
-        "VG-AMRCoref": partial(network, Design()),
-        "VG-AMRCoref, pretrained": partial(network, Design(), pretrain=True),
-        "VG-AMRCoref, BERT": partial(network, Design(bert="google-bert/bert-base-cased")),
+        "VG-AMRCoref": partial(network, GraphDesign()),
+        "VG-AMRCoref, pretrained": partial(network, GraphDesign(), pretrain=True),
+        "VG-AMRCoref, BERT": partial(network, GraphDesign(bert="google-bert/bert-base-cased")),
     }
     runs.table("English", rows)
 

@@ -17,7 +17,7 @@ from evocoref_amr.language import GRAPHS
 from evocoref_amr.network.ensemble import GraphEnsemble
 from evocoref_amr.network.resolver import NetworkResolver
 from evocoref_amr.network.training import Trainer
-from evocoref_amr.settings import Design, Schedule
+from evocoref_amr.settings import GraphDesign, GraphSchedule
 
 FOLDS = 3
 TRAIN, DEV = "cs_umr/train", "cs_umr/dev"
@@ -29,8 +29,8 @@ FEATURES = SCORES | {"latent_similarity", "edge_probability"}
 def ensemble(runs: Runs, vgae: bool, seed: int) -> GraphEnsemble:
     folder = runs.path("networks" if vgae else "networks without vgae", seed)
     if not (folder / "model.json").exists():
-        design = Design(variational=vgae, edge_loss=vgae)
-        Trainer(design, Schedule(seed=seed), out=folder, resume=True).train(examples(TRAIN), folds=FOLDS)
+        design = GraphDesign(variational=vgae, edge_loss=vgae)
+        Trainer(design, GraphSchedule(seed=seed), out=folder, resume=True).train(examples(TRAIN), folds=FOLDS)
     return GraphEnsemble.load(folder).out_of_fold_for(documents(TRAIN))
 
 

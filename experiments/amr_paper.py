@@ -10,12 +10,12 @@ from amr_runs import Figures, Runs, examples
 
 from evocoref_amr.network.storage import StoredNetwork
 from evocoref_amr.network.training import Trainer
-from evocoref_amr.settings import Design, Schedule
-from evocoref_neural.checkpoints import best_epoch
+from evocoref_amr.settings import GraphDesign, GraphSchedule
+from evocoref_neural.training import best_epoch
 
-PAPER = Design(width=256, concept_width=256, scorer_width=128, features=False, shortlist=0)
+PAPER = GraphDesign(width=256, concept_width=256, scorer_width=128, features=False, shortlist=0)
 PLAIN = replace(PAPER, variational=False, edge_loss=False)
-SCHEDULE = Schedule(epochs=80, patience=4, learning_rate=5e-4)
+SCHEDULE = GraphSchedule(epochs=80, patience=4, learning_rate=5e-4)
 PRETRAINING = replace(SCHEDULE, epochs=2)
 
 
@@ -24,7 +24,7 @@ def pretrained(seed: int) -> StoredNetwork:
     return Trainer(PAPER, replace(PRETRAINING, seed=seed)).pretrain(examples("cs_umr/pretrain"))
 
 
-def network(runs: Runs, name: str, design: Design, seed: int) -> Figures:
+def network(runs: Runs, name: str, design: GraphDesign, seed: int) -> Figures:
     init = pretrained(seed) if "pretrained" in name else None
     trainer = Trainer(design, replace(SCHEDULE, seed=seed), init, runs.path(name, seed), resume=True)
     trainer.train(examples("cs_umr/train"), examples("cs_umr/dev"))

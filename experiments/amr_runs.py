@@ -16,7 +16,7 @@ from evocoref.document import Document
 from evocoref.runtime.files import atomic_write
 from evocoref.scoring import Scores
 from evocoref_amr.corpus import read_graphs
-from evocoref_amr.network.examples import Example
+from evocoref_amr.network.examples import GraphExample
 
 CORPORA = Path(os.environ.get("EVOCOREF_DATA", "../shared")) / "corpora"
 SEEDS = (0, 1, 2)
@@ -32,8 +32,8 @@ def documents(folder: str) -> list[Document]:
 
 
 @cache
-def examples(folder: str) -> list[Example]:
-    found = [Example.of(document, candidates="pretrain" not in folder) for document in documents(folder)]
+def examples(folder: str) -> list[GraphExample]:
+    found = [GraphExample.of(document, candidates="pretrain" not in folder) for document in documents(folder)]
     gc.freeze()
     return found
 

@@ -15,42 +15,44 @@ from torch import Tensor
 from evocoref.resolution import Resolution
 from evocoref.scoring import score
 from evocoref_amr.network.autoencoder import edge_loss, negative_edges
-from evocoref_amr.network.examples import Example, Gold, Tensors, Vocabulary
-from evocoref_amr.network.model import Network
+from evocoref_amr.network.examples import GoldTensors, GraphExample, GraphTensors, NodeVocabulary
+from evocoref_amr.network.model import AmrCorefNetwork
 from evocoref_amr.network.resolver import Prediction
 from evocoref_amr.network.storage import StoredNetwork, fingerprint
 from evocoref_amr.network.training import Trainer
-from evocoref_amr.settings import Design, Schedule
+from evocoref_amr.settings import GraphDesign, GraphSchedule
 
 TRAIN, DEV = "cs_umr/train", "cs_umr/dev"
-PLAIN = Design(variational=False, edge_loss=False)
+PLAIN = GraphDesign(variational=False, edge_loss=False)
 FIRST_PASS = "first-pass"  # the role of an edge that the first pass predicted
 
 
-def resolved(network: Network, example: Example) -> Resolution:
+def resolved(network: AmrCorefNetwork, example: GraphExample) -> Resolution:
     return Prediction(network, example, network.tensors(example)).resolution()
 
 
-def on_dev(network: Network, dev: list[Example]) -> Figures:
-    return {"Mean F1": score((own.document, resolved(network, own).document) for own in dev).conll}
+def on_dev(network: AmrCorefNetwork, dev: list[GraphExample]) -> Figures:
+    return {
+        "Mean F1": score((example.document, resolved(network, example).document) for example in dev).conll
+    }
 
 
 @cache
 def pretrained(seed: int) -> StoredNetwork:
-    return Trainer(Design(), Schedule(2, seed=seed)).pretrain(examples("cs_umr/pretrain"))
+    return Trainer(GraphDesign(), GraphSchedule(2, seed=seed)).pretrain(examples("cs_umr/pretrain"))
 
 
-def few_labels(count: int, design: Design, pretraining: bool, seed: int) -> Figures:
-    """Each seed has its own documents, and the rows share them."""
-    trainer = Trainer(design, Schedule(seed=seed), pretrained(seed) if pretraining else None)
+def few_labels(count: int, design: GraphDesign, pretraining: bool, seed: int) -> Figures:
+    """Each seed has its example documents, and the rows share them."""
+    trainer = Trainer(design, GraphSchedule(seed=seed), pretrained(seed) if pretraining else None)
     [trained] = trainer.train(examples(TRAIN)[seed::9][:count])
     return on_dev(trained.network, examples(DEV))
 
 
-class LinkDecoder(Network):
+class LinkDecoder(AmrCorefNetwork):
     """Its decoder also learns the gold coreference edges."""
 
-    def losses(self, graph: Tensors, gold: Gold | None = None) -> dict[str, Tensor]:
+    def losses(self, graph: GraphTensors, gold: GoldTensors | None = None) -> dict[str, Tensor]:
         assert gold
         anaphors, antecedents, _ = graph.pairs
         right = (gold.chains[anaphors] == gold.chains[antecedents]) & (gold.chains[anaphors] >= 0)
@@ -59,12 +61,12 @@ class LinkDecoder(Network):
 
 
 class LinkTrainer(Trainer):
-    def _network(self, vocabulary: Vocabulary) -> Network:
+    def _network(self, vocabulary: NodeVocabulary) -> AmrCorefNetwork:
         torch.manual_seed(self.schedule.seed)
         return LinkDecoder(self.design, vocabulary, dropout=self.schedule.dropout)
 
 
-def with_links(example: Example, network: Network) -> Example:
+def with_links(example: GraphExample, network: AmrCorefNetwork) -> GraphExample:
     nodes = {(p.mention.sentence, p.mention.head): node for node, p in enumerate(example.profiles)}
     links = resolved(network, example).links.items()
     ends = [
@@ -77,25 +79,31 @@ def with_links(example: Example, network: Network) -> Example:
 
 
 @cache
-def first_pass(seed: int) -> tuple[Network, list[Example], list[Example]]:
+def first_pass(seed: int) -> tuple[AmrCorefNetwork, list[GraphExample], list[GraphExample]]:
     """The first network, and train and dev with links from a network that never saw them."""
-    whole, *folds = Trainer(PLAIN, Schedule(seed=seed)).train(examples(TRAIN), folds=2)
+    whole, *folds = Trainer(PLAIN, GraphSchedule(seed=seed)).train(examples(TRAIN), folds=2)
     train = [
-        with_links(own, next(fold.network for fold in folds if fingerprint(own.document) not in fold.seen))
-        for own in examples(TRAIN)
+        with_links(
+            example, next(fold.network for fold in folds if fingerprint(example.document) not in fold.seen)
+        )
+        for example in examples(TRAIN)
     ]
-    return whole.network, train, [with_links(own, whole.network) for own in examples(DEV)]
+    return whole.network, train, [with_links(example, whole.network) for example in examples(DEV)]
 
 
-def second_pass(trainer: type[Trainer], design: Design, seed: int) -> Figures:
+def second_pass(trainer: type[Trainer], design: GraphDesign, seed: int) -> Figures:
     _, train, dev = first_pass(seed)
-    [trained] = trainer(design, Schedule(seed=seed)).train(train)
+    [trained] = trainer(design, GraphSchedule(seed=seed)).train(train)
     return on_dev(trained.network, dev)
 
 
 def main() -> None:
     runs = Runs(__doc__)
-    systems = {"No VGAE": (PLAIN, False), "VGAE": (Design(), False), "VGAE, pretrained": (Design(), True)}
+    systems = {
+        "No VGAE": (PLAIN, False),
+        "VGAE": (GraphDesign(), False),
+        "VGAE, pretrained": (GraphDesign(), True),
+    }
     runs.table(
         "Few labels",
         {
@@ -107,7 +115,9 @@ def main() -> None:
     passes: dict[str, Callable[[int], Figures]] = {
         "The first pass": lambda seed: on_dev(first_pass(seed)[0], examples(DEV)),
         "A second pass without the VGAE": partial(second_pass, Trainer, PLAIN),
-        "The VGAE, decoding links": partial(second_pass, LinkTrainer, replace(Design(), edge_loss=False)),
+        "The VGAE, decoding links": partial(
+            second_pass, LinkTrainer, replace(GraphDesign(), edge_loss=False)
+        ),
     }
     runs.table("Second pass", passes)
 

@@ -28,7 +28,7 @@ from evocoref import Document, Post, registry
 from evocoref.formats.writers.results import write_results
 from evocoref.frontends.vocabulary import load_pipeline, model_folder
 from evocoref.training.datasets.bundled import bundled_threads
-from evocoref_neural.tuned.design import shipped_design
+from evocoref_neural.naming.design import shipped_design
 
 ROUNDS = 7
 WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; "  # spaCy imports it wherever it is installed

@@ -3,7 +3,7 @@
 python experiments/build_model.py NAME [--network FOLDER]... [--out RUN]
 
 A plain model is fitted to the train corpora, and evolution then scales each heuristic. Rules are discovered
-on the same data. A hybrid or large model weighs the votes of a network that tune_network.py wrote, or of the
+on the same data. A hybrid or large model weighs the votes of a network that train_network.py wrote, or of the
 one that it has, on the documents that were kept from it. Dev chooses the generation or the round, and
 calibrates the confidences.
 """
@@ -26,9 +26,8 @@ from evocoref.formats.corpora.conllu_writer import write_conllu
 from evocoref.scoring import Scores
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
-from evocoref_neural.text.design import NETWORK_FILE
-from evocoref_neural.tuned.storage import Stored
-from evocoref_neural.tuned.unweighed import write_record
+from evocoref_neural.naming.network import NamingNetwork
+from evocoref_neural.unweighed import write_record
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
 RULES: dict[str, Any] = {"fitness": "balanced", "rules": 300, "chain_rules": 60}
@@ -79,7 +78,7 @@ def weighing_data(lang: str, scratch: Path, networks: list[Path]) -> dict[str, A
             (folder / labels.name).write_text("".join([header, *kept]), "utf-8")
             corpus += [export, folder / labels.name]
     (init := scratch / "network").mkdir()
-    Stored.joined([Stored.read(network / NETWORK_FILE) for network in networks]).write(init / NETWORK_FILE)
+    NamingNetwork.joined(list(map(NamingNetwork.read, networks))).save(init)
     write_record(init, lang)
     return {"corpus": corpus, "dev": dev_data(lang, scratch), "lang": lang, "init": init}
 

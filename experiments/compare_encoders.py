@@ -15,8 +15,8 @@ from real_corpora import NAMES, print_table, split
 from evocoref import registry
 from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import labelled, load_gold
-from evocoref_neural.hybrid import TextNetworks, frozen_design
-from evocoref_neural.text.design import TextDesign
+from evocoref_neural.hybrid import TextNetworks, linking_design
+from evocoref_neural.linking.design import LinkingDesign
 
 ENCODERS = {
     "en": [
@@ -35,10 +35,12 @@ def rows(lang: str, encoders: Sequence[str], documents: int | None) -> Iterator[
     hybrid = Voter(registry.language(lang), registry.vote_set(lang, "hybrid"))
     for encoder in encoders:
         name, _, layers = encoder.rpartition(":")
-        shipped = frozen_design(lang) if name == frozen_design(lang).encoder else TextDesign(name)
+        shipped = (
+            linking_design(lang) if name == linking_design(lang).encoder else LinkingDesign(name, int(layers))
+        )
         design = replace(shipped, layers=int(layers), folds=2)
         voter = replace(hybrid, network=TextNetworks(design).prepare(train, hybrid, None, seed=0))
-        fitted = fitted_score(voter, [labelled(own, voter, cache=False) for own in (train, dev)], SCORES)
+        fitted = fitted_score(voter, [labelled(gold, voter, cache=False) for gold in (train, dev)], SCORES)
         yield [f"`{name}`", layers, f"{fitted:.1f}"]
 
 

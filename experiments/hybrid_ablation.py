@@ -21,9 +21,8 @@ from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
 from evocoref.training.plan import GRADIENT
 from evocoref.voting.heuristics import heuristic_of
-from evocoref_amr.text.vgae_encoder import VgaeEncoder
 from evocoref_neural.hybrid import TextNetworks
-from evocoref_neural.text.training import fit, labelled_examples
+from evocoref_neural.linking.training import encode_gold, train_linking_network
 
 SCORES = {"antecedent_score", "mention_score", "chain_score", "trust_by_type", "other_links"}
 FEATURES, GENES = {"latent_similarity", "edge_probability"}, {"latent"}
@@ -46,7 +45,7 @@ def runs(lang: str, seeds: int, **sizes: int) -> Iterator[tuple[str, float]]:
     votes = {heuristic.name for heuristic in registry.vote_set(lang, "full").heuristics} | SCORES
     assert isinstance(hybrid.votes.network, TextNetworks)
     design = replace(hybrid.votes.network.design, **sizes)  # type: ignore[arg-type]
-    examples = labelled_examples(gold[0], hybrid, design)
+    examples = encode_gold(gold[0], hybrid, design)
     variants = {
         0: {"Neural votes alone": SCORES, "Hybrid": votes},
         design.latent: {
@@ -56,9 +55,7 @@ def runs(lang: str, seeds: int, **sizes: int) -> Iterator[tuple[str, float]]:
         },
     }
     for seed, latent in product(range(seeds), variants):
-        network = fit(
-            examples, replace(design, latent=latent), VgaeEncoder if latent else None, seed
-        ).for_training()
+        network = train_linking_network(examples, replace(design, latent=latent), seed).for_training()
         voter = replace(hybrid, network=network)
         data = [labelled(documents, voter, cache=False) for documents in gold]
         yield from ((name, fitted_score(voter, data, names)) for name, names in variants[latent].items())

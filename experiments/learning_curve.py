@@ -1,6 +1,6 @@
-"""Names F1 against the number of labelled anaphors, on the lessons that build_lessons.py wrote.
+"""Names F1 against the number of labelled anaphors, on the examples that build_examples.py wrote.
 
-python experiments/learning_curve.py LESSONS PLOT
+python experiments/learning_curve.py EXAMPLES PLOT
 
 A scorer over the frozen encoder learns from a share of the threads on many topics, and from nothing else.
 """
@@ -15,14 +15,13 @@ import torch
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from real_corpora import print_table
-from tune_network import lessons_in, module_in
+from train_network import examples_in, module_in
 
 from evocoref_neural.devices import choose_device
-from evocoref_neural.tuned.design import Schedule, shipped_design
-from evocoref_neural.tuned.judging import f1
-from evocoref_neural.tuned.lessons import read_lessons
-from evocoref_neural.tuned.running import all_parts, judged
-from evocoref_neural.tuned.training import tune
+from evocoref_neural.naming.design import NamingSchedule, shipped_design
+from evocoref_neural.naming.examples import read_examples
+from evocoref_neural.naming.running import evaluate, prepared_parts
+from evocoref_neural.naming.training import train_naming_network
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 LANGUAGES = {"en": "English", "es": "Spanish"}
@@ -30,19 +29,21 @@ LANGUAGES = {"en": "English", "es": "Spanish"}
 
 def points(folder: Path, lang: str) -> Iterator[tuple[int, float, float]]:
     """For each share: the words asked about, and names F1 on dev topics and on the unseen source."""
-    lessons, dev = read_lessons(folder / f"{lang}-train-topics.npz"), lessons_in(folder, f"{lang}-dev-")
-    random.Random(0).shuffle(lessons)
+    examples, dev = read_examples(folder / f"{lang}-train-topics.npz"), examples_in(folder, f"{lang}-dev-")
+    random.Random(0).shuffle(examples)
     design = shipped_design(lang, large=False).frozen()
     for share in SHARES:
-        some = lessons[: round(share * len(lessons))]
+        some = examples[: round(share * len(examples))]
         with tempfile.TemporaryDirectory() as out:
-            schedule = Schedule.suited_to(design, epochs=3)
-            tune(design, schedule, some, {"topics": dev["topics"]}, Path(out), choose_device())
+            schedule = NamingSchedule.suited_to(design, epochs=3)
+            train_naming_network(
+                design, schedule, some, {"topics": dev["topics"]}, Path(out), choose_device()
+            )
             module = module_in(Path(out))
         topics, unseen = (
-            f1(judged(module, all_parts(module, dev[name])), "names") for name in ("topics", "unseen")
+            evaluate(module, prepared_parts(module, dev[name]))["names"] for name in ("topics", "unseen")
         )
-        yield sum(len(lesson.named_anaphors()) for lesson in some), topics, unseen
+        yield sum(len(example.named_anaphors()) for example in some), topics, unseen
 
 
 def main(folder: Path, plot: Path) -> None:

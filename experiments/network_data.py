@@ -21,7 +21,7 @@ class Corpus(NamedTuple):
     name: str
     documents: list[Document]
     importance: float = 1.0
-    scheme: str = ""  # as in `labelled_lessons`
+    scheme: str = ""  # as in `labelled_examples`
     every_name: bool = False
 
 

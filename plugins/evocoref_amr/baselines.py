@@ -25,7 +25,7 @@ def string_match(documents: Iterable[Document]) -> Iterator[Document]:
 
 
 def pipeline(documents: Iterable[Document], resolver: "Resolver") -> Iterator[Document]:
-    """Resolve the text, and carry each mention to the node that is aligned with its head."""
+    """Resolve the text, and map each mention to the node that is aligned with its head."""
     for document in documents:
         nodes = _nodes_by_offset(document)
         if not nodes:
@@ -44,13 +44,13 @@ def pipeline(documents: Iterable[Document], resolver: "Resolver") -> Iterator[Do
 
 
 def _nodes_by_offset(document: Document) -> dict[tuple[int, int], Mention]:
-    """The node at each character of each post. A name's words belong to the thing that bears it."""
+    """The node at each character of each post. A name's words belong to the node that it names."""
     nodes: dict[tuple[int, int], Mention] = {}
     for index, sentence in enumerate(document.sentences):
         if graph := sentence.graph:
-            bearers = {target: source for source, role, target in graph.edges if role == "name"}
+            named = {target: source for source, role, target in graph.edges if role == "name"}
             for place, node in enumerate(graph.nodes):
-                owner = bearers.get(place, place)
+                owner = named.get(place, place)
                 mention = Mention(index, owner, variable=graph.nodes[owner].variable, kind="node")
                 for word in map(sentence.words.__getitem__, node.words):
                     for offset in range(word.start, word.end):

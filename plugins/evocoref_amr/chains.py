@@ -1,4 +1,4 @@
-"""From links to chains, and a name for each chain."""
+"""Joining links into chains, and choosing a label for each chain."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -27,7 +27,7 @@ def with_links(document: Document, links: Iterable[tuple[Mention, Mention]]) -> 
 
 
 def best_mention(document: Document, mentions: list[Mention]) -> tuple[Mention, str]:
-    """The mention that says most, and its label: the first name, else the first concept, else a pronoun."""
+    """The most informative mention, and its label: the first name, else the first concept, else a pronoun."""
 
     def rank(mention: Mention) -> tuple[int, str]:
         graph = document.sentences[mention.sentence].graph

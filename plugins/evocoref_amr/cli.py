@@ -3,22 +3,23 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from evocoref.cli.common import err
+from evocoref.cli.flags import flag, with_flag_groups
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
-from evocoref_amr.settings import Design, Schedule
+from evocoref_amr.settings import GraphDesign, GraphSchedule
 
 if TYPE_CHECKING:
-    from evocoref_amr.network.examples import Example
+    from evocoref_amr.network.examples import GraphExample
     from evocoref_amr.network.training import Trainer
-    from evocoref_neural.checkpoints import History
 
 
 app = typer.Typer(help="Coreference over AMR and UMR graphs: VG-AMRCoref.", no_args_is_help=True)
@@ -26,7 +27,7 @@ app = typer.Typer(help="Coreference over AMR and UMR graphs: VG-AMRCoref.", no_a
 EVERY_NTH_IS_DEV = 20
 
 
-class Encoder(StrEnum):
+class EncoderKind(StrEnum):
     GAT = "gat"
     GCN = "gcn"
     GRN = "grn"
@@ -37,65 +38,56 @@ class Baseline(StrEnum):
     PIPELINE = "pipeline"
 
 
-def _shape(help: str, *names: str, default: object = False) -> Any:
-    shown = default if default is False else str(default)
-    return typer.Option(
-        *names, help=help, show_default=shown, rich_help_panel="Network (with --init, as there)"
-    )
+def _network(help: str, *names: str, default: object = None) -> Any:
+    panel = "Network (--init sets the defaults)"
+    return flag(panel, help, *names, show_default=str(default) if default else False)
 
 
-def _run(help: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Training", **more)
-
+_training = partial(flag, "Training")
 
 Out = Annotated[Path, typer.Option(help="The folder for the network, its curves and its checkpoints.")]
-Dev = Annotated[list[Path] | None, typer.Option(help="Graphs to stop early on. May be repeated.")]
-Init = Annotated[Path | None, typer.Option(help="Start from a folder that `pretrain` or `train` wrote.")]
-EncoderFlag = Annotated[Encoder | None, _shape("The graph encoder.", default=Design.encoder)]
-Layers = Annotated[int | None, _shape("Its layers.", default=Design.layers)]
-Width = Annotated[int | None, _shape("Of its states and the latent space.", default=Design.width)]
-ConceptWidth = Annotated[int | None, _shape("Of the concept embedding.", default=Design.concept_width)]
-Bert = Annotated[str | None, _shape("Add a frozen Hugging Face encoder, by name or folder.")]
-BertLayers = Annotated[int | None, _shape("Run only its first layers.")]
-NoKl = Annotated[bool, _shape("No sampling and no KL term.", "--no-variational")]
-NoEdges = Annotated[bool, _shape("No edge reconstruction.", "--no-edge-loss")]
-Paper = Annotated[bool, _shape("Only the paper's inputs, and no shortlist.", "--paper-features")]
-Epochs = Annotated[int | None, _run("At most this many.", show_default="about 800 documents' worth")]
-Patience = Annotated[int | None, _run("Epochs to wait for a gain on dev.", show_default="a third of them")]
-Rate = Annotated[float, _run("Adam's rate at its peak.")]
-Dropout = Annotated[float, _run("The share of inputs dropped.")]
-Seed = Annotated[int, _run("The same seed gives the same network on a CPU.")]
-Device = Annotated[str, _run("auto, cpu, cuda, cuda:1...")]
-Resume = Annotated[bool, _run("Go on from the checkpoints in --out.", "--resume")]
-Overwrite = Annotated[bool, _run("Write into a folder that is not empty.", "--overwrite")]
+Dev = Annotated[list[Path] | None, typer.Option(help="Graphs for early stopping. May be repeated.")]
+
+
+@dataclass
+class GraphTrainingFlags:
+    """The flags that `pretrain` and `train` share."""
+
+    init: Annotated[Path | None, typer.Option(help="Start from a folder of `pretrain` or `train`.")] = None
+    encoder: Annotated[EncoderKind | None, _network("The graph encoder.", default=GraphDesign.encoder)] = None
+    layers: Annotated[int | None, _network("The graph encoder's depth.", default=GraphDesign.layers)] = None
+    width: Annotated[int | None, _network("The size of node vectors.", default=GraphDesign.width)] = None
+    concept_width: Annotated[
+        int | None, _network("The size of concept embeddings.", default=GraphDesign.concept_width)
+    ] = None
+    bert: Annotated[str | None, _network("Add a frozen Hugging Face encoder, by name or folder.")] = None
+    bert_layers: Annotated[int | None, _network("Run only the first layers of --bert.")] = None
+    no_variational: Annotated[bool, _network("Omit sampling and the KL term.", "--no-variational")] = False
+    paper_features: Annotated[
+        bool, _network("Use only the paper's inputs, and no shortlist.", "--paper-features")
+    ] = False
+    epochs: Annotated[int | None, _training("The most epochs to run.", show_default="about 800 steps")] = None
+    patience: Annotated[
+        int | None, _training("Epochs to wait for a gain on dev.", show_default="a third of them")
+    ] = None
+    learning_rate: Annotated[float, _training("Adam's peak learning rate.")] = GraphSchedule.learning_rate
+    dropout: Annotated[float, _training("The share of inputs dropped.")] = GraphSchedule.dropout
+    seed: Annotated[int, _training("The random seed. On a CPU, one seed gives one network.")] = 0
+    device: Annotated[str, _training("Where to train: auto, cpu, cuda, cuda:1...")] = "auto"
+    resume: Annotated[bool, _training("Continue from the checkpoints in --out.", "--resume")] = False
+    overwrite: Annotated[bool, _training("Write into a folder that is not empty.", "--overwrite")] = False
 
 
 @app.command()
+@with_flag_groups
 def pretrain(
-    context: typer.Context,
     graphs: Annotated[list[Path], typer.Argument(help="AMR or UMR files or folders. Chains are not read.")],
+    flags: GraphTrainingFlags,
     out: Out = Path("amr-pretrained"),
     dev: Dev = None,
-    init: Init = None,
-    encoder: EncoderFlag = None,
-    layers: Layers = None,
-    width: Width = None,
-    concept_width: ConceptWidth = None,
-    bert: Bert = None,
-    bert_layers: BertLayers = None,
-    no_variational: NoKl = False,
-    paper_features: Paper = False,
-    epochs: Epochs = None,
-    patience: Patience = None,
-    learning_rate: Rate = Schedule.learning_rate,
-    dropout: Dropout = Schedule.dropout,
-    seed: Seed = 0,
-    device: Device = "auto",
-    resume: Resume = False,
-    overwrite: Overwrite = False,
 ) -> None:
-    """Teach the autoencoder to rebuild the edges of unlabelled graphs."""
-    with _trainer(context.params) as trainer:
+    """Train the autoencoder to reconstruct the edges of unlabelled graphs."""
+    with _trainer(flags, out, edge_loss=True) as trainer:
         examples = _examples(graphs, labelled=False)
         if dev:
             held_out = _examples(dev, labelled=False)
@@ -107,37 +99,19 @@ def pretrain(
 
 
 @app.command()
+@with_flag_groups
 def train(
-    context: typer.Context,
     corpus: Annotated[list[Path], typer.Argument(help="UMR or MS-AMR files or folders, with chains.")],
+    flags: GraphTrainingFlags,
     out: Out = Path("amr-model"),
     dev: Dev = None,
-    init: Init = None,
-    encoder: EncoderFlag = None,
-    layers: Layers = None,
-    width: Width = None,
-    concept_width: ConceptWidth = None,
-    bert: Bert = None,
-    bert_layers: BertLayers = None,
-    no_variational: NoKl = False,
-    no_edge_loss: NoEdges = False,
-    paper_features: Paper = False,
-    folds: Annotated[
-        int, _run("More networks, each trained without one fold, for `--heuristics hybrid`; or 0.")
-    ] = 3,
-    epochs: Epochs = None,
-    patience: Patience = None,
-    learning_rate: Rate = Schedule.learning_rate,
-    dropout: Dropout = Schedule.dropout,
-    seed: Seed = 0,
-    device: Device = "auto",
-    resume: Resume = False,
-    overwrite: Overwrite = False,
+    no_edge_loss: Annotated[bool, _network("Omit the edge reconstruction loss.", "--no-edge-loss")] = False,
+    folds: Annotated[int, _training("How many fold networks to add, for `--heuristics hybrid`; or 0.")] = 3,
 ) -> None:
     """Train the network to find chains. `resolve`, `evaluate` and `explain` take its folder as --model."""
     if folds < 0 or folds == 1:
         raise EvocorefError(f"--folds must be 0, or from 2 up, not {folds}")
-    with _trainer(context.params) as trainer:
+    with _trainer(flags, out, edge_loss=not no_edge_loss) as trainer:
         examples, held_out = _examples(corpus, labelled=True), _examples(dev, labelled=True) if dev else []
         if not held_out:
             err.print("Without --dev, training does not stop early.")
@@ -149,7 +123,7 @@ def train(
 def baseline(
     gold: Annotated[list[Path], typer.Argument(help="UMR or MS-AMR files or folders, with chains.")],
     kind: Annotated[
-        Baseline, typer.Option(help="Equal concepts, or a text model's chains.")
+        Baseline, typer.Option(help="Link equal concepts, or follow a text model's chains.")
     ] = Baseline.STRING_MATCH,
     model: Annotated[str, typer.Option(help="The pipeline's text model.")] = "en",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
@@ -178,77 +152,67 @@ def _read(paths: list[Path], labelled: bool) -> list[Document]:
     return documents
 
 
-def _examples(paths: list[Path], labelled: bool) -> list["Example"]:
-    from evocoref_amr.network.examples import Example
+def _examples(paths: list[Path], labelled: bool) -> list["GraphExample"]:
+    from evocoref_amr.network.examples import GraphExample
 
     with err.status("Reading graphs"):
-        return [Example.of(document, candidates=labelled) for document in _read(paths, labelled)]
+        return [GraphExample.of(document, candidates=labelled) for document in _read(paths, labelled)]
 
 
-def _design(flags: dict[str, Any], inherited: Design | None) -> Design:
+def _design(flags: GraphTrainingFlags, inherited: GraphDesign | None) -> GraphDesign:
+    """The design that the flags ask for, which must agree with that of --init."""
     names = ("encoder", "layers", "width", "concept_width", "bert", "bert_layers")
-    asked = {name: flags[name] for name in names if flags[name] is not None}
+    asked = {name: value for name in names if (value := getattr(flags, name)) is not None}
     if "bert" in asked and Path(asked["bert"]).is_dir():
         asked["bert"] = str(Path(asked["bert"]).resolve())  # the model may be used from anywhere
-    asked |= {"features": False, "shortlist": 0} if flags["paper_features"] else {}
+    asked |= {"features": False, "shortlist": 0} if flags.paper_features else {}
     for name, value in asked.items():
         if inherited and getattr(inherited, name) != value:
             cause = f"its {name} is {getattr(inherited, name)}, not {value}"
-            raise InputError(flags["init"], None, f"{cause}. Leave that flag out, or pretrain with it too")
-    asked |= {"variational": not flags["no_variational"], "edge_loss": not flags.get("no_edge_loss")}
-    return replace(inherited or Design(), **asked)
+            raise InputError(str(flags.init), None, f"{cause}. Leave that flag out, or pretrain with it too")
+    return replace(inherited or GraphDesign(), variational=not flags.no_variational, **asked)
 
 
 @contextmanager
-def _trainer(flags: dict[str, Any]) -> Iterator["Trainer"]:
+def _trainer(flags: GraphTrainingFlags, out: Path, edge_loss: bool) -> Iterator["Trainer"]:
+    """Set up a run from the flags, and show its progress and its result."""
+    from rich.progress import Progress
+
     from evocoref.runtime.guards import sole_writer
     from evocoref.training.folder import check_free
     from evocoref_amr.network.storage import StoredNetwork, network_path
     from evocoref_amr.network.training import Trainer
-    from evocoref_neural.checkpoints import best_epoch
     from evocoref_neural.devices import choose_device
+    from evocoref_neural.training import best_epoch
 
-    out, init = Path(flags["out"]), flags["init"] and Path(flags["init"])
+    init = flags.init
     start = StoredNetwork.load(network_path(init.parent if init.is_file() else init)) if init else None
-    design = _design(flags, start.network.design if start else None)
-    schedule = Schedule(*(flags[name] for name in ("epochs", "patience", "learning_rate", "dropout", "seed")))
-    device = choose_device(flags["device"])
-    if flags["resume"] and not (out / "checkpoints").is_dir():
+    design = replace(_design(flags, start.network.design if start else None), edge_loss=edge_loss)
+    schedule = GraphSchedule(flags.epochs, flags.patience, flags.learning_rate, flags.dropout, flags.seed)
+    device = choose_device(flags.device)
+    if flags.resume and not (out / "checkpoints").is_dir():
         raise InputError(out, None, "there is no checkpoint here. Check --out, or leave out --resume")
-    progress = _Progress()
-    trainer = Trainer(design, schedule, start, out, flags["resume"], str(device), progress.show)
+    bar = Progress(console=err, transient=True, disable=not err.is_terminal)
+    task = bar.add_task("")
+
+    def show_progress(stage: str, done: int, steps: int) -> None:
+        bar.start()
+        if done == 1:
+            bar.reset(task)
+        bar.update(task, description=stage, completed=done, total=steps)
+
+    trainer = Trainer(design, schedule, start, out, flags.resume, str(device), show_progress)
     try:
         with sole_writer(out):
-            check_free(out, flags["overwrite"] or flags["resume"])
+            check_free(out, flags.overwrite or flags.resume)
             yield trainer
     except KeyboardInterrupt:
-        err.print("Interrupted. The same command with --resume goes on from the last whole epoch.")
+        err.print("Interrupted. The same command with --resume continues from the last whole epoch.")
         raise
     finally:
-        progress.bar.stop()
+        bar.stop()
     kept = best_epoch(trainer.history)
     on_dev = f", which scores {kept['dev']:.1f} on dev" if "dev" in kept else ""
     err.print(
         f"Kept epoch {kept['epoch']}{on_dev}. Wrote {out}, with the curves in loss.png.", soft_wrap=True
     )
-
-
-class _Progress:
-    """A bar on a terminal, and anywhere a line for each epoch."""
-
-    def __init__(self) -> None:
-        from rich.progress import Progress
-
-        self.bar = Progress(console=err, transient=True, disable=not err.is_terminal)
-        self.task = self.bar.add_task("")
-        self.shown: dict[str, int] = {}
-
-    def show(self, stage: str, done: int, steps: int, history: "History") -> None:
-        self.bar.start()
-        if done == 1:
-            self.bar.reset(self.task)
-        self.bar.update(self.task, description=stage, completed=done, total=steps)
-        for row in history[self.shown.get(stage, 0) :]:
-            figures = "  ".join(f"{name} {value:.4g}" for name, value in row.items())
-            err.print(f"{stage}: {figures}", soft_wrap=True)
-        self.shown[stage] = len(history)

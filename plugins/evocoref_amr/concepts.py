@@ -30,12 +30,12 @@ def is_predicate(concept: str) -> bool:
 
 
 def is_pronoun(node: Node) -> bool:
-    """Whether the concept says next to nothing of what the node is. A name may still say it."""
+    """Whether the concept is a pronoun, or a generic one such as "person". The node may still have a name."""
     return node.concept in _AMR_PRONOUNS or node.concept in _UMR_PRONOUNS
 
 
 def person_and_number(node: Node) -> tuple[str, str]:
-    """In UMR's words, such as ("1st", "plural"); empty where unknown."""
+    """The person and number in UMR's terms, such as ("1st", "plural"); empty where unknown."""
     person, number = _AMR_PRONOUNS.get(node.concept, ("", ""))
     given = {role.replace("refer-", "ref-"): value for role, value in node.attributes}
     return given.get("ref-person", person), given.get("ref-number", number).lower()
@@ -61,7 +61,7 @@ def is_functional(concept: str) -> bool:
 def parents_in(graph: Graph) -> dict[int, tuple[int, str, int]]:
     """The tree as written: for each node but the top, its parent, its role under it, and which edge that is.
 
-    Nodes are in the order written, so a node hangs from the nearest neighbour before it.
+    Nodes are in the order written, so a node's parent is its nearest neighbour before it.
     """
     parents: dict[int, tuple[int, str, int]] = {}
     for number, (source, role, target) in enumerate(graph.edges):

@@ -1,4 +1,4 @@
-"""Files of graphs to learn from."""
+"""Reading files of graphs for training."""
 
 import logging
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ log = logging.getLogger("evocoref")
 
 
 def read_graphs(paths: Sequence[Path], labelled: bool = False) -> list[Document]:
-    """The documents that have a node. With `labelled`, some must have chains."""
+    """Read the documents that have a node. With `labelled`, some must have chains."""
     documents = []
     for document in read_documents(paths):
         if document.lang != LANG:

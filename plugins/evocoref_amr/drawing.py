@@ -1,4 +1,4 @@
-"""A sentence's graph as SVG for the HTML page: a tree from left to right, with other edges dashed."""
+"""Drawing a sentence's graph as SVG for the HTML page: a tree from left to right, with other edges dashed."""
 
 from dataclasses import dataclass, field
 from html import escape
@@ -38,7 +38,9 @@ def draw_sentence(document: Document, index: int, attributes: dict[Mention, dict
         return ""
     boxes, others = _tree(graph, attributes)
     width, height = _lay_out(boxes)
-    caption = _short(" ".join([f"{index + 1}.", *(word.form for word in sentence.words)]), LONGEST_CAPTION)
+    caption = _truncated(
+        " ".join([f"{index + 1}.", *(word.form for word in sentence.words)]), LONGEST_CAPTION
+    )
     width = max(width, len(caption) * LETTER + 2 * MARGIN)
     parts = [f'<text x="{MARGIN}" y="{0.8 * ROW:.0f}" fill="{GREY}">{escape(caption)}</text>']
     parts += [_edge(box, child) for box in boxes for child in box.children]
@@ -50,7 +52,7 @@ def draw_sentence(document: Document, index: int, attributes: dict[Mention, dict
     )
 
 
-def _short(text: str, longest: int = LONGEST) -> str:
+def _truncated(text: str, longest: int = LONGEST) -> str:
     text = printable(text)
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
@@ -59,30 +61,28 @@ def _tree(
     graph: Graph, attributes: dict[Mention, dict[str, str]]
 ) -> tuple[list[_Box], list[tuple[_Box, _Box, str]]]:
     """The boxes with parents before children, and the edges that the tree leaves out."""
-    own, names = (
-        {mention.head: own for mention, own in attributes.items() if not mention.role},
-        names_in(graph),
-    )
+    by_node = {mention.head: markup for mention, markup in attributes.items() if not mention.role}
+    names = names_in(graph)
     boxes = []
     for place, node in enumerate(graph.nodes):
         title = " ".join([node.variable, "/", node.concept, *(f":{r} {v}" for r, v in node.attributes)])
         label = f"{node.concept} “{names[place]}”" if place in names else node.concept
-        boxes.append(_Box(_short(label), printable(title), own.get(place, {})))
+        boxes.append(_Box(_truncated(label), printable(title), by_node.get(place, {})))
     parents = parents_in(graph)
     for place, box in enumerate(boxes[1:], 1):
         above, role, _ = parents.get(place, (0, "", 0))
-        box.role, box.depth = _short(role), boxes[above].depth + 1
+        box.role, box.depth = _truncated(role), boxes[above].depth + 1
         boxes[above].children.append(box)
     used = {number for _, _, number in parents.values()}
     for mention, markup in attributes.items():
         if mention.role:
             parent = boxes[mention.head]
             parent.children.append(
-                _Box("implicit", "", markup, True, _short(mention.role), depth=parent.depth + 1)
+                _Box("implicit", "", markup, True, _truncated(mention.role), depth=parent.depth + 1)
             )
             boxes.append(parent.children[-1])
     return boxes, [
-        (boxes[s], boxes[t], _short(r)) for n, (s, r, t) in enumerate(graph.edges) if n not in used
+        (boxes[s], boxes[t], _truncated(r)) for n, (s, r, t) in enumerate(graph.edges) if n not in used
     ]
 
 

@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 
 
 def open_network(folder: Path) -> "NetworkResolver":
-    """The entry point `vgae`."""
+    """Open a network as a resolver. This is the entry point `vgae`."""
     from evocoref_amr.network.resolver import NetworkResolver
 
     return NetworkResolver.load(folder)
 
 
 class GraphNetworks:
-    """Where the set `hybrid` gets its networks: a folder that `amr train` wrote, or that of a hybrid run."""
+    """Implements the core's `Networks` for graphs: it opens those of `amr train` or of a hybrid run."""
 
     def load(self, folder: Path) -> "GraphEnsemble":
         from evocoref_amr.network.ensemble import GraphEnsemble

@@ -53,8 +53,8 @@ class NodeProfile(Profile):
     parent_kind: str = ""
     parent_role: str = ""
     uses: int = 0  # the edges that point at it
-    words: frozenset[str] = frozenset()  # the stems of its name, or its own
-    modifiers: frozenset[str] = frozenset()  # the stems of the nodes that narrow it down
+    words: frozenset[str] = frozenset()  # the stems of its name, or else of its concept
+    modifiers: frozenset[str] = frozenset()  # the stems of the nodes that modify it
     names: frozenset[str] = frozenset()  # those of them that are names or numbers
     neighbours: frozenset[str] = frozenset()
     form: str = ""  # its aligned word, in lower case
@@ -67,7 +67,7 @@ class NodeProfile(Profile):
     later: int = 0
     # Sets hashed into 63 bits, so that their overlap is a count of bits.
     trigrams: int = 0
-    initials: int = 0  # its own and its modifiers'
+    initials: int = 0  # of its words and its modifiers
     letters: int = 0  # if it is an acronym
     context: int = 0  # the stems of its sentence
 
@@ -91,13 +91,13 @@ def node_profiles(document: Document) -> list[NodeProfile]:
         if graph := sentence.graph:
             names, speaker = names_in(graph), document.posts[sentence.post].author or ""
             aligned = any(node.words for node in graph.nodes)
-            own = [
+            nodes = [
                 _profile(node, index, place, len(profiles) + place, names.get(place, ""), speaker, aligned)
                 for place, node in enumerate(graph.nodes)
             ]
-            _describe_edges(own, graph)
-            _describe_words(own, graph, sentence)
-            profiles += own
+            _describe_edges(nodes, graph)
+            _describe_words(nodes, graph, sentence)
+            profiles += nodes
     totals, seen = Counter(profile.lemma for profile in profiles), Counter[str]()
     for profile in profiles:
         profile.earlier = seen[profile.lemma]
@@ -108,17 +108,17 @@ def node_profiles(document: Document) -> list[NodeProfile]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _plain(text: str) -> str:
+def _unaccented(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(c))
 
 
-def _bits(items: Iterable[str]) -> int:
+def _hashed_bits(items: Iterable[str]) -> int:
     return sum({1 << zlib.crc32(item.encode(errors="replace")) % 63 for item in items})
 
 
 @lru_cache(maxsize=1 << 16)
 def _trigrams(text: str) -> int:
-    return _bits(f"^{text}"[start : start + 3] for start in range(min(len(text), 16) - 1))
+    return _hashed_bits(f"^{text}"[start : start + 3] for start in range(min(len(text), 16) - 1))
 
 
 def _profile(
@@ -130,21 +130,17 @@ def _profile(
     elif is_pronoun(node):
         third = "zero" if aligned and not node.words else "pronoun"
         kind = {"1st": "first", "2nd": "second", "3rd": third}.get(person, "someone")
+    elif is_functional(node.concept):
+        kind = "function"
     else:
-        kind = (
-            "function"
-            if is_functional(node.concept)
-            else "predicate"
-            if is_predicate(node.concept)
-            else "noun"
-        )
+        kind = "predicate" if is_predicate(node.concept) else "noun"
     text = name or lemma(node.concept)
     wiki = dict(node.attributes).get("wiki", "").strip('"')
     return NodeProfile(
         mention=Mention(sentence, place, variable=node.variable, kind="node"),
         kind=kind,
         concept=node.concept,
-        lemma=_plain(text),
+        lemma=_unaccented(text),
         name=name or (node.concept if kind == "name" else ""),
         wiki="" if wiki == "-" else wiki,
         person=person,
@@ -152,42 +148,41 @@ def _profile(
         speaker=speaker,
         index=index,
         sentence=sentence,
-        words=frozenset(word[:5] for word in _plain(text).split()[-MAX_NAME_WORDS:]),
-        trigrams=_trigrams(_plain(text)),
-        letters=_bits(_plain(text)) if text.isupper() and len(text) > 1 else 0,
+        words=frozenset(word[:5] for word in _unaccented(text).split()[-MAX_NAME_WORDS:]),
+        trigrams=_trigrams(_unaccented(text)),
+        letters=_hashed_bits(_unaccented(text)) if text.isupper() and len(text) > 1 else 0,
     )
 
 
-def _describe_edges(own: list[NodeProfile], graph: Graph) -> None:
-    neighbours: list[set[str]] = [set() for _ in own]
+def _describe_edges(profiles: list[NodeProfile], graph: Graph) -> None:
+    neighbours: list[set[str]] = [set() for _ in profiles]
     for source, _, target in graph.edges:
-        own[target].uses += 1
+        profiles[target].uses += 1
         for here, other in ((target, source), (source, target)):
-            if own[other].kind != "someone":
-                neighbours[here] |= own[other].words
-    below: list[list[NodeProfile]] = [[] for _ in own]
+            if profiles[other].kind != "someone":
+                neighbours[here] |= profiles[other].words
+    below: list[list[NodeProfile]] = [[] for _ in profiles]
     for place, (parent_place, role, _) in parents_in(graph).items():
-        profile, parent = own[place], own[parent_place]
+        profile, parent = profiles[place], profiles[parent_place]
         profile.role = "op" if re.fullmatch(r"op\d+", role) else role
         profile.parent, profile.grandparent, profile.depth = parent.index, parent.parent, parent.depth + 1
         if profile.kind == "noun" and role == "mod":
             profile.kind = "modifier"
         elif profile.concept == "name":
             profile.kind = "function"
-        profile.parent_lemma, profile.parent_kind, profile.parent_role = (
-            parent.lemma,
-            parent.kind,
-            parent.role,
-        )
+        profile.parent_lemma, profile.parent_kind = parent.lemma, parent.kind
+        profile.parent_role = parent.role
         if _MODIFYING.match(role) and profile.concept != "name":
             below[parent_place].append(profile)
-    context = _bits(word for profile in own if profile.kind in ("name", "noun") for word in profile.words)
-    for profile, node, children, around in zip(own, graph.nodes, below, neighbours, strict=True):
+    context = _hashed_bits(
+        word for profile in profiles if profile.kind in ("name", "noun") for word in profile.words
+    )
+    for profile, node, children, around in zip(profiles, graph.nodes, below, neighbours, strict=True):
         constants = {value.strip('"').lower() for role, value in node.attributes if _is_constant(role)}
         names = (child for child in children if child.kind == "name" or child.lemma[:1].isdigit())
         profile.modifiers = frozenset(constants.union(*(child.words for child in children)))
         profile.names = frozenset(constants.union(*(child.words for child in names)))
-        profile.initials = _bits(word[:1] for word in profile.words | profile.modifiers)
+        profile.initials = _hashed_bits(word[:1] for word in profile.words | profile.modifiers)
         profile.neighbours, profile.context = frozenset(around), context
 
 
@@ -201,15 +196,15 @@ def _common_start(first: str, second: str) -> int:
     return next((place for place, (a, b) in enumerate(letters) if a != b), min(len(first), len(second)))
 
 
-def _describe_words(own: list[NodeProfile], graph: Graph, sentence: Sentence) -> None:
+def _describe_words(profiles: list[NodeProfile], graph: Graph, sentence: Sentence) -> None:
     forms = [word.form.lower() for word in sentence.words]
     inside, quoted = False, []
     for form in forms:
         quoted.append(inside := inside ^ (form in _QUOTES))
-    for profile, node in zip(own, graph.nodes, strict=True):
-        parent = own[profile.parent - own[0].index] if profile.parent != NONE else None
+    for profile, node in zip(profiles, graph.nodes, strict=True):
+        parent = profiles[profile.parent - profiles[0].index] if profile.parent != NONE else None
         if node.words:
-            main = max(node.words, key=lambda w: (_common_start(_plain(forms[w]), profile.lemma), w))
+            main = max(node.words, key=lambda w: (_common_start(_unaccented(forms[w]), profile.lemma), w))
             profile.position, profile.form = main, forms[main]
             profile.marker = next((forms[word] for word in node.words if word != main), "")
         elif parent:

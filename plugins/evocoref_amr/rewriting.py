@@ -6,7 +6,7 @@ from evocoref_amr.chains import best_mention
 
 
 class GraphRewriter(Rewriter):
-    """A node may have no word to replace, so each sentence is followed by what its nodes refer back to."""
+    """Follows each sentence with what its nodes refer back to, since a node may have no word to replace."""
 
     def label(self, document: Document, chain: Chain) -> str:
         return best_mention(document, chain.mentions)[1]
@@ -23,7 +23,7 @@ class GraphRewriter(Rewriter):
         for index, sentence in enumerate(document.sentences):
             note = f" [{'; '.join(notes[index])}]" if index in notes else ""
             lines[sentence.post].append((next(texts[sentence.post], "") + note).strip())
-        return ["\n".join(own) for own in lines]
+        return ["\n".join(post) for post in lines]
 
 
 REWRITER = GraphRewriter()

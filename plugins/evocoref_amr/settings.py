@@ -1,4 +1,4 @@
-"""The shape of a network and how it is trained. Nothing here imports torch."""
+"""The settings of a graph network and of its training. Nothing here imports torch."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,12 @@ from evocoref.errors import EvocorefError
 STEPS, FEWEST_EPOCHS, MOST_EPOCHS = 800, 3, 40
 
 
+class SettingError(EvocorefError, ValueError):
+    """A setting is out of range. In a stored network, a `ValueError` is reported as a damaged file."""
+
+
 @dataclass(frozen=True)
-class Design:
+class GraphDesign:
     encoder: str = "gat"
     layers: int = 3
     width: int = 64  # of the encoder's states and of the latent space
@@ -23,18 +27,18 @@ class Design:
 
     def __post_init__(self) -> None:
         if self.encoder not in ("gat", "gcn", "grn"):
-            raise EvocorefError(f"there is no encoder {self.encoder!r}: choose gat, gcn or grn")
+            raise SettingError(f"there is no encoder {self.encoder!r}: choose gat, gcn or grn")
         if not 1 <= self.layers <= 16:
-            raise EvocorefError(f"--layers must be from 1 to 16, not {self.layers}")
+            raise SettingError(f"--layers must be from 1 to 16, not {self.layers}")
         if self.width % 4 or not all(
             4 <= w <= 2048 for w in (self.width, self.concept_width, self.scorer_width)
         ):
-            raise EvocorefError("widths must be from 4 to 2,048, and --width a multiple of 4")
+            raise SettingError("widths must be from 4 to 2,048, and --width a multiple of 4")
 
 
 @dataclass(frozen=True)
-class Schedule:
-    epochs: int | None = None  # None suits it to the size of the corpus
+class GraphSchedule:
+    epochs: int | None = None  # None chooses by the size of the corpus
     patience: int | None = None  # epochs without a gain on dev before stopping; None is a third of all, or 3
     learning_rate: float = 3e-3
     dropout: float = 0.3
@@ -42,12 +46,12 @@ class Schedule:
 
     def __post_init__(self) -> None:
         if any(count is not None and count < 1 for count in (self.epochs, self.patience)):
-            raise EvocorefError("--epochs and --patience must be from 1 up")
+            raise SettingError("--epochs and --patience must be from 1 up")
         if not 0 <= self.seed < 2**31:
-            raise EvocorefError(f"--seed must be from 0 to {2**31 - 1}")
+            raise SettingError(f"--seed must be from 0 to {2**31 - 1}")
         if not (0 < self.learning_rate < 1 and 0 <= self.dropout < 1):
-            raise EvocorefError("--learning-rate must be above 0, and --dropout from 0; both are below 1")
+            raise SettingError("--learning-rate must be above 0, and --dropout from 0; both are below 1")
 
     def epochs_for(self, documents: int) -> int:
-        """A step is one document, so a small corpus needs more epochs."""
+        """The number of epochs. A step is one document, so a small corpus needs more."""
         return self.epochs or min(max(round(STEPS / documents), FEWEST_EPOCHS), MOST_EPOCHS)

@@ -9,7 +9,7 @@ _PRONOUNS = ("first", "second", "pronoun", "zero")
 
 @shared
 def likeness(a: Mentions, c: Candidates) -> Labels:
-    """Most evidence counts differently for a pronoun, a repeated concept and a new one."""
+    """Classify each pair: evidence counts differently for a pronoun, a repeated concept and a new one."""
     match = pair_features(a, c)["match"]
     return cases(
         "different",
@@ -47,7 +47,7 @@ def wiki(a: Mentions, c: Candidates) -> Family:
 
 @heuristic
 def modifiers(a: Mentions, c: Candidates) -> dict[str, Family]:
-    """The nodes are narrowed down by the same concepts, names and numbers."""
+    """The nodes are modified by the same concepts, names and numbers."""
     return _by_likeness(a, c, "modifiers", "named_modifiers")
 
 
@@ -93,7 +93,7 @@ def number(a: Mentions, c: Candidates) -> dict[str, Family]:
 
 @heuristic(hand={"differ": -0.3})
 def speaker(a: Mentions, c: Candidates) -> dict[str, Family]:
-    """A first or second person meets a node of its own speaker or another, quoted or not."""
+    """For a first or second person: whether the two have one speaker, and whether each is quoted."""
     involved = a.kind.isin("first", "second")
     return {
         "turn": by(a.kind, c.person, pair_features(a, c)["speaker"], when=involved & a.speaker.known),
@@ -126,7 +126,7 @@ def _ending(node: NodeProfile) -> str:
 
 @heuristic
 def endings(a: Mentions, c: Candidates) -> Family:
-    """A pronoun's word, or a dropped one's verb, meets a concept's last letter: a stand-in for gender."""
+    """A pronoun's word, or a dropped one's verb, paired with a concept's last letter, a proxy for gender."""
     near = a.kind.isin("pronoun", "zero") & (c.sentences_back <= 1) & c.kind.isin("name", "noun")
     return by(a.each(_agreeing_word), c.each(_ending), when=near)
 

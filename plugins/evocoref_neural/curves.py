@@ -1,10 +1,10 @@
-"""The history of a training run, as a table and as a picture."""
+"""Writing the history of a training run, as history.csv and loss.png."""
 
 import csv
 from pathlib import Path
 
 from evocoref.runtime.files import atomic_write
-from evocoref_neural.checkpoints import History
+from evocoref_neural.training import History
 
 
 def write_curves(history: History, folder: Path, metric: str) -> None:
@@ -21,7 +21,7 @@ def write_curves(history: History, folder: Path, metric: str) -> None:
     panels = figure.subplots(1, 2 if dev else 1, squeeze=False)[0]
     for name, values in columns.items():
         panels[0].plot(epochs, values, marker=".", label=name)
-    panels[0].set(yscale="log", ylabel="Training loss a document")
+    panels[0].set(yscale="log", ylabel="Training loss per document")
     panels[0].legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     if dev:
         panels[1].plot(epochs, dev, marker=".", color="#c4532d")

@@ -1,4 +1,4 @@
-"""Where a network runs."""
+"""Choosing the device that torch runs on, and making its results repeatable."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,10 +21,18 @@ def choose_device(name: str = "auto") -> torch.device:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """One thread is fast enough for a document, and gives the same sums on any number of cores."""
+    """Limit torch to one thread, so that sums come out the same on any number of cores."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Make the block repeatable on a CPU, and restore the caller's random state afterwards."""
+    with one_thread(), torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield

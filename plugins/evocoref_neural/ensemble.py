@@ -1,9 +1,8 @@
-"""Networks trained on different folds, which together score a mention graph for the neural votes."""
+"""The base class of the networks behind the neural votes: it prunes the mention graph by their scores."""
 
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from evocoref_neural.pairs import Pairs
 from evocoref_neural.votes import Predictions
 
 MAX_LOG_ODDS = 10.0
-LIKELY_NAME = -2.0  # the log odds of a name whose link is kept, however unlikely that is as a link
+LIKELY_NAME = -2.0  # a link is kept if the name that it gives has higher log odds than this
 
 
 class DocumentScores(NamedTuple):
@@ -25,44 +24,30 @@ class DocumentScores(NamedTuple):
     pairs: Pairs
     anaphoricity: NDArray  # for each mention
     log_odds: NDArray  # for each pair, against "no antecedent"
-    latents: Sequence[NDArray]  # (mentions, latent dimensions), from each encoder
+    latents: Sequence[NDArray]  # (mentions, latent dimensions), from each graph encoder
     names: DirectNames | None = None  # from a network that names anaphors
     name_odds: NDArray | None = None  # for each pair: NaN, or the log odds of the name that it would give
 
 
 class Ensemble(ABC):
-    """The core's `Network`. A subclass scores documents; this picks the members, prunes and adds context."""
+    """Implements the core's `Network` for the mean of some members. A subclass scores the documents."""
 
     # A candidate leaves the mention graph if its log odds are this far below its anaphor's best option.
     pruning_margin: ClassVar[float]
-
-    @property
-    @abstractmethod
-    def training_sets(self) -> Sequence[frozenset[str]]:
-        """For each member, the fingerprints of the documents that it was trained on."""
-
-    @property
-    @abstractmethod
-    def weights(self) -> Iterable[NDArray]:
-        """All of them, in a fixed order."""
-
-    @property
-    @abstractmethod
-    def settings(self) -> object:
-        """Whatever else the scores depend on. Its `repr` goes into the cache key."""
+    training_sets: Sequence[frozenset[str]]  # for each member, the fingerprints of its training documents
 
     @abstractmethod
     def score_documents(self, graph: MentionGraph) -> Iterator[DocumentScores]:
-        """The scores of each document that has a mention."""
+        """Score each document that has a mention."""
 
     def not_trained_on(self, fingerprint: str) -> list[int]:
-        """The members whose scores for a document are out of fold. For a new document, that is all."""
+        """The members that never saw a document. For a new document, that is all of them."""
         return [member for member, seen in enumerate(self.training_sets) if fingerprint not in seen]
 
-    @cached_property
-    def key(self) -> str:
-        digest = hashlib.sha256(repr((self.settings, list(map(sorted, self.training_sets)))).encode())
-        for array in self.weights:
+    def cache_key(self, weights: Iterable[NDArray], settings: object) -> str:
+        """A digest of the weights, the training sets, and the `repr` of all else that scores depend on."""
+        digest = hashlib.sha256(repr((settings, list(map(sorted, self.training_sets)))).encode())
+        for array in weights:
             digest.update(array.tobytes())
         return digest.hexdigest()
 
@@ -87,7 +72,7 @@ class Ensemble(ABC):
         kept = self.likely(scores.pairs, scores.log_odds) | (name_odds > LIKELY_NAME)
         anaphors, antecedents = scores.pairs.anaphors[kept], scores.pairs.antecedents[kept]
         log_odds = np.clip(scores.log_odds[kept], -MAX_LOG_ODDS, MAX_LOG_ODDS)
-        compared = (_compare(latents, anaphors, antecedents) for latents in scores.latents)
+        compared = (_products_and_cosines(latents, anaphors, antecedents) for latents in scores.latents)
         products, similarity = (np.mean(values, 0) for values in zip(*compared, strict=True))
         links = scores.mentions, anaphors.tolist(), antecedents.tolist(), log_odds.tolist()
         chain, neighbours = chain_features(*links), neighbour_features(*links)
@@ -95,7 +80,9 @@ class Ensemble(ABC):
         return kept, Predictions(*found)
 
 
-def _compare(latents: NDArray, anaphors: NDArray, antecedents: NDArray) -> tuple[NDArray, NDArray]:
+def _products_and_cosines(
+    latents: NDArray, anaphors: NDArray, antecedents: NDArray
+) -> tuple[NDArray, NDArray]:
     """The elementwise product and the cosine of each pair's vectors."""
     lengths = np.maximum(np.linalg.norm(latents, axis=1), 1e-6)
     products = latents[anaphors] * latents[antecedents]

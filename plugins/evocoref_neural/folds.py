@@ -12,7 +12,7 @@ def digest_of(content: object, length: int) -> str:
 
 
 def assign_folds(fingerprints: Iterable[str], count: int, rng: random.Random | None = None) -> dict[str, int]:
-    """Deal the distinct documents to the folds in turn: in sorted order, or shuffled by `rng`."""
+    """Assign the distinct documents to the folds in turn: in sorted order, or shuffled by `rng`."""
     distinct = sorted(set(fingerprints))
     if rng:
         rng.shuffle(distinct)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +12,14 @@ from numpy.typing import NDArray
 NO_ANTECEDENT_SCORE = -1.0
 
 
-class MentionSummary(Protocol):
+class MentionSummary(NamedTuple):
     """What these features read of a graph's node or a text's mention."""
 
-    @property
-    def lemma(self) -> str: ...
-    @property
-    def name(self) -> object: ...  # true if it is a name
-    @property
-    def words(self) -> frozenset[str]: ...
-    @property
-    def sentence(self) -> int: ...
-    @property
-    def parent(self) -> int: ...  # the index of the mention above it, or -1
+    lemma: str
+    is_name: bool
+    words: frozenset[str]  # of its name
+    sentence: int
+    parent: int  # the index of the mention that it depends on, or -1
 
 
 class NeighbourFeatures(NamedTuple):
@@ -75,7 +70,7 @@ def neighbour_features(
 
 
 @dataclass
-class _Chain:
+class _ChainSoFar:
     size: int = 0
     lemmas: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)  # their stems
@@ -90,7 +85,7 @@ def chain_features(
     for edge, anaphor in enumerate(anaphors):
         edges_of[anaphor].append(edge)
     odds = np.exp(log_odds).tolist()
-    chains: list[_Chain] = []
+    chains: list[_ChainSoFar] = []
     rows = []
     for mention, edges in zip(mentions, edges_of, strict=True):
         options = [chains[antecedents[edge]] for edge in edges]
@@ -98,14 +93,14 @@ def chain_features(
             sum(odds[e] for e, other in zip(edges, options, strict=True) if other is c) for c in options
         ]
         for chain, total in zip(options, pooled, strict=True):
-            other_name = bool(mention.name and chain.names) and chain.names.isdisjoint(mention.words)
+            other_name = bool(mention.is_name and chain.names) and chain.names.isdisjoint(mention.words)
             back = mention.sentence - chain.sentence
             rows.append((np.log(total), chain.size, mention.lemma in chain.lemmas, other_name, back))
         linked = edges and np.log(max(pooled)) > NO_ANTECEDENT_SCORE
-        chain = options[np.argmax(pooled)] if linked else _Chain()
+        chain = options[np.argmax(pooled)] if linked else _ChainSoFar()
         chain.size, chain.sentence = chain.size + 1, mention.sentence
         chain.lemmas.add(mention.lemma)
-        chain.names |= mention.words if mention.name else set()
+        chain.names |= mention.words if mention.is_name else set()
         chains.append(chain)
     columns = zip(np.reshape(rows, (-1, 5)).T, (float, int, bool, bool, int), strict=True)
     return ChainFeatures(*(column.astype(type) for column, type in columns))

@@ -17,7 +17,7 @@ class Pairs(NamedTuple):
 
     anaphors: NDArray
     antecedents: NDArray
-    slots: NDArray  # the place of each among its anaphor's candidates
+    slots: NDArray  # the index of each among its anaphor's candidates
     features: NDArray  # uint8 (pairs, features)
 
 

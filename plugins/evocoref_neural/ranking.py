@@ -15,6 +15,7 @@ def as_matrix(values: Tensor, anaphors: Tensor, slots: Tensor, shape: tuple[int,
 
 
 def matrix_shape(mentions: int, slots: Tensor) -> tuple[int, int]:
+    """The shape for `as_matrix`: a column for each candidate of the anaphor that has most."""
     return mentions, int(slots.max()) + 1 if len(slots) else 1
 
 
@@ -33,6 +34,6 @@ def antecedent_loss(
 
 
 def _logsumexp(scores: Tensor) -> Tensor:
-    """Over each row. `torch.logsumexp` gives the same, but is many times slower on IMPOSSIBLE."""
+    """The log-sum-exp of each row. `torch.logsumexp` is many times slower on IMPOSSIBLE."""
     best = scores.detach().argmax(1, keepdim=True)
     return (scores.gather(1, best) - scores.log_softmax(1).gather(1, best)).squeeze(1)

@@ -15,7 +15,7 @@ PHRASES = Path(__file__).with_name("phrases.toml")
 
 
 class Predictions(NamedTuple):
-    """What an ensemble predicts for a mention graph. Unless noted, each has a row for each edge."""
+    """What an ensemble predicts for a mention graph. Unless noted, each field has a row for each edge."""
 
     anaphoricity: NDArray  # for each mention: its score as an anaphor
     log_odds: NDArray  # of the link against "no antecedent"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from evocoref.cli import main
 from evocoref.formats import read_documents
-from evocoref_amr.settings import Design
+from evocoref_amr.settings import GraphDesign
 
 DATA = Path(__file__).parent / "data"
-TINY = Design(width=16, concept_width=16, scorer_width=16, layers=2)
+TINY = GraphDesign(width=16, concept_width=16, scorer_width=16, layers=2)
 
 PEOPLE = ["police", "doctor", "teacher", "farmer", "pilot", "judge"]
 PLACES = ["shop", "school", "farm", "harbour", "court", "clinic"]

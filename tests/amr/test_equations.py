@@ -9,8 +9,8 @@ from pytest import approx
 
 from evocoref_amr.network.autoencoder import VGAE, edge_loss, kl_loss, negative_edges
 from evocoref_amr.network.encoders import ENCODERS, GAT, GCN, GRN
-from evocoref_amr.network.examples import TYPES, Example, Gold, Vocabulary
-from evocoref_amr.network.model import Network
+from evocoref_amr.network.examples import TYPES, GoldTensors, GraphExample, NodeVocabulary
+from evocoref_amr.network.model import AmrCorefNetwork
 from evocoref_amr.network.scorer import type_loss
 from evocoref_neural.ranking import IMPOSSIBLE, antecedent_loss
 
@@ -104,19 +104,19 @@ def test_negative_edges_are_fresh_and_never_edges():
 
 
 def test_roots_are_joined_and_nodes_get_the_six_types():
-    example = Example.of(read(DATA / "police.xml")[0])
+    example = GraphExample.of(read(DATA / "police.xml")[0])
     assert (0, "next-sentence", 4) in example.edges
-    gold = Gold.of(example)
+    gold = GoldTensors.of(example)
     assert [TYPES[type] for type in gold.types] == "ver ent ent ent func ver1 ent ver ent".split()
     assert gold.chains.tolist() == [-1, 0, 1, -1, -1, 1, 0, -1, -1]
 
 
 def test_the_joint_loss_has_the_terms_of_equations_15_and_16():
-    example = Example.of(read(DATA / "police.xml")[0])
-    network = Network(TINY, Vocabulary().extended([example]))
+    example = GraphExample.of(read(DATA / "police.xml")[0])
+    network = AmrCorefNetwork(TINY, NodeVocabulary().extended([example]))
     graph = network.tensors(example)
     assert set(network.losses(graph)) == {"edge", "kl"}
-    losses = network.losses(graph, Gold.of(example))
+    losses = network.losses(graph, GoldTensors.of(example))
     assert set(losses) == {"edge", "kl", "type", "antecedent", "shortlist"}
     sum(losses.values()).backward()
     assert [name for name, parameter in network.named_parameters() if not parameter.grad.any()] == []

@@ -17,7 +17,7 @@ from evocoref.formats.writers.results import write_results
 from evocoref.resolution import Resolution
 from evocoref_amr.drawing import draw_sentence
 from evocoref_amr.formats import MSAMR, PENMAN, UMR
-from evocoref_amr.network.examples import Example
+from evocoref_amr.network.examples import GraphExample
 
 
 def written(documents, to):
@@ -189,7 +189,7 @@ def test_any_damage_gives_usable_documents_or_our_own_error(format, name, edits)
     with suppress(InputError):
         documents = list(format.read(Path(DATA / name), text.splitlines(keepends=True)))
     for document in documents:
-        assert len(Example.of(document).profiles) == sum(len(s.graph.nodes) for s in document.sentences)
+        assert len(GraphExample.of(document).profiles) == sum(len(s.graph.nodes) for s in document.sentences)
         assert penman.decode(written([document], "penman")).top
         assert all(
             draw_sentence(document, n, {}).endswith("</svg>")

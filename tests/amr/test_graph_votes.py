@@ -14,7 +14,7 @@ from evocoref_amr.language import GRAPHS
 from evocoref_amr.network.ensemble import GraphEnsemble
 from evocoref_amr.network.storage import fingerprint
 from evocoref_amr.nodes import node_profiles
-from evocoref_neural.link_context import chain_features, neighbour_features
+from evocoref_neural.link_context import MentionSummary, chain_features, neighbour_features
 from evocoref_neural.votes import Predictions
 
 
@@ -104,7 +104,8 @@ def test_the_hybrid_refuses_a_missing_network_or_one_that_knows_the_documents(tm
 def test_each_link_is_told_of_the_links_around_it():
     profiles = node_profiles(read(DATA / "police.xml")[0])
     # "leave" takes "search"; "they" may be "police" or "shop"; "shop" may be "police".
-    edges = profiles, [2, 5, 6, 6], [1, 0, 2, 1], np.log([1, 3, 1, 2]).tolist()
+    mentions = [MentionSummary(p.lemma, bool(p.name), p.words, p.sentence, p.parent) for p in profiles]
+    edges = mentions, [2, 5, 6, 6], [1, 0, 2, 1], np.log([1, 3, 1, 2]).tolist()
     to_anaphor, to_candidate, to_either, children, parents = neighbour_features(*edges)
     assert to_anaphor == pytest.approx([0.25, 0, 0, 0])
     assert to_candidate == pytest.approx([0.5, 0, 0, 0.5])

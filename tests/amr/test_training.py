@@ -13,18 +13,17 @@ from evocoref.resolving.resolver import load
 from evocoref.scoring import score
 from evocoref_amr.baselines import pipeline, string_match
 from evocoref_amr.corpus import read_graphs
-from evocoref_amr.network.examples import Example, Gold, Vocabulary
-from evocoref_amr.network.fitting import fit
-from evocoref_amr.network.model import Network
+from evocoref_amr.network.examples import GraphExample, NodeVocabulary
+from evocoref_amr.network.model import AmrCorefNetwork
 from evocoref_amr.network.resolver import NetworkResolver
 from evocoref_amr.network.storage import StoredNetwork
 from evocoref_amr.network.training import Trainer, held_out_edges
-from evocoref_amr.settings import Design, Schedule
+from evocoref_amr.settings import GraphDesign, GraphSchedule
 
 
 @pytest.fixture
 def examples(tmp_path):
-    return list(map(Example.of, read(*write_stories(tmp_path / "few", 4))))
+    return list(map(GraphExample.of, read(*write_stories(tmp_path / "few", 4))))
 
 
 def same_weights(first, second):
@@ -66,7 +65,7 @@ def test_the_page_draws_graphs_with_their_chains(stories, tmp_path, visit):
     assert run("resolve", *(stories / "dev").glob("*0.amr"), *flags) == 0
     page = visit(tmp_path / "page.html")
     page.wait_for_selector("#threads svg")
-    assert [page.locator(f"#threads {own}").count() for own in ("svg", "g[data-mention]")] == [3, 4]
+    assert [page.locator(f"#threads {part}").count() for part in ("svg", "g[data-mention]")] == [3, 4]
 
 
 def test_held_out_edges_are_predicted_better_after_pretraining(tmp_path):
@@ -77,21 +76,23 @@ def test_held_out_edges_are_predicted_better_after_pretraining(tmp_path):
             f"(a / {person} :location (b / {place}) :poss (c / {thing}))\n" for person, place, thing in trades
         )
         (tmp_path / f"{number}.amr").write_text("".join(graphs))
-    examples = [Example.of(document, candidates=False) for document in read_graphs([tmp_path])]
+    examples = [GraphExample.of(document, candidates=False) for document in read_graphs([tmp_path])]
     # The paper's inputs say nothing of a node's neighbours, so a hidden edge is wholly hidden.
-    design, schedule = replace(TINY, features=False), Schedule(epochs=15, learning_rate=0.01, dropout=0)
+    design, schedule = replace(TINY, features=False), GraphSchedule(epochs=15, learning_rate=0.01, dropout=0)
     pretrained = Trainer(design, schedule).pretrain(examples[:10]).network
     torch.manual_seed(0)
-    untrained = Network(design, pretrained.vocabulary).eval()
+    untrained = AmrCorefNetwork(design, pretrained.vocabulary).eval()
     graphs = list(map(pretrained.tensors, examples[10:]))
     assert held_out_edges(pretrained, graphs) > max(held_out_edges(untrained, graphs), 50) + 15
 
 
 def test_training_starts_from_the_pretrained_weights(examples):
-    shop = Example.of(read(DATA / "shop.umr")[0])
-    assert "café" not in Vocabulary().extended([shop] * 7).tables["concepts"]
-    pretrained, examples = Trainer(TINY, Schedule(epochs=1)).pretrain([shop] * 10), examples * 3
-    [(trained, _)] = Trainer(TINY, Schedule(epochs=1, learning_rate=1e-9, seed=1), pretrained).train(examples)
+    shop = GraphExample.of(read(DATA / "shop.umr")[0])
+    assert "café" not in NodeVocabulary().extended([shop] * 7).tables["concepts"]
+    pretrained, examples = Trainer(TINY, GraphSchedule(epochs=1)).pretrain([shop] * 10), examples * 3
+    [(trained, _)] = Trainer(TINY, GraphSchedule(epochs=1, learning_rate=1e-9, seed=1), pretrained).train(
+        examples
+    )
     assert trained.vocabulary.size("concepts") > pretrained.network.vocabulary.size("concepts")
     [row] = trained.vocabulary.rows("concepts", ["café"])
     assert torch.allclose(trained.inputs.concepts[row], pretrained.network.inputs.concepts[row], atol=1e-5)
@@ -101,11 +102,11 @@ def test_training_starts_from_the_pretrained_weights(examples):
 
 
 def test_a_resumed_run_ends_as_one_that_never_stopped(examples, tmp_path):
-    def interrupt(stage, done, steps, history):
+    def interrupt(stage, done, steps):
         if (stage, done) == ("network", 7):
             raise KeyboardInterrupt
 
-    trainer = Trainer(TINY, Schedule(epochs=3), device="cpu")
+    trainer = Trainer(TINY, GraphSchedule(epochs=3), device="cpu")
     [whole] = trainer.train(examples)
     with pytest.raises(KeyboardInterrupt):
         replace(trainer, out=tmp_path, on_step=interrupt).train(examples)
@@ -117,22 +118,10 @@ def test_a_resumed_run_ends_as_one_that_never_stopped(examples, tmp_path):
         resumed.train(examples[1:])
 
 
-def test_early_stopping_keeps_the_best_epoch(examples):
-    network, scores, kept = Network(TINY, Vocabulary().extended(examples)), iter([1, 5, 4, 3, 9]), []
-
-    def on_dev(network):
-        kept.append(network.inputs.concepts.clone())
-        return next(scores)
-
-    data = [(network.tensors(example), Gold.of(example)) for example in examples]
-    assert len(fit(network, data, Schedule(epochs=9, patience=2), on_dev)) == 4
-    assert torch.equal(network.inputs.concepts, kept[1])
-
-
 @pytest.mark.parametrize("encoder", ["gcn", "grn"])
 def test_the_baseline_without_variational_parts_learns(examples, encoder):
     design = replace(TINY, encoder=encoder, variational=False, edge_loss=False, features=False, shortlist=0)
-    trainer = Trainer(design, Schedule(epochs=10, learning_rate=0.02))
+    trainer = Trainer(design, GraphSchedule(epochs=10, learning_rate=0.02))
     trainer.train(examples)
     assert set(trainer.history[0]) == {"epoch", "type", "antecedent"}
     assert trainer.history[-1]["antecedent"] < trainer.history[0]["antecedent"] / 2
@@ -150,14 +139,14 @@ def test_a_frozen_encoder_from_a_folder_reaches_the_nodes(tmp_path):
     flags = ["--bert", tmp_path / "bert", "--epochs", 2, "--folds", 0, "--out", tmp_path / "model"]
     assert run("amr", "train", DATA / "police.xml", *write_stories(tmp_path / "unaligned", 1), *flags) == 0
     network = NetworkResolver.load(tmp_path / "model").network
-    graph = network.tensors(Example.of(read(DATA / "police.xml")[0]))
+    graph = network.tensors(GraphExample.of(read(DATA / "police.xml")[0]))
     assert graph.states.shape == (9, 8)
     assert not torch.equal(network.encode(graph).z, network.encode(graph._replace(states=graph.states * 0)).z)
 
 
 def test_candidates_are_bounded_however_long_the_document(tmp_path):
     (tmp_path / "long.amr").write_text("(s / see-01 :ARG0 (d / dog) :ARG1 (i / i))\n\n" * 700)
-    example = Example.of(read(tmp_path / "long.amr")[0])
+    example = GraphExample.of(read(tmp_path / "long.amr")[0])
     assert example.pairs.slots.max() < 100
     assert len(example.edges) < len(example.profiles)
 
@@ -166,7 +155,7 @@ def test_documents_of_one_node_or_none_resolve(stories, tmp_path):
     (tmp_path / "one.amr").write_text("(d / dog)\n")
     (tmp_path / "none.umr").write_text("# :: snt1\n# sentence level graph:\n")
     resolutions = load(stories / "model").pipe(read(tmp_path / "one.amr", tmp_path / "none.umr"))
-    assert [(len(own.mentions), own.chains) for own in resolutions] == [(1, []), (0, [])]
+    assert [(len(result.mentions), result.chains) for result in resolutions] == [(1, []), (0, [])]
 
 
 DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
@@ -174,7 +163,7 @@ DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 
 @pytest.mark.parametrize("device", ["auto", *DEVICES])
 def test_training_runs_on_each_device_and_prefers_a_gpu(examples, device):
-    [trained] = Trainer(TINY, Schedule(epochs=2), device=device).train(examples, examples)
+    [trained] = Trainer(TINY, GraphSchedule(epochs=2), device=device).train(examples, examples)
     assert trained.network.device.type == (DEVICES[-1] if device == "auto" else device)
     assert NetworkResolver(trained.network).pipe([examples[0].document])[0].explain(unlinked=True)
 
@@ -207,7 +196,9 @@ def test_pretraining_then_misuse(tmp_path, capsys):
     assert "no checkpoint" in refused(*train, DATA / "shop.umr", "--resume")
     assert "not empty" in refused("amr", "train", DATA / "shop.umr", "--out", pretrained)
     assert run(*train, DATA / "shop.umr", "--init", pretrained, "--epochs", 1) == 0
-    assert StoredNetwork.load(tmp_path / "model/network.safetensors").network.design == Design(encoder="grn")
+    assert StoredNetwork.load(tmp_path / "model/network.safetensors").network.design == GraphDesign(
+        encoder="grn"
+    )
 
 
 def test_without_torch_the_error_gives_the_install_command(tmp_path):

@@ -1,4 +1,4 @@
-"""Reading threads with a real encoder: the layout, the two runners, its files and the cache."""
+"""Reading threads with a real encoder: the tokens, the two runners, its files and the cache."""
 
 import io
 import json
@@ -17,15 +17,14 @@ from evocoref import Document, Post, registry
 from evocoref.frontends import load_parser
 from evocoref_neural import state_cache
 from evocoref_neural.encoder.files import FILES, WEIGHTS, encoder_folder
-from evocoref_neural.encoder.jobs import Request
 from evocoref_neural.encoder.reader import Encoder
+from evocoref_neural.encoder.requests import EncoderRequest
 from evocoref_neural.encoder.torch_runner import TorchRunner
-from evocoref_neural.encoder.windows import Layout
-from evocoref_neural.hybrid import frozen_design
-from evocoref_neural.text.inputs import encoder_of
+from evocoref_neural.encoder.windows import TokenizedDocument
+from evocoref_neural.hybrid import linking_design
 
 SMALL = Encoder("sentence-transformers/all-MiniLM-L6-v2", None, 2, 64, 2)
-ENGLISH, MULTILINGUAL = encoder_of(frozen_design("en")), encoder_of(frozen_design("es"))
+ENGLISH, MULTILINGUAL = (linking_design(lang).frozen_encoder() for lang in ("en", "es"))
 THREAD = [
     ("Nadia Ruiz sold her old bike to a neighbour.", None, "ana"),
     ("@ana @ben She regrets it, see https://example.org/a", 0, "cy"),
@@ -44,27 +43,27 @@ def parsed(posts):
 
 def request(posts, encoder=SMALL):
     """Each word is a mention, paired with every earlier one."""
-    layout = encoder.layout_of(parsed(posts))
-    words = np.arange(len(layout.words))
-    return Request(layout, words, np.stack([words, words + 1], 1), *np.tril_indices(len(words), -1))
+    tokens = encoder.tokenize(parsed(posts))
+    words = np.arange(len(tokens.words))
+    return EncoderRequest(tokens, words, np.stack([words, words + 1], 1), *np.tril_indices(len(words), -1))
 
 
 def in_full_precision(encoder):
     exact = replace(encoder)
     vars(exact)["runner"] = TorchRunner(
-        encoder.folder, encoder.config, encoder.layers, encoder.watched, encoder.adapters, "cpu"
+        encoder.folder, encoder.layers, encoder.watched, encoder.adapters, "cpu"
     )
     return exact
 
 
 def test_a_reply_has_its_author_and_neither_its_links_nor_its_opening_handles():
-    tokenizer, layout = ENGLISH.tokenizer, ENGLISH.layout_of(parsed(THREAD))
-    assert tokenizer.decode(layout.ids.tolist(), skip_special_tokens=False).split("</s>") == [
+    tokenizer, tokens = ENGLISH.tokenizer, ENGLISH.tokenize(parsed(THREAD))
+    assert tokenizer.decode(tokens.ids.tolist(), skip_special_tokens=False).split("</s>") == [
         " ana: Nadia Ruiz sold her old bike to a neighbour.",
         " cy: She regrets it, see",
         " ben: He paid too much for it.",
     ]
-    words = [tokenizer.decode(layout.ids[first:end].tolist()).strip() for first, end in layout.words]
+    words = [tokenizer.decode(tokens.ids[first:end].tolist()).strip() for first, end in tokens.words]
     assert words[10:18] == ["", "", "She", "regrets", "it", ",", "see", ""]
 
 
@@ -76,10 +75,11 @@ def test_windows_hold_each_piece_once_and_show_it_only_its_own_branch(seed):
         before += [ends[-1], *range(len(before), len(before) + rng.randint(0, 40))]
         ends.append(len(before) - 1)
     above = []
-    for own in before:
-        above.append({own, *above[own]} if own >= 0 else set())
-    windows = list(Layout(np.arange(len(before)), np.zeros((0, 2)), np.array(before)).windows(50))
-    assert [piece for own in windows for piece in own.pieces[own.context :]] == list(range(len(before)))
+    for piece in before:
+        above.append({piece, *above[piece]} if piece >= 0 else set())
+    tokens = TokenizedDocument(np.arange(len(before)), np.zeros((0, 2)), np.array(before))
+    windows = [tokens.window(span, 52) for span in tokens.spans(52)]
+    assert [piece for w in windows for piece in w.pieces[w.context :]] == list(range(len(before)))
     for window in windows:
         assert len(window.pieces) <= 50
         for row, piece in enumerate(window.pieces):
@@ -91,24 +91,26 @@ def test_windows_hold_each_piece_once_and_show_it_only_its_own_branch(seed):
 
 def test_a_reply_attends_to_its_parent_and_not_to_its_sibling():
     asked = request(THREAD)
-    [reading] = SMALL.read([asked])
+    [output] = SMALL.encode([asked])
     forms = [word.form for sentence in parsed(THREAD).sentences for word in sentence.words]
 
     def most_attention(later, earlier):
         pair = (asked.anaphors == forms.index(later)) & (asked.antecedents == forms.index(earlier))
-        return reading.attention[pair].max()
+        return output.attention[pair].max()
 
     assert most_attention("He", "neighbour") > 100
     assert most_attention("He", "She") == 1
 
 
-@pytest.mark.parametrize("encoder", [SMALL, ENGLISH, MULTILINGUAL], ids=lambda own: own.name)
+@pytest.mark.parametrize("encoder", [SMALL, ENGLISH, MULTILINGUAL], ids=lambda encoder: encoder.name)
 def test_onnx_reads_as_transformers_does(encoder):
     long_post = [("The council closed it, and they regret that. " * 9, None, None)]
     requests = [request(THREAD, encoder), request(long_post, encoder)]
-    for quick, exact in zip(encoder.read(requests), in_full_precision(encoder).read(requests), strict=True):
-        read = exact.states.any(1)
-        ours, theirs = (own.states[read] - exact.states[read].mean(0, np.float32) for own in (quick, exact))
+    outputs = encoder.encode(requests), in_full_precision(encoder).encode(requests)
+    for asked, quick, exact in zip(requests, *outputs, strict=True):
+        ours, theirs = (asked.tokens.word_means(output.states) for output in (quick, exact))
+        read = theirs.any(1)
+        ours, theirs = (states[read] - theirs[read].mean(0, np.float32) for states in (ours, theirs))
         assert (
             np.mean(np.vecdot(ours, theirs) / np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1))
             > 0.97
@@ -118,34 +120,35 @@ def test_onnx_reads_as_transformers_does(encoder):
 
 def test_a_thread_is_read_the_same_in_any_batch():
     requests = [request([(f"{name} sold it to her.", None, None)]) for name in ("Ana", "Eva", "Tom", "Ida")]
-    for together, asked in zip(SMALL.read(requests), requests, strict=True):
-        assert np.array_equal(together.states, SMALL.read([asked])[0].states)
+    for together, asked in zip(SMALL.encode(requests), requests, strict=True):
+        assert np.array_equal(together.states, SMALL.encode([asked])[0].states)
 
 
 @pytest.mark.parametrize("text", ["@ana @ben", "a </s> b \ud83d c", "x" * 5000 + " it", "\u200b \ufeff it"])
 def test_odd_posts_give_a_finite_state_for_each_word(text):
     asked = request([("Hello there", None, "ana"), (text, 0, "\ud83d")], ENGLISH)
-    [reading] = ENGLISH.read([asked])
-    assert len(reading.states) == len(asked.sources)
-    assert np.isfinite(reading.states).all()
+    [output] = ENGLISH.encode([asked])
+    states = asked.tokens.word_means(output.states)
+    assert len(states) == len(asked.sources)
+    assert np.isfinite(states).all()
 
 
 def test_the_cache_is_filled_on_request_mended_and_bounded(tmp_path, monkeypatch):
     first, second = request(THREAD), request(THREAD[:2])
     monkeypatch.setenv("EVOCOREF_CACHE", str(tmp_path))
-    [fresh] = SMALL.read([first])
+    [fresh] = SMALL.encode([first])
     assert not list(tmp_path.iterdir())
-    SMALL.read([first], cache=True)
+    SMALL.encode([first], cache=True)
     [entry] = tmp_path.glob("states/*/*")
     size = entry.stat().st_size
     misshapen = io.BytesIO()
     np.savez(misshapen, fresh.states[1:], fresh.attention)
     for content in (entry.read_bytes(), entry.read_bytes()[:100], misshapen.getvalue()):
         entry.write_bytes(content)
-        assert all(map(np.array_equal, SMALL.read([first], cache=True)[0], fresh))
+        assert all(map(np.array_equal, SMALL.encode([first], cache=True)[0], fresh))
     os.utime(entry, (0, 0))
     monkeypatch.setattr(state_cache, "MAX_BYTES", size)
-    SMALL.read([second], cache=True)
+    SMALL.encode([second], cache=True)
     assert not entry.exists()
     assert len(list(tmp_path.glob("states/*/*"))) == 1
 
@@ -172,6 +175,6 @@ def test_a_faulty_folder_is_named(tmp_path):
     shutil.copytree(SMALL.folder, tmp_path, dirs_exist_ok=True)
     (tmp_path / WEIGHTS).write_bytes(json.dumps({"cut": "short"}).encode())
     with pytest.raises(evocoref.InputError, match=r"model\.safetensors: the encoder cannot be read"):
-        replace(SMALL, name=str(tmp_path)).read([request(THREAD)])
+        replace(SMALL, name=str(tmp_path)).encode([request(THREAD)])
     with pytest.raises(evocoref.InputError, match="has 6 layers, not 7"):
-        replace(SMALL, layers=7).read([request(THREAD)])
+        replace(SMALL, layers=7).encode([request(THREAD)])

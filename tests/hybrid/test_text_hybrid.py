@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,17 +27,18 @@ from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, UNSAID
 from evocoref_amr.text.ud_graphs import derive_graph
-from evocoref_amr.text.vgae_encoder import VgaeEncoder
 from evocoref_neural.hybrid import TextNetworks
-from evocoref_neural.text.design import NETWORK_FILE, TextDesign
-from evocoref_neural.text.ensemble import latents_of
-from evocoref_neural.text.inputs import fingerprint, scorer_inputs
-from evocoref_neural.text.lessons import joined, lesson_of
-from evocoref_neural.text.modules import Scorer
-from evocoref_neural.text.scoring import PAIRS_AT_ONCE, ScorerInputs, score
-from evocoref_neural.text.training import fit, labelled_examples
+from evocoref_neural.linking.design import LinkingDesign
+from evocoref_neural.linking.inputs import linking_inputs
+from evocoref_neural.linking.module import LinkingScorer, joined, linking_example
+from evocoref_neural.linking.training import encode_gold, train_linking_network
+from evocoref_neural.pairs import Pairs
+from evocoref_neural.text.inputs import fingerprint
+from evocoref_neural.text.labels import labelled_pairs
+from evocoref_neural.text.network import NETWORK_FILE
+from evocoref_neural.text.scoring import PAIRS_AT_ONCE
 
-SMALL = TextDesign(
+SMALL = LinkingDesign(
     "sentence-transformers/all-MiniLM-L6-v2",
     2,
     node_width=8,
@@ -47,6 +49,7 @@ SMALL = TextDesign(
     epochs=12,
 )
 SAMPLE = Path(__file__).parents[1] / "data" / "text-network-1.safetensors"
+FORMAT_1_LOG_ODDS = [-4.4, -5.6, 1.6, 2.6, 2.5, 2.1, 3.1, -3.7, -4.0, -2.9, -1.2, -1.0, -1.3, 0.9, -0.2, 0.1]
 AMR = """# ::id 1
 # ::tok The boy does n't want to lose his bike .
 (w / want-01~e.4 :polarity - :ARG0 (b / boy~e.1) :ARG1 (l / lose-02~e.6 :ARG0 b :ARG1 (k / bike~e.8 :poss b)))
@@ -71,12 +74,12 @@ def gold():
 
 @pytest.fixture(scope="module")
 def data(gold, voter):
-    return labelled_examples(gold, voter, SMALL)
+    return encode_gold(gold, voter, SMALL)
 
 
 @pytest.fixture(scope="module")
 def ensemble(data):
-    return fit(data, replace(SMALL, learning_rate=0.02), VgaeEncoder, seed=0)
+    return train_linking_network(data, replace(SMALL, learning_rate=0.02), seed=0)
 
 
 def test_a_ud_derived_graph_has_roles_names_and_re_entrancy():
@@ -110,56 +113,56 @@ def test_own_amrs_are_laid_over_the_sentences_that_they_match(tmp_path):
         OwnGraphs([tmp_path / "bare.amr"])
 
 
-def lessons(data, ensemble):
-    for example, chains, said, _ in data:
-        states = ensemble.standard(example.reading.states)
-        inputs = scorer_inputs(example, states, latents_of(example, states, ensemble.graph_encoder))
-        yield example, lesson_of(inputs, chains, said, np.zeros(len(chains), bool), 1.0)
+def examples(data, ensemble):
+    for labels, (states, attention) in data:
+        inputs = linking_inputs(
+            labels.mentions, ensemble.standardiser(states), attention, ensemble.graph_encoder
+        )
+        yield labels.mentions.document, linking_example(inputs, labels.labelled_pairs, labels.chains, 1.0)
 
 
 def in_torch(ensemble, member, inputs):
-    scorer = Scorer(ensemble.design, inputs)
-    scorer.load_state_dict({name: torch.tensor(own) for name, own in ensemble.scorers[member].items()})
+    scorer = LinkingScorer(ensemble.design, inputs)
+    scorer.load_state_dict({name: torch.tensor(array) for name, array in ensemble.scorers[member].items()})
     return scorer.eval().requires_grad_(False)
 
 
-def test_each_scorer_learns_and_holds_out_its_own_fold(ensemble, data):
+def test_each_scorer_learns_and_holds_out_one_fold(ensemble, data):
     losses = np.zeros((2, 2))  # by scorer and fold
-    for example, lesson in lessons(data, ensemble):
-        fold = ensemble.folds[fingerprint(example.document)]
-        losses[:, fold] += [in_torch(ensemble, n, lesson.inputs).loss(lesson).item() for n in range(2)]
+    for document, example in examples(data, ensemble):
+        [fold] = ensemble.not_trained_on(fingerprint(document))
+        losses[:, fold] += [in_torch(ensemble, n, example.inputs).loss(example).item() for n in range(2)]
     assert losses[0, 1] < losses[1, 1]
     assert losses[1, 0] < losses[0, 0]
-    guessing = sum(np.log1p(np.bincount(own.example.pairs.anaphors)).sum() for own in data)
+    guessing = sum(np.log1p(np.bincount(labels.mentions.pairs.anaphors)).sum() for labels, _ in data)
     assert losses.trace() < 0.6 * guessing
 
 
 def test_numpy_scores_as_torch_trained(ensemble, data):
-    inputs = joined([lesson for _, lesson in lessons(data, ensemble)]).inputs
-    assert len(inputs.anaphors) > PAIRS_AT_ONCE
-    trained = np.mean([in_torch(ensemble, n, inputs)(inputs)[1].numpy() for n in range(2)], 0)
-    assert score(ensemble.scorers, inputs)[1] == pytest.approx(trained, abs=1e-3)
+    inputs = joined([example for _, example in examples(data, ensemble)]).inputs
+    assert len(inputs.later) > PAIRS_AT_ONCE
+    trained = np.mean([in_torch(ensemble, n, inputs)(inputs).numpy() for n in range(2)], 0)
+    assert ensemble.scores(inputs, [0, 1])[1] == pytest.approx(trained, abs=1e-3)
 
 
-def test_partial_labels_teach_only_what_they_say():
+def test_partial_labels_train_only_the_pairs_that_they_cover():
     """A name, an unmarked pronoun, a verb, then a pronoun that means the name and one that means nothing."""
-    anaphors, antecedents = np.tril_indices(5, -1)
-    per_pair = np.zeros((len(anaphors), 1))
-    inputs = ScorerInputs(np.arange(5)[:, None], np.zeros(5), anaphors, antecedents, *[per_pair] * 3)
-    said = np.array([AS_CANDIDATE, UNSAID, UNSAID, JUDGED, JUDGED])
-    kept = lesson_of(inputs, np.array([0, -1, -1, 0, -1]), said, np.arange(5) == 2, 1.0).inputs
-    pairs = kept.mentions[np.stack([kept.anaphors, kept.antecedents], 1), 0]
-    assert pairs.tolist() == [[3, 0], [3, 2], [4, 0], [4, 3]]
+    ends = np.tril_indices(5, -1)
+    coverage = np.array([AS_CANDIDATE, UNSAID, UNSAID, JUDGED, JUDGED])
+    kept = labelled_pairs(Pairs(*ends, None, None), np.array([0, -1, -1, 0, -1]), coverage, np.arange(5) == 2)
+    assert np.transpose(ends)[kept].tolist() == [[3, 0], [3, 2], [4, 0], [4, 3]]
 
 
-def test_a_training_document_is_scored_only_by_the_scorer_that_never_saw_it(ensemble, data, gold, voter):
+def test_a_training_document_is_scored_only_by_the_scorer_that_never_saw_it(ensemble, gold, voter):
     def votes(scorers):
-        own = replace(voter, network=replace(ensemble, scorers=scorers))
-        column = own.ballots(own.graph(gold[:1])).links[0]
+        network = copy(ensemble)
+        network.scorers = scorers
+        with_network = replace(voter, network=network)
+        column = with_network.ballots(with_network.graph(gold[:1])).links[0]
         return column.values[column.codes].tolist()
 
-    held_it_out = ensemble.scorers[ensemble.folds[fingerprint(gold[0])]]
-    other = next(scorer for scorer in ensemble.scorers if scorer is not held_it_out)
+    [fold] = ensemble.not_trained_on(fingerprint(gold[0]))
+    held_it_out, other = ensemble.scorers[fold], ensemble.scorers[1 - fold]
     assert votes(ensemble.scorers) == votes([held_it_out, held_it_out]) != votes([other, other])
 
 
@@ -171,17 +174,18 @@ def test_networks_come_back_from_disk_unchanged(ensemble, tmp_path):
         TextNetworks(SMALL).load(tmp_path)
 
 
-def test_a_network_of_format_1_still_scores(voter, gold, tmp_path):
+def test_a_network_of_format_1_scores_as_its_release_did_and_is_saved_unchanged(voter, tmp_path):
     shutil.copy(SAMPLE, tmp_path / NETWORK_FILE)
-    own = replace(voter, network=TextNetworks(SMALL).load(tmp_path))
-    column = own.ballots(own.graph(gold[:3])).links[0]
-    assert column.name == "antecedent_score"
-    assert column.values.max() > 0 > column.values.min()
+    network = TextNetworks(SMALL).load(tmp_path)
+    [scores] = network.score_documents(voter.graph([parsed("Nadia sold her bike. She misses it.")]))
+    assert scores.log_odds == pytest.approx(FORMAT_1_LOG_ODDS, abs=0.15)  # some processors use bfloat16
+    network.save(tmp_path / "saved")
+    assert TextNetworks(SMALL).load(tmp_path / "saved").key == network.key
 
 
 def test_too_few_documents_to_train_a_network(data):
     with pytest.raises(evocoref.EvocorefError, match="--init"):
-        fit(data[:1], SMALL, VgaeEncoder, seed=0)
+        train_linking_network(data[:1], SMALL, seed=0)
 
 
 def test_neural_and_linguistic_votes_add_up():
@@ -212,9 +216,9 @@ def test_texts_with_nothing_to_link(text):
 
 def test_own_amrs_change_what_a_graph_encoder_reads(ensemble, voter, tmp_path):
     (tmp_path / "own.amr").write_text(AMR)
-    derived, own = (parsed("The boy doesn't want to lose his bike.") for _ in range(2))
-    OwnGraphs([tmp_path / "own.amr"]).attach([own])
-    first, second = (next(ensemble.score_documents(voter.graph([one]))) for one in (derived, own))
+    derived, given = (parsed("The boy doesn't want to lose his bike.") for _ in range(2))
+    OwnGraphs([tmp_path / "own.amr"]).attach([given])
+    first, second = (next(ensemble.score_documents(voter.graph([one]))) for one in (derived, given))
     assert first.latents[0].shape == second.latents[0].shape
     assert not np.allclose(first.latents[0], second.latents[0])
 
@@ -267,7 +271,7 @@ def test_the_shipped_hybrids_keep_their_scores_on_a_slice_of_dev(shared, corpus,
 
 def test_building_the_hybrid_sets_does_not_import_torch():
     script = (
-        "import sys, evocoref_amr, evocoref_neural.text; from evocoref import registry;"
+        "import sys, evocoref_amr, evocoref_neural.hybrid; from evocoref import registry;"
         "[registry.vote_set(lang, 'hybrid') for lang in ('en', 'amr')]; print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -21,7 +21,7 @@ from evocoref.runtime.files import cache_dir
 from evocoref_neural.encoder import reader
 from evocoref_neural.encoder.files import FILES, encoder_folder
 from evocoref_neural.encoder.onnx_runner import OnnxRunner
-from evocoref_neural.tuned.design import shipped_design
+from evocoref_neural.naming.design import shipped_design
 
 TEXTS = {"en": "Nadia locked her bike.", "es": "Nadia llegó. Estaba cansada."}
 MARKED = {"en": "[Nadia]{1} locked [her]{1} bike.", "es": "[Nadia]{1} llegó. []{1}Estaba cansada."}

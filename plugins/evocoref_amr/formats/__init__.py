@@ -1,4 +1,4 @@
-"""The graph formats, as the entry-point group `evocoref.formats` wants them."""
+"""The graph formats, for the entry-point group `evocoref.formats`."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

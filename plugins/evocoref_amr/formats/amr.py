@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from evocoref.document import Document
 from evocoref.errors import InputError
-from evocoref_amr.formats.assembly import Annotated, assemble, stem
+from evocoref_amr.formats.assembly import GraphSentence, assemble, stem
 from evocoref_amr.formats.notation import open_brackets, parse_graph
 
 _FIELD = re.compile(r"(?:^|\s)::(\S+)")
@@ -25,7 +25,7 @@ def is_penman(head: str) -> bool:
     return False
 
 
-class Entry(NamedTuple):
+class PenmanEntry(NamedTuple):
     """A graph that is not yet parsed, with the `::key value` fields of the comments above it."""
 
     source: str
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     fields: dict[str, str]
     lines: list[str]
 
-    def parse(self) -> Annotated:
+    def parse(self) -> GraphSentence:
         graph = parse_graph(self.lines, self.source, self.line)
         text = self.fields.get("tok") or self.fields.get("snt", "")
         count = len(text.split())
@@ -44,10 +44,10 @@ class Entry(NamedTuple):
                     raise InputError(self.source, self.line, f"{cause}: words count from 0")
                 # Without ::tok, the aligner's words are unknown.
                 graph.nodes[place] = node._replace(words=tuple(w for w in node.words if w < count))
-        return Annotated(self.fields.get("id", ""), text, graph, self.fields.get("speaker") or None)
+        return GraphSentence(self.fields.get("id", ""), text, graph, self.fields.get("speaker") or None)
 
 
-def entries(source: str, lines: Iterable[str]) -> Iterator[Entry]:
+def entries(source: str, lines: Iterable[str]) -> Iterator[PenmanEntry]:
     fields: dict[str, str] = {}
     graph: list[str] = []
     start = depth = 0
@@ -55,7 +55,7 @@ def entries(source: str, lines: Iterable[str]) -> Iterator[Entry]:
         text = line.strip()
         # A graph ends with its brackets. Its next line is looked at first, to catch one ")" too many.
         if graph and (re.match(r"#\s*::", text) or (depth <= 0 and not text.startswith((":", ")")))):
-            yield Entry(source, start, fields, graph)
+            yield PenmanEntry(source, start, fields, graph)
             fields, graph, depth = {}, [], 0
         if graph or (text and not text.startswith("#")):
             start = start if graph else number
@@ -68,7 +68,7 @@ def entries(source: str, lines: Iterable[str]) -> Iterator[Entry]:
             start = start if fields else number
             fields |= found
     if graph:
-        yield Entry(source, start, fields, graph)
+        yield PenmanEntry(source, start, fields, graph)
     elif fields.keys() & {"id", "snt", "tok"}:
         raise InputError(source, start, "the last sentence has no graph: is the file cut short?")
 

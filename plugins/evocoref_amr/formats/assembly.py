@@ -1,4 +1,4 @@
-"""Sentences with graphs, from any format, put together as a document."""
+"""Building a document from sentences with graphs, whatever their format."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from evocoref.document import Document, Graph, Post, Sentence, Word
 LANG = "amr"  # the language of a graph document, whatever the language of its text
 
 
-class Annotated(NamedTuple):
+class GraphSentence(NamedTuple):
     """A sentence as a file gives it."""
 
     id: str
@@ -25,7 +25,7 @@ def stem(path: Path) -> str:
     return Path(path.name.removesuffix(".gz")).stem
 
 
-def assemble(name: str, source: str, sentences: Iterable[Annotated]) -> Document:
+def assemble(name: str, source: str, sentences: Iterable[GraphSentence]) -> Document:
     """A document with a post for each turn of a speaker, and a line of the post for each sentence."""
     document = Document(name, [], lang=LANG, source=source)
     taken: set[str] = set()
@@ -39,7 +39,7 @@ def assemble(name: str, source: str, sentences: Iterable[Annotated]) -> Document
     return document
 
 
-def _add_turn(document: Document, post: str, speaker: str | None, turn: Sequence[Annotated]) -> None:
+def _add_turn(document: Document, post: str, speaker: str | None, turn: Sequence[GraphSentence]) -> None:
     offset = 0
     for sentence in turn:
         words = [

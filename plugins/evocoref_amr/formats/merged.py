@@ -1,4 +1,4 @@
-"""One PENMAN graph for a whole document, in which each chain is a single node."""
+"""Writing one PENMAN graph for a whole document, in which each chain is a single node."""
 
 import re
 from collections import Counter, deque
@@ -12,7 +12,7 @@ from evocoref_amr.chains import best_mention
 from evocoref_amr.concepts import is_pronoun, names_in
 from evocoref_amr.formats.notation import STRING, penman
 
-Place = tuple[int, int]  # a sentence and one of its nodes
+NodeAddress = tuple[int, int]  # a sentence and one of its nodes
 
 
 def graphs_of(document: Document, to: str) -> list[Graph]:
@@ -31,7 +31,7 @@ def write_penman(resolutions: Iterable[Resolution], file: TextIO) -> None:
 
 
 class _Merger:
-    """A chain keeps its best mention's concept, and every mention's edges and attributes.
+    """Merges each chain into a node with its best mention's concept, and all their edges and attributes.
 
     Its other concepts, pronouns apart, become `:additional-type`. An implicit argument becomes an edge.
     """
@@ -39,8 +39,8 @@ class _Merger:
     def __init__(self, document: Document) -> None:
         self.graphs = graphs_of(document, "penman")
         self.uses = Counter(node.variable for graph in self.graphs for node in graph.nodes)
-        self.kept: dict[Place, Place] = {}  # the node that stands for a merged one
-        self.implicit: list[tuple[Place, str, tuple[str, Any]]] = []
+        self.kept: dict[NodeAddress, NodeAddress] = {}  # the node that stands for a merged one
+        self.implicit: list[tuple[NodeAddress, str, tuple[str, Any]]] = []
         self.written: dict[str, list[tuple[str, Any]]] = {}  # the branches of each variable so far
         self.seen: set[tuple[str, str, str]] = set()
         names = [names_in(graph) for graph in self.graphs]
@@ -48,8 +48,8 @@ class _Merger:
         for number, chain in enumerate(document.chains, 1):
             best = best_mention(document, chain.mentions)[0]
             kept = (best.sentence, best.head)
-            spellings: dict[str, Place] = {}
-            target = self.fresh(f"implicit{number}") if best.role else self.variable(kept)
+            spellings: dict[str, NodeAddress] = {}
+            target = self.unused_variable(f"implicit{number}") if best.role else self.variable(kept)
             for mention in chain.mentions:
                 place = (mention.sentence, mention.head)
                 if mention.role:
@@ -64,15 +64,15 @@ class _Merger:
         branches: list[tuple[str, Any]] = [("/", "multi-sentence")]
         for index, graph in enumerate(self.graphs):
             if graph.nodes:
-                branches.append((f":snt{index + 1}", self.reach((index, 0))))
+                branches.append((f":snt{index + 1}", self.reference((index, 0))))
                 self.add_sentence(index, graph)
         for place, role, (target, defines) in self.implicit:
             value = (target, [("/", "implicit-role")]) if defines else target
             self.written[self.variable(place)].append((f":{role}", value))
-        return self.fresh("document"), branches
+        return self.unused_variable("document"), branches
 
     def add_sentence(self, index: int, graph: Graph) -> None:
-        """Hang the edges out from the top, breadth first, so that the tree is no deeper than the sentence."""
+        """Add the edges breadth first from the top, so that the tree is no deeper than the sentence's."""
         incident: list[list[tuple[int, str, int]]] = [[] for _ in graph.nodes]
         for edge in graph.edges:
             incident[edge[0]].append(edge)
@@ -87,12 +87,14 @@ class _Merger:
                     continue  # it is written the right way round, at its source
                 if self.is_new(self.variable((index, source)), role, self.variable((index, target))):
                     branch = f":{role}" if source == here else f":{role}-of"
-                    self.written[self.variable((index, here))].append((branch, self.reach((index, other))))
+                    self.written[self.variable((index, here))].append(
+                        (branch, self.reference((index, other)))
+                    )
                 if other not in queued:
                     queued.add(other)
                     queue.append(other)
 
-    def add_node(self, place: Place) -> None:
+    def add_node(self, place: NodeAddress) -> None:
         variable, node = self.variable(place), self.node(place)
         attributes = list(node.attributes)
         if node.concept != self.node(self.kept.get(place, place)).concept and not is_pronoun(node):
@@ -101,8 +103,8 @@ class _Merger:
             if self.is_new(variable, role, value):
                 self.written[variable].append((f":{role}", _quoted(value) if self.uses[value] else value))
 
-    def reach(self, place: Place) -> Any:
-        """A node in full the first time, and its variable after that."""
+    def reference(self, place: NodeAddress) -> Any:
+        """Refer to a node: in full the first time, and by its variable after that."""
         variable = self.variable(place)
         if variable in self.written:
             return variable
@@ -117,16 +119,16 @@ class _Merger:
         self.seen.add((source, role, target))
         return new
 
-    def node(self, place: Place) -> Node:
+    def node(self, place: NodeAddress) -> Node:
         return self.graphs[place[0]].nodes[place[1]]
 
-    def variable(self, place: Place) -> str:
-        """UMR's variables are kept. One that several sentences use takes its sentence's number."""
+    def variable(self, place: NodeAddress) -> str:
+        """A node's variable, prefixed with its sentence's number if several sentences use it."""
         place = self.kept.get(place, place)
         variable = self.node(place).variable
-        return variable if self.uses[variable] == 1 else self.fresh(f"s{place[0] + 1}.{variable}")
+        return variable if self.uses[variable] == 1 else self.unused_variable(f"s{place[0] + 1}.{variable}")
 
-    def fresh(self, variable: str) -> str:
+    def unused_variable(self, variable: str) -> str:
         while self.uses[variable]:
             variable += "_"
         return variable

@@ -16,7 +16,7 @@ from evocoref.errors import InputError
 from evocoref.resolution import Resolution
 from evocoref.runtime.files import read_lines
 from evocoref_amr.chains import components
-from evocoref_amr.formats.amr import Entry, entries, is_penman
+from evocoref_amr.formats.amr import PenmanEntry, entries, is_penman
 from evocoref_amr.formats.assembly import assemble, stem
 from evocoref_amr.formats.merged import graphs_of
 
@@ -34,7 +34,7 @@ def read_msamr(path: Path, lines: Iterable[str]) -> Iterator[Document]:
     if root.find(".//document") is None and root.tag != "document":
         raise InputError(path, line_of[root], "expected an MS-AMR <document>")
     for element in root.iter("document"):
-        yield _Reader(path, line_of).document(element)
+        yield _DocumentReader(path, line_of).document(element)
 
 
 def _parse(source: str, lines: Iterable[str]) -> tuple[Element, dict[Element, int]]:
@@ -62,7 +62,7 @@ def _parse(source: str, lines: Iterable[str]) -> tuple[Element, dict[Element, in
     return builder.close(), line_of
 
 
-class _Reader:
+class _DocumentReader:
     def __init__(self, path: Path, line_of: dict[Element, int]) -> None:
         self.path, self.line_of = path, line_of
         self.variables: dict[str, dict[str, tuple[int, int]]] = {}  # by sentence id: sentence and node
@@ -115,8 +115,8 @@ class _Reader:
         return InputError(self.path, self.line_of[element], cause)
 
 
-def _find_amrs(xml: Path, wanted: set[str]) -> dict[str, Entry]:
-    found: dict[str, Entry] = {}
+def _find_amrs(xml: Path, wanted: set[str]) -> dict[str, PenmanEntry]:
+    found: dict[str, PenmanEntry] = {}
     for path in _amr_files(xml):
         if path.is_file():
             index = _index(path.absolute(), path.stat().st_mtime_ns)
@@ -146,7 +146,7 @@ def _amr_files(xml: Path) -> Iterator[Path]:
 
 
 @lru_cache(maxsize=128)
-def _index(path: Path, _modified: int) -> dict[str, Entry]:
+def _index(path: Path, _modified: int) -> dict[str, PenmanEntry]:
     """A file's graphs by id. Every XML file of a release looks in the same few files."""
     try:
         if not is_penman("".join(islice(read_lines(path), 100))):

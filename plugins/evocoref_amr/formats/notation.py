@@ -1,4 +1,4 @@
-"""One graph in PENMAN notation, read strictly: penman itself logs some faults and carries on.
+"""Parsing one PENMAN graph strictly, since penman itself logs some faults and carries on.
 
 Roles lose their colon, and an inverted role such as `:ARG0-of` is turned round. Constants stay as written.
 """

@@ -9,7 +9,7 @@ from pathlib import Path
 from evocoref.document import Chain, Document, Graph, Mention
 from evocoref.errors import InputError
 from evocoref_amr.chains import components
-from evocoref_amr.formats.assembly import Annotated, assemble, stem
+from evocoref_amr.formats.assembly import GraphSentence, assemble, stem
 from evocoref_amr.formats.notation import open_brackets, parse_graph
 
 log = logging.getLogger("evocoref")
@@ -27,7 +27,7 @@ class _Section:
 
 
 @dataclass
-class _Block:
+class _SentenceBlock:
     """The lines about one sentence."""
 
     header: _Section
@@ -44,15 +44,15 @@ def read_umr(path: Path, lines: Iterable[str]) -> Iterator[Document]:
     yield document
 
 
-def _blocks(source: str, lines: Iterable[str]) -> Iterator[_Block]:
-    block = _Block(_Section(1))
+def _blocks(source: str, lines: Iterable[str]) -> Iterator[_SentenceBlock]:
+    block = _SentenceBlock(_Section(1))
     section = block.header
     for number, line in enumerate(lines, 1):
         heading = _HEADING.match(line)
         name = heading[1][0].lower() if heading else ""
         if section is not block.header and (name == "s" or _OPENING.match(line)):
             yield block
-            block = _Block(_Section(number))
+            block = _SentenceBlock(_Section(number))
             section = block.header
         if name:
             section = {"s": block.graph, "a": block.alignment, "d": block.relations}[name]
@@ -67,7 +67,7 @@ def _blocks(source: str, lines: Iterable[str]) -> Iterator[_Block]:
         raise InputError(source, block.header.line, "no '# sentence level graph:' follows: is it cut short?")
 
 
-def _sentence(source: str, block: _Block) -> Annotated:
+def _sentence(source: str, block: _SentenceBlock) -> GraphSentence:
     header = "\n".join(block.header.lines)
     found = re.search(r"^Words:(.*)", header, re.MULTILINE) or re.search(r"::[ \t]*snt\d*(.*)", header)
     words = found[1].split() if found else []
@@ -79,7 +79,7 @@ def _sentence(source: str, block: _Block) -> Annotated:
         graph = Graph([], [])
     name = re.search(r"sent_id\s*=\s*(\S+)", header)
     speaker = re.search(r"speaker\s*=\s*(\S+)", header)
-    return Annotated(name[1] if name else "", " ".join(words), graph, speaker[1] if speaker else None)
+    return GraphSentence(name[1] if name else "", " ".join(words), graph, speaker[1] if speaker else None)
 
 
 def _graph(source: str, section: _Section) -> Graph:
@@ -123,7 +123,7 @@ def _unclosed_line(lines: list[str]) -> int | None:
 
 
 def _align(source: str, section: _Section, graph: Graph, word_count: int) -> None:
-    """Alignments only help, and the UMR release has faulty ones, so such a line is a warning."""
+    """Align nodes with words. A faulty line is only a warning, since the UMR release has some."""
     places = {node.variable: place for place, node in enumerate(graph.nodes)}
     for number, line in enumerate(section.lines, section.line):
         if not line.strip() or line.startswith("#"):
@@ -147,7 +147,7 @@ def _align(source: str, section: _Section, graph: Graph, word_count: int) -> Non
         log.warning("%s, line %d: an alignment is ignored, since it %s", source, number, fault)
 
 
-def _chains(document: Document, blocks: list[_Block]) -> list[Chain]:
+def _chains(document: Document, blocks: list[_SentenceBlock]) -> list[Chain]:
     mentions: dict[str, list[Mention]] = {}
     for index, sentence in enumerate(document.sentences):
         for place, node in enumerate(sentence.graph.nodes if sentence.graph else []):

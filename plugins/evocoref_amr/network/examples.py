@@ -1,4 +1,4 @@
-"""A document as arrays: its joined graph, its nodes' symbols and its candidates. `Gold` has its labels."""
+"""A document as the graph network reads it: its joined graph, its nodes' symbols, and its labels."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,9 +18,9 @@ from evocoref.voting.graph import MentionGraph
 from evocoref_amr.concepts import is_functional, is_predicate, lemma
 from evocoref_amr.nodes import KINDS, NodeProfile, node_profiles
 from evocoref_amr.pairs import pair_features
-from evocoref_neural.frozen_encoder import FrozenEncoder
 from evocoref_neural.pairs import Pairs, split_by_document
 
+# The paper's node types: functional, entity, verb, and verb with an implicit ARG0, ARG1 or ARG2.
 TYPES = ("func", "ent", "ver", "ver0", "ver1", "ver2")
 IMPLICIT_ROLES = {3: "ARG0", 4: "ARG1", 5: "ARG2"}  # by type
 NEXT_ROOT = "next-sentence"
@@ -54,7 +54,7 @@ def _spelling(concept: str) -> str:
     return f"^{text if len(text) <= 2 * SPELLED else text[:SPELLED] + text[-SPELLED:]}$"
 
 
-class Example:
+class GraphExample:
     """A document with at least one node. Gold chains are not read here."""
 
     def __init__(self, document: Document, profiles: list[NodeProfile], pairs: Pairs | None = None) -> None:
@@ -69,7 +69,7 @@ class Example:
         self.edges += [(earlier, NEXT_ROOT, later) for earlier, later in pairwise(roots)]
 
     @classmethod
-    def of(cls, document: Document, candidates: bool = True) -> "Example":
+    def of(cls, document: Document, candidates: bool = True) -> "GraphExample":
         profiles = node_profiles(document)
         if candidates and profiles:
             return next(examples_in(MentionGraph([document], [profiles])))
@@ -84,8 +84,8 @@ class Example:
             "roles": {role for _, role, _ in self.edges},
         }
 
-    def open_types(self) -> NDArray:
-        """(nodes, types): an argument can be implicit only if the node is a predicate and lacks it."""
+    def allowed_types(self) -> NDArray:
+        """bool (nodes, types): the types allowed. Only a predicate can have an implicit argument."""
         allowed = np.ones((len(self.profiles), len(TYPES)), bool)
         allowed[:, list(IMPLICIT_ROLES)] = [[is_predicate(profile.concept)] for profile in self.profiles]
         type_of = {role: number for number, role in IMPLICIT_ROLES.items()}
@@ -95,39 +95,38 @@ class Example:
         return allowed
 
     def mention(self, node: int, type: int) -> Mention:
-        """A predicate with an implicit argument stands in for that argument."""
-        own = self.profiles[node].mention
+        """The mention that a node stands for, given its type: itself, or its implicit argument."""
+        mention = self.profiles[node].mention
         if type not in IMPLICIT_ROLES:
-            return own
-        return Mention(
-            own.sentence, own.head, variable=own.variable, role=IMPLICIT_ROLES[type], kind="implicit"
-        )
+            return mention
+        role = IMPLICIT_ROLES[type]
+        return Mention(mention.sentence, mention.head, variable=mention.variable, role=role, kind="implicit")
 
-    def word_states(self, encoder: FrozenEncoder) -> NDArray:
-        """Each node's frozen state: its word's, else its parent's. Unaligned graphs are read as concepts."""
+    def words(self) -> tuple[list[str], list[int]]:
+        """The text for `--bert`, and each node's word or its parent's. Unaligned graphs give concepts."""
         words: list[str] = []
         places: list[int] = []
         for sentence in self.document.sentences:
             nodes = sentence.graph.nodes if sentence.graph else []
-            own = self.profiles[len(places) : len(places) + len(nodes)]
+            profiles = self.profiles[len(places) : len(places) + len(nodes)]
             if any(node.words for node in nodes):
-                places += [len(words) + max(profile.position, 0) for profile in own]
+                places += [len(words) + max(profile.position, 0) for profile in profiles]
                 words += [word.form for word in sentence.words]
             else:
-                places += range(len(words), len(words) + len(own))
-                words += [profile.name or lemma(profile.concept) for profile in own]
-        return encoder(words)[places]
+                places += range(len(words), len(words) + len(profiles))
+                words += [profile.name or lemma(profile.concept) for profile in profiles]
+        return words, places
 
 
-def examples_in(graph: MentionGraph) -> Iterator[Example]:
+def examples_in(graph: MentionGraph) -> Iterator[GraphExample]:
     """An example for each of a mention graph's documents that has a node."""
     features = pair_features(Mentions(graph, graph.anaphors), Candidates(graph))
     codes = np.column_stack([labels.codes.astype(np.uint8) for labels in features.values()])
     for document, profiles, pairs in split_by_document(graph, codes):
-        yield Example(document, cast(list[NodeProfile], profiles), pairs)
+        yield GraphExample(document, cast(list[NodeProfile], profiles), pairs)
 
 
-class Tensors(NamedTuple):
+class GraphTensors(NamedTuple):
     concepts: Tensor  # (nodes,)
     spellings: Tensor  # (distinct concepts, characters)
     spelled: Tensor  # (nodes,): a row of `spellings`
@@ -136,44 +135,41 @@ class Tensors(NamedTuple):
     edges: Tensor  # (2, edges)
     roles: Tensor
     kinds: Tensor
-    open_types: Tensor
+    allowed_types: Tensor
     pairs: Tensor  # (3, pairs): anaphor, antecedent, slot
     features: Tensor  # (pairs, features)
 
-    def to(self, device: torch.device) -> "Tensors":
-        return Tensors(*(None if part is None else part.to(device) for part in self))  # type: ignore[arg-type]
+    def to(self, device: torch.device) -> "GraphTensors":
+        return GraphTensors(*(None if part is None else part.to(device) for part in self))  # type: ignore[arg-type]
 
 
-class Gold(NamedTuple):
+class GoldTensors(NamedTuple):
     types: Tensor  # (nodes,)
     chains: Tensor  # (nodes,): the chain of the mention that the node stands for, or -1
 
     @classmethod
-    def of(cls, example: Example) -> "Gold":
+    def of(cls, example: GraphExample) -> "GoldTensors":
         chain_of = {m: number for number, chain in enumerate(example.document.chains) for m in chain.mentions}
         implicit = any(mention.role for mention in chain_of)
         types = []
-        for node, (profile, allowed) in enumerate(zip(example.profiles, example.open_types(), strict=True)):
-            own = (
-                "func"
-                if is_functional(profile.concept)
-                else "ver"
-                if is_predicate(profile.concept)
-                else "ent"
-            )
+        for node, (profile, allowed) in enumerate(
+            zip(example.profiles, example.allowed_types(), strict=True)
+        ):
+            concept = profile.concept
+            plain = "func" if is_functional(concept) else "ver" if is_predicate(concept) else "ent"
             linked = (
                 t for t in IMPLICIT_ROLES if implicit and allowed[t] and example.mention(node, t) in chain_of
             )
-            types.append(next(linked, TYPES.index(own)))
+            types.append(next(linked, TYPES.index(plain)))
         chains = [chain_of.get(example.mention(node, type), -1) for node, type in enumerate(types)]
         return cls(torch.tensor(types), torch.tensor(chains))
 
-    def to(self, device: torch.device) -> "Gold":
-        return Gold(self.types.to(device), self.chains.to(device))
+    def to(self, device: torch.device) -> "GoldTensors":
+        return GoldTensors(self.types.to(device), self.chains.to(device))
 
 
 @dataclass
-class Vocabulary:
+class NodeVocabulary:
     """The symbols that have an embedding, by table. Row 0 of each table is for unknown symbols."""
 
     tables: dict[str, list[str]] = field(default_factory=dict)
@@ -181,7 +177,7 @@ class Vocabulary:
     def __post_init__(self) -> None:
         self._rows = {name: {s: row for row, s in enumerate(table, 1)} for name, table in self.tables.items()}
 
-    def extended(self, examples: Sequence[Example]) -> "Vocabulary":
+    def extended(self, examples: Sequence[GraphExample]) -> "NodeVocabulary":
         """A copy with these examples' symbols appended. Rare ones are left out, words most strictly."""
         counts: dict[str, Counter[str]] = {}
         for example in examples:
@@ -193,7 +189,7 @@ class Vocabulary:
             needed = MIN_DOCUMENTS if name == "concepts" else least
             common = sorted(symbol for symbol, count in documents.items() if count >= needed)
             tables[name] = list(dict.fromkeys(self.tables.get(name, []) + common))
-        return Vocabulary(tables)
+        return NodeVocabulary(tables)
 
     def size(self, table: str) -> int:
         return len(self.tables[table]) + 1
@@ -202,25 +198,25 @@ class Vocabulary:
         rows = self._rows[table]
         return [rows.get(symbol, UNKNOWN) for symbol in symbols]
 
-    def tensors(self, example: Example, encoder: FrozenEncoder | None = None) -> Tensors:
+    def tensors(self, example: GraphExample) -> GraphTensors:
         def tensor(values: object) -> Tensor:
             return torch.from_numpy(np.array(values, np.int64))
 
         profiles, pairs = example.profiles, example.pairs
         distinct: dict[str, int] = {}
         spelled = [distinct.setdefault(profile.concept, len(distinct)) for profile in profiles]
-        return Tensors(
+        return GraphTensors(
             concepts=tensor(self.rows("concepts", (profile.concept for profile in profiles))),
             spellings=tensor(
                 [self.rows("characters", _spelling(c).ljust(2 * SPELLED + 2)) for c in distinct]
             ),
             spelled=tensor(spelled),
             traits=tensor([self.rows("traits", _traits(profile)) for profile in profiles]),
-            states=torch.from_numpy(example.word_states(encoder)) if encoder else None,
+            states=None,
             edges=tensor([[edge[end] for edge in example.edges] for end in (0, 2)]),
             roles=tensor(self.rows("roles", (role for _, role, _ in example.edges))),
             kinds=tensor([KINDS.index(profile.kind) for profile in profiles]),
-            open_types=torch.from_numpy(example.open_types()),
+            allowed_types=torch.from_numpy(example.allowed_types()),
             pairs=tensor(pairs[:3] if pairs else [[], [], []]),
             features=torch.from_numpy(pairs.features) if pairs else torch.empty(0, 0),
         )

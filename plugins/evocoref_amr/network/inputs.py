@@ -1,11 +1,11 @@
-"""Equation 1: a node's input, from its characters, its concept and, if asked, a frozen transformer."""
+"""A node's input (equation 1), from its characters, its concept and, if asked, a frozen transformer."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from evocoref_amr.network.examples import Tensors, Vocabulary
-from evocoref_amr.settings import Design
+from evocoref_amr.network.examples import GraphTensors, NodeVocabulary
+from evocoref_amr.settings import GraphDesign
 
 CHARACTER_WIDTH = 32
 TRAIT_WIDTH = 64
@@ -16,7 +16,9 @@ def _table(rows: int, width: int) -> nn.Parameter:
 
 
 class NodeInputs(nn.Module):
-    def __init__(self, design: Design, vocabulary: Vocabulary, bert_width: int, dropout: float) -> None:
+    def __init__(
+        self, design: GraphDesign, vocabulary: NodeVocabulary, bert_width: int, dropout: float
+    ) -> None:
         super().__init__()
         self.dropout = dropout
         self.concepts = _table(vocabulary.size("concepts"), design.concept_width)
@@ -27,7 +29,7 @@ class NodeInputs(nn.Module):
         self.projection = nn.Linear(width, design.width)
         self.bert = nn.Linear(bert_width, design.width, bias=False) if bert_width else None
 
-    def forward(self, graph: Tensors) -> Tensor:
+    def forward(self, graph: GraphTensors) -> Tensor:
         concepts = graph.concepts
         if self.training:  # word dropout, which trains the embedding of unknown concepts
             concepts = concepts * (torch.rand(len(concepts), device=concepts.device) >= self.dropout)

@@ -1,4 +1,4 @@
-"""A trained network as a resolver: what the entry point `vgae` gives."""
+"""Resolving graphs with a trained network alone, without votes."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,9 +10,9 @@ import torch
 from evocoref.document import Document, Mention
 from evocoref.resolution import Decision, Link, Option, Resolution, Vote
 from evocoref_amr.chains import with_links
-from evocoref_amr.network.examples import Example, Tensors
-from evocoref_amr.network.model import Network
-from evocoref_amr.network.scorer import Scores
+from evocoref_amr.network.examples import GraphExample, GraphTensors
+from evocoref_amr.network.model import AmrCorefNetwork
+from evocoref_amr.network.scorer import NodeScores
 from evocoref_amr.network.storage import load_trained, network_path
 from evocoref_amr.pairs import feature_labels
 from evocoref_amr.rewriting import REWRITER
@@ -24,7 +24,7 @@ RUNNERS_UP = 3
 
 
 class NetworkResolver:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: AmrCorefNetwork) -> None:
         self.network = network
 
     @classmethod
@@ -35,7 +35,7 @@ class NetworkResolver:
         return [self._resolve(replace(document, chains=[])) for document in documents]
 
     def _resolve(self, document: Document) -> Resolution:
-        example = Example.of(document)
+        example = GraphExample.of(document)
         if not example.profiles:
             return Resolution(document)
         return Prediction(self.network, example, self.network.tensors(example)).resolution()
@@ -44,10 +44,10 @@ class NetworkResolver:
 class Prediction:
     """One document's scores, the links that they make, and the parts that each score is the sum of."""
 
-    def __init__(self, network: Network, example: Example, graph: Tensors) -> None:
+    def __init__(self, network: AmrCorefNetwork, example: GraphExample, graph: GraphTensors) -> None:
         self.scorer, self.document, self.graph = network.scorer, example.document, graph.to(network.device)
         with one_thread(), torch.no_grad():
-            self.scores = Scores(*(part.cpu() for part in network(self.graph)[1]))
+            self.scores = NodeScores(*(part.cpu() for part in network(self.graph)[1]))
         types = self.scores.types.argmax(1).tolist()
         self.mentions = [example.mention(node, type) for node, type in enumerate(types)]
 

@@ -1,4 +1,4 @@
-"""Node types and antecedents (equations 3 to 5).
+"""Scoring node types and antecedents (equations 3 to 5).
 
 Scores are a matrix with a row for each node and a column for each of its candidates, whose number is bounded.
 "No antecedent" scores 0.
@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from evocoref_amr.network.examples import TYPES, Tensors
+from evocoref_amr.network.examples import TYPES, GraphTensors
 from evocoref_amr.nodes import KINDS
 from evocoref_amr.pairs import PAPER_FEATURES
-from evocoref_amr.settings import Design
+from evocoref_amr.settings import GraphDesign
 from evocoref_neural.ranking import IMPOSSIBLE, as_matrix, matrix_shape
 
 TYPE_WIDTH = 32
@@ -31,7 +31,7 @@ def _feed_forward(inputs: int, hidden: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
 
 
-class Scores(NamedTuple):
+class NodeScores(NamedTuple):
     types: Tensor  # (nodes, types), logits
     mentions: Tensor  # (nodes, 2): as an anaphor, and as a candidate
     coarse: Tensor  # (nodes, candidates): mention scores and pair features
@@ -40,13 +40,13 @@ class Scores(NamedTuple):
     links: Tensor  # (nodes, candidates): equation 5 on the shortlist, IMPOSSIBLE elsewhere
 
 
-class Scorer(nn.Module):
+class GraphScorer(nn.Module):
     """Coarse to fine: a cheap score of every candidate picks a shortlist, and FFNNᵃⁿᵗ adds to those."""
 
     columns: Tensor
     starts: Tensor
 
-    def __init__(self, design: Design, labels: dict[str, list[str]]) -> None:
+    def __init__(self, design: GraphDesign, labels: dict[str, list[str]]) -> None:
         super().__init__()
         width, hidden, self.shortlist = design.width, design.scorer_width, design.shortlist
         self.features = [name for name in labels if design.features or name in PAPER_FEATURES]
@@ -63,7 +63,7 @@ class Scorer(nn.Module):
         self.pair = nn.Linear(width + self.codes, hidden, bias=False)
         self.antecedent = nn.Sequential(nn.ReLU(), _feed_forward(hidden, hidden // 2, 1))
 
-    def feature_scores(self, graph: Tensors, pairs: Tensor | slice = slice(None)) -> Tensor:
+    def feature_scores(self, graph: GraphTensors, pairs: Tensor | slice = slice(None)) -> Tensor:
         """(pairs, features): what each pair feature adds to the score."""
         table = (self.weights + self.weights_by_kind) * FEATURE_SCALE
         rows = graph.kinds.clamp(max=len(table) - 1).int().index_select(0, graph.pairs[0, pairs])
@@ -75,10 +75,10 @@ class Scorer(nn.Module):
             features if len(self.columns) == features.shape[1] else features[:, self.columns]
         ) + self.starts
 
-    def forward(self, z: Tensor, graph: Tensors) -> Scores:
+    def forward(self, z: Tensor, graph: GraphTensors) -> NodeScores:
         anaphors, antecedents, slots = graph.pairs
         shape = matrix_shape(len(z), slots)
-        types = self.node_type(z).masked_fill(~graph.open_types, IMPOSSIBLE)
+        types = self.node_type(z).masked_fill(~graph.allowed_types, IMPOSSIBLE)
         mentions = self.mention(torch.cat([z, types.softmax(1)], 1))
         pair_scores = mentions[:, 0].index_select(0, anaphors) + mentions[:, 1].index_select(0, antecedents)
         pair_scores = pair_scores + self.feature_scores(graph).sum(1)
@@ -94,7 +94,7 @@ class Scorer(nn.Module):
         fine = pair_scores.index_select(0, shortlist) + self.antecedent(hidden).squeeze(1)
         links = as_matrix(fine, later, slots[shortlist], shape, IMPOSSIBLE)
         candidates = as_matrix(antecedents, anaphors, slots, shape, 0)
-        return Scores(types, mentions, coarse, candidates, shortlist, links)
+        return NodeScores(types, mentions, coarse, candidates, shortlist, links)
 
     def _shortlist(self, scores: Tensor, anaphors: Tensor, slots: Tensor) -> Tensor:
         """The indices of the pairs that are among their anaphor's best few."""

@@ -1,4 +1,4 @@
-"""The folder of a graph network and its fold networks."""
+"""Reading and writing the folder of a graph network and its fold networks."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -9,12 +9,12 @@ import torch
 
 from evocoref.document import Document
 from evocoref.errors import InputError
-from evocoref_amr.network.examples import Vocabulary
-from evocoref_amr.network.model import Network
-from evocoref_amr.settings import Design
+from evocoref_amr.network.examples import NodeVocabulary
+from evocoref_amr.network.model import AmrCorefNetwork
+from evocoref_amr.settings import GraphDesign
 from evocoref_neural.devices import choose_device
 from evocoref_neural.folds import digest_of
-from evocoref_neural.storage import read_tensors, write_tensors
+from evocoref_neural.storage import as_arrays, read_tensors, write_arrays
 
 
 def network_path(folder: Path) -> Path:
@@ -37,29 +37,32 @@ def fingerprint(document: Document) -> str:
 
 
 class StoredNetwork(NamedTuple):
-    network: Network
+    network: AmrCorefNetwork
     seen: frozenset[str]  # the fingerprints of the documents whose chains it learned; none after pretraining
 
     def save(self, path: Path) -> None:
         network = self.network
-        about = {
+        header = {
             "design": asdict(network.design),
             "bert_width": network.bert_width,
             "vocabulary": network.vocabulary.tables,
             "seen": sorted(self.seen),
         }
-        write_tensors(path, network.state_dict(), about)
+        write_arrays(path, as_arrays(network.state_dict()), header)
 
     @classmethod
     def load(cls, path: Path, device: torch.device | str = "cpu") -> "StoredNetwork":
-        with read_tensors(path) as (tensors, about):
-            network = Network(Design(**about["design"]), Vocabulary(about["vocabulary"]), about["bert_width"])
+        with read_tensors(path) as (tensors, header):
+            network = AmrCorefNetwork(
+                GraphDesign(**header["design"]), NodeVocabulary(header["vocabulary"]), header["bert_width"]
+            )
             network.load_state_dict(tensors)
-            seen = frozenset(about["seen"])
+            seen = frozenset(header["seen"])
         return cls(network.to(device).eval(), seen)
 
 
 def load_trained(path: Path) -> StoredNetwork:
+    """Load a network that can resolve, which a pretrained one cannot."""
     stored = StoredNetwork.load(path, choose_device())
     if not stored.seen:
         cause = "this network is only pretrained. Give its folder to `evocoref amr train` as --init"

@@ -1,14 +1,15 @@
 """One semantic graph for a document of text, with a node for each mention."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evocoref.document import Document
 from evocoref.linguistics import TextProfile, Tree
 from evocoref.voting.ballots import offsets_of
 from evocoref_amr.text.ud_graphs import derive_graph
-from evocoref_neural.text.graph_encoder import DocumentGraph
 
 ROLES = (
     ":snt",
@@ -24,6 +25,13 @@ ROLES = (
     ":manner",
     ":mod",
 )
+
+
+class DocumentGraph(NamedTuple):
+    node_words: NDArray  # for each node, the word whose state is its input
+    edges: NDArray  # (2, edges)
+    roles: NDArray  # for each edge, an index into ROLES
+    mention_nodes: NDArray  # for each mention, its node
 
 
 def document_graph(document: Document, profiles: Sequence[TextProfile]) -> DocumentGraph:
@@ -54,14 +62,14 @@ def document_graph(document: Document, profiles: Sequence[TextProfile]) -> Docum
         tops.append(top)
     nodes = []
     for profile in profiles:
-        own = node_of.get(profile.position)
-        if own is None or profile.kind == "zero":
+        mention_node = node_of.get(profile.position)
+        if mention_node is None or profile.kind == "zero":
             # Add a node: under its verb's for a dropped subject, and otherwise under the sentence's top.
-            above = tops[profile.mention.sentence] if own is None else own
-            own = len(node_words)
-            edges.append(_edge(above, ":ARG0" if profile.kind == "zero" else ":mod", own))
+            above = tops[profile.mention.sentence] if mention_node is None else mention_node
+            mention_node = len(node_words)
+            edges.append(_edge(above, ":ARG0" if profile.kind == "zero" else ":mod", mention_node))
             node_words.append(profile.position)
-        nodes.append(own)
+        nodes.append(mention_node)
     sources, roles, targets = np.array(edges, np.int64).reshape(-1, 3).T
     return DocumentGraph(np.array(node_words), np.stack([sources, targets]), roles, np.array(nodes))
 

@@ -1,6 +1,6 @@
 """A UD-derived graph: predicates, roles, names and re-entrancies, read off a dependency tree.
 
-It is not AMR. It borrows AMR's role names so that a network trained on it can read a user's real AMRs too.
+It is not AMR. It borrows AMR's role names so that a network trained on it can read real AMRs too.
 """
 
 from evocoref.document import ROOT, Graph, Node
@@ -29,7 +29,7 @@ _ROLES = {
 
 
 def derive_graph(tree: Tree) -> Graph:
-    """A node for each content word, or whole name. Its first aligned word is its head."""
+    """Build a graph with a node for each content word or whole name. A node's first word is its head."""
     words = tree.words
     heads = [
         i
@@ -61,7 +61,7 @@ def _role(tree: Tree, i: int) -> str:
 
 
 def _understood_argument(tree: Tree, i: int) -> int | None:
-    """The re-entrancy of control, of conjoined verbs and of relative clauses."""
+    """The word that is the unwritten subject of a controlled or conjoined verb, or of a relative clause."""
     if tree.relations[i] == "acl":
         return tree.words[i].head
     if tree.words[i].upos != "VERB" or tree.child(i, "nsubj", "csubj") is not None:

@@ -1,1 +1,1 @@
-"""A transformer that reads threads. Only `torch_runner` needs torch."""
+"""The pretrained transformer that encodes text. Only `torch_runner` and `word_states` need torch."""

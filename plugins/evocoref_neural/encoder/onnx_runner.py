@@ -13,63 +13,63 @@ import onnxruntime
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from evocoref_neural.encoder.runner import Batch, Output
-from evocoref_neural.encoder.weights import Weights
+from evocoref_neural.encoder.requests import BatchOutput, WindowBatch
+from evocoref_neural.encoder.weights import EncoderWeights
 
 WEIGHT_STEPS = 64  # not 127: without VNNI instructions, two such products must fit in 16 bits
 GELU_FLOOR, GELU_ZERO = 0.17, 16  # GELU never falls below -0.17, so its negative side needs few steps
-HIDDEN = -50  # added to the logits of what a piece may not see; lower ones give slow subnormal numbers
+MASKED = -50  # added to the logits of what a piece may not see; lower ones give slow subnormal numbers
 PROBED_LAYER, PROBED_PIECES = 3, 32
-_ONNX_RUNTIME = "com.microsoft"  # the domain of its own operators
+_ONNX_RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's extra operators
 _INPUTS = {"embedded": TensorProto.FLOAT, "mask": TensorProto.FLOAT, "targets": TensorProto.FLOAT}
 _INPUTS |= {"sources": TensorProto.INT64, "split": TensorProto.INT64, "flat": TensorProto.INT64}
 
 
 class OnnxRunner:
-    """Each piece is quantised alone, so a window's result does not depend on the rest of its batch."""
+    """Runs batches of windows. Each piece is quantised alone, so a result does not depend on its batch."""
 
-    def __init__(self, weights: Weights, config: Mapping[str, Any], layers: int, watched: int) -> None:
-        """It runs the first `layers`, and gives the attention of the last `watched` of them."""
+    def __init__(self, weights: EncoderWeights, config: Mapping[str, Any], layers: int, watched: int) -> None:
+        """Run the first `layers`, and give the attention of the last `watched` of them."""
         self._heads = config["num_attention_heads"]
         self._positions, self._words = weights.positions(config), weights.word_rows()
         undamped = np.ones(config["hidden_size"], np.float32)
-        self._open(_Graph(weights, config, undamped).build(min(PROBED_LAYER, layers), 1))
-        self._open(_Graph(weights, config, self._damping()).build(layers, watched))
+        self._open(_OnnxGraph(weights, config, undamped).build(min(PROBED_LAYER, layers), 1))
+        self._open(_OnnxGraph(weights, config, self._damping()).build(layers, watched))
 
     def _damping(self) -> NDArray:
-        """A few dimensions of the states are 50 times the rest on any text, and would take all the steps."""
+        """A divisor for each dimension of the states. A few are outliers, and would use up the int8 range."""
         places = np.arange(PROBED_PIECES)[None]
         mention = np.zeros((1, 1), np.int64), np.zeros((1, PROBED_PIECES, 1), np.float32)
-        probe = Batch(1000 + places, places, np.ones((1, PROBED_PIECES, PROBED_PIECES), bool), *mention)
+        probe = WindowBatch(1000 + places, places, np.ones((1, PROBED_PIECES, PROBED_PIECES), bool), *mention)
         sizes = np.abs(self(probe).states[0]).mean(0)
         # Powers of two, so that processors which round differently still agree.
         return np.exp2(np.round(np.log2(np.maximum(sizes / np.median(sizes), 1)) / 2 - 0.25))
 
     def _open(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)  # workers are given this
+        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)  # set for each worker
         options.enable_mem_pattern, options.log_severity_level = False, 3  # batches differ in shape
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def __call__(self, batch: Batch) -> Output:
+    def __call__(self, batch: WindowBatch) -> BatchOutput:
         windows, pieces = batch.ids.shape
         embedded = self._words[batch.ids.ravel()] + self._positions[batch.positions.ravel()]
         first_rows = pieces * np.arange(windows * self._heads).reshape(windows, self._heads, 1)
         inputs = {
             "embedded": embedded,
-            "mask": np.where(batch.visible, np.float32(0), np.float32(HIDDEN))[:, None],
+            "mask": np.where(batch.visible, np.float32(0), np.float32(MASKED))[:, None],
             "targets": batch.targets[:, None],
             "sources": first_rows + batch.sources[:, None],
             "split": np.array([windows, pieces, self._heads, -1]),
             "flat": np.array([-1, pieces]),
         }
         states, attention = self._session.run(None, inputs)
-        return Output(states.reshape(windows, pieces, -1), attention)
+        return BatchOutput(states.reshape(windows, pieces, -1), attention)
 
 
-class _Graph:
-    def __init__(self, weights: Weights, config: Mapping[str, Any], damping: NDArray) -> None:
+class _OnnxGraph:
+    def __init__(self, weights: EncoderWeights, config: Mapping[str, Any], damping: NDArray) -> None:
         """The states are divided by `damping` before they are quantised, and the weights make up for it."""
         self._weights, self._damping, self._epsilon = weights, damping, config["layer_norm_eps"]
         self._head_width = config["hidden_size"] // config["num_attention_heads"]
@@ -95,7 +95,7 @@ class _Graph:
 
     def _attend(self, states: str, name: str) -> tuple[str, str]:
         """The new states, and the attention weights."""
-        quantised = self._quantised(self._op("Mul", states, 1 / self._damping))
+        quantised = self._damped(states)
 
         def heads(part: str, order: list[int], factor: float = 1.0) -> str:
             table, bias = self._dense(f"{name}.self.{part}")
@@ -110,23 +110,26 @@ class _Graph:
         mixed = self._op("Flatten", self._op("Transpose", mixed, perm=[0, 2, 1, 3]), axis=2)
         table, bias = self._dense(f"{name}.output.dense")
         bias += table @ self._weights[f"{name}.self.value.bias"]
-        return self._added(self._product(self._quantised(mixed), table), bias, states, name), weights
+        return self._add_and_norm(self._product(self._quantised(mixed), table), bias, states, name), weights
 
     def _feed_forward(self, states: str, name: str) -> str:
         table, bias = self._dense(f"{name}.intermediate.dense")
-        wide = self._product(
-            self._quantised(self._op("Mul", states, 1 / self._damping)), table * self._damping
-        )
-        wide = self._op("Gelu", self._op("Add", wide, bias), domain=_ONNX_RUNTIME)
+        inner = self._product(self._damped(states), table * self._damping)
+        inner = self._op("Gelu", self._op("Add", inner, bias), domain=_ONNX_RUNTIME)
         table, bias = self._dense(f"{name}.output.dense")
-        return self._added(self._product(self._quantised(wide, after_gelu=True), table), bias, states, name)
+        return self._add_and_norm(
+            self._product(self._quantised(inner, after_gelu=True), table), bias, states, name
+        )
 
     def _between_mentions(self, weights: str) -> str:
         rows = self._op("Gather", self._op("Reshape", weights, "flat"), "sources")
         return self._op("MatMul", rows, "targets")
 
+    def _damped(self, states: str) -> tuple[str, str, NDArray]:
+        return self._quantised(self._op("Mul", states, 1 / self._damping))
+
     def _quantised(self, values: str, after_gelu: bool = False) -> tuple[str, str, NDArray]:
-        """Bytes, the step of each row, and the byte that stands for 0."""
+        """Quantise each row. Returns the bytes, each row's scale, and the zero point."""
         zero = np.array(GELU_ZERO if after_gelu else 128, np.uint8)
         steps = 255 - int(zero)
         largest = self._op(
@@ -146,7 +149,7 @@ class _Graph:
             "MatMulIntegerToFloat", quantised, table, row_steps, steps, zero, domain=_ONNX_RUNTIME
         )
 
-    def _added(self, values: str, bias: NDArray, residual: str, name: str) -> str:
+    def _add_and_norm(self, values: str, bias: NDArray, residual: str, name: str) -> str:
         total = self._op("Add", self._op("Add", values, bias), residual)
         return self._op("LayerNormalization", total, *self._norm(f"{name}.output"), epsilon=self._epsilon)
 
@@ -160,8 +163,9 @@ class _Graph:
         """Add a node, and give the name of its output. An array among the inputs is a constant."""
         graph = self._model.graph
         output = f"{kind}{len(graph.node)}"
-        names = [own if isinstance(own, str) else f"{output}.{place}" for place, own in enumerate(inputs)]
-        constants = ((own, name) for own, name in zip(inputs, names, strict=True) if not isinstance(own, str))
-        graph.initializer.extend(numpy_helper.from_array(own, name) for own, name in constants)
+        names = [value if isinstance(value, str) else f"{output}.{n}" for n, value in enumerate(inputs)]
+        for value, name in zip(inputs, names, strict=True):
+            if not isinstance(value, str):
+                graph.initializer.append(numpy_helper.from_array(value, name))
         graph.node.append(helper.make_node(kind, names, [output], **attributes))
         return output

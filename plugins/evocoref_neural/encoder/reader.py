@@ -1,8 +1,8 @@
-"""Reading documents: a state for each word, and the attention between the mentions of each pair."""
+"""The encoder: it gives a state for each word piece, and the attention between the mentions of each pair."""
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -11,52 +11,50 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from xxhash import xxh3_128_hexdigest
 
 from evocoref.document import Document
 from evocoref.errors import InputError, import_extra
 from evocoref.model import read_record
-from evocoref.voting.ballots import offsets_of
 from evocoref_neural import state_cache
 from evocoref_neural.encoder.files import CONFIG, TOKENIZER, WEIGHTS, encoder_folder
-from evocoref_neural.encoder.jobs import (
-    Job,
-    Request,
-    jobs_of,
-    padded,
-    pair_attention,
-    piece_states,
-    spread_out,
+from evocoref_neural.encoder.requests import (
+    BatchOutput,
+    EncoderRequest,
+    WindowBatch,
+    WindowInput,
+    WindowOutput,
+    padded_batch,
+    window_inputs,
+    window_output,
 )
-from evocoref_neural.encoder.runner import Output, Runner
-from evocoref_neural.encoder.weights import ARCHITECTURES, Adapters, Weights
-from evocoref_neural.encoder.windows import Layout, lay_out
+from evocoref_neural.encoder.weights import ARCHITECTURES, Adapters, EncoderWeights
+from evocoref_neural.encoder.windows import Spans, TokenizedDocument, pieces_in, tokenize
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-PADDING_STEP = 8  # a window's padding depends on its own length alone, and so do its results
+PADDING_STEP = 8  # padding depends only on a window's length, so its results do not depend on its batch
 BATCH_PIECES = 256
-CACHE_VERSION = 1  # raise it when the same pieces come to be read differently
+CACHE_VERSION = 1  # raise it whenever the same pieces get other states
 
 
-class Reading(NamedTuple):
-    states: NDArray  # float16, the mean of each word's pieces; 0 for a word that is not read
-    # uint8 (pairs, 2 * heads): to the antecedent and back, on a log scale from 1. It is 0 unless one window
-    # holds both.
-    attention: NDArray
+class EncoderOutput(NamedTuple):
+    """The encoder's output for a request, as arrays or tensors."""
+
+    states: Any  # a row for each word piece
+    attention: Any  # as in `WindowOutput`, for all the pairs; 0 unless one window holds both mentions
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """It is cheap to build. The weights load when it first reads."""
+    """A pretrained transformer. Its weights load on first use, and its `repr` is part of its cache keys."""
 
-    name: str
+    name: str  # on the Hugging Face hub, or a folder
     revision: str | None
-    layers: int  # only the first so many are run
-    window: int
-    watched: int  # the attention of so many is read, from the last that is run
+    layers: int  # how many are run, from the first
+    window: int  # how many word pieces are read at once
+    watched: int  # of how many layers the attention is read, from the last that is run
     adapters: Adapters = field(default_factory=Adapters)
 
     @cached_property
@@ -66,17 +64,27 @@ class Encoder:
     @cached_property
     def config(self) -> dict[str, Any]:
         config = read_record(self.folder / CONFIG)
-        if not 0 < self.layers <= (depth := config.get("num_hidden_layers") or config.get("num_layers", 0)):
-            raise InputError(
-                self.folder / CONFIG, None, f"this encoder has {depth} layers, not {self.layers}"
-            )
+        depth = config.get("num_hidden_layers") or config.get("num_layers", 0)
+        if not 0 < self.layers <= depth:
+            cause = f"this encoder has {depth} layers, not {self.layers}"
+            raise InputError(self.folder / CONFIG, None, cause)
         return config
+
+    @property
+    def width(self) -> int:
+        """The size of a state."""
+        return self.config.get("hidden_size") or self.config["d_model"]
+
+    @property
+    def attention_width(self) -> int:
+        """The number of attention weights for a pair: each watched head, in both directions."""
+        return 2 * self.watched * (self.config.get("num_attention_heads") or self.config["num_heads"])
 
     @cached_property
     def tokenizer(self) -> "Tokenizer":
         from tokenizers import Tokenizer
 
-        with _reading(self.folder / TOKENIZER):
+        with _reported_as_unreadable(self.folder / TOKENIZER):
             tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -84,90 +92,87 @@ class Encoder:
         return tokenizer
 
     @cached_property
-    def runner(self) -> Runner:
+    def special_pieces(self) -> tuple[int, int]:
+        """The ids that open and close a window."""
+        ids = self.tokenizer.encode("").ids
+        return ids[0], ids[-1]
+
+    @cached_property
+    def runner(self) -> Callable[[WindowBatch], BatchOutput]:
+        """Runs the transformer: on ONNX Runtime, or on torch for a GPU or another architecture."""
         torch = sys.modules.get("torch")  # spaCy imports it wherever it is installed
         on_gpu = torch is not None and torch.cuda.is_available() and find_spec("transformers") is not None
         if self.config["model_type"] in ARCHITECTURES and not on_gpu:
             from evocoref_neural.encoder.onnx_runner import OnnxRunner
 
-            with _reading(self.folder / WEIGHTS):
-                weights = Weights(self.folder / WEIGHTS, self.adapters)
+            with _reported_as_unreadable(self.folder / WEIGHTS):
+                weights = EncoderWeights(self.folder / WEIGHTS, self.adapters)
                 return OnnxRunner(weights, self.config, self.layers, self.watched)
         import_extra("transformers", "train")
         from evocoref_neural.encoder.torch_runner import TorchRunner
 
-        device = "cuda" if on_gpu else "cpu"
-        return TorchRunner(self.folder, self.config, self.layers, self.watched, self.adapters, device)
-
-    @cached_property
-    def brackets(self) -> tuple[int, int]:
-        """The special pieces that open and close a window."""
-        ids = self.tokenizer.encode("").ids
-        return ids[0], ids[-1]
-
-    def layout_of(self, document: Document) -> Layout:
-        return lay_out(document, self.tokenizer, self.brackets[1])
-
-    def read(self, requests: Sequence[Request], cache: bool = False) -> list[Reading]:
-        """With `cache`, what was read before comes from disk, and the rest is kept there."""
-        if not cache:
-            return self._read(requests)
-        found = state_cache.read_or_compute(
-            list(map(self.digest, requests)),
-            [[(np.float16, len(r.layout.words)), (np.uint8, len(r.anaphors))] for r in requests],
-            lambda missing: self._read([requests[number] for number in missing]),
-        )
-        return [Reading(*tables) for tables in found]
-
-    def digest(self, request: Request) -> str:
-        layout = request.layout
-        arrays = layout.ids, layout.words, layout.before, *request[1:]
-        return xxh3_128_hexdigest(self.key.encode() + b"|".join(array.tobytes() for array in arrays))
+        return TorchRunner(self.folder, self.layers, self.watched, self.adapters, "cuda" if on_gpu else "cpu")
 
     @cached_property
     def key(self) -> str:
-        """All that a reading depends on, besides the text. It changes when the files do."""
-        about = (self.folder / WEIGHTS).stat()
-        return repr((CACHE_VERSION, self, about.st_size, about.st_mtime_ns))
+        """All that its output depends on, besides the text. It changes when the weights' file does."""
+        file = (self.folder / WEIGHTS).stat()
+        return repr((CACHE_VERSION, self, file.st_size, file.st_mtime_ns))
 
-    def _read(self, requests: Sequence[Request]) -> list[Reading]:
-        width, heads = self.shape
-        pieces = [np.zeros((len(request.layout.ids), width), np.float16) for request in requests]
-        attention = [np.zeros((len(request.anaphors), 2 * heads), np.uint8) for request in requests]
-        for job, output in self.outputs(requests):
-            read, states = piece_states(job, output)
-            pieces[job.request][read], attention[job.request][job.pairs] = states, pair_attention(job, output)
-        layouts = (request.layout for request in requests)
-        return list(map(Reading, map(_word_states, layouts, pieces), attention))
+    def digest(self, request: EncoderRequest) -> str:
+        """A cache key for this encoder's output on a request."""
+        return xxh3_128_hexdigest(self.key.encode() + b"|".join(a.tobytes() for a in request.arrays()))
 
-    def outputs(
-        self, requests: Sequence[Request], cuts: Sequence[tuple[int, int]] | None = None
-    ) -> Iterator[tuple[Job, Output]]:
-        """The output of each window, or of those of some `cuts`. A document with no pair is not read."""
-        waiting: defaultdict[int, list[Job]] = defaultdict(list)
+    def tokenize(self, document: Document) -> TokenizedDocument:
+        return tokenize(document, self.tokenizer, separator=self.special_pieces[1])
+
+    def encode(
+        self, requests: Sequence[EncoderRequest], spans: Sequence[Spans] = (), cache: bool = False
+    ) -> list[EncoderOutput]:
+        """Encode each request, or only its `spans`. With `cache`, outputs are kept on disk and reused."""
+        spans = spans or [request.tokens.spans(self.window) for request in requests]
+        if not cache:
+            return self._encode(requests, spans)
+        digests, shapes = [], []
+        for request, read in zip(requests, spans, strict=True):
+            digests.append(xxh3_128_hexdigest(f"{self.digest(request)} {read}".encode()))
+            shapes.append([(np.float16, len(pieces_in(read))), (np.uint8, len(request.anaphors))])
+
+        def encode_missing(missing: list[int]) -> list[EncoderOutput]:
+            return self._encode([requests[n] for n in missing], [spans[n] for n in missing])
+
+        return list(map(EncoderOutput._make, state_cache.read_or_compute(digests, shapes, encode_missing)))
+
+    def _encode(self, requests: Sequence[EncoderRequest], spans: Sequence[Spans]) -> list[EncoderOutput]:
+        states = [np.zeros((len(request.tokens.ids), self.width), np.float16) for request in requests]
+        attention = [np.zeros((len(r.anaphors), self.attention_width), np.uint8) for r in requests]
+        for output in self.window_outputs(requests, spans):
+            states[output.request][output.pieces] = output.states
+            attention[output.request][output.pairs] = output.attention
+        kept = (rows[pieces_in(read)] for rows, read in zip(states, spans, strict=True))
+        return list(map(EncoderOutput, kept, attention))
+
+    def window_outputs(
+        self, requests: Sequence[EncoderRequest], spans: Sequence[Spans] = ()
+    ) -> Iterator[WindowOutput]:
+        """Encode a batch at a time, in no set order. A document with no pair is skipped."""
+        by_length: defaultdict[int, list[WindowInput]] = defaultdict(list)
         for number, request in enumerate(requests):
-            windows = request.layout.windows(self.window - 2, cuts) if len(request.anaphors) else ()
-            for job in jobs_of(number, request, windows):
-                length = -(-(len(job.ids) + 2) // PADDING_STEP) * PADDING_STEP
-                waiting[length].append(job)
-                if len(waiting[length]) >= BATCH_PIECES // length:
-                    yield from self._run(waiting.pop(length), length)
-        for length, jobs in waiting.items():
-            yield from self._run(jobs, length)
+            read = spans[number] if spans else request.tokens.spans(self.window)
+            for item in window_inputs(number, request, read if len(request.anaphors) else [], self.window):
+                length = -(-(len(item.ids) + 2) // PADDING_STEP) * PADDING_STEP
+                by_length[length].append(item)
+                if len(by_length[length]) >= BATCH_PIECES // length:
+                    yield from self._run(by_length.pop(length), length)
+        for length, inputs in by_length.items():
+            yield from self._run(inputs, length)
 
-    def _run(self, jobs: Sequence[Job], length: int) -> Iterator[tuple[Job, Output]]:
-        return zip(jobs, map(Output, *self.runner(padded(jobs, length, *self.brackets))), strict=True)
-
-    @cached_property
-    def shape(self) -> tuple[int, int]:
-        """The width of a word's state, and the number of heads whose attention is read."""
-        width = self.config.get("hidden_size") or self.config["d_model"]
-        heads = self.config.get("num_attention_heads") or self.config["num_heads"]
-        return width, heads * self.watched
+    def _run(self, inputs: Sequence[WindowInput], length: int) -> Iterator[WindowOutput]:
+        return map(window_output, inputs, *self.runner(padded_batch(inputs, length, *self.special_pieces)))
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _reported_as_unreadable(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # tokenizers raises no narrower class
@@ -175,17 +180,7 @@ def _reading(path: Path) -> Iterator[None]:
         raise InputError(path, None, f"{cause}. Delete the file, and fetch or copy it again") from error
 
 
-def _word_states(layout: Layout, pieces: NDArray) -> NDArray:
-    from scipy.sparse import csr_array
-
-    first, end = layout.words.T
-    counts = end - first
-    shares = np.repeat(1 / np.maximum(counts, 1), counts).astype(np.float32)
-    means = csr_array((shares, spread_out(first, end), offsets_of(counts)), (len(counts), len(pieces)))
-    return (means @ pieces.astype(np.float32)).astype(np.float16)
-
-
 @lru_cache(maxsize=2)
 def shared(encoder: Encoder) -> Encoder:
-    """The equal encoder that this process has used before, with its weights loaded."""
+    """Return an equal encoder that this process has used before, so that its weights load only once."""
     return encoder

@@ -1,4 +1,4 @@
-"""An encoder's published weights, and the changes that tuning makes to them."""
+"""An encoder's published weights, and the adapters that fine-tuning adds to them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -26,8 +26,8 @@ class Adapters:
         return matrix + self.factors[f"{name}.up"] @ self.factors[f"{name}.down"]
 
 
-class Weights:
-    """A checkpoint's tensors, by their names without the architecture's prefix."""
+class EncoderWeights:
+    """The tensors of a safetensors file with any adapters added, by name without the model's prefix."""
 
     def __init__(self, path: Path, adapters: Adapters) -> None:
         self._path, self._adapters = path, adapters
@@ -41,29 +41,29 @@ class Weights:
             }
 
     def __getitem__(self, name: str) -> NDArray:
-        with safe_open(self._path, "np") as file:  # opened anew, or all that was read would stay in memory
+        with safe_open(self._path, "np") as file:  # an open file keeps all that was read in memory
             return self._adapters.applied_to(name, file.get_tensor(self._names[name]).astype(np.float32))
 
     def positions(self, config: Mapping[str, Any]) -> NDArray:
-        """What is added to a piece's embedding at each position, from 0."""
+        """The position embeddings from position 0, with the segment embedding added."""
         first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
         segment = self["embeddings.token_type_embeddings.weight"][0]
         return self["embeddings.position_embeddings.weight"][first:] + segment
 
-    def word_rows(self) -> "Rows":
-        return Rows(self._path, self._names[WORD_TABLE])
+    def word_rows(self) -> "LazyTable":
+        return LazyTable(self._path, self._names[WORD_TABLE])
 
 
-class Rows:
-    """A table that is read row by row. XLM-R's takes 770 MB, of which one language needs little."""
+class LazyTable:
+    """An embedding table that loads rows on demand. XLM-R's takes 770 MB whole."""
 
     def __init__(self, path: Path, name: str) -> None:
         self._path, self._name = path, name
-        self._known: dict[int, NDArray] = {}
+        self._loaded: dict[int, NDArray] = {}
 
     def __getitem__(self, ids: NDArray) -> NDArray:
-        if new := set(ids.tolist()) - self._known.keys():
+        if new := set(ids.tolist()) - self._loaded.keys():
             with safe_open(self._path, "np") as file:
                 table = file.get_slice(self._name)
-                self._known |= {row: table[row : row + 1][0].astype(np.float16) for row in new}
-        return np.array([self._known[row] for row in ids.tolist()], np.float32)
+                self._loaded |= {row: table[row : row + 1][0].astype(np.float16) for row in new}
+        return np.array([self._loaded[row] for row in ids.tolist()], np.float32)

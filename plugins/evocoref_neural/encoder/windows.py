@@ -1,4 +1,4 @@
-"""Laying a thread out for a transformer, so that each reply is read after its own ancestors.
+"""Tokenizing a thread and cutting it into windows, so that each reply is read after its ancestors.
 
 A window holds a part of the tree of posts. Replies to one post share its positions and cannot see each
 other, so a post with many replies is read once a window, and not once a reply.
@@ -6,8 +6,7 @@ other, so a post with many replies is read once a window, and not once a reply.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,41 +22,50 @@ if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
 
 AUTHOR_PIECES = 3  # enough to tell authors apart
-WORD_CHARACTERS = 40  # of a longer word, the rest is not read
-CONTEXT_SHARE = 5  # up to one in so many of a window's pieces repeat what came before it
+WORD_CHARACTERS = 40  # a longer word is cut to this length
+CONTEXT_SHARE = 5  # up to a fifth of a window repeats what came before its span
+SPECIAL_PIECES = 2  # one opens each window, and one closes it
 _LINK = re.compile(r"https?://|www\.", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+Spans = list[tuple[int, int]]  # ranges of a document's word pieces, each of which is encoded in one window
+
+
 class Window(NamedTuple):
-    pieces: NDArray  # numbers in `Layout.ids`: first the context, then those that this window is for
-    context: int
+    pieces: NDArray  # indices into `TokenizedDocument.ids`: first the context, then the window's span
+    context: int  # the number of context pieces
     positions: NDArray
     visible: NDArray  # bool (pieces, pieces): what each may attend to
 
 
-@dataclass(frozen=True)
-class Layout:
-    """A document as word pieces, its posts in depth-first order."""
+class TokenizedDocument(NamedTuple):
+    """A document as word pieces, with its posts in depth-first order."""
 
     ids: NDArray
     words: NDArray  # (words, 2): the range of each word's pieces, empty where it is not read
     before: NDArray  # for each piece, the one before it along its branch, or NOWHERE
 
-    def cuts(self, size: int) -> list[tuple[int, int]]:
-        """Ranges of about equal length that cover the pieces. Each fits in `size` with its context."""
-        context, total = size // CONTEXT_SHARE, len(self.ids)
-        count = max(1, -(-(total - context) // (size - context)))
-        cuts = [0, *(context + (total - context) * number // count for number in range(1, count)), total]
-        return list(pairwise(cuts)) if total else []
+    def spans(self, size: int) -> Spans:
+        """Cover the pieces with spans of about equal length, each of which fits in a window of `size`."""
+        context, total = _context_room(size), len(self.ids)
+        count = max(1, -(-(total - context) // (size - SPECIAL_PIECES - context)))
+        starts = [0, *(context + (total - context) * number // count for number in range(1, count))]
+        return list(pairwise([*starts, total])) if total else []
 
-    def windows(self, size: int, cuts: Sequence[tuple[int, int]] | None = None) -> Iterator[Window]:
-        """A window for each of its `cuts`, or for some of them."""
-        return (self._window(*cut, size // CONTEXT_SHARE) for cut in cuts or self.cuts(size))
+    def word_means(self, states: NDArray) -> NDArray:
+        """float16: the mean state of each word's pieces, or 0 for a word that is not read."""
+        from scipy.sparse import csr_array
 
-    def _window(self, start: int, stop: int, room: int) -> Window:
-        context = self._context(start, stop, room)
-        pieces = np.array([*context, *range(start, stop)])
+        first, end = self.words.T
+        counts = end - first
+        shares = np.repeat(1 / np.maximum(counts, 1), counts).astype(np.float32)
+        means = csr_array((shares, joined_ranges(first, end), offsets_of(counts)), (len(counts), len(states)))
+        return (means @ states.astype(np.float32)).astype(np.float16)
+
+    def window(self, span: tuple[int, int], size: int) -> Window:
+        context = self._context(*span, _context_room(size))
+        pieces = np.array([*context, *range(*span)])
         # The context has gaps, and a piece whose predecessor is in one follows the latest that is there.
         before = pieces.searchsorted(self.before[pieces], "right") - 1
         opens_run = (before != np.arange(len(pieces)) - 1) | (before == NOWHERE)
@@ -72,60 +80,74 @@ class Layout:
         return Window(pieces, len(context), positions, visible)
 
     def _context(self, start: int, stop: int, room: int) -> list[int]:
-        """The pieces above a window. Where it holds several branches, each gets a share of the room."""
-        ends = sorted({own for own in self.before[start:stop].tolist() if NOWHERE < own < start})
+        """The pieces that precede a span. Where it has several branches, each gets a share of the room."""
+        ends = sorted({piece for piece in self.before[start:stop].tolist() if NOWHERE < piece < start})
         found: set[int] = set()
         while ends and len(found) < room:
             found.update(ends[: room - len(found)])
-            ends = [own for own in self.before[ends].tolist() if own != NOWHERE and own not in found]
+            ends = [end for end in self.before[ends].tolist() if end != NOWHERE and end not in found]
         return sorted(found)
 
 
-def lay_out(document: Document, tokenizer: "Tokenizer", separator: int) -> Layout:
-    """A reply opens with `separator`. Where there are several authors, each post then names its own."""
+def _context_room(size: int) -> int:
+    return (size - SPECIAL_PIECES) // CONTEXT_SHARE
+
+
+def joined_ranges(starts: NDArray, stops: NDArray) -> NDArray:
+    """The numbers of some ranges, one range after another."""
+    counts = stops - starts
+    return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+
+
+def pieces_in(spans: Spans) -> NDArray:
+    return joined_ranges(*np.array(spans, np.int64).reshape(-1, 2).T)
+
+
+def tokenize(document: Document, tokenizer: "Tokenizer", separator: int) -> TokenizedDocument:
+    """Tokenize the posts. A reply opens with `separator`, and with its author if the thread has several."""
     words: defaultdict[int, list[Word]] = defaultdict(list)
     for sentence in document.sentences:
         words[sentence.post] += sentence.words
     firsts = offsets_of([len(words[post]) for post in range(len(document.posts))])
-    tree, marked = PostTree(document), len({post.author for post in document.posts}) > 1
+    tree, several_authors = PostTree(document), len({post.author for post in document.posts}) > 1
     colon = _encode(tokenizer, "a:").ids[-1:]  # as it is after a word
     ids: list[int] = []
     before: list[int] = []
     ranges, last = np.zeros((firsts[-1], 2), np.int64), {NOWHERE: NOWHERE}
     for number in (post for post, entering in tree.walk() if entering):
         post, above = document.posts[number], last[tree.parents[number]]
-        text, spans = _readable(post.text, words[number])
+        text, offsets = _cleaned(post.text, words[number])
         last[number] = above
         if not text:
             continue
         opening = [separator] if above != NOWHERE else []
-        if marked and post.author:
+        if several_authors and post.author:
             opening += _encode(tokenizer, " " + post.author[:WORD_CHARACTERS]).ids[:AUTHOR_PIECES]
             opening += colon
         pieces, first = _encode(tokenizer, text), len(ids)
         starts, ends = np.reshape(pieces.offsets, (-1, 2)).T
-        own = np.stack([ends.searchsorted(spans[:, 0], "right"), starts.searchsorted(spans[:, 1])], 1)
-        read = (spans[:, 1] > spans[:, 0]) & (own[:, 1] > own[:, 0])
-        ranges[firsts[number] : firsts[number + 1]] = (own + first + len(opening)) * read[:, None]
+        local = np.stack([ends.searchsorted(offsets[:, 0], "right"), starts.searchsorted(offsets[:, 1])], 1)
+        read = (offsets[:, 1] > offsets[:, 0]) & (local[:, 1] > local[:, 0])
+        ranges[firsts[number] : firsts[number + 1]] = (local + first + len(opening)) * read[:, None]
         ids += opening + pieces.ids
         if len(ids) > first:
             before += [above, *range(first, len(ids) - 1)]
             last[number] = len(ids) - 1
-    return Layout(np.array(ids, np.int64), ranges, np.array(before, np.int64))
+    return TokenizedDocument(np.array(ids, np.int64), ranges, np.array(before, np.int64))
 
 
 def _encode(tokenizer: "Tokenizer", text: str) -> "Encoding":
     return tokenizer.encode(_SURROGATE.sub("?", text), add_special_tokens=False)
 
 
-def _readable(text: str, words: Sequence[Word]) -> tuple[str, NDArray]:
+def _cleaned(text: str, words: Sequence[Word]) -> tuple[str, NDArray]:
     """A post without its links and its row of opening handles, and each word's offsets in that."""
-    parts, spans, length, end, opening = [], [], 0, -1, True
+    parts, offsets, length, end, opening = [], [], 0, -1, True
     for word in words:
         opening = opening and (is_handle(word.form) or word.form == ".")
         written = "" if opening or _LINK.match(word.form) else text[word.start : word.end][:WORD_CHARACTERS]
         if written:
             parts.append(written if word.start == end else " " + written)
             length, end = length + len(parts[-1]), word.end
-        spans.append((length - len(written), length))
-    return "".join(parts), np.reshape(spans, (-1, 2))
+        offsets.append((length - len(written), length))
+    return "".join(parts), np.reshape(offsets, (-1, 2))

@@ -1,1 +1,1 @@
-"""The hybrid on text. Its encoder of semantic graphs is injected: see `graph_encoder`."""
+"""What the two kinds of network on text share: features, inputs, the pair scorer and the stored file."""

@@ -1,4 +1,4 @@
-"""The linguistic features that the scorers read beside the encoder's. Stored networks fix their order."""
+"""The linguistic features that the scorers on text read. Stored networks fix their order."""
 
 import zlib
 
@@ -15,8 +15,8 @@ TRAIT_BUCKETS = 2048  # a mention's attributes are hashed into this many embeddi
 PAIR_LABELS = 160  # room for the labels of all of `pair_features`
 
 
-def word_places(profile: TextProfile) -> tuple[int, int, int, int]:
-    """A mention's head, the word that governs it, and the range of its phrase."""
+def view_words(profile: TextProfile) -> tuple[int, int, int, int]:
+    """The indices of a mention's head and of the word that governs it, and the range of its phrase."""
     head = profile.position
     governor = head if profile.governor < 0 else profile.governor
     if profile.kind == "zero":  # its finite verb stands for it
@@ -25,10 +25,12 @@ def word_places(profile: TextProfile) -> tuple[int, int, int, int]:
 
 
 def bucket(trait: object) -> int:
+    """Hash a value to the index of its embedding."""
     return zlib.crc32(ascii(trait).encode()) % TRAIT_BUCKETS
 
 
 def traits(profile: TextProfile) -> list[int]:
+    """The embedding indices of a mention's categorical attributes."""
     p = profile
     attributes = (
         p.type,
@@ -62,7 +64,7 @@ def traits(profile: TextProfile) -> list[int]:
 
 
 def pair_features(a: Mentions, c: Candidates) -> NDArray:
-    """Each feature has a fixed list of labels, and the lists are numbered one after another."""
+    """uint8 (pairs, features): each feature's label. Labels are numbered across all the features."""
     how, head = match(a, c), same_head(a, c)
     subject = c.function == "subject"
     alike = how.known | (a.type == c.type) & a.broad.isin("pronoun", "participant")

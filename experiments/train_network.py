@@ -1,0 +1,90 @@
+"""Train a shipped network on the training examples that build_examples.py wrote.
+
+python experiments/train_network.py en|es EXAMPLES OUT [--frozen] [--large] [--teacher FOLDER]...
+
+It needs no parser and, with --frozen, no GPU. With teachers, it learns their answers on the unlabelled
+threads too. Run it again to resume.
+"""
+
+import argparse
+import json
+import logging
+from pathlib import Path
+
+import torch
+
+from evocoref_neural.devices import choose_device
+from evocoref_neural.naming.design import NamingSchedule, shipped_design
+from evocoref_neural.naming.examples import NamingExample, read_examples, write_examples
+from evocoref_neural.naming.module import NamingModule
+from evocoref_neural.naming.network import NamingNetwork
+from evocoref_neural.naming.running import evaluate, prepared_parts, with_teacher_targets
+from evocoref_neural.naming.training import train_naming_network
+from evocoref_neural.unweighed import write_record
+
+
+def module_in(folder: Path) -> NamingModule:
+    return NamingModule.from_network(NamingNetwork.read(folder), choose_device())
+
+
+def examples_in(folder: Path, prefix: str) -> dict[str, list[NamingExample]]:
+    return {
+        path.stem.removeprefix(prefix): read_examples(path) for path in sorted(folder.glob(f"{prefix}*.npz"))
+    }
+
+
+def teacher_examples(folder: Path, lang: str, teachers: list[Path]) -> list[NamingExample]:
+    """The unlabelled examples with the teachers' answers, which are saved for later runs."""
+    path = folder / f"{lang}-taught-by-{'-'.join(teacher.name for teacher in teachers)}.npz"
+    if not path.exists():
+        write_examples(
+            path,
+            with_teacher_targets(
+                list(map(module_in, teachers)), read_examples(folder / f"{lang}-unlabelled.npz")
+            ),
+        )
+    return read_examples(path)
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("lang")
+    arguments.add_argument("examples", type=Path)
+    arguments.add_argument("out", type=Path)
+    arguments.add_argument("--large", action="store_true")
+    arguments.add_argument("--frozen", action="store_true")
+    arguments.add_argument("--teacher", type=Path, action="append")
+    arguments.add_argument("--texts", type=float, default=1.0, help="the importance of GUM or AnCora")
+    arguments.add_argument("--schedule", type=json.loads, default={}, help='such as {"epochs": 4}')
+    options = arguments.parse_args()
+    logging.basicConfig(format=f"%(asctime)s {options.out.name} %(message)s")
+    logging.getLogger("evocoref").setLevel(logging.INFO)
+    torch.set_num_threads(1)
+
+    corpora, dev = (examples_in(options.examples, f"{options.lang}-{part}-") for part in ("train", "dev"))
+    corpora["texts"] = [example._replace(importance=options.texts) for example in corpora["texts"]]
+    examples = [example for corpus in corpora.values() for example in corpus]
+    if options.frozen:  # fiction does not help a scorer alone, and each parse of a text would be read
+        kept = (example for name in ("topics", "replies", "bundled", "texts") for example in corpora[name])
+        examples = list({example.fingerprint: example for example in reversed(list(kept))}.values())
+    if options.teacher:
+        examples += teacher_examples(options.examples, options.lang, options.teacher)
+    design = shipped_design(options.lang, options.large)
+    design = design.frozen() if options.frozen else design
+    schedule = NamingSchedule.suited_to(design, **options.schedule)
+    chosen_on = {name: found for name, found in dev.items() if name != "unseen"}
+    train_naming_network(design, schedule, examples, chosen_on, options.out, choose_device(), resume=True)
+    write_record(options.out, options.lang)
+
+    module = module_in(options.out)
+    scores = {
+        f"{name} {task}": round(f1, 1)
+        for name, found in dev.items()
+        for task, f1 in evaluate(module, prepared_parts(module, found)).items()
+    }
+    (options.out / "scores.json").write_text(json.dumps(scores) + "\n")
+    print(options.out.name, scores)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The network that `evolve --heuristics hybrid` trains: scorers of links, one for each fold."""

@@ -1,0 +1,1 @@
+"""The network that `evocoref train` writes: it links mentions, and names anaphors directly."""

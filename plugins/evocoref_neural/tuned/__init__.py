@@ -1,1 +1,0 @@
-"""A tuned encoder with a scorer that links mentions and names anaphors. Only its training needs torch."""
