@@ -1,4 +1,4 @@
-"""The runs of a sweep, and their two tables: a row a run, and a row a point of the grid."""
+"""The runs of a sweep, and two tables: one with a row per run, and one with a row per grid point."""
 
 import csv
 import statistics
@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 
 NOTHING = "none"  # the value of `without` that switches no heuristic off
 SCORES = ("train", "f1", "accuracy", "conll")
 COUNTS = ("documents", "genes", "generation", "evaluations", "search_seconds")
 
 
-class Run(NamedTuple):
+class SweepRun(NamedTuple):
     """One search, and its scores from 0 to 100."""
 
     point: dict[str, Any]  # the value of each setting of the grid
@@ -32,9 +32,9 @@ class Run(NamedTuple):
     curve: list[tuple[int, float]]  # the best fitness so far, at each generation that raised it and the last
 
 
-def grouped(runs: Iterable[Run], names: Sequence[str]) -> dict[tuple, list[Run]]:
-    """Runs by their values of some settings."""
-    groups: dict[tuple, list[Run]] = {}
+def grouped(runs: Iterable[SweepRun], names: Sequence[str]) -> dict[tuple, list[SweepRun]]:
+    """Group runs by their values of some settings."""
+    groups: dict[tuple, list[SweepRun]] = {}
     for run in runs:
         groups.setdefault(tuple(run.point[name] for name in names), []).append(run)
     return groups
@@ -44,19 +44,19 @@ def mean_and_deviation(scores: Sequence[float]) -> tuple[float, float]:
     return statistics.fmean(scores), statistics.stdev(scores) if len(scores) > 1 else 0.0
 
 
-def summarise(runs: Sequence[Run]) -> list[dict[str, Any]]:
-    """For each point: its settings, its count of `runs`, and each score's mean and deviation (`f1_sd`)."""
+def summarise(runs: Sequence[SweepRun]) -> list[dict[str, Any]]:
+    """Give each point's settings, its count of `runs`, and each score's mean and deviation (`f1_sd`)."""
     rows = []
-    for own in grouped(runs, list(runs[0].point)).values():
-        row = own[0].point | {"runs": len(own)}
+    for group in grouped(runs, list(runs[0].point)).values():
+        row = group[0].point | {"runs": len(group)}
         for score in SCORES:
-            mean, deviation = mean_and_deviation([getattr(run, score) for run in own])
-            row |= {score: round(mean, 3), f"{score}_sd": round(deviation, 3) if len(own) > 1 else None}
+            mean, deviation = mean_and_deviation([getattr(run, score) for run in group])
+            row |= {score: round(mean, 3), f"{score}_sd": round(deviation, 3) if len(group) > 1 else None}
         rows.append(row)
     return rows
 
 
-def write_tables(runs: Sequence[Run], folder: Path) -> None:
+def write_tables(runs: Sequence[SweepRun], folder: Path) -> None:
     rows = [
         run.point
         | {"seed": run.seed, "fold": run.fold}

@@ -89,7 +89,7 @@ def test_evolution_sees_only_scores_from_a_network_that_never_met_the_document(s
     document = replace(training[0], id="renamed", chains=[])
     [held_it_out] = [member for member in ensemble.members if fingerprint(document) not in member.seen]
     out_of_fold = log_odds(ensemble.out_of_fold_for(training))
-    assert np.array_equal(out_of_fold, log_odds(GraphEnsemble([held_it_out])))
+    assert np.array_equal(out_of_fold, log_odds(GraphEnsemble([held_it_out], ensemble.folder)))
     assert not np.array_equal(out_of_fold, log_odds(ensemble))
 
 
