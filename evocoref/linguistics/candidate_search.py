@@ -31,7 +31,7 @@ _STEM = 4  # letters that a verb must share with a noun that refers to it
 _NAMED_CATEGORIES = ("person", "organization", "place")
 
 
-def describe_search(profiles: Sequence[TextProfile], events: bool = False, wide: bool = False) -> None:
+def describe_search(profiles: Sequence[TextProfile], events: bool = False, for_naming: bool = False) -> None:
     for profile in profiles:
         profile.window = _WINDOWS.get(profile.type, _DEFAULT_WINDOW)
         if profile.kind in ("name", "noun"):
@@ -47,7 +47,7 @@ def describe_search(profiles: Sequence[TextProfile], events: bool = False, wide:
             _index_topic(profile)
         if events:
             _index_events(profile)
-        if wide:
+        if for_naming:
             _index_names(profile)
         if profile.function == "subject":
             profile.filed_under += ("subject",)

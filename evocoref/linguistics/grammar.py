@@ -62,11 +62,15 @@ class Grammar:
         return {name: item.default for name, item in self.declarations.items() if name not in inherited}
 
     def profiles(
-        self, document: Document, vectors: Vectors | None = None, events: bool = False, wide: bool = False
+        self,
+        document: Document,
+        vectors: Vectors | None = None,
+        events: bool = False,
+        for_naming: bool = False,
     ) -> list[TextProfile]:
         """The document's mentions, in order. With word vectors, unlisted nouns get a category too.
 
-        With `events`, verbs are mentions too. `wide` is for a network that predicts each anaphor's name: it
+        With `events`, verbs are mentions too. `for_naming` serves a network that names anaphors: it
         adds tentative dropped subjects, and candidates further back.
         """
         if bool(vectors) not in self._lexicons:
@@ -78,7 +82,7 @@ class Grammar:
         profiles = []
         for tree in trees:
             found = [*self.find(tree), *(self.find_events(tree) if events else ())]
-            if wide and self.drops_subjects:
+            if for_naming and self.drops_subjects:
                 found += _tentative_subjects(tree, found)
             for profile in sorted(found, key=attrgetter("mention.order")):
                 describe_wording(profile, tree, self.lexicon)
@@ -96,7 +100,7 @@ class Grammar:
         describe_predication(profiles, trees, self.lexicon)
         describe_personhood(profiles, trees, self.lexicon)
         describe_groups(profiles)
-        describe_search(profiles, events, wide)
+        describe_search(profiles, events, for_naming)
         return profiles
 
     def refine(self, profile: TextProfile, tree: Tree) -> None:

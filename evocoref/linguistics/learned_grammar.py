@@ -45,10 +45,14 @@ class LearnedGrammar(Grammar):
         self._pronouns = {key: Pronoun.parse(text) for key, text in learned.get("pronouns", {}).items()}
 
     def profiles(
-        self, document: Document, vectors: Vectors | None = None, events: bool = False, wide: bool = False
+        self,
+        document: Document,
+        vectors: Vectors | None = None,
+        events: bool = False,
+        for_naming: bool = False,
     ) -> list[TextProfile]:
         sentences = [replace(old, words=list(map(self._normalised, old.words))) for old in document.sentences]
-        return super().profiles(replace(document, sentences=sentences), vectors, events, wide)
+        return super().profiles(replace(document, sentences=sentences), vectors, events, for_naming)
 
     def _normalised(self, word: Word) -> Word:
         """A word without its endings. A personal pronoun used as a determiner is marked possessive."""

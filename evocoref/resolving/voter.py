@@ -24,14 +24,16 @@ class Voter:
     network: Network | None = None
     first_pass: Mapping[str, float] | None = None  # the weights that build chains for a second pass
 
-    def graph(self, documents: Sequence[Document], wide: bool = False) -> MentionGraph:
-        """The mention graph of parsed documents. A network that names anaphors always gets a `wide` one."""
+    def graph(self, documents: Sequence[Document], for_naming: bool = False) -> MentionGraph:
+        """Build the mention graph. A network that names anaphors always gets one `for_naming`."""
         parsing = self.language.parsing
         vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
         grammar, events = self.language.grammar, self.votes.events
         profiles: Sequence[Sequence[Profile]]
-        if isinstance(grammar, Grammar) and (wide or getattr(self.network, "names_anaphors", False)):
-            profiles = [grammar.profiles(document, vectors, events, wide=True) for document in documents]
+        if isinstance(grammar, Grammar) and (for_naming or getattr(self.network, "names_anaphors", False)):
+            profiles = [
+                grammar.profiles(document, vectors, events, for_naming=True) for document in documents
+            ]
         else:
             profiles = [grammar.profiles(document, vectors, events) for document in documents]
         declarations = getattr(grammar, "declarations", None)  # a mention finder need have none

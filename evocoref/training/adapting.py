@@ -133,9 +133,9 @@ class RememberingVoter(Voter):
     def of(cls, voter: Voter) -> "RememberingVoter":
         return cls(voter.language, voter.votes, voter.network, voter.first_pass)
 
-    def graph(self, documents: Sequence[Document], wide: bool = False) -> MentionGraph:
+    def graph(self, documents: Sequence[Document], for_naming: bool = False) -> MentionGraph:
         if (key := tuple(document.id for document in documents)) not in self._graphs:
-            self._graphs[key] = super().graph(documents, wide)
+            self._graphs[key] = super().graph(documents, for_naming)
         return self._graphs[key]
 
     def ballots(self, graph: MentionGraph) -> Ballots:

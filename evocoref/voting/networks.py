@@ -9,7 +9,7 @@ from evocoref.voting.graph import MentionGraph
 
 
 class GraphBuilder(Protocol):
-    def graph(self, documents: Sequence[Document], wide: bool = False) -> MentionGraph:
+    def graph(self, documents: Sequence[Document], for_naming: bool = False) -> MentionGraph:
         """The mention graph of parsed documents."""
 
 
