@@ -14,7 +14,7 @@ from evocoref_amr.language import GRAPHS
 from evocoref_amr.network.ensemble import GraphEnsemble
 from evocoref_amr.network.storage import fingerprint
 from evocoref_amr.nodes import node_profiles
-from evocoref_neural.link_context import chain_features, neighbour_features
+from evocoref_neural.link_context import MentionSummary, chain_features, neighbour_features
 from evocoref_neural.votes import Predictions
 
 
@@ -89,7 +89,7 @@ def test_evolution_sees_only_scores_from_a_network_that_never_met_the_document(s
     document = replace(training[0], id="renamed", chains=[])
     [held_it_out] = [member for member in ensemble.members if fingerprint(document) not in member.seen]
     out_of_fold = log_odds(ensemble.out_of_fold_for(training))
-    assert np.array_equal(out_of_fold, log_odds(GraphEnsemble([held_it_out])))
+    assert np.array_equal(out_of_fold, log_odds(GraphEnsemble([held_it_out], ensemble.folder)))
     assert not np.array_equal(out_of_fold, log_odds(ensemble))
 
 
@@ -104,7 +104,8 @@ def test_the_hybrid_refuses_a_missing_network_or_one_that_knows_the_documents(tm
 def test_each_link_is_told_of_the_links_around_it():
     profiles = node_profiles(read(DATA / "police.xml")[0])
     # "leave" takes "search"; "they" may be "police" or "shop"; "shop" may be "police".
-    edges = profiles, [2, 5, 6, 6], [1, 0, 2, 1], np.log([1, 3, 1, 2]).tolist()
+    mentions = [MentionSummary(p.lemma, bool(p.name), p.words, p.sentence, p.parent) for p in profiles]
+    edges = mentions, [2, 5, 6, 6], [1, 0, 2, 1], np.log([1, 3, 1, 2]).tolist()
     to_anaphor, to_candidate, to_either, children, parents = neighbour_features(*edges)
     assert to_anaphor == pytest.approx([0.25, 0, 0, 0])
     assert to_candidate == pytest.approx([0.5, 0, 0, 0.5])
