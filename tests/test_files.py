@@ -41,6 +41,14 @@ def test_a_stray_byte_spoils_no_other_line(tmp_path, stray, before):
     assert text.count(good) == before + 1
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("stray", [b"\xc3", b"\xe9", b"\x9d", b"\xf0\x9f\x98"])
+def test_a_stray_byte_does_not_garble_a_file_of_one_line(tmp_path, encoding, stray):
+    good = '{"text": "La niña llegó, “sí” 😀"}, '
+    text = text_of(tmp_path, (good * 20).encode(encoding) + stray + f" {good}".encode())
+    assert text.count(good) == 21
+
+
 def test_utf_16_without_a_mark(tmp_path):
     assert text_of(tmp_path, "id,text\n1,“Sí”".encode("utf-16-le")) == "id,text\n1,“Sí”"
 

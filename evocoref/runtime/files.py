@@ -82,7 +82,9 @@ def pieces_of(file: IO[bytes], source: str, by_line: bool = True) -> Iterator[st
         text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
         read = text.readline if by_line else text.read
         while size <= limit and (piece := read(PIECE_CHARACTERS)):
-            piece, _ = ftfy.guess_bytes(piece.encode(errors="surrogateescape"))
+            piece, encoding = ftfy.guess_bytes(piece.encode(errors="surrogateescape"))
+            if not encoding.startswith("utf"):  # also UTF-8 with a bad byte, whose other letters are restored
+                piece = ftfy.fix_encoding(piece)
             yield piece.replace("\0", "")  # scrapers and databases leave stray ones
             line, size = line + piece.count("\n"), size + len(piece)
     except Exception as error:  # each kind of compression has errors of its own
