@@ -76,7 +76,7 @@ def test_any_text_gives_marks_or_our_own_error(text):
     try:
         document = marked(text)
     except InputError as error:
-        assert "character" in str(error)
+        assert "character" in str(error) and ("[" in text or "]{" in text)
     else:
         assert all(0 <= mark.start <= mark.end <= len(document.posts[0].text) for mark in document.marks)
         assert document.posts[0].text.count("a") == text.count("a")

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from labelled_samples import read, texts, written
 
@@ -65,11 +65,12 @@ def test_faults_name_their_line(text, line, cause):
 
 
 @given(st.lists(st.sampled_from((PARTS + WITH_TREES).split("\n"))))
+@example((PARTS + WITH_TREES).split("\n"))
 def test_lines_in_any_order_give_documents_or_our_own_error(lines):
     try:
         documents = parse("\n".join(lines))
     except InputError as error:
-        assert 1 <= error.line <= len(lines)
+        assert 1 <= error.line <= len(lines) and "\n".join(lines) != PARTS + WITH_TREES
     else:
         assert all(text for document in documents for chain in texts(document) for text in chain)
 

@@ -154,13 +154,13 @@ def test_faults_name_their_line(text, line, cause):
 @given(st.data())
 def test_a_damaged_file_gives_documents_or_our_own_error(data):
     pieces = re.split(r"([\t\n|()=-])", DIALOGUE)
-    for _ in range(data.draw(st.integers(1, 4))):
+    for _ in range(data.draw(st.integers(0, 4))):
         position = data.draw(st.integers(0, len(pieces) - 1))
         pieces[position] = data.draw(st.sampled_from(["", "0", "9", "0.1", "²", *sorted(set(pieces))]))
     try:
         documents = read("".join(pieces))
     except InputError as error:
-        assert error.line
+        assert error.line and "".join(pieces) != DIALOGUE
     else:
         assert [texts(again) for again in read(written(documents))] == [texts(one) for one in documents]
 

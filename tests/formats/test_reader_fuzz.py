@@ -58,15 +58,17 @@ def check(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fuzz")
 
     def check(content, format=None):
+        """Return the documents and the skipped faults, once they are found to be well formed."""
         options = ReadOptions(skip_bad=True, format=format)
-        for document in read_documents([saved(folder, content)], gold=True, options=options):
+        documents = list(read_documents([saved(folder, content)], gold=True, options=options))
+        for document in documents:
             assert document.posts
-            json.dumps(
-                [[post.id, post.author, post.text] for post in document.posts], ensure_ascii=False
-            ).encode()
+            fields = [[post.id, post.author, post.text] for post in document.posts]
+            json.dumps(fields, ensure_ascii=False).encode()
             if not document.sentences:
                 assert len({post.id for post in document.posts}) == len(document.posts)
         assert all(str(fault).startswith(str(folder)) for fault in options.skipped)
+        return documents, options.skipped
 
     return check
 
@@ -79,14 +81,31 @@ def test_any_bytes(check, format, content):
     check(content, format)
 
 
-@pytest.mark.parametrize("sample", range(len(SAMPLES)))
-@given(st.lists(st.tuples(st.integers(0, 3000), st.integers(0, 9), st.sampled_from(SPLICES)), max_size=4))
-def test_damaged_files(check, sample, edits):
-    content = SAMPLES[sample]
+def assert_some_are_read(inputs, check):
+    """Fuzz, and fail if a reader passes by refusing everything."""
+    readable = []
+
+    @given(inputs)
+    def fuzz(content):
+        readable.append(bool(check(content)[0]))
+
+    fuzz()
+    assert sum(readable) >= 5
+
+
+def spliced(content, edits):
     for start, length, splice in edits:
         start %= len(content) + 1
         content = content[:start] + splice + content[start + length :]
-    check(content)
+    return content
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=range(len(SAMPLES)))
+def test_damaged_files(check, sample):
+    documents, faults = check(sample)
+    assert documents and not faults
+    edit = st.tuples(st.integers(0, 3000), st.integers(0, 9), st.sampled_from(SPLICES))
+    assert_some_are_read(st.lists(edit, max_size=4).map(lambda edits: spliced(sample, edits)), check)
 
 
 def places(value):
@@ -101,29 +120,39 @@ def places(value):
 @pytest.mark.parametrize(
     "path", [path for path in EXPORTS if path.stem != "posts"], ids=lambda path: path.name
 )
-@given(st.lists(st.tuples(st.integers(0, 200), st.none() | st.sampled_from(KEYS), VALUES), max_size=4))
-def test_exports_with_values_of_the_wrong_type(check, path, edits):
-    export = json.loads(path.read_bytes())
-    spots = list(places(export))
-    for number, new_key, value in edits:
-        holder, key = spots[number % len(spots)]
-        holder[new_key if new_key and isinstance(holder, dict) else key] = value
-    check(json.dumps(export))
+def test_exports_with_values_of_the_wrong_type(check, path):
+    def edited(edits):
+        export = json.loads(path.read_bytes())
+        spots = list(places(export))
+        for number, new_key, value in edits:
+            holder, key = spots[number % len(spots)]
+            holder[new_key if new_key and isinstance(holder, dict) else key] = value
+        return json.dumps(export)
+
+    edit = st.tuples(st.integers(0, 200), st.none() | st.sampled_from(KEYS), VALUES)
+    assert_some_are_read(st.lists(edit, max_size=4).map(edited), check)
 
 
 @given(st.lists(st.dictionaries(st.sampled_from(KEYS[:11]), VALUES) | VALUES, max_size=5))
-def test_any_values(check, values):
-    check(json.dumps(values), "json")
+def test_any_values_spoil_no_sound_post_before_them(check, values):
+    sound = {"id": "sound", "text": "Marta came."}
+    documents, _ = check(json.dumps([sound, *values]), "json")
+    assert "Marta came." in [post.text for document in documents for post in document.posts]
     with suppress(InputError):
         assert all(document.posts for document in documents_from(values))
 
 
 @pytest.mark.parametrize("key", ["text", "$type", "uri", "parent_id", "x"])
-def test_nesting_just_under_the_limit(check, key):
+def test_nesting_near_the_limit_gives_a_post_or_a_fault(check, key):
     for depth in range(850, 1000, 3):
-        check(f'{{"body": "a", "{key}": {"[" * depth}{"]" * depth}}}')
+        documents, faults = check(f'{{"body": "a", "{key}": {"[" * depth}{"]" * depth}}}')
+        assert len(documents) + len(faults) == 1
 
 
-@pytest.mark.parametrize("row", ["1 A SpacesAfter=\\uD83D", '# post = {"id": "1", "text": "A \\ud83d"}\n1 A'])
-def test_half_an_emoji_in_a_corpus(check, row):
-    check(conllu(row))
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [("1 A SpacesAfter=\\uD83D", "A\\uD83D"), ('# post = {"id": "1", "text": "A \\ud83d"}\n1 A', "A \ufffd")],
+)
+def test_half_an_emoji_in_a_corpus(check, row, text):
+    [document], _ = check(conllu(row))
+    assert document.posts[0].text == text

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from labelled_samples import read, read_saved, texts, turns, written
 
@@ -137,10 +137,11 @@ def test_skip_bad_loses_only_the_faulty_document(tmp_path):
 
 
 @given(st.lists(st.sampled_from(CHAT.split("\n"))))
+@example(CHAT.split("\n"))
 def test_lines_in_any_order_give_documents_or_our_own_error(lines):
     try:
         documents = list(read_universal_anaphora(lines, "sample", ReadOptions()))
     except InputError as error:
-        assert 1 <= error.line <= len(lines)
+        assert 1 <= error.line <= len(lines) and "\n".join(lines) != CHAT
     else:
         assert all(text for document in documents for chain in texts(document) for text in chain)
