@@ -8,7 +8,7 @@ from pathlib import Path
 from real_corpora import CORPORA, split
 
 from evocoref import Document
-from evocoref.formats.corpora.standoff import Referent, read_labels
+from evocoref.formats.corpora.standoff import ReferentLabel, read_labels
 from evocoref.runtime.files import atomic_write, cache_dir
 from evocoref.training.corpus import load_gold
 
@@ -47,7 +47,7 @@ def whole_source(source: str) -> Path:
     return CORPORA / "threads" / f"{source}.jsonl.gz"
 
 
-def labels_of(source: str) -> list[Referent]:
+def labels_of(source: str) -> list[ReferentLabel]:
     """Those of train and dev."""
     return [referent for file in LABELS.glob(f"{source}-*.jsonl") for referent in read_labels(file)]
 

@@ -21,7 +21,7 @@ from real_corpora import print_table
 
 from evocoref import Document, Resolution
 from evocoref.formats.corpora.anchoring import anchor_marks
-from evocoref.formats.corpora.standoff import Referent, StandoffLabels
+from evocoref.formats.corpora.standoff import ReferentLabel, StandoffLabels
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import VoteLinker, without_labels
 from evocoref.review.questions import Question, questions_in, span_of
@@ -33,7 +33,7 @@ ANSWERS, SEEDS = 200, 3
 SHOWN = (0, 25, 50, 100, 200)
 
 
-def gold_answer(key: Document, result: Resolution, question: Question) -> Referent | None:
+def gold_answer(key: Document, result: Resolution, question: Question) -> ReferentLabel | None:
     """The first right option, or else the gold name itself. None is a skip: the labels say nothing."""
     names, anaphor = NameKey(key, result.document, result.mentions), question.anaphor
     if not names.speaks_of(anaphor):
@@ -41,7 +41,7 @@ def gold_answer(key: Document, result: Resolution, question: Question) -> Refere
     offered = (name for name, _ in question.options if name and names.is_right(anaphor, name))
     name = next(offered, None) or names.expected(anaphor)
     spans = [span_of(result.document, own) for own in (anaphor, name) if own]
-    return Referent(key.id, spans[:1], spans[1:], "", 0)
+    return ReferentLabel(key.id, spans[:1], spans[1:], "", 0)
 
 
 def review(linker: VoteLinker, gold: Sequence[Document], seed: int | None) -> tuple[list[float], VoteLinker]:

@@ -38,18 +38,18 @@ Format = Annotated[
     ),
 ]
 TextColumn = Annotated[str | None, _flag("--text-column", "The column or key with the text.", "NAME")]
-IdColumn = Annotated[str | None, _flag("--id-column", "The one with a post's id.", "NAME")]
-ParentColumn = Annotated[str | None, _flag("--parent-column", "The one with the id it replies to.", "NAME")]
-AuthorColumn = Annotated[str | None, _flag("--author-column", "The one with its author.", "NAME")]
-ThreadColumn = Annotated[str | None, _flag("--thread-column", "The one with its thread's id.", "NAME")]
+IdColumn = Annotated[str | None, _flag("--id-column", "The column or key with a post's id.", "NAME")]
+ParentColumn = Annotated[str | None, _flag("--parent-column", "The column or key with parent ids.", "NAME")]
+AuthorColumn = Annotated[str | None, _flag("--author-column", "The column or key with the author.", "NAME")]
+ThreadColumn = Annotated[str | None, _flag("--thread-column", "The column or key with thread ids.", "NAME")]
 PostsKey = Annotated[
     str | None, _flag("--posts-key", "In JSON, the key that lists posts or replies.", "NAME")
 ]
 Include = Annotated[
-    list[str] | None, _flag("--include", "Of a folder or a ZIP archive, read only such files.", "PATTERN")
+    list[str] | None, _flag("--include", "Read only matching files of a folder or ZIP archive.", "PATTERN")
 ]
-Exclude = Annotated[list[str] | None, _flag("--exclude", "Leave out such files or folders.", "PATTERN")]
-LangColumn = Annotated[str | None, _flag("--lang-column", "The one with its language.", "NAME")]
+Exclude = Annotated[list[str] | None, _flag("--exclude", "Leave out matching files or folders.", "PATTERN")]
+LangColumn = Annotated[str | None, _flag("--lang-column", "The column or key with the language.", "NAME")]
 
 
 @contextmanager
@@ -61,7 +61,7 @@ def reading(
     exclude: list[str] | None = None,
     **columns: str | None,
 ) -> Iterator["ReadOptions"]:
-    """Options for `read_documents`. What is skipped is named on stderr, and a last line counts all."""
+    """Provide options for `read_documents`. Print each skipped fault, and at the end the counts."""
     from evocoref.formats import ReadOptions
 
     def show(fault: InputError) -> None:

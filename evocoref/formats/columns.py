@@ -1,28 +1,29 @@
-"""Generic posts: which column or key holds which field, and what spreadsheets do to the values."""
+"""Finding which column or key holds each field of a post, and reading a row by those columns."""
 
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from evocoref.document import Post
 from evocoref.formats.entries import (
-    BadPost,
+    BadRecord,
     Entry,
     Record,
+    add_title,
     author_of,
+    dig,
     language_of,
     name_of,
     records,
-    repost_of,
+    repost_entry,
     text_of,
     time_of,
-    titled,
 )
 
-# Best first. Case, accents, spaces and punctuation are ignored.
+# The names of each field, best first. Case, accents, spaces and punctuation are ignored.
 SYNONYMS = {
     "text": "extended_tweet.full_text full_text text tweet_text post_text comment_text comment_body "
     "message_text raw_content body content message tweet comment post utterance contents texto contenido "
@@ -50,11 +51,11 @@ SYNONYMS = {
     "position": "sibling_order",
 }
 TITLES = ("title", "titulo", "headline")
-# Our tables have these anyway.
-OWN_COLUMNS = ("text", "title", "id", "parent", "author", "thread", "lang", "position")
+# Fields that are not copied to `Post.columns`, since written tables have them already.
+WRITTEN_FIELDS = ("text", "title", "id", "parent", "author", "thread", "lang", "position")
 REPLY_KEYS = ("replies", "children", "comments", "answers", "responses", "respuestas", "comentarios", "kids")
 NO_ID = ("0", "-1", "root")  # these mean "none", unless a post has such an id
-FLAGS = ("no", "yes", "true")  # a column of these names no post
+FLAGS = ("no", "yes", "true")  # in a column of reposts, these are not ids
 NULLS = frozenset(["", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "false"])
 ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0")
 GROUPED = re.compile(r"[1-9]\d{0,2}(([,\s]\d{3})+|(\.\d{3}){2,})")  # not 1.002, which may be a real id
@@ -71,7 +72,7 @@ FOLDED = {field: [_fold(name) for name in names.split()] for field, names in SYN
 
 
 def find_columns(names: Iterable[Any], chosen: Mapping[str, str]) -> dict[str, Any]:
-    """The column of each field that has one. A field in `chosen` takes only the name given there."""
+    """Map each field to its column. `chosen` has the user's names, which replace the usual ones."""
     return dict(_find_columns(tuple(names), tuple(chosen.items())))
 
 
@@ -86,94 +87,84 @@ def _find_columns(names: tuple[Any, ...], chosen: tuple[tuple[str, str], ...]) -
     if found["text"] is not None and "text" not in dict(chosen):
         if _fold(str(found["text"])).endswith("fulltext"):  # filled only where the text was cut short
             found["short_text"] = free.get("text")
-        # In a table of comments, a title is that of the page which they answer.
+        # In a table of comments, a title belongs to the page that they comment on.
         if not any(re.search("comment|comentario", _fold(str(found[field]))) for field in ("text", "id")):
             found["title"] = next((free[fold] for fold in TITLES if fold in free), None)
     return {field: name for field, name in found.items() if name is not None}
 
 
 def is_reply_key(name: Any) -> bool:
-    """Also with a word before it, as in "topReplies" and "sub_comments"."""
+    """Recognise a key that holds replies, also with a word before it, as in "topReplies"."""
     return _fold(str(name)).endswith(REPLY_KEYS)
 
 
-def with_index(columns: dict[str, Any], names: Sequence[Any]) -> dict[str, Any]:
-    """Where replies name a parent but no column is the id, a first column such as pandas writes is the id."""
-    indexed = (
-        "parent" in columns and "id" not in columns and _fold(str(names[0])) in ("", "unnamed0", "index")
-    )
-    return columns | {"id": names[0]} if indexed else columns
+def with_index_as_id(columns: dict[str, Any], names: Sequence[Any]) -> dict[str, Any]:
+    """Take a first column such as pandas writes for the id, if rows have parents and no ids."""
+    if "parent" in columns and "id" not in columns and _fold(str(names[0])) in ("", "unnamed0", "index"):
+        return columns | {"id": names[0]}
+    return columns
 
 
-def missing_column(field: str, names: Iterable[Any], chosen: Mapping[str, str]) -> str:
+def index_holds_ids(name: object, columns: Mapping[str, Any], chosen: Mapping[str, str]) -> bool:
+    """Say whether pandas' index holds the ids: it is named as an id, or rows have parents and no ids."""
+    return "id" not in columns and ("parent" in columns or "id" in find_columns([name], chosen))
+
+
+def missing_column(field: str, names: Iterable[Any], chosen: Mapping[str, str], fix: str = "") -> str:
+    """Word the error for a field that has no column."""
     wanted = f'no column is named "{chosen[field]}"' if field in chosen else f"found no {field} column"
     present = ", ".join(str(name) for name in names if str(name).strip())[:200] or "none"
-    return f"{wanted}; the columns are: {present}. Name the right one with --{field}-column"
+    return f"{wanted}; the columns are: {present}. Name the right one with {fix or f'--{field}-column'}"
 
 
 def read_row(row: Record, columns: Mapping[str, Any], number: int) -> Entry:
-    """The post in a row or object. `number` is its id if it has none."""
+    """Read the post in a row or object. `number` is its id if it has none."""
     value = {field: row.get(name) for field, name in columns.items()}.get
-    text, lang = text_of(value("text")), language_of(_present(value("lang")))
-    if "short_text" in columns and not _present(text):
-        text = text_of(value("short_text"))
-    parent, title = _identifier(value("parent")), _present(value("title"))
-    if isinstance(title, str) and (parent in (None, *NO_ID) or not text.strip()):  # a reply only repeats it
-        text = titled(text_of(title).strip(), text)
-    if (original := _identifier(value("repost"))) and original.lower() not in (*NO_ID, *FLAGS):
-        return repost_of(original, text, lang, "repost")
-    author, author_name = value("author"), value("author_name")
-    account = ""
-    if isinstance(author, Mapping):
-        account = text_of(author.get("id"))
-        author_name = author_name or author.get("name") or author.get("display_name")
-        author = next((author[key] for key in HANDLE_KEYS if author.get(key)), None)
-    post_id = _identifier(value("id"))
-    post = Post(
-        post_id or str(number),
-        text,
-        parent=parent,
-        author=author_of(_present(author)),
-        quoted=_identifier(value("quoted")),
-        lang=lang,
-        author_name=name_of(_present(author_name)),
-        addressee=name_of(value("addressee")),
-        columns=_other_columns(row, {columns[field] for field in OWN_COLUMNS if field in columns}),
-    )
+    post = Post(str(number), text_of(value("text")), _identifier(value("parent")))
+    if "short_text" in columns and not _present(post.text):
+        post.text = text_of(value("short_text"))
+    has_new_title = post.parent in (None, *NO_ID) or not post.text.strip()  # a reply repeats its parent's
+    if has_new_title and isinstance(title := _present(value("title")), str):
+        add_title(post, text_of(title).strip())
+    post.lang = language_of(_present(value("lang")))
+    if (original_id := _identifier(value("repost"))) and original_id.lower() not in (*NO_ID, *FLAGS):
+        return repost_entry(original_id, post.text, post.lang, "repost")
+    author, post_id = value("author"), _identifier(value("id"))
+    post.id, post.quoted = post_id or post.id, _identifier(value("quoted"))
+    post.author = author_of(_present(dig(author, *HANDLE_KEYS) if isinstance(author, Mapping) else author))
+    post.author_name = name_of(_present(value("author_name") or dig(author, "name", "display_name")))
+    post.addressee = name_of(value("addressee"))
+    written = {"", *(columns[field] for field in WRITTEN_FIELDS if field in columns)}
+    post.columns = dict(_flattened({name: cell for name, cell in row.items() if name not in written}))
     time = value("position") if "position" in columns else value("time")
     date = "" if isinstance(time, Mapping | list) else text_of(time)
-    entry = Entry(
-        post, _identifier(value("thread")), time_of(date), numbered=post_id is None, account=account
-    )
+    entry = Entry(post, _identifier(value("thread")), time_of(date), numbered=post_id is None)
+    entry.account = text_of(dig(author, "id"))
     if entry.time is None and re.search(r"\d[/-]\d", date):
-        entry.unread_date = date
+        entry.ambiguous_date = date
     return entry
 
 
-def _other_columns(row: Record, taken: set[Any]) -> dict[str, str]:
-    """Each as text. An object gives a column for each key, and nested replies are posts of their own."""
-    found, pending = (
-        {},
-        [(str(name), value) for name, value in row.items() if name not in taken and name != ""][::-1],
-    )
-    while pending:
-        name, value = pending.pop()
+def _flattened(row: Record, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each column's name and text. A nested object gives a column for each key, and replies none."""
+    for key, value in row.items():
+        name = f"{prefix}{key}"
         if isinstance(value, Mapping):
-            pending += [(f"{name}.{key}", inner) for key, inner in value.items()][::-1]
+            yield from _flattened(value, f"{name}.")
         elif not isinstance(value, list):
-            found[name] = "" if value is None or value != value else str(value)  # NaN differs from itself
+            yield name, "" if value is None or value != value else str(value)  # NaN differs from itself
         elif name.partition(".")[0] not in REPLY_KEYS or (value and not records(value)):
-            found[name] = json.dumps(value, ensure_ascii=False, default=str)
-    return found
+            yield name, json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _present(value: Any) -> Any:
-    """None for the ways that databases, R and pandas write "nothing". "Nan" and "Na" may be people."""
+    """Turn the nulls of databases, R and pandas into None. "Nan" and "Na" stay, as they may be names."""
     absent = isinstance(value, str) and value.strip().lower() in NULLS and value.strip() not in ("Nan", "Na")
     return None if absent or value is False else value
 
 
 def _identifier(value: Any) -> str | None:
+    """Read an id, undoing the formatting of spreadsheets. Raise if they have lost its digits."""
     if isinstance(value, Mapping):  # a link such as "reply_to": {"message_id": 7}
         inner = find_columns(value, {})
         value = value.get(inner.get("id") or inner.get("parent"), value)
@@ -183,11 +174,11 @@ def _identifier(value: Any) -> str | None:
     if GROUPED.fullmatch(text):
         return re.sub(r"\D", "", text)
     if SPREADSHEET_ERROR.fullmatch(text):
-        raise BadPost(f"an id is the spreadsheet error {text}. Mend the cell, or use the original export")
+        raise BadRecord(f"an id is the spreadsheet error {text}. Fix the cell, or use the original export")
     if (power := re.fullmatch(r"(\d)[.,]?(\d*)E\+(\d{1,2})", text)) and len(power[2]) == int(power[3]):
         return power[1] + power[2]  # 1.01E+02 still shows every digit
     if ROUNDED.fullmatch(text):
-        raise BadPost(
+        raise BadRecord(
             f"the id {text} has lost digits, as happens when a spreadsheet takes ids for numbers. "
             "Use the original export, or import its id columns as text"
         )

@@ -1,22 +1,24 @@
-"""What every reader of posts gives, and the cleaning of the values that they share."""
+"""What readers yield, and the conversion of raw values to a post's fields."""
 
 import math
 import re
 import reprlib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeVar
 
-from evocoref.document import Post
+from evocoref.document import Document, Post
 from evocoref.errors import InputError
+from evocoref.formats.tally import FormatFound, LeftOut
 
 MAX_POST_CHARACTERS = 2_000_000
-NO_LANGUAGE = frozenset("und unk mis mul zxx art qam qct qht qme qst".split()) | frozenset(
-    "nan none null unknown undefined undetermined unspecified other auto un xx desconocido".split()
+NO_LANGUAGE = frozenset(
+    """und unk mis mul zxx art qam qct qht qme qst
+    nan none null unknown undefined undetermined unspecified other auto un xx desconocido""".split()
 )
 LANGUAGE_NAMES = {
     "es": "spa spanish español espanol castellano",
@@ -26,82 +28,117 @@ LANGUAGE_NAMES = {
     "nb": "no nor nob norwegian norsk",
 }
 LANGUAGE_CODES = {name: code for code, names in LANGUAGE_NAMES.items() for name in names.split()}
-_YEAR_9999 = 253e9
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_YEAR_9999 = 253e9  # in seconds since 1970
 
 Record = Mapping[str, Any]
+T = TypeVar("T")
 
 
-class BadPost(Exception):
-    """A fault in one record. The reader, which knows the place, makes an InputError of it."""
+class BadRecord(Exception):
+    """A fault in one record. The reader adds the file and line, and turns it into an InputError."""
 
 
-class NoPosts(BadPost):
-    """A record that has neither a text nor a parent."""
+class NoPostsError(InputError):
+    """A record or table has no text and no parent. In a folder, a file of nothing else is left out."""
 
 
-class SideFile(InputError):
-    """The fault of such a record or table. In a folder, a file of nothing else is a side file."""
-
-
-class Copy(IntEnum):
-    """How far to trust one of several copies of a post."""
+class Origin(IntEnum):
+    """Where a copy of a post comes from. Of several copies, one with a higher origin is preferred."""
 
     REPOST = 0  # rebuilt from a repost's text, which may be cut short
     EMBEDDED = 1  # shown inside another post
-    FULL = 2
+    DIRECT = 2
 
 
 class Privacy(IntEnum):
-    """Whether a post is a private message, and how plainly the user must then ask for it."""
+    """Whether a post is a private message, and what the user must do to have it read."""
 
     PUBLIC = 0
-    PRIVATE_FILE = 1  # its file is one private chat
-    PRIVATE_PART = 2  # its file holds other posts too
+    PRIVATE_FILE = 1  # its file is one private chat, so naming the file is enough
+    PRIVATE_PART = 2  # its file holds other posts too, so --include must match it
 
 
 @dataclass(slots=True)
 class Entry:
-    """A post before its thread is rebuilt.
-
-    The post's `id`, `parent` and `quoted`, and `thread`, are still in full: "t1_abc", "at://...".
-    """
+    """A post that is not yet in a thread. Its ids still have their prefixes, as in "t1_abc"."""
 
     post: Post
     thread: str | None = None
     time: float | None = None
-    platform: str = ""  # where set, an id names one post across all files
-    copy: Copy = Copy.FULL
+    platform: str = ""  # if set, an id names one post across all files
+    origin: Origin = Origin.DIRECT
     numbered: bool = False  # the id is a row number
     source: str = ""
     line: int | None = None
+    account: str = ""  # tells its author from another of the same name
     replaces: tuple[str, ...] = ()  # the ids that an edited post had before, oldest first
-    account: str = ""  # what tells its author from another of the same name
     privacy: Privacy = Privacy.PUBLIC
-    unread_date: str = ""  # such as 01/02/2024
+    ambiguous_date: str = ""  # such as 01/02/2024
 
 
-def dig(value: Any, *keys: str) -> Any:
-    """A nested value, or None where any step is missing."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, Mapping) else None
+Item = Entry | Document | LeftOut | FormatFound | InputError  # what a reader yields
+
+
+def with_source(items: Iterable[T], source: str) -> Iterator[T | InputError]:
+    """Set the source of each post and document. A fault that stops the reader becomes the last item."""
+    try:
+        for item in items:
+            if isinstance(item, Entry | Document):
+                item.source = item.source or source
+            yield item
+    except InputError as fault:
+        yield fault
+
+
+def platform_entry(platform: str, origin: Origin = Origin.DIRECT, **fields: Any) -> Entry:
+    """Build an entry from a platform's raw values, named as the fields of `Post` and `Entry`."""
+    raw = fields.get
+    post = Post(id_of(raw("id")), text_of(raw("text")), name_of(raw("parent")), author_of(raw("author")))
+    post.quoted, post.lang = name_of(raw("quoted")), language_of(raw("lang"))
+    post.author_name = name_of(raw("author_name"))
+    if raw("unmarked_text") != post.text:
+        post.unmarked_text = raw("unmarked_text")
+    if (time := time_of(raw("time"))) is not None and 0 <= time < _YEAR_9999:
+        post.columns["created_at"] = datetime.fromtimestamp(time, UTC).isoformat(" ", "seconds")[:19]
+    columns = raw("columns", {})
+    post.columns |= {name: str(cell) for name, cell in columns.items() if isinstance(cell, str | int)}
+    return Entry(post, name_of(raw("thread")), time, platform, origin, account=text_of(raw("account")))
+
+
+def repost_entry(original_id: str, text: str, lang: str | None, platform: str) -> Entry:
+    """Build a stand-in for a reposted post. It is dropped if the export has the post itself."""
+    credit = re.match(r"RT @(\w+): ", text)
+    author, text = (credit[1], text[credit.end() :]) if credit else (None, text)
+    return Entry(Post(original_id, text, author=author, lang=lang), platform=platform, origin=Origin.REPOST)
+
+
+def dig(record: Any, *paths: str) -> Any:
+    """Return the value at a dotted path such as "user.name", or None. Of several, the first filled one."""
+    for path in paths:
+        value = record
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, Mapping) else None
+        if value:
+            break
     return value
 
 
-def records(value: Any) -> list[Record]:
-    """The objects in a list that may be missing."""
-    return [item for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
+def records(*values: Any) -> list[Record]:
+    """Return the JSON objects among the values, and in those of them that are lists."""
+    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return [item for item in items if isinstance(item, Mapping)]
 
 
 def text_of(value: Any) -> str:
-    """A scalar as text. Half an emoji, which a clipped post can end in, becomes U+FFFD."""
+    """Convert a scalar to text. Half an emoji, which a clipped post can end in, becomes U+FFFD."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, Mapping | list | tuple | bytes):
-        raise BadPost(f"expected text or a number, but found {reprlib.repr(value)[:40]}")
+        raise BadRecord(f"expected text or a number, but found {reprlib.repr(value)[:40]}")
     text = str(value)
     if len(text) > MAX_POST_CHARACTERS:
-        raise BadPost(f"a post is longer than the limit of {MAX_POST_CHARACTERS:,} characters. Split it")
+        raise BadRecord(f"a post is longer than the limit of {MAX_POST_CHARACTERS:,} characters. Split it")
     return LONE_SURROGATE.sub("\ufffd", text)
 
 
@@ -111,7 +148,7 @@ def name_of(value: Any) -> str | None:
 
 def id_of(value: Any) -> str:
     if (name := name_of(value)) is None:
-        raise BadPost("a post has no id. Export it again with its id")
+        raise BadRecord("a post has no id. Export it again with its id")
     return name
 
 
@@ -121,7 +158,7 @@ def author_of(value: Any) -> str | None:
 
 
 def language_of(value: Any) -> str | None:
-    """A bare lower-case code: "es-CL" is "es". Codes that name no language are None."""
+    """Convert a language tag to a bare code: "es-CL" is "es". A tag that names no language gives None."""
     if isinstance(value, list):
         value = value[0] if value else None
     code = re.split("[-_]", unicodedata.normalize("NFKC", text_of(value)).strip(" .").lower())[0]
@@ -129,12 +166,11 @@ def language_of(value: Any) -> str | None:
 
 
 def time_of(value: Any) -> float | None:
-    """Seconds, from a number or a date. 01/02/2024 is ambiguous, and so is None."""
+    """Convert a number or a date to seconds. An ambiguous date, such as 01/02/2024, gives None."""
     text = text_of(value).strip()
     if re.fullmatch(r"[0-9]{1,20}(\.[0-9]+)?", text):
         return float(text)
-    if dotted := re.match(r"(\d\d)\.(\d\d)\.(\d{4})", text):
-        text = "-".join(dotted.groups()[::-1]) + text[dotted.end() :]
+    text = re.sub(r"^(\d\d)\.(\d\d)\.(\d{4})", r"\3-\2-\1", text)
     text = re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", text)
     for parse in (datetime.fromisoformat, parsedate_to_datetime) if text else ():
         try:
@@ -145,38 +181,8 @@ def time_of(value: Any) -> float | None:
     return None
 
 
-def columns_of(time: float | None, **counts: Any) -> dict[str, str]:
-    """A platform's post as a table shows it: its date in UTC, and those of the counts that it has."""
-    dated = time is not None and 0 <= time < _YEAR_9999
-    found = (
-        {"created_at": datetime.fromtimestamp(time or 0, UTC).isoformat(" ", "seconds")[:19]} if dated else {}
-    )
-    return found | {name: str(count) for name, count in counts.items() if isinstance(count, str | int)}
-
-
-def unescape(text: str) -> str:
-    """Undo the three escapes of Twitter and Reddit. `html.unescape` would also spoil "?a=1&copy=2"."""
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-
-
-def quoted_lines(text: str) -> str:
-    """Open each line with ">", by which later stages know that someone else said it."""
-    return "\n".join(f"> {line}" if line.strip() else line for line in text.split("\n"))
-
-
-def titled(title: str, text: str) -> str:
-    """A post's text, opened by its title."""
-    return text if text.startswith(title) else f"{title}\n\n{text}" if text.strip() else title
-
-
-def earlier_versions(post: Post, versions: object) -> tuple[str, ...]:
-    """The ids before a tweet's last edit. Its history lists them oldest first."""
-    ids = [text_of(version) for version in versions] if isinstance(versions, list) else []
-    return tuple(ids[: ids.index(post.id)]) if post.id in ids else ()
-
-
-def repost_of(original: str, text: str, lang: str | None, platform: str) -> Entry:
-    """A stand-in for a reposted post, dropped if the export has the post itself."""
-    credit = re.match(r"RT @(\w+): ", text)
-    author, text = (credit[1], text[credit.end() :]) if credit else (None, text)
-    return Entry(Post(original, text, author=author, lang=lang), platform=platform, copy=Copy.REPOST)
+def add_title(post: Post, title: str) -> None:
+    """Put a title before a post's text, unless the text opens with it already."""
+    if not post.text.startswith(title):
+        post.unmarked_text = post.unmarked_text or post.text
+        post.text = f"{title}\n\n{post.text}" if post.text.strip() else title

@@ -1,4 +1,4 @@
-"""pandas and Polars frames, in and out. Narwhals gives both one interface."""
+"""Reading posts from a pandas or Polars frame, and adding the results to it. Narwhals handles both."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,8 +6,8 @@ from typing import Any
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
-from evocoref.formats.columns import find_columns, read_row, with_index
-from evocoref.formats.entries import BadPost, Entry
+from evocoref.formats.columns import find_columns, index_holds_ids, missing_column, read_row, with_index_as_id
+from evocoref.formats.entries import BadRecord, Entry
 from evocoref.formats.inputs import assemble
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.writers.rows import Row, layout_for, set_apart
@@ -15,15 +15,15 @@ from evocoref.resolution import Resolution
 
 SOURCE = "the frame"
 _INDEX = object()
-_POST = "post"  # the key under which a post remembers its rows
+_POST = "post"  # the key in `Post.columns` by which a post's rows are found again
 
 
 def is_frame(value: object) -> bool:
-    return hasattr(type(value), "columns")  # a test that imports nothing
+    return hasattr(type(value), "columns")  # avoids importing pandas or Polars
 
 
 class Frame:
-    """A user's frame, a post a row."""
+    """A user's frame, with one post in each row."""
 
     def __init__(self, native: Any, chosen: Mapping[str, str], rows: str) -> None:
         import narwhals.stable.v2 as narwhals
@@ -33,26 +33,18 @@ class Frame:
             self._frame = narwhals.from_native(native, eager_only=True)
         except (TypeError, ValueError) as error:
             cause = f"this {type(native).__name__} cannot be read ({str(error).splitlines()[0]})"
-            raise EvocorefError(
-                f"{cause}. Give a pandas or Polars DataFrame, and collect a lazy one"
-            ) from error
+            fix = "Give a pandas or Polars DataFrame, and collect a lazy one"
+            raise EvocorefError(f"{cause}. {fix}") from error
         names = self._frame.columns
-        self._columns = with_index(find_columns(names, chosen), names)
+        self._columns = with_index_as_id(find_columns(names, chosen), names)
         for field in ("text", *chosen):
             if field not in self._columns:
-                wanted = (
-                    f"no column is named {chosen[field]!r}" if field in chosen else "it has no text column"
-                )
-                fix = (
-                    f'Name the right one, as in columns={{"{field}": {str(names[0]) if names else "..."!r}}}'
-                )
-                raise InputError(
-                    SOURCE, None, f"{wanted}; the columns are: {', '.join(map(str, names))}. {fix}"
-                )
-        self._index = None  # pandas keeps ids there, as after read_csv(index_col=0)
-        if "id" not in self._columns and (index := narwhals.maybe_get_index(self._frame)) is not None:
-            named = find_columns([index.name], {}).keys() == {"id"}
-            self._index = list(index) if named or "parent" in self._columns else None
+                fix = f'columns={{"{field}": {str(names[0]) if names else "..."!r}}}'
+                raise InputError(SOURCE, None, missing_column(field, names, chosen, fix))
+        index = narwhals.maybe_get_index(self._frame)
+        self._index = None
+        if index is not None and index_holds_ids(index.name, self._columns, chosen):
+            self._index = list(index)
         self._texts: list[str] = []
         self._copies: defaultdict[str, list[int]] = defaultdict(list)  # equal rows are one post
 
@@ -63,16 +55,15 @@ class Frame:
         cells = {}
         for name in set(self._columns.values()):
             column = self._frame.get_column(name)
-            cells[name] = [
-                None if gap else v for v, gap in zip(column.to_list(), column.is_null(), strict=True)
-            ]
+            values = zip(column.to_list(), column.is_null(), strict=True)
+            cells[name] = [None if is_null else value for value, is_null in values]
         columns = self._columns
         if self._index is not None:
             columns, cells[_INDEX] = columns | {"id": _INDEX}, self._index
         for row in range(len(self._frame)):
             try:
-                entry = read_row({name: own[row] for name, own in cells.items()}, columns, row + 1)
-            except BadPost as fault:
+                entry = read_row({name: values[row] for name, values in cells.items()}, columns, row + 1)
+            except BadRecord as fault:
                 raise InputError(SOURCE, None, f"row {row + 1}: {fault}") from None
             post = entry.post
             identity = repr((entry.thread, post.id, post.parent, post.author, post.text.strip()))
@@ -82,7 +73,7 @@ class Frame:
             yield entry
 
     def with_results(self, resolutions: Iterable[Resolution]) -> Any:
-        """The frame with our columns added, its rows in their own order."""
+        """Return the frame with the result columns added, and its rows in their original order."""
         import narwhals.stable.v2 as narwhals
 
         found: defaultdict[int, list[Row]] = defaultdict(list)
@@ -90,7 +81,7 @@ class Frame:
             for post, cells in self._layout.rows(resolution):
                 for row in self._copies[post.columns[_POST]]:
                     found[row].append({"thread": resolution.document.id} | cells)
-        if "resolved" in self._layout.columns:  # a repost or a blank row is no post, and keeps its text
+        if "resolved" in self._layout.columns:  # a repost or a blank row is not a post, and keeps its text
             for row, text in enumerate(self._texts):
                 found[row] = found[row][:1] or [{"resolved": text, "refers_to": ""}]
         order = [row for row in sorted(found) for _ in found[row]]
@@ -102,7 +93,7 @@ class Frame:
         records = [cells for row in sorted(found) for cells in found[row]]
         return frame.with_columns(
             narwhals.new_series(
-                name, [own.get(name) for own in records], types[kind], backend=frame.implementation
+                name, [row.get(name) for row in records], types[kind], backend=frame.implementation
             )
             for name, kind in added.items()
         ).to_native()

@@ -1,7 +1,7 @@
-"""The values of a JSON or JSON Lines file, one at a time, so that a long array is never in memory.
+"""Streaming the values of a JSON or JSON Lines file, so that a long array is never in memory.
 
-Not ijson: it gives no line numbers, stops for good at a bad line, refuses NaN, and its C parser fails on
-half an emoji. The standard library decodes each value, and this module only finds where the next begins.
+The standard library decodes each value, and this module only finds where the next begins. ijson does not fit:
+it gives no line numbers, cannot go on after a bad line, and refuses NaN and half an emoji.
 """
 
 import json
@@ -26,40 +26,40 @@ CONTENT = re.compile(r"[^\s\ufeff]")
 # Numbers stay text, so that ids keep every digit.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
+Value = tuple[int, Any] | InputError  # a decoded value with its line, or a fault in its place
+
 
 def recognises(head: str) -> bool:
     return JSON_START.match(head.lstrip()) is not None
 
 
-def read_values(pieces: Iterable[str], source: str) -> Iterator[tuple[int, Any] | InputError]:
-    """Each top-level value, or element of a top-level array, with its line. A bad line of JSON Lines is
-    yielded as an error, and the reading goes on; a fault that the file cannot get past is raised."""
+def read_values(pieces: Iterable[str], source: str) -> Iterator[Value]:
+    """Yield each top-level value, or each element of a top-level array, with its line.
+
+    A bad line of JSON Lines is yielded as an error. A fault that reading cannot get past is raised.
+    """
     buffer = _Buffer(iter(pieces), source)
     if buffer.peek() and (prefix := re.compile(ARCHIVE_PREFIX).match(buffer.text, buffer.at)):
         buffer.move_to(prefix.end())
-    while first := buffer.peek():
-        if first in ",;":
+    in_array = False
+    while (first := buffer.peek()) or in_array:
+        if first and first in (",]" if in_array else ",;["):
+            in_array = first == "[" or (in_array and first == ",")
             buffer.move_to(buffer.at + 1)
-        elif first == "[":
-            buffer.move_to(buffer.at + 1)
-            while (first := buffer.peek()) != "]":
-                if first == ",":
-                    buffer.move_to(buffer.at + 1)
-                else:
-                    yield buffer.line, buffer.decode()
-            buffer.move_to(buffer.at + 1)
+        elif in_array:
+            yield buffer.line, buffer.decode()
         else:
             line = buffer.line
             try:
                 yield line, buffer.decode()
             except _Malformed as fault:
                 # A broken line of JSON Lines is often noticed only on the next one.
-                own_line = buffer.skip_to_next_record() == 1
-                yield InputError(source, line if own_line else fault.line, fault.cause)
+                is_one_line = buffer.skip_to_next_record() == 1
+                yield InputError(source, line if is_one_line else fault.line, fault.cause)
 
 
 class _Malformed(InputError):
-    pass
+    """A value is not valid JSON, but the text after it can still be read."""
 
 
 class _Buffer:
@@ -93,7 +93,7 @@ class _Buffer:
         return added > 0 or self.fault is not None
 
     def peek(self) -> str:
-        """Move to the next character that is not white space. It is empty at the end of the file."""
+        """Move to the next character that is not white space, and return it, or "" at the end of the file."""
         while not (found := CONTENT.search(self.text, self.at)):
             self.move_to(len(self.text))
             if not self.grow():
@@ -113,9 +113,7 @@ class _Buffer:
                 # Nor would it if the decoder stopped at a closing bracket, as after a stray comma.
                 if self.text.find("\n", error.pos) >= 0 or CLOSING.match(self.text, error.pos):
                     line = self.line + self.text.count("\n", self.at, error.pos)
-                    cause = (
-                        f"this is not valid JSON ({error.msg.removesuffix(' at')}). Mend or remove the line"
-                    )
+                    cause = f"this is not valid JSON ({error.msg.removesuffix(' at')}). Fix or remove it"
                 elif self.grow():
                     continue
                 else:

@@ -1,6 +1,7 @@
-"""How to read inputs."""
+"""The options for reading inputs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ _FLAGS = ("skip_bad", "format", "columns", "posts_key", "include", "exclude")
 
 @dataclass(slots=True)
 class ReadOptions:
+    """How to read inputs. It also collects the counts and the skipped faults of the reading."""
+
     skip_bad: bool = False  # carry on past a faulty post, thread or file
     format: str | None = None  # a reader's name, in place of recognition by content
     columns: Mapping[str, str] = field(default_factory=dict)  # {"text": "tweet_body"}
@@ -33,12 +36,20 @@ class ReadOptions:
         if self.on_skip:
             self.on_skip(fault)
 
+    @contextmanager
+    def catching_faults(self) -> Iterator[None]:
+        """Pass a fault that the block raises to `report`."""
+        try:
+            yield
+        except InputError as fault:
+            self.report(fault)
+
     def flags(self) -> dict[str, Any]:
-        """What a run stores, so that it reads its input in the same way when it is resumed."""
+        """Return the options that a run stores, so that it reads its input alike when it is resumed."""
         return {name: value for name in _FLAGS if (value := getattr(self, name))}
 
     def resumed(self, stored: object) -> "ReadOptions":
-        """With a run's stored flags in place of those that were left out."""
+        """Return a copy in which a run's stored `flags` fill the options that are not set."""
         given = stored if isinstance(stored, dict) else {}
         flags = {name: given[name] for name in _FLAGS if name in given} | self.flags()
         flags["columns"] = {**given.get("columns", {}), **self.columns}

@@ -1,144 +1,132 @@
-"""Reading the posts of decoded JSON, each with its place in its thread."""
+"""Reading posts from decoded JSON, and linking nested replies to the posts around them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
-from evocoref.document import Document, Post
+from evocoref.document import Post
 from evocoref.errors import InputError
 from evocoref.formats.columns import find_columns, is_reply_key, missing_column, read_row
 from evocoref.formats.entries import (
-    BadPost,
+    BadRecord,
     Entry,
-    NoPosts,
+    Item,
+    NoPostsError,
     Record,
-    SideFile,
     language_of,
     name_of,
     text_of,
 )
-from evocoref.formats.json_shapes import (
-    METADATA_KEYS,
-    PAGE_KEYS,
-    POST_FIELDS,
-    THREAD_KEYS,
-    Shapes,
-    is_empty_page,
-)
-from evocoref.formats.json_values import TOO_DEEP
-from evocoref.formats.tally import LeftOut, Taken
+from evocoref.formats.json_shapes import METADATA_KEYS, PAGE_KEYS, POST_FIELDS, THREAD_KEYS, Shapes
+from evocoref.formats.json_values import TOO_DEEP, Value
+from evocoref.formats.options import ReadOptions
+from evocoref.formats.tally import FormatFound, LeftOut
 from evocoref.formats.threads.ordering import build_document, linked_by_id
 
 NOTICES = ("delete", "limit", "scrub_geo", "status_withheld", "warning")  # between the tweets of a stream
 
-Item = Entry | Document | LeftOut | Taken | InputError
 
-
-class _Place(NamedTuple):
-    """What the values around one say of it."""
+class _Context(NamedTuple):
+    """What is known of a value from the values that it is nested in."""
 
     parent: Entry | None = None
     thread: str | None = None
-    key: str | None = None  # in an object that lists posts by their ids
+    key: str | None = None  # its key, in an object that lists posts by their ids
     nested: bool = False
 
 
 def read_posts(
-    values: Iterable[tuple[int, Any] | InputError | LeftOut],
-    source: str,
-    chosen: Mapping[str, str],
-    posts_key: str | None = None,
-    format: str = "JSON",
+    values: Iterable[Value | LeftOut], source: str, options: ReadOptions, format: str = "JSON"
 ) -> Iterator[Item]:
-    """The posts in decoded values, each given with its line. `chosen` names keys that are not the usual."""
-    reader = _Reader(source, chosen, posts_key, format)
+    """Yield the posts in decoded values, each of which comes with its line."""
+    reader = _PostReader(source, Shapes(options.columns, options.posts_key), format)
     for item in values:
         yield from [item] if isinstance(item, InputError | LeftOut) else reader.read(*item)
     # Any one object may leave a key out, so a mistyped name shows only at the end.
-    if reader.keys and (unseen := chosen.keys() - find_columns(reader.keys, chosen).keys()):
-        raise InputError(source, None, missing_column(min(unseen), reader.keys, chosen))
+    if reader.keys and (unseen := options.columns.keys() - reader.shapes.columns(reader.keys).keys()):
+        raise InputError(source, None, missing_column(min(unseen), reader.keys, options.columns))
 
 
-class _Reader:
-    def __init__(self, source: str, chosen: Mapping[str, str], posts_key: str | None, format: str) -> None:
-        self.source, self.chosen, self.posts_key, self.format = source, chosen, posts_key, format
-        self.shapes = Shapes(chosen, posts_key)
-        self.numbers = count(1)
-        self.keys: dict[str, None] = {}  # those of generic posts, collected only if `chosen` names any
-        self.pending: list[tuple[Any, _Place]] = []
-        self._taken: Taken | None = None
+class _PostReader:
+    """Walks nested values with a stack, since replies may nest deeper than Python can recurse."""
+
+    def __init__(self, source: str, shapes: Shapes, format: str) -> None:
+        self.source, self.shapes, self.format = source, shapes, format
+        self.numbers = count(1)  # ids for posts that have none
+        self.keys: dict[str, None] = {}  # the keys seen in posts, collected only if the user named columns
+        self.pending: list[tuple[Any, _Context]] = []
 
     def read(self, line: int, value: Any) -> Iterator[Item]:
-        self.pending.append((value, _Place()))
+        self.pending.append((value, _Context()))
         while self.pending:
             try:
                 for found in self._read_value(*self.pending.pop(), line):
                     if isinstance(found, Entry):
                         found.line = line
-                    if not isinstance(found, Taken) or found != self._taken:
-                        yield found
-                    self._taken = found if isinstance(found, Taken) else self._taken
-            except BadPost as fault:
-                yield (SideFile if isinstance(fault, NoPosts) else InputError)(self.source, line, str(fault))
+                    yield found
+            except BadRecord as fault:
+                yield InputError(self.source, line, str(fault))
             except RecursionError:  # nesting just within the decoder's limit can still exceed ours
                 yield InputError(self.source, line, TOO_DEEP)
             except InputError as fault:
                 yield fault
 
-    def _read_value(self, value: Any, place: _Place, line: int) -> Iterator[Item]:
+    def _read_value(self, value: Any, context: _Context, line: int) -> Iterator[Item]:
         if isinstance(value, list):
-            self._push(value, place)
+            self._push(value, context)
         elif isinstance(value, Post):
             yield Entry(replace(value))
-        elif isinstance(value, str) and not place.nested:
-            yield Taken(self.format)
+        elif isinstance(value, str) and not context.nested:
+            yield FormatFound(self.format)
             yield Entry(Post(str(next(self.numbers)), text_of(value)), numbered=True)
         elif not isinstance(value, Mapping):
-            fault = BadPost if place.nested else NoPosts
-            raise fault(f'expected a post, such as {{"text": "..."}}, but found {value!r:.40}')
+            cause = f'expected a post, such as {{"text": "..."}}, but found {value!r:.40}'
+            raise (InputError if context.nested else NoPostsError)(self.source, line, cause)
         elif platform := self.shapes.platform(value := self.shapes.unpacked(value)):
-            yield Taken(platform.NAME)
+            yield FormatFound(platform.NAME)
             yield from platform.read(value)
         elif self.shapes.is_post(value) and not self.shapes.is_envelope(value):
-            yield from self._read_post(value, self.shapes.columns(value), place)
+            yield from self._read_post(value, self.shapes.columns(value), context)
         elif self.shapes.is_document(value):
             yield from self._read_document(value, line)
         else:
-            yield from self._read_wrapper(value, place)
+            yield from self._read_wrapper(value, context, line)
 
-    def _push(self, values: list[Any], place: _Place) -> None:
-        self.pending += [(value, place._replace(nested=True)) for value in reversed(values)]
+    def _push(self, values: list[Any], context: _Context) -> None:
+        self.pending += [(value, context._replace(nested=True)) for value in reversed(values)]
 
-    def _read_post(self, record: Record, columns: Mapping[str, Any], place: _Place) -> Iterator[Item]:
-        if self.chosen:
+    def _read_post(self, record: Record, columns: Mapping[str, Any], context: _Context) -> Iterator[Item]:
+        if self.shapes.chosen:
             self.keys.update(dict.fromkeys(record))
-        lists = {key: own for key, own in record.items() if isinstance(own, list | Mapping)}
-        replies = {key: found for key, own in lists.items() if (found := self.shapes.replies(key, own))}
-        own = {key: value for key, value in record.items() if key not in replies} if replies else record
-        entry = read_row(own, columns, next(self.numbers))
-        if entry.numbered and (place.key or (replies and self.shapes.with_ids(list(replies.values())))):
-            entry.post.id, entry.numbered = place.key or f"#{entry.post.id}", False
-        if entry.post.parent in (None, "root"):
-            entry.post.parent = place.parent.post.id if place.parent else None
-        if place.parent and entry.post.id == place.parent.post.id and not entry.numbered:
-            entry.post.id += "~2"  # posts and comments are often numbered apart
-        entry.thread = entry.thread or place.thread
-        for key, value in lists.items():
+        nested = {key: value for key, value in record.items() if isinstance(value, list | Mapping)}
+        replies = {key: found for key, value in nested.items() if (found := self.shapes.replies(key, value))}
+        fields = {key: value for key, value in record.items() if key not in replies} if replies else record
+        entry = read_row(fields, columns, next(self.numbers))
+        post, parent_id = entry.post, context.parent.post.id if context.parent else None
+        # Replies that have ids can only refer to a post that has one too.
+        replies_have_ids = entry.numbered and self.shapes.count_with_ids(list(replies.values()))
+        if replies_have_ids or (entry.numbered and context.key):
+            post.id, entry.numbered = context.key or f"#{post.id}", False
+        if post.parent in (None, "root"):
+            post.parent = parent_id
+        if post.id == parent_id and not entry.numbered:
+            post.id += "~2"  # posts and comments are often numbered apart
+        entry.thread = entry.thread or context.thread
+        not_posts = (*METADATA_KEYS, *columns.values())
+        for key, value in nested.items():
             if key in replies:
-                self._push(replies[key], _Place(entry, entry.thread))
-            elif key not in (*METADATA_KEYS, *columns.values()) and (
-                others := self.shapes.with_ids(value, "author")
-            ):
+                self._push(replies[key], _Context(entry, entry.thread))
+            elif key not in not_posts and (others := self.shapes.count_with_ids(value, "author")):
                 yield LeftOut(f'objects under "{key}", unless --posts-key names it', others)
-        yield Taken(self.format, columns)
+        yield FormatFound(self.format, columns)
         yield entry
 
     def _read_document(self, record: Record, line: int) -> Iterator[Item]:
-        own = {field: record[name] for field, name in find_columns(record, {}).items()}
+        fields = {field: record[name] for field, name in find_columns(record, {}).items()}
         number = str(next(self.numbers))
         entries: list[Entry] = []
-        inner = _Reader(self.source, self.chosen, self.posts_key, self.format)
+        inner = _PostReader(self.source, self.shapes, self.format)
         inner.keys = self.keys
         for item in inner.read(line, record["posts"]):
             if isinstance(item, Entry):
@@ -148,37 +136,39 @@ class _Reader:
                 yield item
         if entries:
             document = build_document(linked_by_id(entries))
-            document.id = name_of(own.get("id", own.get("thread"))) or number
-            document.lang = language_of(own.get("lang")) or document.lang
+            document.id = name_of(fields.get("id", fields.get("thread"))) or number
+            document.lang = language_of(fields.get("lang")) or document.lang
             yield document
 
-    def _read_wrapper(self, record: Record, place: _Place) -> Iterator[Item]:
+    def _read_wrapper(self, record: Record, context: _Context, line: int) -> Iterator[Item]:
+        """Read an object that has no text: find the posts inside it, or say why there are none."""
         columns = self.shapes.columns(record)
-        replied = any(self.shapes.holds_posts(own) for key, own in record.items() if is_reply_key(key))
-        if replied and (isinstance(record.get("title"), str) or (place.parent and "id" in columns)):
-            # A topic, or a post that was deleted: its replies still hang from it.
-            yield from self._read_post({"title": "", **record}, columns | {"text": "title"}, place)
-        elif rows := self.shapes.transposed(record):
-            self._push(rows, place)
+        has_replies = any(self.shapes.holds_posts(record[key]) for key in record if is_reply_key(key))
+        if has_replies and (isinstance(record.get("title"), str) or (context.parent and "id" in columns)):
+            # A forum's topic or a deleted post is still the parent of its replies.
+            yield from self._read_post({"title": "", **record}, columns | {"text": "title"}, context)
+        elif rows := self.shapes.pandas_rows(record):
+            self._push(rows, context)
         elif keys := self.shapes.keys_with_posts(record, columns):
-            if (
-                "id" in columns
-                and set(keys) <= set(THREAD_KEYS)
-                and not isinstance(record[columns["id"]], list | Mapping)
-            ):
-                place = place._replace(thread=place.thread or name_of(record[columns["id"]]))
-            by_id = not set(keys) & {*PAGE_KEYS, *THREAD_KEYS} and len(keys) > 1
+            record_id = record.get(columns.get("id", ""))
+            if set(keys) <= set(THREAD_KEYS) and not isinstance(record_id, list | Mapping):
+                context = context._replace(thread=context.thread or name_of(record_id))
+            keys_are_ids = len(keys) > 1 and not set(keys) & {*PAGE_KEYS, *THREAD_KEYS}
             for key in reversed(keys):
-                is_one = by_id and isinstance(record[key], Mapping)
-                self._push([record[key]], place._replace(key=str(key) if is_one else None))
-        elif len(record) == 1 and not record.keys().isdisjoint(NOTICES):
-            yield LeftOut("notices")
-        elif not columns.keys().isdisjoint(POST_FIELDS):
-            fault = BadPost if place.nested or "parent" in columns else NoPosts
-            raise fault(missing_column("text", record, self.chosen))
-        elif self.shapes.is_post(record):
-            yield LeftOut("notices")  # an envelope with nothing in it
-        elif is_empty_page(record):
-            yield LeftOut("empty pages")
+                is_one_post = keys_are_ids and isinstance(record[key], Mapping)
+                self._push([record[key]], context._replace(key=str(key) if is_one_post else None))
+        elif reason := self._reason_for_no_posts(record, columns):
+            yield LeftOut(reason)
         else:
-            raise (BadPost if place.nested else NoPosts)(missing_column("text", record, self.chosen))
+            error = InputError if context.nested or "parent" in columns else NoPostsError
+            raise error(self.source, line, missing_column("text", record, self.shapes.chosen))
+
+    def _reason_for_no_posts(self, record: Record, columns: Mapping[str, Any]) -> str | None:
+        """Say why an object rightly holds no post. None means that its text may have an unknown key."""
+        if not columns.keys().isdisjoint(POST_FIELDS):
+            return None
+        if self.shapes.is_post(record) or (len(record) == 1 and not record.keys().isdisjoint(NOTICES)):
+            return "notices"
+        empty = [key for key in (*PAGE_KEYS, *THREAD_KEYS) if record.get(key) == []]
+        has_words = any(isinstance(value, str) and " " in value for value in record.values())
+        return "empty pages" if empty and not (has_words and all(map(is_reply_key, empty))) else None

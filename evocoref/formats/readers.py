@@ -1,135 +1,117 @@
-"""Choosing the reader of a file by its content."""
+"""Recognising a text file's format by its content, and calling its reader."""
 
+import io
 import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, takewhile
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Protocol
 
 from evocoref import registry
 from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import json_values
-from evocoref.formats.corpora import jsonlines, short_conll, standoff, universal_anaphora
-from evocoref.formats.entries import MAX_POST_CHARACTERS
+from evocoref.formats.corpora import conll2012, conllu, jsonlines, short_conll, standoff, universal_anaphora
+from evocoref.formats.entries import MAX_POST_CHARACTERS, Item
 from evocoref.formats.generic import tables
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.platforms import twitter_archive
-from evocoref.formats.posts import Item, read_posts
-from evocoref.formats.tally import LeftOut, Taken
+from evocoref.formats.posts import read_posts
+from evocoref.formats.tally import FormatFound, LeftOut
 from evocoref.runtime.files import STDIN, join_lines, pieces_of, source_name
 
-HEAD_CHARACTERS = 8000
-BUILT_IN = ("conllu", "conll2012", "conllua", "jsonlines", "json", "csv", "text")
+HEAD_CHARACTERS = 8000  # how much of a file its format is recognised by
+CONLL_FORMATS = {
+    "conllu": ("CoNLL-U", conllu.read_conllu),
+    "conll2012": ("CoNLL-2012", conll2012.read_conll2012),
+    "conllua": ("Universal Anaphora", universal_anaphora.read_universal_anaphora),
+}
+BUILT_IN = (*CONLL_FORMATS, "jsonlines", "json", "csv", "text")
 ALIASES = {"conll": "conll2012", "jsonl": "json", "ndjson": "json", "tsv": "csv", "txt": "text"}
 CONLLU_WORD = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 CONLLU_COMMENT = re.compile(r"^# *(newdoc\b|(sent_id|global\.Entity|global\.columns) *=)", re.MULTILINE)
 CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x19]")
-PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
-PLAIN_TEXT = Taken("plain text")
-_TITLES = {
-    "conllu": "CoNLL-U",
-    "conll2012": "CoNLL-2012",
-    "conllua": "Universal Anaphora",
-    "jsonlines": "JSON Lines of clusters",
-}
+PLAIN_TEXT, CLUSTERS = FormatFound("plain text"), FormatFound("JSON Lines of clusters")
 
 log = logging.getLogger("evocoref")
 
 
 class Format(Protocol):
-    """What an entry point of the group `evocoref.formats` gives."""
+    """What an entry point of the group `evocoref.formats` must provide."""
 
     def recognises(self, head: str) -> bool: ...
 
     def read(self, path: Path, lines: Iterable[str]) -> Iterator[Document]: ...
 
 
-def plugin_formats() -> dict[str, Format]:
-    return registry.plugins(registry.FORMATS)
-
-
-def format_named(name: str) -> str:
-    name = ALIASES.get(name, name)
-    if name not in BUILT_IN and name not in plugin_formats():
-        choices = ", ".join([*BUILT_IN, *plugin_formats()])
-        raise EvocorefError(f'There is no input format "{name}". Choose from: {choices}')
-    return name
-
-
-def read_text(file: IO[bytes], path: Path, options: ReadOptions) -> Iterator[Item | standoff.Referent]:
-    """A text file's loose posts, its whole documents, and the faults that the reader can get past."""
-    source = source_name(path)
+def read_text(file: IO[bytes], path: Path, options: ReadOptions) -> Iterator[Item | standoff.ReferentLabel]:
+    """Yield a text file's posts, documents or labels, and the faults that its reader can get past."""
+    source, forced = source_name(path), ALIASES.get(options.format or "", options.format)
     head, pieces = _peek(pieces_of(file, source))
+    lines, values = join_lines(pieces, source), json_values.read_values(pieces, source)  # only one is used
     if not head.strip() and len(head) < HEAD_CHARACTERS:
-        return  # an empty file
-    if standoff.recognises(head):  # whatever --format says, which is meant for the text beside it
-        yield from standoff.read_referents(join_lines(pieces, source), source)
         return
-    if part := twitter_archive.part_of(head):  # whatever the flags say, private messages are never read
-        if part in twitter_archive.POSTS:
-            tweets = twitter_archive.whole_tweets(json_values.read_values(pieces, source), path)
-            yield from read_posts(tweets, source, options.columns)
-        else:
-            yield LeftOut("files of a Twitter archive that hold no public posts")
-        return
-    name = format_named(options.format) if options.format else _recognise(head, path, options)
-    lines = join_lines(pieces, source)
-    if name not in ("json", "csv"):
-        yield PLAIN_TEXT if name == "text" else Taken(_TITLES.get(name, name))
-    if name == "conllu":
-        from evocoref.formats.corpora.conllu import read_conllu
-
-        yield from read_conllu(lines, source, options)
-    elif name == "conll2012":
-        from evocoref.formats.corpora.conll2012 import read_conll2012
-
-        yield from read_conll2012(lines, source, options)
-    elif name == "conllua":
-        yield from universal_anaphora.read_universal_anaphora(lines, source, options)
+    # --format does not apply to a labels file, and must not expose a Twitter archive's private messages.
+    if standoff.recognises(head):
+        yield from standoff.read_label_lines(lines, source)
+    elif (part := twitter_archive.part_of(head)) in twitter_archive.PUBLIC_PARTS:
+        yield from read_posts(twitter_archive.whole_tweets(values, path), source, options)
+    elif part:
+        yield LeftOut("files of a Twitter archive that hold no public posts")
+    elif (name := forced or _recognise(head, path, options)) in CONLL_FORMATS:
+        title, read = CONLL_FORMATS[name]
+        yield FormatFound(title)
+        yield from read(lines, source, options)
     elif name == "jsonlines":
-        yield from jsonlines.read_jsonlines(json_values.read_values(pieces, source), source)
+        yield CLUSTERS
+        yield from jsonlines.read_jsonlines(values, source)
     elif name == "json":
-        yield from _read_json(json_values.read_values(pieces, source), source, options)
+        yield from _read_json(values, source, options)
     elif name == "csv":
         yield from tables.read_table(lines, source, options.columns)
     elif name == "text":
-        yield text_document(pieces, source, "1" if path == STDIN else _unpacked_name(path).stem)
+        yield PLAIN_TEXT
+        document = text_document(pieces, source, "1" if path == STDIN else _unpacked_name(path).stem)
+        document.posts[0].text = document.posts[0].text.rstrip()
+        yield document
+    elif name in (plugins := registry.plugins(registry.FORMATS)):
+        yield FormatFound(name)
+        yield from plugins[name].read(path, lines)
     else:
-        yield from plugin_formats()[name].read(path, lines)
+        choices = ", ".join([*BUILT_IN, *plugins])
+        raise EvocorefError(f'There is no input format "{name}". Choose from: {choices}')
 
 
 def _unpacked_name(path: Path) -> Path:
-    return Path(PACKED_SUFFIX.sub("", path.name))
+    return Path(re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", path.name))
 
 
-def _read_json(
-    values: Iterator[tuple[int, Any] | InputError], source: str, options: ReadOptions
-) -> Iterator[Item]:
-    """Posts or a corpus, by the first whole value: its "clusters" may lie beyond the head of the file."""
+def _read_json(values: Iterator[json_values.Value], source: str, options: ReadOptions) -> Iterator[Item]:
+    """Read posts or a corpus. The first whole value decides, since "clusters" may lie beyond the head."""
     for value in values:
         if isinstance(value, InputError):
             yield value
         elif not options.format and jsonlines.is_corpus_record(value[1]):
-            yield Taken(_TITLES["jsonlines"])
+            yield CLUSTERS
             yield from jsonlines.read_jsonlines(chain([value], values), source)
         else:
-            yield from read_posts(chain([value], values), source, options.columns, options.posts_key)
+            yield from read_posts(chain([value], values), source, options)
 
 
 def text_document(pieces: Iterable[str], source: str, name: str) -> Document:
-    parts, size = [], 0
+    """Make a document of one post from plain text."""
+    text = io.StringIO(newline="")
     for piece in pieces:
-        parts.append(piece)
-        if (size := size + len(piece)) > MAX_POST_CHARACTERS:
+        text.write(piece)
+        if text.tell() > MAX_POST_CHARACTERS:
             cause = f"plain text is one post, and this is longer than the limit of {MAX_POST_CHARACTERS:,}"
             raise InputError(source, None, f"{cause} characters. Split it, or name its format with --format")
-    return Document(name, [Post("1", "".join(parts).rstrip())], source=source)
+    return Document(name, [Post("1", text.getvalue())], source=source)
 
 
 def _peek(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:
-    """The start of the text, and all of it. A fault in the start is kept for when the reader gets there."""
+    """Return the start of a text, and all its pieces. A fault in the start is raised when they reach it."""
     top, size = [], 0
     try:
         while size < HEAD_CHARACTERS and (piece := next(pieces, None)) is not None:
@@ -156,7 +138,8 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
         return "conllua"
     if CONLLU_WORD.fullmatch(first):
         return "conllu"
-    for name, plugin in plugin_formats().items():
+    plugins: dict[str, Format] = registry.plugins(registry.FORMATS)
+    for name, plugin in plugins.items():
         try:
             if plugin.recognises(head):
                 return name
@@ -166,13 +149,11 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
         return "conllu"
     if json_values.recognises(head):
         return "json"
-    if (share := short_conll.share_of_words(head)) == 1:
-        return "conll2012"
-    if tables.recognises(head, options.columns):
+    if (share := short_conll.share_of_word_rows(head)) < 1 and tables.recognises(head, options.columns):
         return "csv"
-    if share > short_conll.MOST:  # damaged, so its reader names the line
+    if share > 0.5:  # if it is damaged, its reader names the line
         return "conll2012"
-    if short_conll.is_comma_separated(head):
+    if short_conll.share_of_word_rows(re.sub("[,;]", "\t", head).replace('"', "")) > 0.5:
         cause = "these look like CoNLL columns, saved with commas, semicolons or quotes"
         raise InputError(source_name(path), None, f"{cause}. Save them with tabs and no quotes")
     if len(CONTROL_CHARACTER.findall(head)) > 1:  # a text may hold a stray one
@@ -180,5 +161,4 @@ def _recognise(head: str, path: Path, options: ReadOptions) -> str:
         raise InputError(source_name(path), None, f"these bytes are not text. {fix}")
     # The suffix is the last resort, so that a damaged export gets an error and is not read as prose.
     suffix = _unpacked_name(path).suffix.lower().lstrip(".")
-    named = ALIASES.get(suffix, suffix)
-    return named if named in BUILT_IN else "text"
+    return suffix if suffix in BUILT_IN else ALIASES.get(suffix, "text")

@@ -1,4 +1,4 @@
-"""What became of the input: each record is a post, or is counted under a reason."""
+"""Counting what became of the input: each record is a post, or is left out for a reason."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -12,14 +12,14 @@ _SHOWN_FIELDS = ("text", "id", "parent", "author", "thread", "lang", "quoted", "
 
 
 class LeftOut(NamedTuple):
-    """From a reader, in place of a post."""
+    """A reader yields this for records that are not posts."""
 
     reason: str  # a plural, such as "reposts"
     number: int = 1
 
 
-class Taken(NamedTuple):
-    """From a reader: the format that it found, and the column of each field."""
+class FormatFound(NamedTuple):
+    """A reader yields this to report a file's format, and the column that it took for each field."""
 
     format: str
     columns: Mapping[str, object] = {}
@@ -27,6 +27,8 @@ class Taken(NamedTuple):
 
 @dataclass
 class Tally:
+    """The counts of one reading. Its `str` is the line that a command ends with."""
+
     formats: dict[str, None] = field(default_factory=dict)
     columns: dict[str, dict[str, None]] = field(default_factory=dict)  # by field
     posts: int = 0
@@ -34,32 +36,26 @@ class Tally:
     orphans: int = 0  # replies whose parent is absent
     empty: int = 0  # posts without text
     left_out: Counter[str] = field(default_factory=Counter)
-    detected: Counter[str] = field(default_factory=Counter)  # threads, by the language found
+    detected: Counter[str] = field(default_factory=Counter)  # threads, by detected language
 
-    def note(self, item: LeftOut | Taken) -> None:
+    def add(self, item: Document | LeftOut | FormatFound) -> None:
         if isinstance(item, LeftOut):
             self.left_out[item.reason] += item.number
-            return
-        self.formats[item.format] = None
-        for name, column in item.columns.items():
-            self.columns.setdefault(name, {})[str(column) or "the unnamed first"] = None
-
-    def add(self, document: Document) -> None:
-        ids = {post.id for post in document.posts}
-        self.threads += 1
-        self.posts += len(document.posts)
-        self.orphans += sum(post.parent is not None and post.parent not in ids for post in document.posts)
-        self.empty += sum(not post.text.strip() for post in document.posts)
+        elif isinstance(item, FormatFound):
+            self.formats[item.format] = None
+            for name, column in item.columns.items():
+                self.columns.setdefault(name, {})[str(column) or "the unnamed first"] = None
+        else:
+            ids = {post.id for post in item.posts}
+            self.threads += 1
+            self.posts += len(item.posts)
+            self.orphans += sum(post.parent is not None and post.parent not in ids for post in item.posts)
+            self.empty += sum(not post.text.strip() for post in item.posts)
 
     def __str__(self) -> str:
-        taken = [
-            f"{name}: {' or '.join(list(self.columns[name])[:NAMES_SHOWN])}"
-            for name in _SHOWN_FIELDS
-            if name in self.columns
-        ]
-        source = f" from {', '.join(self.formats)}" * bool(self.formats) + f" ({', '.join(taken)})" * bool(
-            taken
-        )
+        names = {name: " or ".join(list(self.columns.get(name, ()))[:NAMES_SHOWN]) for name in _SHOWN_FIELDS}
+        columns = ", ".join(f"{name}: {column}" for name, column in names.items() if column)
+        source = f" from {', '.join(self.formats)}" * bool(self.formats) + f" ({columns})" * bool(columns)
         left_out = +self.left_out
         parts = [
             f"Read {_counted(self.posts, 'post')} in {_counted(self.threads, 'thread')}{source}",

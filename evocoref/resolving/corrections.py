@@ -8,20 +8,21 @@ from pathlib import Path
 
 from evocoref.document import Chain, Document, Mark, Mention
 from evocoref.formats.corpora.anchoring import Anchors
-from evocoref.formats.corpora.standoff import Referent, Span, fitting, read_labels, warn_of_absent
+from evocoref.formats.corpora.standoff import ReferentLabel, Span, fitting, read_labels, warn_of_absent
 from evocoref.linguistics.anaphors import is_nominal, wording
+from evocoref.linguistics.text_profile import TextProfile
 from evocoref.resolution import Link
 from evocoref.resolving.namer import Edges
 from evocoref.voting import Profile
 
-Corrections = dict[str, list[Referent]]  # by thread
+Corrections = dict[str, list[ReferentLabel]]  # by thread
 
 
 def read_corrections(path: Path) -> Corrections:
     return by_thread(read_labels(path))
 
 
-def by_thread(referents: Iterable[Referent]) -> Corrections:
+def by_thread(referents: Iterable[ReferentLabel]) -> Corrections:
     found = defaultdict(list)
     for referent in referents:
         found[referent.thread].append(referent)
@@ -66,7 +67,7 @@ class Corrected:
         return [Chain(own) for own in members.values() if len(own) > 1]
 
 
-def correct(document: Document, found: Corrected, referents: Sequence[Referent]) -> Corrected:
+def correct(document: Document, found: Corrected, referents: Sequence[ReferentLabel]) -> Corrected:
     """`found` is what the model made of the document."""
     mentions = [profile.mention for profile in found.profiles]
     locator = _Locator(document, mentions)
@@ -75,7 +76,8 @@ def correct(document: Document, found: Corrected, referents: Sequence[Referent])
         dict[Mention, Mention | None](),
         dict[Mention, Mention | None](),
     )
-    for referent in fitting(referents, document):
+    by_mention = {profile.mention: profile for profile in found.profiles}
+    for referent in fitting(referents, document, lambda label: _disagreement(label, locator, by_mention)):
         anaphors, names = locator.all(referent.anaphors), locator.all(referent.names)
         name = min(
             (own for own in names if own not in anaphors), key=lambda m: m.kind != "name", default=None
@@ -97,6 +99,22 @@ def correct(document: Document, found: Corrected, referents: Sequence[Referent])
     cut |= _cut_rival_names(document, [own.mention for own in profiles], links, answers)
     changed = forced | dict.fromkeys(cut)
     return Corrected(profiles, links, _edges(mentions, found.edges, profiles, changed), answers)
+
+
+def _disagreement(label: ReferentLabel, locator: "_Locator", profiles: dict[Mention, Profile]) -> str | None:
+    """Check an answer that has no digest by its words. Return why it seems to be about another text."""
+    if label.digests:
+        return None
+    anaphors, names = locator.all(label.anaphors), locator.all(label.names)
+    if any(anaphor not in profiles and anaphor.kind == "noun" for anaphor in anaphors):
+        return "it has no digest of its text, and its anaphor is not a mention here"
+    pronouns = {profiles[anaphor].traits[0] for anaphor in anaphors if anaphor in profiles} - {""}
+    # Only a gender from the word lists counts, since users often correct the model's guesses.
+    people = [profile for name in names if isinstance(profile := profiles.get(name), TextProfile)]
+    genders = {p.gender for p in people if p.type == "name" and p.category == "person" and p.listed} - {""}
+    if pronouns and genders and pronouns.isdisjoint(genders):
+        return "it has no digest of its text, and its pronoun and name differ in gender here"
+    return None
 
 
 def _path(mention: Mention, links: dict[Mention, Link]) -> list[Mention]:

@@ -1,4 +1,4 @@
-"""The language of a thread, and the posts in it that have another."""
+"""Detecting the language of a thread, and the posts in it that are in another."""
 
 import re
 from collections import Counter, defaultdict
@@ -12,7 +12,7 @@ from evocoref.document import Document, Post
 from evocoref.formats.entries import language_of
 from evocoref.formats.threads.ordering import count_words
 
-ENOUGH = 2000  # characters
+SAMPLE_CHARACTERS = 2000
 # A few words fit several languages. These odds favour one that has a model, and that of the whole export.
 MODEL_ODDS, EXPORT_ODDS = 50, 10
 THREAD_ODDS, TAG_ODDS = 5, 50  # for a post: the language of its thread, and another that its tag names
@@ -28,36 +28,37 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
-def _chances(posts: list[Post]) -> defaultdict[str, float]:
-    """How likely each language is to be that of some posts. It is empty if they have no words."""
-    text = _NOT_WORDS.sub(" ", "\n".join(post.text[:ENOUGH] for post in posts[:100]))[:ENOUGH]
+def _probabilities(posts: list[Post]) -> defaultdict[str, float]:
+    """Return the probability of each language for some posts. It is empty if they have no words."""
+    sample = "\n".join(post.text[:SAMPLE_CHARACTERS] for post in posts[:100])
+    text = _NOT_WORDS.sub(" ", sample)[:SAMPLE_CHARACTERS]
     if count_words(nameless := _FULL_NAME.sub(" ", text)):
         text = nameless
     ranked = _identifier().rank(text) if any(map(str.isalpha, text)) else ()
-    return defaultdict(float, {"nb" if lang == "no" else lang: chance for lang, chance in ranked})
+    return defaultdict(float, {"nb" if lang == "no" else lang: probability for lang, probability in ranked})
 
 
 def detect_language(document: Document, export: Counter[str]) -> str:
-    """The language of a thread's words, weighed with `export`, which counts other threads and gains this."""
-    ours, total = registry.installed(registry.LANGUAGES), export.total() or 1
-    chances = _chances(document.posts)
-    for lang in ours:
-        chances[lang] *= MODEL_ODDS
+    """Detect a thread's language, favouring those counted in `export`, and add it to that count."""
+    installed, total = registry.installed(registry.LANGUAGES), export.total() or 1
+    probabilities = _probabilities(document.posts)
+    for lang in installed:
+        probabilities[lang] *= MODEL_ODDS
     for lang, threads in export.items():
-        chances[lang] *= 1 + EXPORT_ODDS * threads / total
-    usual = next((lang for lang, _ in export.most_common() if lang in ours), "en")
-    lang = max(filter(chances.get, chances), key=chances.__getitem__, default=usual)
+        probabilities[lang] *= 1 + EXPORT_ODDS * threads / total
+    usual = next((lang for lang, _ in export.most_common() if lang in installed), "en")
+    lang = max(filter(probabilities.get, probabilities), key=probabilities.__getitem__, default=usual)
     export[lang] += 1
     return lang
 
 
 def languages_in(documents: list[Document]) -> Counter[str]:
-    """The threads of each language, by their tags or else by their words alone."""
+    """Count the threads of each language, by their tags or else by their words alone."""
     return Counter(tagged_language(thread) or detect_language(thread, Counter()) for thread in documents)
 
 
 def tagged_language(document: Document) -> str | None:
-    """A thread's tag, unless it comes from posts that hold only a few of its words."""
+    """Return a thread's language tag, unless it comes from posts that hold only a few of its words."""
     words: Counter[str | None] = Counter()
     for post in document.posts:
         words[post.lang] += count_words(post.text)
@@ -65,18 +66,18 @@ def tagged_language(document: Document) -> str | None:
 
 
 def foreign_posts(document: Document) -> set[int]:
-    """The posts that are in another language than their thread, by their words and their tag."""
-    lang, ours = language_of(document.lang) or "", registry.installed(registry.LANGUAGES)
+    """Find the posts that are in another language than their thread, by their words and their tag."""
+    lang, installed = language_of(document.lang) or "", registry.installed(registry.LANGUAGES)
     found = set()
     for number, post in enumerate(document.posts):
-        chances = _chances([post])
-        if lang not in chances:
+        probabilities = _probabilities([post])
+        if lang not in probabilities:
             continue  # it has no words, or the identifier does not know the thread's language
         if post.lang and post.lang != lang:
-            chances[post.lang] *= TAG_ODDS
-        for other in {*ours, lang}:
-            chances[other] *= MODEL_ODDS
-        chances[lang] *= THREAD_ODDS
-        if max(chances.values()) > chances[lang]:
+            probabilities[post.lang] *= TAG_ODDS
+        for other in {*installed, lang}:
+            probabilities[other] *= MODEL_ODDS
+        probabilities[lang] *= THREAD_ODDS
+        if max(probabilities.values()) > probabilities[lang]:
             found.add(number)
     return found

@@ -15,7 +15,7 @@ from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import documents_from
 from evocoref.formats.columns import SYNONYMS
-from evocoref.formats.corpora.standoff import Referent
+from evocoref.formats.corpora.standoff import ReferentLabel
 from evocoref.formats.entries import language_of
 from evocoref.formats.frames import Frame, is_frame
 from evocoref.formats.inputs import documents_in
@@ -220,7 +220,7 @@ class Resolver:
             if isinstance(linker := self._linker(lang), VoteLinker):
                 linker.adopt(group)
 
-    def _correct(self, thread: str, referents: list[Referent]) -> None:
+    def _correct(self, thread: str, referents: list[ReferentLabel]) -> None:
         """Replace a thread's answers, in this process."""
         self._corrections[thread] = referents
 

@@ -59,9 +59,10 @@ class LabelsFile:
             referents = self.corrections().get(thread.id, [])
             lines = list(read_lines(self.path)) if self.path.exists() else []
             earlier = None
-            for referent in referents:
+            for stored, referent in zip(referents, standoff.upgraded(referents, thread), strict=True):
                 if anaphor in referent.anaphors and not standoff.mismatch(referent, texts):
-                    earlier, rest = referent.names, [span for span in referent.anaphors if span != anaphor]
+                    spans = zip(stored.anaphors, referent.anaphors, strict=True)
+                    earlier, rest = referent.names, [written for written, span in spans if span != anaphor]
                     record = json.loads(lines[referent.line - 1].lstrip("\ufeff")) | {"anaphors": rest}
                     lines[referent.line - 1] = json.dumps(record) if rest else ""
             if answer is not None:

@@ -16,7 +16,7 @@ from typing import Any
 
 from evocoref.document import Document, Mention
 from evocoref.errors import EvocorefError
-from evocoref.formats.corpora.standoff import Referent, Span, mismatch, texts_of
+from evocoref.formats.corpora.standoff import ReferentLabel, Span, mismatch, texts_of, upgraded
 from evocoref.reports.explanation import TOP_VOTES, in_words
 from evocoref.reports.pages import fault_in_words
 from evocoref.reports.thread_page import sources_in_words
@@ -156,9 +156,9 @@ class Workbench:
                     continue
                 digest = _digest(referents := corrections.get(thread, []))
                 if (number, digest) not in self._fitting:
-                    texts = texts_of(self.document(number))
+                    texts = texts_of(document := self.document(number))
                     self._fitting[number, digest] = sum(
-                        len(r.anaphors) for r in referents if not mismatch(r, texts)
+                        len(r.anaphors) for r in upgraded(referents, document) if not mismatch(r, texts)
                     )
                 count += self._fitting[number, digest]
                 if digest != applied.get(thread, "") and number not in self._stale:
@@ -277,6 +277,6 @@ def _key(number: int, resolution: Resolution, mention: Mention) -> str:
     return json.dumps([number, *span_of(resolution.document, mention), mention.head])
 
 
-def _digest(referents: Sequence[Referent]) -> str:
+def _digest(referents: Sequence[ReferentLabel]) -> str:
     spans = [(referent.anaphors, referent.names, referent.digests) for referent in referents]
     return hashlib.sha256(json.dumps(spans).encode()).hexdigest() if spans else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from conversations import LABELS, UNSEEN
 
-from evocoref.formats.corpora.standoff import Referent, mismatch
+from evocoref.formats.corpora.standoff import ReferentLabel, mismatch
 from labelling.answers import Label, read_answers
 
 HEADER = {"evocoref_labels": 1, "labelled_by": "a language model"}
@@ -25,7 +25,7 @@ def part_of(source: str, thread: str) -> str:
 
 def _fits(label: Label, texts: dict[str, str]) -> bool:
     """Whether a reader of labels would accept it. A few spans cut a word."""
-    return not mismatch(Referent(label["thread"], label["anaphors"], label["names"], "", 0), texts)
+    return not mismatch(ReferentLabel(label["thread"], label["anaphors"], label["names"], "", 0), texts)
 
 
 def collect(folder: Path) -> None:

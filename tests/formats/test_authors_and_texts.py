@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 from pathlib import Path
 
 import pandas
@@ -84,10 +85,16 @@ def test_an_ambiguous_table_is_refused(name, line, cause):
     assert caught.value.line == line
 
 
-def test_texts_of_several_lines_are_not_taken_for_rows(tmp_path):
+def test_stray_marks_merge_no_rows_after_a_rightly_quoted_cell(tmp_path):
+    with pytest.raises(InputError, match=r"posts.csv, line 3: a quotation mark.*to line 4"):
+        read(tmp_path, 'id,text\n1,"Yes, no"\n2,"Marta is late\n3,It is 27"\n', "posts.csv")
+
+
+def test_texts_of_several_lines_are_not_taken_for_rows(tmp_path, caplog):
     said = ["Dear all\nWell, I left", "Sí, claro", "Hola\nbueno,pues nada"]
     csv.writer(file := io.StringIO()).writerows([("author", "text"), *(("ana", text) for text in said)])
     assert texts(saved(tmp_path, file.getvalue()))[0] == said
+    assert "line 5: a quotation mark" in caplog.text
 
 
 def test_ambiguous_dates_in_json(caplog):
@@ -115,6 +122,25 @@ def test_a_title_opens_only_its_own_post(tmp_path, table, right):
 def test_a_workbook_s_error_is_no_id(tmp_path):
     with pytest.raises(InputError, match=r"line 4: .*#REF!"):
         read(tmp_path, workbook(posts=[[], [None, "id", "text"], [None, 1, "A"], [None, "#REF!", "B"]]))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b"<f>", b'\n  <f ca="1">'), (b'<v>0</v></c></row><row r="3"', b'</c></row><row r="3"')],
+    ids=["spaced, with an attribute", "no value"],
+)
+def test_a_post_stored_as_a_formula_in_any_spelling(tmp_path, old, new):
+    with zipfile.ZipFile(SAMPLES / "xlsxwriter-equals.xlsx") as book:
+        files = {name: book.read(name) for name in book.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    assert old in files[sheet]
+    found = read(tmp_path, zipped(files | {sheet: files[sheet].replace(old, new)}))
+    assert rows(found, EQUALS[0]) == EQUALS[1]
+
+
+def test_a_formula_in_the_last_row_of_a_table_that_is_not_in_the_corner(tmp_path):
+    book = workbook(posts=[[], [None, "text"], [None, "A"], [None, "=) B"]])
+    assert texts(saved(tmp_path, book))[0] == ["A", "=) B"]
 
 
 @pytest.mark.parametrize("index", [pandas.Index([7, 3]), pandas.RangeIndex(7, 0, -4, name="id")])

@@ -45,6 +45,11 @@ def test_telegram_messages_taken_out_of_their_chats(tmp_path):
     ]
 
 
+def test_telegram_ids_that_went_through_pandas(tmp_path):
+    messages = [telegram(1, "Ana", "I left"), telegram(2, "Bo", "Why?", reply_to_message_id=1.0)]
+    assert rows(read(tmp_path, messages), "id parent") == [[("1", None), ("2", "1")]]
+
+
 def test_a_list_of_messages_is_not_telegram_for_its_types_alone(tmp_path):
     messages = [
         {"id": 1, "type": "message", "text": "A"},

@@ -1,13 +1,14 @@
 """Labels that are kept apart from the text."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, strategies
 
 from evocoref import InputError, read_documents
-from evocoref.formats import ReadOptions
-from evocoref.formats.corpora.standoff import Referent, mismatch, text_digest
+from evocoref.formats import ReadOptions, documents_from
+from evocoref.formats.corpora.standoff import ReferentLabel, mismatch, text_digest, upgraded
 
 POSTS = [
     {"id": "1", "text": "Nadia sold the bike."},
@@ -111,9 +112,33 @@ def test_a_label_about_another_text_is_reported_and_left_out(tmp_path, caplog, c
 )
 def test_a_word_may_hold_a_pronoun_or_an_article(marked, role, fits):
     span, text = ("1", marked.index("["), marked.index("]") - 1), marked.replace("[", "").replace("]", "")
-    referent = Referent("1", [], [], "", 1)._replace(**{role: [span]})
+    referent = ReferentLabel("1", [], [], "", 1)._replace(**{role: [span]})
     assert (mismatch(referent, {"1": text}) is None) == fits
     assert mismatch(referent._replace(digests={"1": text_digest(text)}), {"1": text}) is None
+
+
+@pytest.mark.parametrize(
+    ("export", "marked"),
+    [
+        ("titled.csv", [["Lucy", "She"], ["Nadia", "She"], ["the bike", "it"]]),
+        ("quoted.json", [["Nadia", "She"]]),
+    ],
+)
+def test_labels_from_before_titles_and_quoted_lines_land_on_the_same_words(caplog, export, marked):
+    path = Path(__file__).parents[1] / "data" / "version-2" / export
+    [document] = read_documents([path, path.with_suffix(".labels.jsonl")], gold=True)
+    assert chains(document) == marked and not caplog.text
+    assert min(mark.start for mark in document.marks if mark.post == 0) > len("Lucy and the bike")
+
+
+@given(strategies.text("ab >\n", min_size=1), strategies.data())
+def test_any_old_span_keeps_its_letters(body, data):
+    [document] = documents_from([{"title": "a b?", "text": body + "a"}])
+    start = data.draw(strategies.integers(0, len(body)))
+    end = data.draw(strategies.integers(start, len(body) + 1))
+    [label] = upgraded([ReferentLabel("1", [("1", start, end)], [], "", 1)], document)
+    [(_, first, last)] = label.anaphors
+    assert document.posts[0].text[first:last] == (body + "a")[start:end].strip("> \n")
 
 
 def test_skip_bad_keeps_the_good_labels(tmp_path):

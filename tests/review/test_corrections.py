@@ -1,6 +1,7 @@
 """Answers overrule the model, in every output and under any model."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 import evocoref
 from evocoref.formats import documents_from
-from evocoref.formats.corpora.standoff import Referent, text_digest
+from evocoref.formats.corpora.standoff import ReferentLabel, text_digest
 from evocoref.review.labels import LabelsFile, default_labels
 from evocoref.review.questions import questions_in, span_of
 
@@ -97,7 +98,7 @@ def test_whatever_the_answers_each_pronoun_gets_its_own(english, data):
     pronouns = st.sampled_from([own.anaphor for own in questions_in(plain)])
     answers = data.draw(st.dictionaries(pronouns, st.none() | st.sampled_from(names)))
     spans = ([[span_of(document, own)] if own else [] for own in pair] for pair in answers.items())
-    english._correct("1", [Referent("1", *own, "", 0) for own in spans])
+    english._correct("1", [ReferentLabel("1", *own, "", 0) for own in spans])
     result = english(THREAD)
     chains = {mention: chain for chain in result.chains for mention in chain.mentions}
     for anaphor, name in answers.items():
@@ -153,6 +154,36 @@ def test_answers_without_digests_apply_unless_they_cut_a_word_or_lack_their_thre
     assert "Clara is tired" in done.out and "Maria is a shame" not in done.out
     for said in ("line 3: the span from 9 to 12 cuts a word", "line 4: thread 7 is not in", "no digest"):
         assert said in " ".join(done.err.split())
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        (["Nadia met Lucy at the dock.", "She was late."], None),
+        (["Biden met Lucy at the dock.", "She was late."], None),
+        (["Peter sued Mary over the debt.", "She was lying."], "differ in gender"),
+        (["Maria sued Mary over the debt.", "Why was that?"], "is not a mention"),
+    ],
+)
+def test_an_answer_without_a_digest_must_fit_its_words(cli, texts, cause):
+    Path("in.csv").write_text("id,parent,text\n1,,{}\n2,1,{}\n".format(*texts))
+    record = {"thread": "1", "anaphors": [["2", 0, 3]], "names": [["1", 0, 5]]}
+    Path("old.jsonl").write_text(f'{{"evocoref_labels": 1}}\n{json.dumps(record)}')
+    flags = "resolve", "in.csv", "--model", "en", "--to", "json"
+    done = cli(*flags, "--labels", "old.jsonl")
+    assert (done.out == cli(*flags).out) == bool(cause)
+    assert cause in " ".join(done.err.split()) if cause else "not applied" not in done.err
+
+
+def test_answers_from_before_titles_apply_and_can_be_replaced(cli):
+    stored = Path(__file__).parents[1] / "data" / "version-2"
+    labels = Path(shutil.copy(stored / "titled.labels.jsonl", "labels.jsonl"))
+    done = cli("resolve", stored / "titled.csv", "--model", "en", "--labels", labels)
+    assert "Nadia needed the money" in done.out and "Lucy says the bike is too small" in done.out
+    [thread] = evocoref.read_documents([stored / "titled.csv"])
+    she, nadia = map(thread.posts[0].text.index, ("She", "Nadia"))
+    assert LabelsFile(labels).save(thread, ("1", she, she + 3), None) == [("1", nadia, nadia + 5)]
+    assert len(labels.read_text().splitlines()) == 3
 
 
 def test_each_export_has_a_labels_file_of_its_own(tmp_path, monkeypatch):

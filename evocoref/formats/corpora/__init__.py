@@ -1,1 +1,1 @@
-"""Labelled corpora: CoNLL-U, CoNLL-2012 and brackets."""
+"""Formats with coreference labels: the CoNLL family, JSON Lines of clusters, brackets and labels files."""

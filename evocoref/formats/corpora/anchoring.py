@@ -1,13 +1,15 @@
-"""From bracket marks, which are offsets in a text, to mentions, which are words of its parse."""
+"""Converting marks, which are offsets in a text, to mentions, which are words of its parse."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from itertools import groupby
 
-from evocoref.document import ROOT, Chain, Document, EmptyNode, Mark, Mention, Sentence, Word
+from evocoref.document import ROOT, Document, EmptyNode, Mark, Mention, Sentence, Word
 from evocoref.errors import InputError
 from evocoref.formats.corpora.heads import span_head
+from evocoref.formats.corpora.word_spans import chain_of
 
+_NOUNS = ("NOUN", "PROPN")
 _VERBS = ("VERB", "AUX")
 _BEFORE_VERB = ("PRON", "ADV", "PART")  # clitics, "no" and the like
 _CLAUSE_EDGES = ("PUNCT", "SCONJ", "CCONJ")
@@ -19,19 +21,19 @@ def anchor_marks(document: Document) -> None:
         return
     anchors = Anchors(document)
     mentions: dict[str, dict[Mention, None]] = {mark.chain: {} for mark in document.marks}
-    # A mark that fits its words exactly has the first claim on them.
-    anchored = {
-        mark: anchors.mention(mark)
-        for mark in sorted(dict.fromkeys(document.marks), key=anchors.offset_error)
-    }
+    # Where marks compete for the same words, the one that fits them best must come first.
+    marks = sorted(dict.fromkeys(document.marks), key=anchors.offset_error)
+    anchored = {mark: anchors.mention(mark) for mark in marks}
     for mark, mention in anchored.items():
         mentions[mark.chain][mention] = None
     document.antecedents_only = frozenset(anchored[m] for m in anchored if m in document.antecedents_only)
-    document.chains = [Chain(sorted(own, key=lambda mention: mention.order)) for own in mentions.values()]
+    document.chains = list(map(chain_of, mentions.values()))
     document.marks = []
 
 
 class Anchors:
+    """Finds the mention that a mark stands for in one parsed document."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self.places: list[list[tuple[int, int]]] = [[] for _ in document.posts]  # (sentence, word) by post
@@ -57,9 +59,7 @@ class Anchors:
             return self._dropped_subject(mark)
         # Where the parser cut the mark in two, keep the sentence that has its first noun, or else most of it.
         parts = [list(part) for _, part in groupby(places, lambda place: place[0])]
-        nominal = (
-            part for part in parts if any(self._word(place).upos in ("NOUN", "PROPN") for place in part)
-        )
+        nominal = (part for part in parts if any(self._word(place).upos in _NOUNS for place in part))
         part = next(nominal, None) or max(parts, key=len)
         number = part[0][0]
         sentence = self.document.sentences[number]
@@ -96,7 +96,7 @@ class Anchors:
         return Mention(number, predicate, zero=self._empty_node(number, verb, deps))
 
     def _verb(self, words: list[Word], first: int, post: int) -> int:
-        """The clause's next finite verb or, if the tagger found none, the word after the mark."""
+        """Find the clause's next finite verb or, if the tagger found none, the word after the mark."""
         while words[first].upos == "PUNCT" and first + 1 < len(words):
             first += 1
         marked = None

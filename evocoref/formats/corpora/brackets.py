@@ -1,7 +1,8 @@
-"""Bracket labels in a post's text: `[la [ministra]{2} de salud]{1}`, `[]{1}dijo`, `mejorar[lo]{3}`."""
+"""Reading and writing bracket labels: `[la [ministra]{2} de salud]{1}`, `[]{1}dijo`, `mejorar[lo]{3}`."""
 
 import heapq
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 from evocoref.document import Document, Mark, Mention, Post, Sentence
@@ -53,12 +54,9 @@ def _strip(document: Document, index: int) -> tuple[str, list[Mark]]:
         cause = r"this [ is never closed. End the mark with ]{n} or, for a plain bracket, write \["
         raise _fault(document, post, opened[-1][1], cause)
     pieces.append(post.text[done:])
-    offsets = [0]
-    for piece in pieces:
-        offsets.append(offsets[-1] + len(piece))
-    return "".join(pieces), [
-        Mark(index, offsets[first], offsets[last], chain) for first, last, chain in sorted(spans)
-    ]
+    offsets = [0, *accumulate(map(len, pieces))]
+    marks = [Mark(index, offsets[first], offsets[last], chain) for first, last, chain in sorted(spans)]
+    return "".join(pieces), marks
 
 
 def _fault(document: Document, post: Post, offset: int, cause: str) -> InputError:
@@ -67,7 +65,7 @@ def _fault(document: Document, post: Post, offset: int, cause: str) -> InputErro
     return InputError(document.source or document.id, None, f"{place}: {cause}")
 
 
-class _Span(NamedTuple):
+class _BracketSpan(NamedTuple):
     """A mention to mark. Spans sort by their start, and the outer one first."""
 
     start: int
@@ -77,8 +75,8 @@ class _Span(NamedTuple):
 
 
 def bracketed_posts(document: Document) -> list[str]:
-    """Each post's text with the document's chains marked, numbered from 1."""
-    spans: list[list[_Span]] = [[] for _ in document.posts]
+    """Return each post's text with the document's chains marked, numbered from 1."""
+    spans: list[list[_BracketSpan]] = [[] for _ in document.posts]
     for number, chain in enumerate(document.chains, 1):
         for mention in chain.mentions:
             if mention.variable:
@@ -86,22 +84,16 @@ def bracketed_posts(document: Document) -> list[str]:
             sentence = document.sentences[mention.sentence]
             start, end = head = document.span(mention)
             if mention.words:
-                words, anchor = (
-                    sentence.words,
-                    mention.head if mention.head in mention.words else mention.words[0],
-                )
-                first, last = _markable(sentence, mention, anchor)
-                start, end, head = (
-                    words[first].start,
-                    words[last].end,
-                    (words[anchor].start, words[anchor].end),
-                )
-            spans[sentence.post].append(_Span(start, -end, number, head))
-    return [_bracketed(post.text, own) for post, own in zip(document.posts, spans, strict=True)]
+                anchor = mention.head if mention.head in mention.words else mention.words[0]
+                first, last = _unbroken_part(sentence, mention, anchor)
+                start, end = sentence.words[first].start, sentence.words[last].end
+                head = sentence.words[anchor].start, sentence.words[anchor].end
+            spans[sentence.post].append(_BracketSpan(start, -end, number, head))
+    return [_bracketed(post.text, marks) for post, marks in zip(document.posts, spans, strict=True)]
 
 
-def _markable(sentence: Sentence, mention: Mention, head: int) -> tuple[int, int]:
-    """The unbroken words around the head, less the tail of a contraction: `del [puente]`."""
+def _unbroken_part(sentence: Sentence, mention: Mention, head: int) -> tuple[int, int]:
+    """Find the unbroken words around the head, without the end of a contraction: `del [puente]`."""
     inside = set(mention.words)
     first = last = head
     while first - 1 in inside:
@@ -114,7 +106,7 @@ def _markable(sentence: Sentence, mention: Mention, head: int) -> tuple[int, int
     return first, last
 
 
-def _bracketed(text: str, spans: list[_Span]) -> str:
+def _bracketed(text: str, spans: list[_BracketSpan]) -> str:
     pieces: list[str] = []
     opened: list[tuple[int, int]] = []  # (end, chain)
     done = 0

@@ -1,4 +1,4 @@
-"""CoNLL-2012: a word a line, with coreference brackets in the last column.
+"""Reading CoNLL-2012: one word a line, with coreference brackets in the last column.
 
 The first columns are the shared task's (document, part, number, word...), the ten of CoNLL-U, or the few that
 `short_conll` reads.
@@ -7,7 +7,7 @@ The first columns are the shared task's (document, part, number, word...), the t
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
+from itertools import chain
 
 from evocoref.document import Document, Sentence, Word
 from evocoref.errors import InputError
@@ -15,7 +15,7 @@ from evocoref.formats.corpora import short_conll
 from evocoref.formats.corpora.conllu_rows import Row, read_rows
 from evocoref.formats.corpora.detokenising import detokenise
 from evocoref.formats.corpora.entities import ChainReader
-from evocoref.formats.corpora.turns import Turn, build_posts
+from evocoref.formats.corpora.turns import Turn, build_posts, default_name
 from evocoref.formats.options import ReadOptions
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
@@ -27,21 +27,16 @@ _SPEAKER_COLUMN = 9
 def read_conll2012(
     lines: Iterable[str], source: str, options: ReadOptions | None = None
 ) -> Iterator[Document]:
-    """A document for each `#begin document`. Parts after part 0 are named `NAME-PART`."""
-    source, options = str(source), options or ReadOptions()
+    """Yield a document for each `#begin document`. Parts after part 0 are named `NAME-PART`."""
     for name, sentences in _parts(lines, source):
-        try:
-            document = _document(name, sentences, source)
-        except InputError as fault:
-            options.report(fault)
-        else:
-            yield document
+        with (options or ReadOptions()).catching_faults():
+            yield _document(name, sentences, str(source))
 
 
 def _parts(lines: Iterable[str], source: str) -> Iterator[tuple[str, list[list[Row]]]]:
-    name = stem = PurePath(source).name.partition(".")[0]
+    name = stem = default_name(source)
     sentences: list[list[Row]] = [[]]
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(chain(lines, ["#end document"]), 1):
         line = line.rstrip("\r\n").lstrip("\ufeff")
         if (begin := _BEGIN.match(line)) or _END.match(line):
             if _width(sentences):
@@ -51,24 +46,17 @@ def _parts(lines: Iterable[str], source: str) -> Iterator[tuple[str, list[list[R
             sentences.append([])
         else:
             sentences[-1].append((number, short_conll.split_columns(line)))
-    if _width(sentences):
-        yield name, sentences
 
 
 def _width(sentences: list[list[Row]]) -> int:
-    """The usual number of columns, or 0. Not the first line's, which may be a title."""
+    """Return the commonest number of columns, or 0. The first line may be a title, so it cannot decide."""
     rows = (columns for rows in sentences for _, columns in rows if not columns[0].startswith("#"))
     widths = Counter(map(len, rows))
     return max(widths, key=widths.__getitem__, default=0)
 
 
 def _without_comments(rows: list[Row], width: int) -> list[Row]:
-    word_first = width in short_conll.WIDTHS
-    return [
-        (line, columns)
-        for line, columns in rows
-        if not columns[0].startswith("#") or (word_first and short_conll.is_word_row(columns, width))
-    ]
+    return [row for row in rows if not row[1][0].startswith("#") or short_conll.is_word_row(row[1], width)]
 
 
 def _name(header: str) -> str:
@@ -84,8 +72,7 @@ def _document(name: str, sentences: list[list[Row]], source: str) -> Document:
     numbered = False
     if short:
         every_row = [row for rows in sentences for row in rows]
-        short_conll.check_width(every_row, width, source)
-        short_conll.check_title(every_row, source)
+        short_conll.check_rows(every_row, width, source)
         numbered = short_conll.has_numbered_words(every_row)
         if width == 4 and not numbered:
             sentences = list(short_conll.split_turns(sentences, source))
@@ -94,7 +81,8 @@ def _document(name: str, sentences: list[list[Row]], source: str) -> Document:
         if short:
             # GICoref stars a mention that uses a person's former name or the wrong pronoun.
             word_rows = [(line, [columns[-1].replace("*", "")]) for line, columns in rows]
-            sentence, speaker = short_conll.read_sentence(rows, width, numbered)
+            sentence = Sentence(0, [Word(columns[2 if numbered else 0].strip(), 0, 0) for _, columns in rows])
+            speaker = rows[0][1][1] if width == 4 and not numbered else ""
         elif word_rows and all(_has_ud_columns(number, row[1]) for number, row in enumerate(word_rows, 1)):
             sentence, _ = read_rows(((line, columns[:10]) for line, columns in rows), source)
             sentence.empties, speaker = [], ""

@@ -1,4 +1,4 @@
-"""What UD's validator requires of each sentence at level 2, added where a document lacks it.
+"""Adding what UD's validator requires of each sentence at level 2, where a document lacks it.
 
 Tags and trees that came with the input are not corrected.
 """
@@ -8,29 +8,19 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from evocoref.document import Mention
-from evocoref.formats.corpora.conllu_text import (
-    DEPREL,
-    DEPS,
-    FORM,
-    HEAD,
-    ID,
-    Rows,
-    comment_parts,
-    has_space_after,
-    sentence_text,
-    surface_rows,
-)
+from evocoref.formats.corpora import conllu_text
+from evocoref.formats.corpora.conllu_text import DEPREL, DEPS, FORM, HEAD, ID, Rows, comment_parts
 from evocoref.formats.corpora.entities import Labelled
 
 
 class SentenceIds:
-    """Gives each sentence of a file an id of its own."""
+    """Gives each sentence of a file a unique id."""
 
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()
 
     def claim(self, wanted: str) -> str:
-        """The id itself if it is free, or else `id.2`, `id.3` and so on."""
+        """Return the id itself if it is free, or else `id.2`, `id.3` and so on."""
         name = wanted = as_sentence_id(wanted)
         while name in self._uses:
             self._uses[wanted] += 1
@@ -44,20 +34,20 @@ def as_sentence_id(name: str) -> str:
 
 
 def complete_comments(comments: list[str], rows: Rows, ids: SentenceIds, default_id: str) -> list[str]:
-    """The comments with one `# sent_id`, new to the file, and one `# text`, which the tokens spell."""
+    """Return the comments with exactly one unique `# sent_id`, and one `# text` that the tokens spell."""
     values = dict(map(comment_parts, comments))
     comments = _with_one(comments, "sent_id", ids.claim(values.get("sent_id") or default_id))
-    given, spelled = values.get("text", ""), sentence_text(rows)
+    given, spelled = values.get("text", ""), conllu_text.sentence_text(rows)
     if _spaced_like(given, rows):
         return _with_one(comments, "text", given)
     return _with_one(comments, "text", spelled) + ([f"# raw_text = {given}"] if given else [])
 
 
 def _spaced_like(text: str, rows: Rows) -> bool:
-    """Whether the tokens spell a text, in which any run of whitespace may stand for their one space."""
-    for row in surface_rows(rows):
+    """Say whether the tokens spell a text, in which any run of whitespace may stand for their one space."""
+    for row in conllu_text.surface_rows(rows):
         rest = text.removeprefix(row[FORM])
-        if rest == text or (rest and rest[0].isspace() != has_space_after(row)):
+        if rest == text or (rest and rest[0].isspace() != conllu_text.has_space_after(row)):
             return False
         text = rest.lstrip()
     return not text
@@ -65,13 +55,13 @@ def _spaced_like(text: str, rows: Rows) -> bool:
 
 def _with_one(comments: list[str], name: str, value: str) -> list[str]:
     names = [comment_parts(comment)[0] for comment in comments]
-    others = [comment for comment, own in zip(comments, names, strict=True) if own != name]
+    others = [comment for comment in comments if comment_parts(comment)[0] != name]
     others.insert(names.index(name) if name in names else len(others), f"# {name} = {value}")
     return others
 
 
 def untangled(mentions: Labelled) -> Labelled:
-    """One sentence's mentions as CorefUD allows them: no two share a span, and no two of one entity cross.
+    """Cut one sentence's mentions until no two share a span, and no two of one entity cross.
 
     The later of two is cut, and keeps its head. It is left out only if even its head is another mention.
     """
@@ -112,7 +102,7 @@ def complete_graph(rows: Rows) -> None:
     for row in _unreached(nodes):
         if row[ID].isdecimal():
             arc = f"{row[HEAD]}:{row[DEPREL]}"
-        elif row[DEPS] == "_":  # the reader, too, takes the next word for its predicate
+        elif row[DEPS] == "_":  # the next word, which our reader also takes for its predicate
             arc = f"{min(int(row[ID].partition('.')[0]) + 1, len(words))}:dep"
         else:
             continue

@@ -1,4 +1,4 @@
-"""The ten columns of a CoNLL-U sentence: words, multiword tokens and empty nodes."""
+"""Reading the rows of a CoNLL-U sentence: words, multiword tokens and empty nodes."""
 
 import re
 from collections.abc import Iterable
@@ -13,24 +13,23 @@ from evocoref.formats.corpora.spacing import RAW_FORM, misc_items, unescape, wit
 Row = tuple[int, list[str]]  # a line's number and its columns
 
 _COMPOUND_ID = re.compile(r"(\d{1,9})([-.])(\d{1,9})")
-# These refer to entities by id. We renumber entities on writing, so they would point at the wrong ones.
-_DROPPED_ATTRIBUTES = ("Bridge", "SplitAnte", "Split")
+# The last three refer to entities by id. We renumber entities on writing, so they would become wrong.
+_NOT_KEPT_IN_MISC = ("Entity", "NE", "Norm", "Bridge", "SplitAnte", "Split")
 
 
 def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
-    """A sentence, and the Entity attributes of its nodes."""
+    """Return a sentence, and the Entity attributes of its nodes."""
     sentence = Sentence(0, [])
     words = sentence.words
     labels: list[Label] = []
     furthest, furthest_line = 0, 0  # the highest word that a head or a token names
     for line, columns in rows:
         if len(columns) != 10:
-            raise InputError(
-                source, line, f"CoNLL-U has 10 columns between tabs; this line has {len(columns)}"
-            )
+            cause = f"CoNLL-U has 10 columns between tabs; this line has {len(columns)}"
+            raise InputError(source, line, cause)
         if RAW_FORM in columns[9] and "." not in columns[0]:
             columns = _with_raw_form(columns)
-        number, form, lemma, upos, xpos, feats, head, deprel, deps, misc = columns
+        number, form, *_, head, _, _, misc = columns
         misc, brackets, entity, norm = ("", "", "", "") if misc == "_" else _split_misc(misc)
         position, reach = len(words) + len(sentence.empties), 0
         if number == str(len(words) + 1):
@@ -38,23 +37,11 @@ def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
                 if not head.isdecimal() or len(head) > 9:
                     raise InputError(source, line, f"HEAD is {head!r}: give a word's number, 0 or _")
                 reach = int(head)
-            words.append(
-                Word(
-                    form=form,
-                    start=0,
-                    end=0,
-                    lemma="" if lemma == "_" else lemma,
-                    upos="" if upos == "_" else intern(upos),
-                    feats=_features(feats),
-                    head=reach - 1 if reach else ROOT,
-                    deprel="" if deprel == "_" else intern(deprel),
-                    entity=entity,
-                    norm=norm,
-                    xpos="" if xpos == "_" else intern(xpos),
-                    deps="" if deps == "_" else deps,
-                    misc=misc,
-                )
-            )
+            cells = ["" if cell == "_" else intern(cell) for cell in columns[2:9]]
+            lemma, upos, xpos, feats, _, deprel, deps = cells
+            word = Word(form, 0, 0, lemma, upos, _features(feats), reach - 1 if reach else ROOT, deprel)
+            word.entity, word.norm, word.xpos, word.deps, word.misc = entity, norm, xpos, deps, misc
+            words.append(word)
         elif not _add_token_or_empty_node(sentence, columns, misc):
             cause = f"ID {number!r} is out of order: word {len(words) + 1} is next. Is a blank line missing?"
             raise InputError(source, line, cause)
@@ -65,14 +52,13 @@ def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
         if brackets:
             labels.append((position, brackets, line))
     if furthest > len(words):
-        raise InputError(
-            source, furthest_line, f"this line names word {furthest} of a sentence of {len(words)}"
-        )
+        cause = f"this line names word {furthest} of a sentence of {len(words)}"
+        raise InputError(source, furthest_line, cause)
     return sentence, labels
 
 
 def _with_raw_form(columns: list[str]) -> list[str]:
-    """A line with the form that its text had, where the writer had to spell it another way."""
+    """Restore a form that our writer had to escape, from `RawForm` in MISC."""
     form = unescape(misc_items(columns[9]).get(RAW_FORM, "")) or columns[1]
     return [columns[0], form, *columns[2:9], without(columns[9], (f"{RAW_FORM}=",)) or "_"]
 
@@ -98,16 +84,7 @@ def _features(feats: str) -> dict[str, str]:
 
 
 def _split_misc(misc: str) -> tuple[str, str, str, str]:
-    """The rest of MISC, and the values of Entity, NE and Norm."""
-    rest, brackets, entity, norm = [], "", "", ""
-    for item in misc.split("|"):
-        name, _, value = item.partition("=")
-        if name == "Entity":
-            brackets = value
-        elif name == "NE":
-            entity = intern(value)
-        elif name == "Norm":
-            norm = unescape(value)
-        elif name not in _DROPPED_ATTRIBUTES:
-            rest.append(item)
-    return intern("|".join(rest)), brackets, entity, norm
+    """Split MISC into its other items, and the values of Entity, NE and Norm."""
+    items = misc_items(misc)
+    rest = "|".join(item for item in misc.split("|") if item.partition("=")[0] not in _NOT_KEPT_IN_MISC)
+    return intern(rest), items.get("Entity", ""), intern(items.get("NE", "")), unescape(items.get("Norm", ""))

@@ -1,4 +1,4 @@
-"""Any text in the characters that CoNLL-U allows: NFC, on one line, and with no control characters."""
+"""Restricting text to what CoNLL-U allows: NFC, on one line, and with no control characters."""
 
 import json
 import re
@@ -15,20 +15,20 @@ _UNSAFE = re.compile(f"[{UNSAFE}]")
 
 
 def comment_parts(comment: str) -> tuple[str, str]:
-    """The name and the value of `# name = value`."""
+    """Return the name and the value of `# name = value`."""
     name, _, value = comment.lstrip("#").partition("=")
     return name.strip(), value.strip()
 
 
 def visible(text: str) -> str:
-    """Text for a comment or a column. A line break becomes a space, and an escape character `\\x1b`."""
+    """Make text safe for a comment or a column: line breaks become spaces, and controls are spelled out."""
     if text.isascii() and text.isprintable():
         return text
     return escaped(normalize("NFC", _BREAKS.sub(" ", text)), _UNSAFE, _spell)
 
 
 def visible_json(text: str) -> str:
-    """JSON for a comment. JSON's own escapes keep its values exact."""
+    """Make JSON safe for a comment. It uses JSON's escapes, so that the values stay exact."""
     return escaped(text, _UNSAFE, lambda character: json.dumps(character)[1:-1])
 
 
@@ -54,7 +54,7 @@ def clean_rows(rows: Rows) -> None:
 
 
 def surface_rows(rows: Rows) -> Iterator[list[str]]:
-    """The lines of the tokens as written: no empty nodes, and no words of multiword tokens."""
+    """Yield the rows of the tokens as written: no empty nodes, and no words of multiword tokens."""
     covered = 0
     for row in rows:
         if "-" in row[ID]:
@@ -69,7 +69,7 @@ def has_space_after(row: list[str]) -> bool:
 
 
 def sentence_text(rows: Rows) -> str:
-    """The `# text` that the tokens spell."""
+    """Return the `# text` that the tokens spell."""
     return "".join(row[FORM] + " " * has_space_after(row) for row in surface_rows(rows)).rstrip(" ")
 
 

@@ -8,13 +8,7 @@ from typing import IO
 
 from evocoref.document import ROOT, Document, EmptyNode, Post, Sentence, Word
 from evocoref.errors import EvocorefError
-from evocoref.formats.corpora.conllu_completion import (
-    SentenceIds,
-    as_sentence_id,
-    complete_comments,
-    complete_graph,
-    untangled,
-)
+from evocoref.formats.corpora import conllu_completion as completion
 from evocoref.formats.corpora.conllu_text import (
     clean_rows,
     comment_parts,
@@ -41,19 +35,18 @@ def write_conllu(documents: Iterable[Document], file: IO[str], complete: bool = 
 
     With `complete`, meet UD's validator too: add DEPS, texts and unique sentence ids, and uncross mentions.
     """
-    entities, ids = count(1), SentenceIds()
+    entities, ids = count(1), completion.SentenceIds()
     for number, document in enumerate(documents):
         mentions: dict[int, Labelled] = defaultdict(list)
         for chain, entity in zip(document.chains, entities, strict=False):
             etype = re.sub(r"[-()|\s]", "_", chain.etype)
             for mention in chain.mentions:
                 if mention.variable:
-                    raise EvocorefError(
-                        f"CoNLL-U cannot hold the graph nodes of {document.id}: use --to json"
-                    )
+                    cause = f"CoNLL-U cannot hold the graph nodes of {document.id}"
+                    raise EvocorefError(f"{cause}: use --to json")
                 mentions[mention.sentence].append((f"e{entity}", etype, mention))
         if complete:
-            mentions.update({index: untangled(own) for index, own in mentions.items()})
+            mentions.update({index: completion.untangled(found) for index, found in mentions.items()})
         notes = [comment_parts(comment) for sentence in document.sentences for comment in sentence.comments]
         if notes and not any(name == "post" and value.startswith("{") for name, value in notes):
             blocks = _as_read(document, mentions, is_first=number == 0)
@@ -62,13 +55,14 @@ def write_conllu(documents: Iterable[Document], file: IO[str], complete: bool = 
         for place, (comments, rows) in enumerate(blocks, 1):
             comments = list(map(visible, comments))
             if complete:
-                comments = complete_comments(comments, rows, ids, f"{visible(document.id)}-{place}")
-                complete_graph(rows)
+                default_id = f"{visible(document.id)}-{place}"
+                comments = completion.complete_comments(comments, rows, ids, default_id)
+                completion.complete_graph(rows)
             file.write("\n".join([*comments, *map("\t".join, rows)]) + "\n\n")
 
 
 def _as_read(document: Document, mentions: dict[int, Labelled], is_first: bool) -> Iterator[Block]:
-    """A document that came from CoNLL-U keeps its own comments and spacing."""
+    """Write a document that was read from CoNLL-U, with its original comments and spacing."""
     for index, sentence in enumerate(document.sentences):
         header = []
         if index == 0:
@@ -83,22 +77,22 @@ def _as_read(document: Document, mentions: dict[int, Labelled], is_first: bool) 
 
 
 def _as_posts(document: Document, mentions: dict[int, Labelled]) -> Iterator[Block]:
-    """Any other document records its posts, so that reading it back gives the same thread."""
+    """Write a document with `# post` comments, so that reading it back gives the same thread."""
     name = visible(document.id).strip()
     header = [f"# newdoc id = {name}", f"# global.Entity = {FIELDS}"]
     header += [f"# lang = {document.lang}"] if document.lang else []
-    prefix = as_sentence_id(name)
+    prefix = completion.as_sentence_id(name)
     indexes: list[list[int]] = [[] for _ in document.posts]
     for index, sentence in enumerate(document.sentences):
         if sentence.words:
             indexes[sentence.post].append(index)
-    for number, (post, own) in enumerate(zip(document.posts, indexes, strict=True), 1):
-        spacing, spelled_out = _spacing(post, [document.sentences[index] for index in own])
+    for number, (post, sentences) in enumerate(zip(document.posts, indexes, strict=True), 1):
+        spacing, spelled_out = _spacing(post, [document.sentences[index] for index in sentences])
         header.append(visible_json(post_comment(post, with_text=not spelled_out)))
-        if not own:
+        if not sentences:
             yield [*header, f"# sent_id = {prefix}-post{number}", "# text = _"], [list(_PLACEHOLDER)]
             header = []
-        for index in own:
+        for index in sentences:
             sentence = document.sentences[index]
             rows = _rows(sentence, mentions[index], spacing)
             header.append(f"# sent_id = {sentence.id or f'{prefix}-{index + 1}'}")
@@ -113,7 +107,7 @@ def _comments(sentence: Sentence, replaced: set[str]) -> list[str]:
 
 
 def _spacing(post: Post, sentences: list[Sentence]) -> tuple[Spacing, bool]:
-    """The MISC items that place a post's words, and whether its tokens and spaces spell out its text."""
+    """Return the MISC items that place a post's words, and whether its tokens spell out its text."""
     tokens = [pair for sentence in sentences for pair in surface_tokens(sentence)]
     starts = [words[0].start for _, words in tokens] + [len(post.text)]
     spelled_out = bool(tokens or not post.text) and all(
@@ -135,21 +129,12 @@ def _spacing(post: Post, sentences: list[Sentence]) -> tuple[Spacing, bool]:
 
 
 def _rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> list[list[str]]:
-    rows = list(_raw_rows(sentence, mentions, spacing))
-    clean_rows(rows)
-    return rows
-
-
-def _raw_rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> Iterator[list[str]]:
     def misc(kept: str, owner: object, *items: str) -> str:
         placed = [kept] if spacing is None else [without(kept, SPACING), *spacing.get(id(owner), ())]
         return "|".join(item for item in (*items, *placed) if item)
 
     ranks = _ranks(sentence, mentions)
-    nodes = nodes_of(sentence, ranks)
-    nodes = sorted(
-        nodes, key=lambda node: (node + 1, 0) if isinstance(node, int) else (node.after, ranks[node])
-    )
+    nodes, rows = nodes_of(sentence, ranks), []
     brackets = entity_values(mentions, nodes)
     tokens = {token.first: token for token in sentence.tokens}
     for position, node in enumerate(nodes):
@@ -158,17 +143,20 @@ def _raw_rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -
             deps = "|".join(f"{parent}:{relation}" for parent, relation in node.deps)
             kept = node.columns[9] if node.columns and node.columns[9] != "_" else ""
             columns = node.columns[1:9] or (*[""] * 7, deps)
-            yield [f"{node.after}.{ranks[node]}", *columns, "|".join(filter(None, (entity, kept)))]
+            rows.append([f"{node.after}.{ranks[node]}", *columns, "|".join(filter(None, (entity, kept)))])
             continue
         if token := tokens.get(node):
-            yield [f"{token.first + 1}-{token.last + 1}", token.form, *[""] * 7, misc(token.misc, token)]
+            token_id = f"{token.first + 1}-{token.last + 1}"
+            rows.append([token_id, token.form, *[""] * 7, misc(token.misc, token)])
         word = sentence.words[node]
         extras = word.entity and f"NE={word.entity}", word.norm and f"Norm={escape(word.norm)}"
-        yield [str(node + 1), *_word_columns(word), misc(word.misc, word, entity, *extras)]
+        rows.append([str(node + 1), *_word_columns(word), misc(word.misc, word, entity, *extras)])
+    clean_rows(rows)
+    return rows
 
 
 def _ranks(sentence: Sentence, mentions: Labelled) -> dict[EmptyNode, int]:
-    """The rank that each empty node is written with: the sentence's own keep theirs, and new ones follow."""
+    """Number the empty nodes after each word. New ones follow those that were read."""
     ranks = {node: node.rank for node in sentence.empties}
     highest: dict[int, int] = defaultdict(int)
     for node in ranks:

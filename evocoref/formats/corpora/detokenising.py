@@ -1,4 +1,4 @@
-"""Ordinary spacing for corpora that give only words: "Hi , it 's me" becomes "Hi, it's me"."""
+"""Restoring ordinary spacing in corpora that give only words: "Hi , it 's me" becomes "Hi, it's me"."""
 
 import re
 from collections.abc import Iterable

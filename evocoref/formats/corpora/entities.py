@@ -1,4 +1,4 @@
-"""Coreference brackets on words: CorefUD's Entity attribute and CoNLL-2012's last column.
+"""Reading and writing coreference brackets: CorefUD's Entity attribute and CoNLL-2012's last column.
 
 `(e1-person-2` opens a mention of entity e1 whose head is its second node, `e1)` closes it, and `(e1[1/2]`
 opens the first of the two parts of a discontinuous mention. `# global.Entity` names the fields.
@@ -6,7 +6,7 @@ opens the first of the two parts of a discontinuous mention. `# global.Entity` n
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evocoref.document import Chain, EmptyNode, Mention, Sentence
@@ -15,6 +15,7 @@ from evocoref.formats.corpora.heads import span_head
 
 FIELDS = "eid-etype-head-other"
 MAX_NESTING = 100  # each mention lists its words, so unbounded nesting would take quadratic memory
+TOO_MANY_OPEN = f"more than the limit of {MAX_NESTING} mentions are open here. Close each with its )"
 
 TreeNode = int | EmptyNode  # a word's index, or an empty node
 Label = tuple[int, str, int]  # a node's position among its sentence's nodes, its brackets, and its line
@@ -24,18 +25,19 @@ _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)|[()]")
 _PART = re.compile(r"(.+)\[(\d{1,4})/(\d{1,4})\]")
 
 
-def nodes_of(sentence: Sentence, empties: Iterable[EmptyNode]) -> Sequence[TreeNode]:
-    """Words and empty nodes, in the order of their lines."""
+def nodes_of(sentence: Sentence, ranks: Mapping[EmptyNode, int]) -> Sequence[TreeNode]:
+    """Return words and empty nodes, in the order of their lines. `ranks` numbers the empty nodes."""
     words = range(len(sentence.words))
-    nodes: list[TreeNode] = [*words, *empties]
-    if len(nodes) == len(words):
+    if not ranks:
         return words
-    return sorted(nodes, key=lambda node: (node + 1, 0) if isinstance(node, int) else (node.after, node.rank))
+    nodes: list[TreeNode] = [*words, *ranks]
+    order = {node: (node.after, rank) for node, rank in ranks.items()}
+    return sorted(nodes, key=lambda node: (node + 1, 0) if isinstance(node, int) else order[node])
 
 
 @dataclass(slots=True)
-class _Draft:
-    """A mention being read: it is whole when no part is missing."""
+class _OpenMention:
+    """A mention that is being read. It is complete when no part is missing."""
 
     entity: str
     sentence: int
@@ -53,13 +55,13 @@ class ChainReader:
         self.source = source
         self.sentences: list[Sentence] = []
         self._chains: dict[str, Chain] = {}
-        self._open: dict[str, list[tuple[_Draft, int]]] = defaultdict(list)
-        self._awaiting: dict[str, list[_Draft]] = defaultdict(list)  # discontinuous, by entity
+        self._open: dict[str, list[tuple[_OpenMention, int]]] = defaultdict(list)
+        self._awaiting: dict[str, list[_OpenMention]] = defaultdict(list)  # discontinuous, by entity
         self._depth = 0
 
     def add(self, sentence: Sentence, labels: list[Label], fields: Sequence[str]) -> None:
         self.sentences.append(sentence)
-        nodes = nodes_of(sentence, sentence.empties)
+        nodes = nodes_of(sentence, {node: node.rank for node in sentence.empties})
         for position, value, line in labels:
             for opens, body, closes in _BRACKET.findall(value):
                 if not (opens or closes):
@@ -74,25 +76,20 @@ class ChainReader:
                     self._close(name, position, line)
                 self._depth += bool(opens) - bool(closes)
                 if self._depth > MAX_NESTING:
-                    cause = (
-                        f"more than the limit of {MAX_NESTING} mentions are open here. Close each with its )"
-                    )
-                    raise InputError(self.source, line, cause)
+                    raise InputError(self.source, line, TOO_MANY_OPEN)
 
     def chains(self) -> list[Chain]:
         unfinished = [draft for stack in self._open.values() for draft, _ in stack]
         unfinished += [draft for stack in self._awaiting.values() for draft in stack]
         if unfinished:
             draft = min(unfinished, key=lambda draft: draft.line)
-            cause = (
-                f"a mention of {draft.entity} opens here and is never finished: close it with {draft.entity})"
-            )
-            raise InputError(self.source, draft.line, cause)
+            cause = f"a mention of {draft.entity} opens here and is never finished"
+            raise InputError(self.source, draft.line, f"{cause}: close it with {draft.entity})")
         for chain in self._chains.values():
             chain.mentions.sort(key=lambda mention: mention.order)
         return list(self._chains.values())
 
-    def _draft(self, name: str, values: dict[str, str], nodes: Sequence[TreeNode], line: int) -> _Draft:
+    def _draft(self, name: str, values: dict[str, str], nodes: Sequence[TreeNode], line: int) -> _OpenMention:
         part = _PART.fullmatch(name) if name.endswith("]") else None
         entity, number, parts = (part[1], int(part[2]), int(part[3])) if part else (name, 1, 1)
         if number > 1:
@@ -102,7 +99,8 @@ class ChainReader:
             raise InputError(self.source, line, f"{name} comes without the part before it")
         chain = self._chains.setdefault(entity, Chain([]))
         chain.etype = chain.etype or values.get("etype", "")
-        draft = _Draft(entity, len(self.sentences) - 1, nodes, values.get("head", ""), line, max(parts, 1))
+        head = values.get("head", "")
+        draft = _OpenMention(entity, len(self.sentences) - 1, nodes, head, line, max(parts, 1))
         if parts > 1:
             self._awaiting[entity].append(draft)
         return draft
@@ -122,7 +120,7 @@ class ChainReader:
                 waiting[:] = [other for other in waiting if other is not draft]
             self._chains[draft.entity].mentions.append(self._mention(draft))
 
-    def _mention(self, draft: _Draft) -> Mention:
+    def _mention(self, draft: _OpenMention) -> Mention:
         sentence = self.sentences[draft.sentence]
         nodes = [draft.nodes[position] for position in sorted(set(draft.positions))]
         words = tuple(node for node in nodes if isinstance(node, int))
@@ -137,13 +135,13 @@ class ChainReader:
 
 
 def _predicate(zero: EmptyNode, length: int) -> int:
-    """An empty node's first parent that is a word, or else the word after it."""
+    """Return an empty node's first parent that is a word, or else the word after it."""
     parents = (float(parent) for parent, _ in zero.deps if parent.isdecimal())
     return next((int(parent) - 1 for parent in parents if 0 < parent <= length), min(zero.after, length - 1))
 
 
 def entity_values(mentions: Labelled, nodes: Sequence[TreeNode]) -> dict[int, str]:
-    """The Entity attribute at each position of `nodes`, for one sentence's (id, type, mention)."""
+    """Write the Entity attribute at each position of `nodes`, for one sentence's (id, type, mention)."""
     position_of = {node: position for position, node in enumerate(nodes)}
     parts: list[tuple[int, int, str, str]] = []
     for entity, etype, mention in mentions:
@@ -172,7 +170,7 @@ def entity_values(mentions: Labelled, nodes: Sequence[TreeNode]) -> dict[int, st
 
 
 def _runs(positions: list[int], nodes: Sequence[TreeNode]) -> list[tuple[int, int]]:
-    """The first and last position of each unbroken part. An empty node makes no gap: it joins the span."""
+    """Return the first and last position of each unbroken part. An empty node does not break a part."""
     runs: list[tuple[int, int]] = []
     for position in positions:
         if runs and not any(isinstance(nodes[between], int) for between in range(runs[-1][1] + 1, position)):

@@ -1,4 +1,4 @@
-"""Mention heads, taken from the dependency tree."""
+"""Finding the heads of mentions in the dependency tree."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,9 +9,9 @@ _FUNCTION_TAGS = {"ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ"}
 
 
 def span_head(sentence: Sentence, span: Sequence[int]) -> int:
-    """The word of a span that is highest in the tree, or ROOT where there is no tree to tell.
+    """Return the word of a span that is highest in the tree, or ROOT if there is no tree.
 
-    Where several words hang outside the span, content words come before function words and punctuation.
+    Of several that are as high, content words come before function words and punctuation.
     """
     if len(span) == 1:
         return span[0]

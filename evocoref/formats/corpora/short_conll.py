@@ -1,23 +1,21 @@
-"""CoNLL cut down to two columns (word, chains) or four (word, speaker, entity type, chains)."""
+"""CoNLL with only two columns (word, chains) or four (word, speaker, entity type, chains)."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from evocoref.document import Sentence, Word
 from evocoref.errors import InputError
 from evocoref.formats.corpora.conllu_rows import Row
-from evocoref.formats.corpora.turns import spelled_alike, split_mention_cause
+from evocoref.formats.corpora.turns import split_mention_cause, unified_spellings
 
 WIDTHS = (2, 4)
 BLANKS = ("", "-", "_", "*")
-MOST = 0.5
 _OPENS = re.compile(r"\(\d")
 _CHAINS = re.compile(r"[-_]|(?=.*[()])[()|*\d]+")
 _BRACKETS = re.compile(r"(?=.*[()])(?=.*\d)[()|\d]+")
 
 
 def split_columns(line: str) -> list[str]:
-    """A tab after the chains is stray. Elsewhere it stays, since LitBank leaves its last column empty."""
+    """Split a line. A trailing tab is dropped only after chains, since LitBank has an empty last column."""
     if "\t" not in line:
         return line.split()
     filled = line.rstrip().split("\t")
@@ -26,38 +24,30 @@ def split_columns(line: str) -> list[str]:
 
 
 def is_word_row(columns: Sequence[str], width: int) -> bool:
-    """Whether a line is a word with its labels. This tells the word "#" from a comment."""
-    return len(columns) == width and _CHAINS.fullmatch(columns[-1].strip()) is not None
+    """Say whether a line is a word with its labels. This tells the word "#" from a comment."""
+    return len(columns) == width and width in WIDTHS and _CHAINS.fullmatch(columns[-1].strip()) is not None
 
 
-def share_of_words(head: str) -> float:
-    """The share of lines, comments aside, that are in these columns. It is 0 where none opens a mention."""
+def share_of_word_rows(head: str) -> float:
+    """Return the share of lines, comments aside, that have these columns, or 0 if none opens a mention."""
     lines = [line for line in head.rpartition("\n")[0].split("\n") if line.strip()]
     rows = [line.rstrip().split("\t") for line in lines if not line.startswith("#")]
     words = max(([row for row in rows if is_word_row(row, width)] for width in WIDTHS), key=len)
     return len(words) / len(rows) if any(_OPENS.search(row[-1]) for row in words) else 0
 
 
-def is_comma_separated(head: str) -> bool:
-    """Whether a spreadsheet saved these columns with commas, semicolons or quotes."""
-    return share_of_words(re.sub("[,;]", "\t", head).replace('"', "")) > MOST
-
-
 def has_numbered_words(rows: Sequence[Row]) -> bool:
-    """Whether four columns are the other common kind: document, number, word, chains."""
+    """Say whether four columns are of the other common kind: document, number, word, chains."""
     numbered = all(len(columns) == 4 and columns[1].isdecimal() for _, columns in rows)
     return numbered and len({columns[0] for _, columns in rows}) == 1 < len({row[1][1] for row in rows})
 
 
-def check_width(rows: Sequence[Row], width: int, source: str) -> None:
+def check_rows(rows: Sequence[Row], width: int, source: str) -> None:
+    """Raise if a row has another width, or if the first is a title that a spreadsheet has padded."""
     for line, columns in rows:
         if len(columns) != width:
             cause = f"this document has {width} columns, but this line has {len(columns)}"
             raise InputError(source, line, f"{cause}. Put one tab between columns, or # before a comment")
-
-
-def check_title(rows: Sequence[Row], source: str) -> None:
-    """A spreadsheet pads a title with empty cells, so it would pass for the first word."""
     line, columns = rows[0]
     if not "".join(columns[1:]).strip() and any(others[-1] in ("-", "_") for _, others in rows):
         cause = f"{columns[0][:40]!r} has no labels. Put # before a title, or - in a word's empty columns"
@@ -65,8 +55,8 @@ def check_title(rows: Sequence[Row], source: str) -> None:
 
 
 def split_turns(sentences: Sequence[list[Row]], source: str) -> Iterator[list[Row]]:
-    """Sentences of four columns, cut where the speaker changes: a spreadsheet may lose the blank lines."""
-    speakers = iter(spelled_alike([columns[1] for rows in sentences for _, columns in rows]))
+    """Cut sentences of four columns where the speaker changes, since blank lines may have been lost."""
+    speakers = iter(unified_spellings([columns[1] for rows in sentences for _, columns in rows]))
     for rows in sentences:
         turn: list[Row] = []
         current, depth = "", 0
@@ -81,9 +71,3 @@ def split_turns(sentences: Sequence[list[Row]], source: str) -> Iterator[list[Ro
             turn.append((line, [word, current, kind, chains]))
             depth += chains.count("(") - chains.count(")")
         yield turn
-
-
-def read_sentence(rows: Sequence[Row], width: int, numbered: bool) -> tuple[Sentence, str]:
-    """A sentence, and the speaker of its first word."""
-    words = [Word(columns[2 if numbered else 0].strip(), 0, 0) for _, columns in rows]
-    return Sentence(0, words), rows[0][1][1] if width == 4 and not numbered else ""

@@ -1,4 +1,4 @@
-"""Between a post's text and its tokens: CoNLL-U's SpaceAfter, SpacesAfter and SpacesBefore."""
+"""Rebuilding a text from CoNLL-U's tokens and spacing attributes, and escaping values in MISC."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,7 @@ from evocoref.document import Sentence, Token, Word
 
 SPACING = ("SpaceAfter=", "SpacesAfter=", "SpacesBefore=", "Offsets=")
 RAW_FORM = "RawForm"  # the MISC item for a form that the FORM column cannot hold as it is
-# What drives a terminal or breaks a line, and what UD's validator takes for a fault of encoding.
+# Control characters, line breaks, and characters that UD's validator reports as faults of encoding.
 UNSAFE = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffd"
 
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
@@ -19,15 +19,15 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def escaped(text: str, unfit: re.Pattern[str], spell: Callable[[str], str]) -> str:
-    """Text with its unfit characters spelled out. If that is not NFC, so are all beyond ASCII."""
+    """Spell out the characters that `unfit` matches and, if the result is not NFC, all beyond ASCII."""
     text = unfit.sub(lambda found: spell(found[0]), text)
-    if is_normalized("NFC", f"={text}"):  # a stroke would combine even with the = before a value
+    if is_normalized("NFC", f"={text}"):  # a combining stroke would merge with the = before a value
         return text
     return _NOT_ASCII.sub(lambda found: spell(found[0]), text)
 
 
 def escape(text: str) -> str:
-    """Text as a MISC value, with UD's escapes."""
+    """Write a text as a MISC value, with UD's escapes."""
     return escaped(text, _NOT_IN_MISC, _misc_escape)
 
 
@@ -38,7 +38,7 @@ def _misc_escape(character: str) -> str:
 
 def unescape(value: str) -> str:
     return re.sub(
-        # Half a surrogate pair is no character.
+        # Escapes of surrogates are left alone, since they are not characters.
         r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9A-Fa-f]{4}|U00(?:0[1-9A-F]|10)[0-9A-F]{4})",
         lambda found: _UNESCAPES.get(found[1]) or chr(int(found[1][1:], 16)),
         value,
@@ -54,7 +54,7 @@ def without(misc: str, prefixes: tuple[str, ...]) -> str:
 
 
 def surface_tokens(sentence: Sentence) -> Iterator[tuple[Token | Word, list[Word]]]:
-    """Each token as written, with its words."""
+    """Yield each token as it is written in the text, with its words."""
     multiword = {token.first: token for token in sentence.tokens}
     covered = 0
     for index, word in enumerate(sentence.words):
@@ -66,7 +66,7 @@ def surface_tokens(sentence: Sentence) -> Iterator[tuple[Token | Word, list[Word
 
 
 def word_spans(form: str, words: Sequence[Word], start: int) -> list[tuple[int, int]]:
-    """The offsets of a token's words. Each takes its own length, leaving a character for each later one."""
+    """Share a token's characters among its words, by their lengths. Each word gets at least one."""
     lengths = enumerate(accumulate(len(word.form) for word in words[:-1]), 1)
     cuts = [
         min(max(min(length, len(form) - len(words) + count), count), len(form)) for count, length in lengths
@@ -75,7 +75,7 @@ def word_spans(form: str, words: Sequence[Word], start: int) -> list[tuple[int, 
 
 
 def lay_out(sentences: Sequence[Sentence]) -> str:
-    """The text of one post's sentences. Sets each word's offsets in it."""
+    """Return the text of one post's sentences, and set each word's offsets in it."""
     pieces: list[str] = []
     length, gap = 0, ""
     for sentence in sentences:
@@ -83,9 +83,7 @@ def lay_out(sentences: Sequence[Sentence]) -> str:
             gap = "\n"
         for token, words in surface_tokens(sentence):
             after = " "
-            if token.misc == "SpaceAfter=No":
-                after = ""
-            elif "Space" in token.misc:
+            if "Space" in token.misc:
                 items = misc_items(token.misc)
                 gap += unescape(items.get("SpacesBefore", ""))
                 after = "" if items.get("SpaceAfter") == "No" else unescape(items.get("SpacesAfter", " "))

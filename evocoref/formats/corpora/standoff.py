@@ -1,22 +1,23 @@
-"""Partial labels, kept apart from the text: what some anaphors refer to, or that it is not named."""
+"""Labels files, which say what some anaphors refer to, and checking that they fit a thread's text."""
 
 import hashlib
 import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evocoref.document import Document, Mark
 from evocoref.errors import InputError
+from evocoref.formats.corpora.old_labels import moved_span
 from evocoref.runtime.files import read_lines
 
 FORMAT_VERSION = 1
 VERSION_KEY = "evocoref_labels"
 _HEAD_LINES = 20
-_SHAPE = '{"thread": "1", "anaphors": [["2", 0, 3]], "names": [["1", 4, 9]]}'
+_EXAMPLE = '{"thread": "1", "anaphors": [["2", 0, 3]], "names": [["1", 4, 9]]}'
 # The pronouns that are written as part of a word, as in "díselo" and "shes".
 _ATTACHED_PRONOUN = re.compile(
     r"(?i)(?:[mts]e|n?os|l[aeo]s?)(?=(?:[mt]e|n?os|l[aeo]s?)*\b)"
@@ -29,8 +30,8 @@ log = logging.getLogger("evocoref")
 Span = tuple[str, int, int]  # a post's id, and offsets in its text
 
 
-class Referent(NamedTuple):
-    """One line of a labels file."""
+class ReferentLabel(NamedTuple):
+    """One line of a labels file: some anaphors, and the spans that name what they refer to."""
 
     thread: str
     anaphors: list[Span]
@@ -44,21 +45,21 @@ def recognises(head: str) -> bool:
     return re.match(rf'\s*\{{[^\n]*?"{VERSION_KEY}"\s*:', head) is not None
 
 
-def read_labels(path: Path) -> list[Referent]:
-    """The lines of a file that must be a labels file, or empty."""
+def read_labels(path: Path) -> list[ReferentLabel]:
+    """Read a labels file, which may be empty. Raise at its first fault."""
     lines = list(read_lines(path))
     if "".join(lines).strip() and not recognises("".join(lines[:_HEAD_LINES])):
         cause = f'this is not a labels file, which opens with {{"{VERSION_KEY}": {FORMAT_VERSION}}}'
         raise InputError(path, 1, f"{cause}. Name one that `evocoref review` wrote")
     referents = []
-    for referent in read_referents(lines, str(path)):
+    for referent in read_label_lines(lines, str(path)):
         if isinstance(referent, InputError):
             raise referent
         referents.append(referent)
     return referents
 
 
-def read_referents(lines: Iterable[str], source: str) -> Iterator[Referent | InputError]:
+def read_label_lines(lines: Iterable[str], source: str) -> Iterator[ReferentLabel | InputError]:
     for number, line in enumerate(lines, 1):
         if not (line := line.strip().lstrip("\ufeff")):  # joined files keep their byte-order marks
             continue
@@ -68,13 +69,13 @@ def read_referents(lines: Iterable[str], source: str) -> Iterator[Referent | Inp
                 spans = spans_in(record["anaphors"]), spans_in(record["names"])
                 if not isinstance(digests := record.get("digests", {}), dict):
                     raise ValueError("digests maps each post's id to a string")
-                yield Referent(_id(record["thread"]), *spans, source, number, digests)
-            elif record[VERSION_KEY] != FORMAT_VERSION:
+                yield ReferentLabel(_id(record["thread"]), *spans, source, number, digests)
+            elif str(record[VERSION_KEY]) != str(FORMAT_VERSION):
                 cause = f"these labels are of version {record[VERSION_KEY]!r}, not {FORMAT_VERSION}"
                 raise InputError(source, number, f"{cause}. Upgrade evocoref")
         except (ValueError, TypeError, KeyError, RecursionError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else getattr(error, "msg", str(error))
-            yield InputError(source, number, f"this label cannot be read ({cause}). It looks like: {_SHAPE}")
+            yield InputError(source, number, f"this label cannot be read ({cause}). Example: {_EXAMPLE}")
 
 
 def _id(value: Any) -> str:
@@ -99,8 +100,22 @@ def texts_of(document: Document) -> dict[str, str]:
     return {post.id: post.text for post in document.posts}
 
 
-def mismatch(referent: Referent, texts: Mapping[str, str]) -> str | None:
-    """Why an answer cannot be about a thread with these texts, by post id. None if it fits."""
+def upgraded(referents: Iterable[ReferentLabel], document: Document) -> Iterator[ReferentLabel]:
+    """Yield a thread's stored labels, with offsets in the texts that today's readers give."""
+    posts = {post.id: post for post in document.posts}
+
+    def moved(span: Span, digests: Mapping[str, str]) -> Span:
+        post, start, end = span
+        return span if post in digests or post not in posts else (post, *moved_span(posts[post], start, end))
+
+    for referent in referents:
+        anaphors = [moved(span, referent.digests) for span in referent.anaphors]
+        names = [moved(span, referent.digests) for span in referent.names]
+        yield referent._replace(anaphors=anaphors, names=names)
+
+
+def mismatch(referent: ReferentLabel, texts: Mapping[str, str]) -> str | None:
+    """Say why a label does not fit a thread's texts, which are by post id. Return None if it fits."""
     for span in (*referent.anaphors, *referent.names):
         post, start, end = span
         if (text := texts.get(post)) is None:
@@ -126,18 +141,21 @@ def _cuts_word(text: str, start: int, end: int, is_anaphor: bool) -> bool:
     return inside_word(end) or (inside_word(start) and not _CONTRACTED_ARTICLE.match(text, start))
 
 
-def fitting(referents: Iterable[Referent], document: Document) -> list[Referent]:
-    """The answers that are about a thread's text. Each of the others is named in a warning."""
-    texts, kept = texts_of(document), []
-    for referent in referents:
-        if cause := mismatch(referent, texts):
+def fitting(
+    referents: Iterable[ReferentLabel],
+    document: Document,
+    check: Callable[[ReferentLabel], str | None] = lambda _: None,
+) -> Iterator[ReferentLabel]:
+    """Yield the stored labels that fit a thread, and warn of the others. `check` may give another cause."""
+    texts = texts_of(document)
+    for referent in upgraded(referents, document):
+        if cause := mismatch(referent, texts) or check(referent):
             log.warning("%s. This answer is not applied", InputError(referent.source, referent.line, cause))
         else:
-            kept.append(referent)
-    return kept
+            yield referent
 
 
-def warn_of_absent(referents: Sequence[Referent]) -> None:
+def warn_of_absent(referents: Sequence[ReferentLabel]) -> None:
     """Report the answers whose threads are not in the input, in one warning."""
     if referents:
         first = referents[0]
@@ -146,19 +164,19 @@ def warn_of_absent(referents: Sequence[Referent]) -> None:
 
 
 class StandoffLabels:
-    """The referents read so far, waiting for their threads."""
+    """Holds the labels read so far, until their threads are read."""
 
     def __init__(self) -> None:
-        self._by_thread: dict[str, list[Referent]] = defaultdict(list)
+        self._by_thread: dict[str, list[ReferentLabel]] = defaultdict(list)
         self.given = False
 
-    def add(self, referent: Referent) -> None:
+    def add(self, referent: ReferentLabel) -> None:
         self._by_thread[referent.thread].append(referent)
         self.given = True
 
     def mark(self, document: Document) -> bool:
         """Give a thread its labels as marks, and say whether it has any."""
-        referents = fitting(self._by_thread.pop(document.id, []), document)
+        referents = list(fitting(self._by_thread.pop(document.id, []), document))
         posts = {post.id: index for index, post in enumerate(document.posts)}
         chains: dict[Span, list[Span]] = {}  # lines that share a span describe one referent
         for referent in referents:
@@ -171,6 +189,6 @@ class StandoffLabels:
         document.antecedents_only = frozenset(mark for span, mark in marks.items() if span not in anaphors)
         return bool(marks)
 
-    def unmatched(self) -> list[Referent]:
-        """The referents of the threads that never came."""
+    def unmatched(self) -> list[ReferentLabel]:
+        """Return the labels whose threads were not in the input."""
         return [referent for referents in self._by_thread.values() for referent in referents]

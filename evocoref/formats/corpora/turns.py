@@ -1,21 +1,22 @@
-"""The posts of a corpus document: its speaker turns, or the posts that its `# post` comments record."""
+"""Building a corpus document's posts, from its speaker turns or from its `# post` comments."""
 
 import json
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
+from pathlib import PurePath
 from typing import Any
 
 from evocoref.document import Post, Sentence
 from evocoref.errors import InputError
 from evocoref.formats.corpora.spacing import SPACING, lay_out, misc_items, without
-from evocoref.formats.entries import BadPost, text_of
+from evocoref.formats.entries import BadRecord, text_of
 
 
 @dataclass(slots=True)
 class Turn:
-    """What a file says about one sentence: who speaks to whom, or that it opens a recorded post."""
+    """A sentence, with its speaker and addressee, or with the post that a comment opens at it."""
 
     sentence: Sentence
     line: int
@@ -24,8 +25,14 @@ class Turn:
     post: Post | None = None
 
 
-def spelled_alike(speakers: Sequence[str]) -> list[str]:
-    """Each name as it was first spelled. Typed once for each word, "Ana" is soon "ANA" or "Ana." too."""
+def default_name(source: str, number: int = 0) -> str:
+    """Name a document after its file, and after its number in the file if it has one."""
+    stem = PurePath(source).name.partition(".")[0] or "document"
+    return f"{stem}-{number}" if number else stem
+
+
+def unified_spellings(speakers: Sequence[str]) -> list[str]:
+    """Give each name its first spelling, so that "Ana", "ANA" and "Ana." are one speaker."""
     first: dict[str, str] = {}
     spelling = {}
     for name in dict.fromkeys(speakers):
@@ -40,9 +47,8 @@ def split_mention_cause(before: str | None, after: str | None) -> str:
 
 
 def post_comment(post: Post, with_text: bool) -> str:
-    fields = {name: value for name, value in asdict(post).items() if isinstance(value, str)}
-    if not with_text:
-        del fields["text"]
+    omitted = ("columns", "unmarked_text") if with_text else ("columns", "unmarked_text", "text")
+    fields = {name: text for name, text in asdict(post).items() if name not in omitted and text is not None}
     return f"# post = {json.dumps(fields, ensure_ascii=False)}"
 
 
@@ -53,15 +59,13 @@ def read_post_comment(value: str, source: str, line: int) -> Post:
             raise ValueError("every value must be a string")
         texts: dict[str, Any] = {name: text_of(field) for name, field in fields.items() if name != "columns"}
         return Post(**{"text": "", **texts})
-    except (BadPost, ValueError, TypeError, RecursionError) as error:
-        cause = (
-            f'cannot read this post comment ({error}). It looks like: # post = {{"id": "2", "parent": "1"}}'
-        )
-        raise InputError(source, line, cause) from error
+    except (BadRecord, ValueError, TypeError, RecursionError) as error:
+        example = 'It looks like: # post = {"id": "2", "parent": "1"}'
+        raise InputError(source, line, f"cannot read this post comment ({error}). {example}") from error
 
 
 def build_posts(turns: list[Turn], source: str) -> list[Post]:
-    """The posts, with their texts. Sets each sentence's post and each word's offsets."""
+    """Return the posts with their texts, and set each sentence's post and each word's offsets."""
     return _recorded_posts(turns, source) if turns and turns[0].post else _speaker_turns(turns)
 
 
@@ -89,12 +93,12 @@ def _recorded_posts(turns: list[Turn], source: str) -> list[Post]:
         text = lay_out([turn.sentence for turn in group])
         post.text = post.text or text
         for turn in group:
-            _settle_offsets(turn, len(post.text), source)
+            _apply_offsets(turn, len(post.text), source)
     return [post for post, _ in groups]
 
 
-def _settle_offsets(turn: Turn, length: int, source: str) -> None:
-    """Apply `Offsets=start:end`, and drop the MISC items that the offsets now stand for."""
+def _apply_offsets(turn: Turn, length: int, source: str) -> None:
+    """Apply `Offsets=start:end`, and drop the MISC items for spacing, which the offsets replace."""
     sentence = turn.sentence
     sentence.tokens = [token._replace(misc=without(token.misc, SPACING)) for token in sentence.tokens]
     for word in sentence.words:

@@ -1,4 +1,4 @@
-"""Mentions that a corpus gives by counting words from the start of the document."""
+"""Building mentions from word numbers that count from the start of the document."""
 
 from collections.abc import Iterable, Sequence
 
@@ -18,7 +18,7 @@ class WordIndex:
         ]
 
     def mention(self, parts: Sequence[Span], head: int | None = None) -> Mention:
-        """A mention that runs on into another sentence is cut at the end of its first.
+        """Build a mention. One that runs on into another sentence is cut at the end of its first.
 
         Without a `head` among its words, it takes its head from the tree once it is parsed.
         """

@@ -1,1 +1,1 @@
-"""Tables of no known platform: CSV, TSV, workbooks and Parquet."""
+"""Readers of generic tables: CSV, TSV, workbooks and Parquet."""

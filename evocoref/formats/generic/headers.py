@@ -1,19 +1,21 @@
-"""The header of a table, and the posts in the rows below it. CSV and workbooks share this."""
+"""Finding the header of a CSV file or a sheet, and reading the posts in the rows below it."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from evocoref.errors import InputError
-from evocoref.formats.columns import find_columns, missing_column, read_row, with_index
-from evocoref.formats.entries import BadPost, Entry, SideFile
+from evocoref.formats.columns import find_columns, missing_column, read_row, with_index_as_id
+from evocoref.formats.entries import BadRecord, Entry, Item, NoPostsError
 from evocoref.formats.platforms import exporters
-from evocoref.formats.tally import LeftOut, Taken
+from evocoref.formats.tally import FormatFound, LeftOut
 
 MAX_TITLE_LINES = 30
 TOTALS = ("total", "totals", "totales", "sum", "suma", "grand total", "total general")
 _SENTENCE = re.compile(r"\S+ \S+ .*[.!]")
 _DATA = re.compile(rf"\d+|{_SENTENCE.pattern}")
+
+NumberedRow = tuple[int, list[str] | str]  # a row's line, and its cells or what is wrong with it
 
 
 class Header(NamedTuple):
@@ -24,24 +26,25 @@ class Header(NamedTuple):
     spaced: bool = False  # a space follows each delimiter
 
 
-def tidy(cells: Iterable[str]) -> list[str]:
+def _stripped(cells: Iterable[str]) -> list[str]:
     return [cell.strip().removeprefix("\ufeff") for cell in cells]
 
 
 def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header:
-    """The first row that names a text column. Only a title may stand above it: narrower rows, or a block
-    that ends in a blank row. Failing that, the row that names most other fields."""
+    """Find the first row that names a text column or, failing that, the row that names most other fields.
+
+    Only a title may stand above it: narrower rows, or a block that ends in a blank row.
+    """
     headers, widest = [Header(1, [], {})], 0
-    for number, names in enumerate(map(tidy, rows[:MAX_TITLE_LINES]), 1):
+    for number, names in enumerate(map(_stripped, rows[:MAX_TITLE_LINES]), 1):
         filled = 0 if names[:1] and names[0].startswith("# ") else sum(map(bool, names))
         # Below other rows, a number or a sentence marks a row of data, whatever else it holds.
         if filled > widest and not (widest and any(map(_DATA.fullmatch, names))):
-            # A known name with a full stop after it ends a sentence.
+            # A name such as "text." is the end of a sentence, and not a column.
             columns = find_columns([name for name in names if not re.search("[.!?]$", name)], chosen)
-            for name in names:
-                if name.lower() == "selftext" and "text" not in chosen:
-                    columns.setdefault("text", name)
-            headers.append(Header(number, names, with_index(columns, names)))
+            if "text" not in chosen and (selftext := [name for name in names if name.lower() == "selftext"]):
+                columns.setdefault("text", selftext[0])
+            headers.append(Header(number, names, with_index_as_id(columns, names)))
             if "text" in columns:
                 return headers[-1]
         widest = max(widest, filled) if any(names) else 0
@@ -49,24 +52,20 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
 
 
 def read_rows(
-    rows: Iterable[tuple[int, list[str] | str]],
-    header: Header,
-    source: str,
-    chosen: Mapping[str, str],
-    format: str,
-) -> Iterator[Entry | LeftOut | Taken | InputError]:
-    """Each row is its line with its cells, or with what is wrong with it."""
+    rows: Iterable[NumberedRow], header: Header, source: str, chosen: Mapping[str, str], format: str
+) -> Iterator[Item]:
+    """Yield the posts in the rows below a header."""
     for field in ("text", *chosen):
         if field not in header.columns:
-            kind = SideFile if field == "text" and "parent" not in header.columns else InputError
+            kind = NoPostsError if field == "text" and "parent" not in header.columns else InputError
             raise kind(source, header.line, missing_column(field, header.names, chosen))
-    exporter = None if "text" in chosen else exporters.exporter_of(header.names, header.columns["text"])
-    yield Taken(f"{exporter.name} {format}" if exporter else format, header.columns)
+    tool, correct = exporters.exporter_of(() if "text" in chosen else header.names, header.columns["text"])
+    yield FormatFound(f"{tool} {format}".strip(), header.columns)
     places, number = _places(header.names), 0
     for line, cells in rows:
         if isinstance(cells, str):
             yield InputError(source, line, cells)
-        elif tidy(cells) == header.names:  # joined files repeat it
+        elif _stripped(cells) == header.names:  # joined files repeat it
             yield LeftOut("repeated headers")
         elif "".join(cells).strip():
             number += 1
@@ -75,8 +74,8 @@ def read_rows(
                 _check_not_data(row, header, source, number == 1)
             try:
                 entry = read_row(row, header.columns, number)
-                found = entry if "text" in chosen else exporters.mended(entry, row, exporter)
-            except BadPost as fault:
+                found = entry if "text" in chosen else exporters.corrected(entry, row, correct)
+            except BadRecord as fault:
                 yield InputError(source, line, str(fault))
                 continue
             if isinstance(found, Entry):
@@ -86,7 +85,7 @@ def read_rows(
 
 
 def _check_not_data(row: Mapping[str, str], header: Header, source: str, is_first: bool) -> None:
-    """In a log without a header, "user,message,Hello" would pass for one."""
+    """Raise if the header is really a row of data, as "user,message,Hello" is in a log without a header."""
     name = header.columns["text"]
     if len(header.names) > 1 and row.get(name, "").strip() == name:
         cause = f'this row looks like data, since the next ones hold "{name}" too'
@@ -98,7 +97,7 @@ def _check_not_data(row: Mapping[str, str], header: Header, source: str, is_firs
 
 
 def _places(names: list[str]) -> dict[str, int]:
-    """Each column's place. A name that recurs is numbered, so that no column is lost."""
+    """Map each column's name to its position. A repeated name is numbered, so that no column is lost."""
     places: dict[str, int] = {}
     for place, name in enumerate(names):
         if name or not place:

@@ -1,15 +1,15 @@
-"""The rows of a Parquet file, as objects."""
+"""Reading the rows of a Parquet file as JSON-like objects."""
 
 from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
 from evocoref.errors import InputError, import_extra
-from evocoref.formats.columns import find_columns
+from evocoref.formats.columns import find_columns, index_holds_ids
 from evocoref.runtime.files import damaged_file, unpacked_limit
 
 
 def parquet_records(file: IO[bytes], source: str, chosen: Mapping[str, str]) -> Iterator[tuple[int, Any]]:
-    """Each row as an object, with its number."""
+    """Yield each row with its number."""
     arrow, parquet = import_extra("pyarrow", "tables"), import_extra("pyarrow.parquet", "tables")
     limit = unpacked_limit(file.seek(0, 2))
     try:
@@ -24,7 +24,7 @@ def parquet_records(file: IO[bytes], source: str, chosen: Mapping[str, str]) -> 
 
 
 def _in_microseconds(arrow: Any, kind: Any) -> Any:
-    """An Arrow type without nanoseconds, which Python's times cannot hold."""
+    """Replace nanoseconds in an Arrow type, since Python's times cannot hold them."""
     if arrow.types.is_struct(kind):
         return arrow.struct([field.with_type(_in_microseconds(arrow, field.type)) for field in kind])
     if arrow.types.is_list(kind) or arrow.types.is_large_list(kind):
@@ -35,14 +35,13 @@ def _in_microseconds(arrow: Any, kind: Any) -> Any:
 
 
 def _with_pandas_index(rows: Iterator[dict], schema: Any, chosen: Mapping[str, str]) -> Iterator[dict]:
-    """Give rows pandas' index as their id, if it is named as one or if they have parents and no ids."""
+    """Give each row its value in pandas' index as its id, if the index holds the ids."""
     index: Any = next(iter((schema.pandas_metadata or {}).get("index_columns", ())), None)
-    columns = find_columns(schema.names, chosen)
     is_range = isinstance(index, dict)  # stored as its bounds, and not as a column
-    is_named = is_range and "id" in find_columns([index["name"]], chosen)
-    is_id = index and "id" not in columns and (is_named or "parent" in columns)
+    name = index["name"] if is_range else index
+    holds_ids = index and index_holds_ids(name, find_columns(schema.names, chosen), chosen)
+    key = name if "id" in find_columns([name], chosen) else "id"
     for number, row in enumerate(rows):
-        if is_id:
-            value = index["start"] + number * index["step"] if is_range else row.pop(index)
-            row[index["name"] if is_named else "id"] = value
+        if holds_ids:
+            row[key] = index["start"] + number * index["step"] if is_range else row.pop(index)
         yield row

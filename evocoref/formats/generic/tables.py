@@ -1,20 +1,23 @@
-"""Posts in CSV and TSV, as exporters write them and as spreadsheets save them."""
+"""Reading posts from CSV and TSV files."""
 
 import csv
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 
 from evocoref.errors import InputError
-from evocoref.formats.entries import MAX_POST_CHARACTERS, Entry
-from evocoref.formats.generic.headers import MAX_TITLE_LINES, Header, find_header, read_rows
-from evocoref.formats.tally import LeftOut, Taken
+from evocoref.formats.entries import MAX_POST_CHARACTERS, Item
+from evocoref.formats.generic.headers import MAX_TITLE_LINES, Header, NumberedRow, find_header, read_rows
 
 DELIMITERS = ",;\t|"
+QUOTING_FIX = 'If a quotation mark is part of the text, quote the cell and write the mark as ""'
+
+log = logging.getLogger("evocoref")
 
 
 def recognises(head: str, chosen: Mapping[str, str]) -> bool:
-    """Whether the text is a table. A sentence can hold ", text," too, so one known name is not enough."""
+    """Say whether a text is a table. A sentence can hold ", text," too, so one known name is not enough."""
     lines = head.split("\n")
     header = _find_header(lines, chosen)
     if not header.columns:
@@ -28,15 +31,13 @@ def recognises(head: str, chosen: Mapping[str, str]) -> bool:
     return aligned and (len(header.columns) > 1 or (not header.spaced and "text" in header.columns))
 
 
-def read_table(
-    lines: Iterable[str], source: str, chosen: Mapping[str, str]
-) -> Iterator[Entry | LeftOut | Taken | InputError]:
+def read_table(lines: Iterable[str], source: str, chosen: Mapping[str, str]) -> Iterator[Item]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_POST_CHARACTERS + 1))
     lines = iter(lines)
     top = list(islice(lines, MAX_TITLE_LINES))
     if "".join(top).strip():
         header = _find_header(top, chosen)
-        rows = _rows(chain(top[header.line :], lines), header)
+        rows = _rows(chain(top[header.line :], lines), header, source)
         yield from read_rows(rows, header, source, chosen, "TSV" if header.delimiter == "\t" else "CSV")
 
 
@@ -48,7 +49,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _find_header(lines: list[str], chosen: Mapping[str, str]) -> Header:
-    """Under the delimiter that shows most."""
+    """Try each delimiter, and return the header that names most fields."""
     headers = []
     for delimiter in DELIMITERS:
         found = find_header([_split(line, delimiter) for line in lines[:MAX_TITLE_LINES]], chosen)
@@ -56,8 +57,8 @@ def _find_header(lines: list[str], chosen: Mapping[str, str]) -> Header:
     return max(headers, key=lambda header: ("text" in header.columns, len(header.columns), len(header.names)))
 
 
-def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | str]]:
-    """Each row's first line and its cells, or what is wrong with it."""
+def _rows(lines: Iterator[str], header: Header, source: str) -> Iterator[NumberedRow]:
+    """Parse the rows below the header. One in which stray quotation marks may have merged rows is a fault."""
     row_lines: list[str] = []
 
     def noted(line: str) -> str:
@@ -77,24 +78,26 @@ def _rows(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str]
             return
         except csv.Error as error:
             cells, fault = [], f"a quoted cell never ends, or has text after its closing mark ({error})"
-        # Two columns are weak evidence, so there a file that has quoted its cells rightly is trusted.
-        if cells and not (has_quoted_cells and len(header.names) == 2) and _are_whole_rows(row_lines, header):
-            fault = "a quotation mark opens a cell here, and the next lines look like rows of their own"
+        extent = f"The row runs to line {header.line + reader.line_num}"
+        if cells and _are_whole_rows(row_lines, header):
+            fault = "a quotation mark opens a cell here, and the next lines look like separate rows"
+            # With two columns and no ids, a text of several lines with commas in them looks the same.
+            if has_quoted_cells and len(header.names) == 2 and not row_lines[-1][0].isdigit():
+                log.warning("%s. %s, and is read as one post", InputError(source, first, fault), extent)
+                fault = ""
         if "field limit" in fault:
             fault = f"a cell is longer than the limit of {MAX_POST_CHARACTERS:,} characters"
         elif fault and header.delimiter == "\t" and len(row_lines) == 1 and row_lines[0].endswith("\n"):
             cells, fault = row_lines[0][:-1].split("\t"), ""  # standard TSV has no quoting
         if fault:
-            extent = f"The row runs to line {header.line + reader.line_num}"
-            fix = 'If a quotation mark is part of the text, quote the cell and write the mark as ""'
-            yield first, f"{fault}. {extent}. {fix}"
+            yield first, f"{fault}. {extent}. {QUOTING_FIX}"
         else:
             has_quoted_cells = has_quoted_cells or row_lines[0].count('"') > "".join(cells).count('"')
             yield first, _fitted(cells, row_lines, header)
 
 
 def _are_whole_rows(lines: list[str], header: Header) -> bool:
-    """Whether the lines of one row could each be a row, as when two stray quotation marks pair up."""
+    """Say whether the lines of one row could each be a row, as when two stray quotation marks pair up."""
     if len(lines) < 2 or len(header.names) < 2:
         return False
     # In prose, a comma is followed by a space or is part of a number.
@@ -106,6 +109,7 @@ def _are_whole_rows(lines: list[str], header: Header) -> bool:
 
 
 def _fitted(cells: list[str], lines: list[str], header: Header) -> list[str] | str:
+    """Fit a row's cells to the header's width, or return why they do not fit."""
     width = len(header.names)
     if lines[0].strip() == "```":  # the end of a table pasted from a chat or a page
         return []

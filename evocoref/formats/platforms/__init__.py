@@ -1,1 +1,1 @@
-"""Each platform's export, read by its own schema."""
+"""Readers of platforms' exports. Each module has a `NAME`, `recognises(record)` and `read(record)`."""

@@ -1,23 +1,22 @@
-"""The JSON of Facebook's "Download your information": its owner's comments and posts, and chats.
+"""Reading Facebook's "Download your information": its owner's posts, comments and chats.
 
-It has no ids and no links, so a post is known by its time, and only a chat makes a thread.
+It has no ids and no links, so a post's time serves as its id, and only a chat makes a thread.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from evocoref.document import Post
-from evocoref.formats.entries import Entry, Privacy, Record, author_of, columns_of, records, text_of, time_of
+from evocoref.formats.entries import Entry, Privacy, Record, dig, platform_entry, records, text_of
 from evocoref.formats.tally import LeftOut
 
 NAME = "Facebook's download"
+ACTIVITY_LISTS = ("comments_v2", "group_comments_v2", "group_posts_v2")
 ACTIVITY_KEYS = frozenset({"timestamp", "data", "title", "attachments", "tags"})
-LISTS = ("comments_v2", "group_comments_v2", "group_posts_v2")
-# A post that only shares a link or a photo has none of its own words.
-PARTS = frozenset({"comment", "post", "update_timestamp", "backdated_timestamp"})
+DATA_KEYS = frozenset({"comment", "post", "update_timestamp", "backdated_timestamp"})
 
 
 def recognises(record: Record) -> bool:
-    return _is_activity(record) or _is_chat(record) or any(isinstance(record.get(own), list) for own in LISTS)
+    has_list = any(isinstance(record.get(key), list) for key in ACTIVITY_LISTS)
+    return has_list or _is_activity(record) or _is_chat(record)
 
 
 def _is_activity(record: Record) -> bool:
@@ -25,52 +24,44 @@ def _is_activity(record: Record) -> bool:
         return False
     parts = records(record.get("data"))
     is_wordless = not any(parts) and not record.keys().isdisjoint(("attachments", "title"))
-    return is_wordless or any(part and part.keys() <= PARTS for part in parts)
+    return is_wordless or any(part and part.keys() <= DATA_KEYS for part in parts)
 
 
 def _is_chat(record: Record) -> bool:
-    """Whether it is a chat of Messenger or Instagram. One with end-to-end encryption has other keys."""
+    """Recognise a chat of Messenger or Instagram. One with end-to-end encryption has a "threadName"."""
     has_senders = any("sender_name" in message for message in records(record.get("messages")))
     return {"participants", "messages"} <= record.keys() and (has_senders or "threadName" in record)
 
 
 def read(record: Record) -> Iterator[Entry | LeftOut]:
     if _is_chat(record):
-        chat = (
-            _decoded(record.get("thread_path") or record.get("title") or record.get("threadName")) or "chat"
-        )
         for message in records(record["messages"]):
-            moment = text_of(message.get("timestamp_ms") or message.get("timestamp"))
-            sender = message.get("sender_name") or message.get("senderName")
-            entry = _entry(moment, message.get("content") or message.get("text"), sender, moment[:-3], chat)
+            time = text_of(dig(message, "timestamp_ms", "timestamp"))
+            sender = dig(message, "sender_name", "senderName")
+            entry = _entry(time, time[:-3], dig(message, "content", "text"), sender)
+            entry.thread = _decoded(dig(record, "thread_path", "title", "threadName")) or "chat"
             entry.privacy = Privacy.PRIVATE_FILE
             yield entry
         return
-    for item in (
-        [record] if _is_activity(record) else [own for key in LISTS for own in records(record.get(key))]
-    ):
-        moment, parts = text_of(item.get("timestamp")), records(item.get("data"))
-        found = [(own["post"], None) for own in parts if own.get("post")]
-        comments = (own["comment"] for own in parts if isinstance(own.get("comment"), Mapping))
-        found += [(own["comment"], own.get("author")) for own in comments if own.get("comment")]
-        for text, author in found:
-            entry = _entry(moment, text, author, moment)
-            entry.post.columns["title"] = _decoded(item.get("title"))  # says what it answers, in prose
+    for activity in [record] if _is_activity(record) else records(*map(record.get, ACTIVITY_LISTS)):
+        time = text_of(activity.get("timestamp"))
+        parts = [part for part in records(activity.get("data")) if dig(part, "post", "comment.comment")]
+        for part in parts:
+            entry = _entry(time, time, dig(part, "post", "comment.comment"), dig(part, "comment.author"))
+            entry.post.columns["title"] = _decoded(activity.get("title"))  # "Ana commented on Bo's post."
             yield entry
-        if not found:
+        if not parts:
             yield LeftOut("posts that hold only a picture or a link")
 
 
-def _entry(name: str, text: object, author: object, seconds: str, thread: str | None = None) -> Entry:
-    post = Post(name or "0", _decoded(text), author=author_of(_decoded(author)))
-    post.columns = columns_of(time := time_of(seconds))
-    return Entry(post, thread, time)
+def _entry(post_id: str, seconds: str, text: object, author: object) -> Entry:
+    return platform_entry("", id=post_id or "0", text=_decoded(text), author=_decoded(author), time=seconds)
 
 
 def _decoded(value: object) -> str:
-    """Facebook escapes each byte of UTF-8 as a character of its own, so that "é" arrives as "Ã©"."""
+    """Undo Facebook's escaping of each UTF-8 byte as a character, by which "é" arrives as "Ã©"."""
     text = text_of(value)
     try:
         return text.encode("latin-1").decode("utf-8")
-    except UnicodeError:  # someone has mended the file already
+    except UnicodeError:  # the text was not escaped in this way
         return text

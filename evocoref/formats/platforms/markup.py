@@ -1,66 +1,70 @@
-"""The text that a reader sees, of a post in HTML or in Reddit's Markdown."""
+"""Converting posts in HTML or Markdown to plain text, in which quoted lines open with "> "."""
 
 import re
 from functools import cache
 from html.parser import HTMLParser
 from typing import Any
 
-from evocoref.formats.entries import BadPost, quoted_lines, text_of
+from evocoref.formats.entries import BadRecord, text_of
 
 BLOCKS = frozenset("p blockquote pre li ul ol h1 h2 h3 h4 h5 h6".split())
-DEEPEST = 100  # levels of quotes and lists, past which the parser drops text
+MAX_NESTING = 100  # levels of quotes and lists, past which the Markdown parser drops text
 _MARKDOWN = re.compile(r"[*_~`\[\\&<>#\u200b]|^\s*[-+=]", re.MULTILINE)
 _TOO_DEEP = re.compile(r"^(?:\s{0,3}(?:>|[-+*] |\d{1,9}[.)] )){30}|^[ \t]{60}", re.MULTILINE)
 _SPOILER = re.compile(r">!([^\n]{0,2000}?)!<")
 
 
-class _Text(HTMLParser):
+def unescape(text: str) -> str:
+    """Undo the three escapes of Twitter and Reddit. `html.unescape` would also spoil "?a=1&copy=2"."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def quoted_lines(text: str) -> str:
+    """Open each line with "> ", which tells later stages that someone else wrote it."""
+    return "\n".join(f"> {line}" if line.strip() else line for line in text.split("\n"))
+
+
+class _BlockCollector(HTMLParser):
+    """Collects the text of each paragraph or other block, and whether it is inside a quotation."""
+
     def __init__(self, has_quote: bool) -> None:
         super().__init__()
-        self.blocks: list[list[str]] = [[]]
-        self.has_quote = has_quote
-        self.hidden_tag = ""
-        self.quotation_depth = 0
-        self.quoted_blocks: set[int] = set()
+        self.blocks: list[tuple[list[str], bool]] = [([], False)]
+        self.has_quote, self.hidden_tag, self.quotation_depth = has_quote, "", 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self.has_quote and "quote-inline" in (dict(attrs).get("class") or ""):
-            self.hidden_tag = tag  # "RE: address", added for clients that cannot show quotes
+            self.hidden_tag = tag  # Mastodon adds "RE: address" for clients that cannot show quotes
         elif tag == "br":
             self.handle_data("\n")
         elif tag in BLOCKS:
-            self.blocks.append([])
             self.quotation_depth += tag == "blockquote"
+            self.blocks.append(([], self.quotation_depth > 0))
 
     def handle_endtag(self, tag: str) -> None:
         if tag == self.hidden_tag:
             self.hidden_tag = ""
         if tag in BLOCKS:
-            self.blocks.append([])
             self.quotation_depth -= tag == "blockquote"
+            self.blocks.append(([], self.quotation_depth > 0))
 
     def handle_data(self, data: str) -> None:
         if not self.hidden_tag:
-            self.blocks[-1].append(data)
-            if self.quotation_depth > 0:
-                self.quoted_blocks.add(len(self.blocks) - 1)
+            self.blocks[-1][0].append(data)
 
 
-def html_text(html: object, quoted: str | None = None) -> str:
-    parser = _Text(has_quote=quoted is not None)
+def html_text(html: object, has_quote: bool = False) -> str:
+    parser = _BlockCollector(has_quote)
     try:
         parser.feed(text_of(html))
         parser.close()
-    except (AssertionError, ValueError) as error:  # how html.parser refuses "<![x" and huge references
-        raise BadPost(f"a post's content is not HTML ({error}). Export it again") from error
-    blocks = enumerate("".join(block).strip() for block in parser.blocks)
-    return "\n\n".join(
-        quoted_lines(text) if n in parser.quoted_blocks else text for n, text in blocks if text
-    )
+    except (AssertionError, ValueError) as error:  # html.parser raises these for "<![x" and huge references
+        raise BadRecord(f"a post's content is not HTML ({error}). Export it again") from error
+    blocks = (("".join(parts).strip(), is_quoted) for parts, is_quoted in parser.blocks)
+    return "\n\n".join(quoted_lines(text) if is_quoted else text for text, is_quoted in blocks if text)
 
 
 def markdown_text(markdown: str) -> str:
-    """Each line of a quotation keeps its ">", by which later stages know who said it."""
     if not _MARKDOWN.search(markdown) or _TOO_DEEP.search(markdown):
         return markdown
     blocks, depth, bullet = [], 0, ""
@@ -86,5 +90,5 @@ def _parser() -> Any:
     from markdown_it import MarkdownIt
 
     # Without "reference", a line such as "[edit]: thanks" stays.
-    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": DEEPEST})
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_NESTING})
     return parser.enable("strikethrough").disable("reference")

@@ -1,181 +1,149 @@
-"""Twitter/X: API v2 (pages with `includes`, or flattened by twarc), API v1.1, and the site's own objects."""
+"""Reading Twitter/X: API v2 (in pages, or flattened by twarc), API v1.1, and the objects of the website."""
 
 from collections.abc import Iterator, Mapping
 
-from evocoref.document import Post
 from evocoref.formats.columns import find_columns
 from evocoref.formats.entries import (
-    Copy,
     Entry,
+    Origin,
     Record,
-    author_of,
-    columns_of,
     dig,
-    earlier_versions,
-    id_of,
-    language_of,
-    name_of,
+    platform_entry,
     records,
-    repost_of,
+    repost_entry,
     text_of,
-    time_of,
-    unescape,
 )
+from evocoref.formats.platforms.markup import unescape
 from evocoref.formats.tally import LeftOut
 
 NAME, PLATFORM = "Twitter/X", "twitter"
 # The API spells each of these with "tweet" or with "post".
 REFERENCES = ("referenced_tweets", "referenced_posts")
 VERSIONS = ("edit_history_tweet_ids", "edit_history_post_ids")
-LONG_TEXT = ("note_tweet", "note_post")
-V2_FIELDS = frozenset({*REFERENCES, *VERSIONS, *LONG_TEXT, "__twarc"})
+QUOTED_ID = ("quoted_status_id_str", "quoted_status_id", "quoted_status.id_str", "quoted_status.id")
+USER_KEYS = frozenset({"screen_name", "id_str"})
+V2_KEYS = frozenset({*REFERENCES, *VERSIONS, "note_tweet", "note_post", "__twarc"})
 
 
 def recognises(record: Record) -> bool:
-    return _is_v1(_unwrapped(record)) or _is_v2(record) or _is_page(record) or _is_site(_unwrapped(record))
+    return _is_v1(tweet := _unwrapped(record)) or _is_v2(record) or _is_page(record) or _is_website(tweet)
 
 
 def read(record: Record) -> Iterator[Entry | LeftOut]:
-    if _is_site(tweet := _unwrapped(record)):
-        yield from _read_v1(_from_site(tweet))
+    if _is_website(tweet := _unwrapped(record)):
+        yield from _read_v1(_website_as_v1(tweet))
     elif _is_page(record):
-        users = {name_of(user.get("id")): user for user in records(dig(record, "includes", "users"))}
-        for tweet in _data(record) + records(_either(record.get("includes"), ("tweets", "posts"))):
+        users = {text_of(user.get("id")): user for user in records(dig(record, "includes.users"))}
+        for tweet in records(record.get("data"), dig(record, "includes.tweets", "includes.posts")):
             yield from _read_v2(tweet, users)
-    elif _is_v1(tweet := _unwrapped(record)):
-        yield from _read_v1(tweet)
     else:
-        yield from _read_v2(record, {})
+        yield from _read_v1(tweet) if _is_v1(tweet) else _read_v2(record, {})
 
 
-def _either(record: object, names: tuple[str, str]) -> object:
-    return dig(record, names[0]) or dig(record, names[1])
+def earlier_versions(post_id: str, history: object) -> tuple[str, ...]:
+    """Return the ids that come before a tweet's id in its history of edits."""
+    ids = list(map(text_of, history)) if isinstance(history, list) else []
+    return tuple(ids[: ids.index(post_id)]) if post_id in ids else ()
 
 
 def _unwrapped(record: Record) -> Record:
-    """The archive's tweets.js puts each tweet under "tweet"."""
     return record["tweet"] if isinstance(record.get("tweet"), Mapping) else record
 
 
 def _is_v1(record: Record) -> bool:
-    """Other tools borrow the name id_str, but then give parents and authors their own way."""
+    """Recognise API v1.1. Other tools use the key id_str too, but have other keys for parents or authors."""
     if "id_str" not in record or not ("full_text" in record or "text" in record):
         return False
-    columns = find_columns(record, {})
+    columns, user = find_columns(record, {}), record.get("user")
     parent, author = columns.get("parent", "in_reply_to_status_id"), columns.get("author", "user")
-    user = record.get("user")
-    is_twitters = isinstance(user, Mapping) and ("screen_name" in user or user.keys() <= {"id", "id_str"})
-    usual = is_twitters or (user is None and "thread" not in columns) or dig(user, "id_str") is not None
-    return parent.startswith("in_reply_to_status_id") and author == "user" and usual
-
-
-def _is_site(record: Record) -> bool:
-    """As the site's pages get it, which Zeeschuimer and 4CAT collect."""
-    return dig(record, "legacy", "full_text") is not None
-
-
-def _from_site(tweet: Record) -> Record:
-    """In the shape of API v1.1, which its "legacy" part nearly has."""
-    legacy, account = tweet["legacy"], dig(tweet, "core", "user_results", "result")
-    users = records([dig(account, "legacy"), dig(account, "core"), tweet.get("user")])
-    found = {"id_str": tweet.get("rest_id"), **legacy}
-    found["user"] = {"id_str": legacy.get("user_id_str")} | {k: v for own in users for k, v in own.items()}
-    found["full_text"] = (
-        dig(tweet, "note_tweet", "note_tweet_results", "result", "text") or legacy["full_text"]
-    )
-    found["edit_history"] = tweet.get("edit_control")
-    for name, holder in (("retweeted_status", legacy), ("quoted_status", tweet)):
-        for inner in map(_unwrapped, records([dig(holder, f"{name}_result", "result")])):
-            if _is_site(inner):
-                found[name] = _from_site(inner)
-    return found
+    is_account = isinstance(user, Mapping) and (user.keys() & USER_KEYS or user.keys() <= {"id"})
+    user_fits = is_account or (user is None and "thread" not in columns)
+    return parent.startswith("in_reply_to_status_id") and author == "user" and bool(user_fits)
 
 
 def _is_v2(record: Record) -> bool:
-    if "text" not in record or "id" not in record:
-        return False
-    # Other tools borrow the names conversation_id and author_id, but then link replies their own way.
-    linked = "parent" in find_columns(record, {})
-    usual = "conversation_id" in record and "author_id" in record
-    return not linked and (usual or not V2_FIELDS.isdisjoint(record))
-
-
-def _data(page: Record) -> list[Record]:
-    data = page.get("data")
-    return [data] if isinstance(data, Mapping) else records(data)
+    """Recognise API v2. Other tools use conversation_id and author_id too, but have a key for the parent."""
+    has_keys = {"conversation_id", "author_id"} <= record.keys() or not V2_KEYS.isdisjoint(record)
+    return has_keys and {"text", "id"} <= record.keys() and "parent" not in find_columns(record, {})
 
 
 def _is_page(record: Record) -> bool:
-    data = _data(record)
-    if not data:  # a search or a look-up that found nothing
-        return dig(record, "meta", "result_count") is not None or record.keys() - {"__twarc"} == {"errors"}
+    if not (data := records(record.get("data"))):  # a search or a look-up that found nothing
+        return dig(record, "meta.result_count") is not None or record.keys() - {"__twarc"} == {"errors"}
     return "text" in data[0] and ("includes" in record or any(map(_is_v2, data)))
 
 
-def _read_v2(first: Record, users: Mapping[str | None, Record]) -> Iterator[Entry]:
-    pending = [(first, Copy.FULL)]
-    while pending:
-        tweet, copy = pending.pop()
-        references = records(_either(tweet, REFERENCES))
-        pending += [(flattened, Copy.EMBEDDED) for flattened in references if "text" in flattened]
-        links = {name_of(link.get("type")): name_of(link.get("id")) for link in references}
-        text = unescape(text_of(dig(_either(tweet, LONG_TEXT), "text") or tweet.get("text")))
-        lang = language_of(tweet.get("lang"))
-        if original := links.get("retweeted") or links.get("reposted"):
-            yield repost_of(original, text, lang, PLATFORM)
-            continue
-        user = tweet.get("author") or users.get(name_of(tweet.get("author_id")))
-        user = user or tweet.get(find_columns(tweet, {}).get("author", ""))  # as a script added it
-        handle = user if isinstance(user, str) else dig(user, "username") or tweet.get("username")
-        post = Post(
-            id_of(tweet.get("id")),
-            text,
-            parent=links.get("replied_to"),
-            author=author_of(handle or tweet.get("author_id")),
-            quoted=links.get("quoted"),
-            lang=lang,
-            author_name=name_of(dig(user, "name")),
-        )
-        thread, time = name_of(tweet.get("conversation_id")), time_of(tweet.get("created_at"))
-        counts = {
-            own: dig(tweet, "public_metrics", f"{own}_count")
-            for own in ("like", "retweet", "repost", "reply")
-        }
-        reposts = counts["repost"] if counts["retweet"] is None else counts["retweet"]
-        post.columns = columns_of(time, likes=counts["like"], reposts=reposts, reply_count=counts["reply"])
-        yield Entry(
-            post, thread, time, PLATFORM, copy, replaces=earlier_versions(post, _either(tweet, VERSIONS))
-        )
+def _is_website(record: Record) -> bool:
+    """Recognise a tweet as the website loads it, which is how Zeeschuimer and 4CAT collect it."""
+    return dig(record, "legacy.full_text") is not None
 
 
-def _read_v1(first: Record) -> Iterator[Entry | LeftOut]:
-    pending = [(first, Copy.FULL)]
-    while pending:
-        tweet, copy = pending.pop()
-        original, quoted = tweet.get("retweeted_status"), tweet.get("quoted_status")
-        pending += [(inner, Copy.EMBEDDED) for inner in records([original, quoted])]
-        if isinstance(original, Mapping):
-            yield LeftOut("reposts")
-            continue
-        text = dig(tweet, "extended_tweet", "full_text") or tweet.get("full_text") or tweet.get("text")
-        post = Post(
-            id_of(_v1_id(tweet, "id")),
-            unescape(text_of(text)),
-            parent=_v1_id(tweet, "in_reply_to_status_id"),
-            author=author_of(dig(tweet, "user", "screen_name") or _v1_id(tweet.get("user"), "id")),
-            quoted=_v1_id(tweet, "quoted_status_id") or _v1_id(quoted, "id"),
-            lang=language_of(tweet.get("lang")),
-            author_name=name_of(dig(tweet, "user", "name")),
-        )
-        earlier = earlier_versions(post, dig(tweet, "edit_history", "edit_tweet_ids"))
-        time, likes, reposts = (
-            time_of(tweet.get("created_at")),
-            *map(tweet.get, ("favorite_count", "retweet_count")),
-        )
-        post.columns = columns_of(time, likes=likes, reposts=reposts, reply_count=tweet.get("reply_count"))
-        yield Entry(post, None, time, PLATFORM, copy, replaces=earlier)
+def _website_as_v1(tweet: Record) -> Record:
+    account = dig(tweet, "core.user_results.result")
+    user = {"id_str": dig(tweet, "legacy.user_id_str")}
+    for details in records(dig(account, "legacy"), dig(account, "core"), tweet.get("user")):
+        user |= details
+    v1 = {"id_str": tweet.get("rest_id"), **tweet["legacy"], "user": user}
+    v1["full_text"] = dig(tweet, "note_tweet.note_tweet_results.result.text", "legacy.full_text")
+    v1["edit_history"] = tweet.get("edit_control")
+    for key, holder in (("retweeted_status", tweet["legacy"]), ("quoted_status", tweet)):
+        for inner in filter(_is_website, map(_unwrapped, records(dig(holder, f"{key}_result.result")))):
+            v1[key] = _website_as_v1(inner)
+    return v1
 
 
-def _v1_id(record: object, field: str) -> str | None:
-    """The string form comes first: JavaScript rounds the number."""
-    return name_of(dig(record, f"{field}_str") or dig(record, field))
+def _read_v2(tweet: Record, users: Mapping[str, Record], origin: Origin = Origin.DIRECT) -> Iterator[Entry]:
+    references = records(dig(tweet, *REFERENCES))
+    links = {text_of(link.get("type")): text_of(link.get("id")) for link in references}
+    user = tweet.get("author") or users.get(text_of(tweet.get("author_id")))
+    user = user or tweet.get(find_columns(tweet, {}).get("author", ""))  # a key that a script has added
+    metrics = {"likes": "like", "reposts": "repost", "reply_count": "reply"}
+    if dig(tweet, "public_metrics.retweet_count") is not None:
+        metrics["reposts"] = "retweet"
+    entry = platform_entry(
+        PLATFORM,
+        origin,
+        id=tweet.get("id"),
+        text=unescape(text_of(dig(tweet, "note_tweet.text", "note_post.text", "text"))),
+        parent=links.get("replied_to"),
+        quoted=links.get("quoted"),
+        thread=tweet.get("conversation_id"),
+        author=(user if isinstance(user, str) else dig(user, "username"))
+        or dig(tweet, "username", "author_id"),
+        author_name=dig(user, "name"),
+        lang=tweet.get("lang"),
+        time=tweet.get("created_at"),
+        columns={name: dig(tweet, f"public_metrics.{key}_count") for name, key in metrics.items()},
+    )
+    entry.replaces = earlier_versions(entry.post.id, dig(tweet, *VERSIONS))
+    original_id = links.get("retweeted") or links.get("reposted")
+    yield repost_entry(original_id, entry.post.text, entry.post.lang, PLATFORM) if original_id else entry
+    for reference in references:
+        if "text" in reference:  # twarc puts the whole tweet there
+            yield from _read_v2(reference, users, Origin.EMBEDDED)
+
+
+def _read_v1(tweet: Record, origin: Origin = Origin.DIRECT) -> Iterator[Entry | LeftOut]:
+    yield LeftOut("reposts") if records(tweet.get("retweeted_status")) else _v1_entry(tweet, origin)
+    for inner in records(tweet.get("quoted_status"), tweet.get("retweeted_status")):
+        yield from _read_v1(inner, Origin.EMBEDDED)
+
+
+def _v1_entry(tweet: Record, origin: Origin) -> Entry:
+    """Read a tweet of API v1.1. An id's string form comes first, since JavaScript rounds the number."""
+    counts = {"likes": "favorite_count", "reposts": "retweet_count", "reply_count": "reply_count"}
+    entry = platform_entry(
+        PLATFORM,
+        origin,
+        id=dig(tweet, "id_str", "id"),
+        text=unescape(text_of(dig(tweet, "extended_tweet.full_text", "full_text", "text"))),
+        parent=dig(tweet, "in_reply_to_status_id_str", "in_reply_to_status_id"),
+        quoted=dig(tweet, *QUOTED_ID),
+        author=dig(tweet, "user.screen_name", "user.id_str", "user.id"),
+        author_name=dig(tweet, "user.name"),
+        lang=tweet.get("lang"),
+        time=tweet.get("created_at"),
+        columns={name: tweet.get(key) for name, key in counts.items()},
+    )
+    entry.replaces = earlier_versions(entry.post.id, dig(tweet, "edit_history.edit_tweet_ids"))
+    return entry

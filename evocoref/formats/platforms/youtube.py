@@ -1,35 +1,18 @@
-"""YouTube: the Data API's comments and threads, yt-dlp's videos, and youtube-comment-downloader's lines."""
+"""Reading YouTube's comments, from the Data API, yt-dlp or youtube-comment-downloader."""
 
 from collections.abc import Iterator
 
-from evocoref.document import Post
-from evocoref.formats.entries import (
-    Entry,
-    Record,
-    author_of,
-    columns_of,
-    dig,
-    id_of,
-    name_of,
-    records,
-    text_of,
-    time_of,
-)
+from evocoref.formats.entries import Entry, Record, dig, id_of, platform_entry, records, text_of
 from evocoref.formats.platforms.markup import html_text
 
 NAME = "YouTube"
+API_PATHS = ("snippet.topLevelComment", "snippet.textOriginal", "snippet.textDisplay")
+DOWNLOADER_KEYS = frozenset({"cid", "text", "channel", "votes"})
 
 
 def recognises(record: Record) -> bool:
-    snippet = (dig(record, "snippet", own) for own in ("topLevelComment", "textOriginal", "textDisplay"))
-    is_comment = str(record.get("kind")).startswith("youtube#comment") or any(
-        own is not None for own in snippet
-    )
-    return is_comment or _is_video(record) or _is_downloaded(record)
-
-
-def _is_downloaded(record: Record) -> bool:
-    return {"cid", "text", "channel", "votes"} <= record.keys()
+    is_api = str(record.get("kind")).startswith("youtube#comment") or dig(record, *API_PATHS) is not None
+    return is_api or _is_video(record) or record.keys() >= DOWNLOADER_KEYS
 
 
 def _is_video(record: Record) -> bool:
@@ -39,52 +22,54 @@ def _is_video(record: Record) -> bool:
 def read(record: Record) -> Iterator[Entry]:
     if _is_video(record):
         yield from _read_video(record)
-        return
-    if _is_downloaded(record):
-        yield _downloaded(record)
-        return
-    for item in records(record["items"]) if "items" in record else [record]:
-        yield (first := _entry(dig(item, "snippet", "topLevelComment") or item, None))
-        yield from (_entry(own, first.post.id) for own in records(dig(item, "replies", "comments")))
+    elif record.keys() >= DOWNLOADER_KEYS:
+        yield platform_entry(
+            "youtube",
+            id=record["cid"],
+            text=record["text"],
+            parent=id_of(record["cid"]).rpartition(".")[0],  # a reply's id is "PARENT.REPLY"
+            author=record.get("author"),
+            account=record["channel"],
+            time=record.get("time_parsed"),
+            columns={"likes": record["votes"]},
+        )
+    else:
+        for item in records(record.get("items", record)):
+            yield (first := _api_entry(dig(item, "snippet.topLevelComment") or item, None))
+            yield from (_api_entry(reply, first.post.id) for reply in records(dig(item, "replies.comments")))
 
 
 def _read_video(video: Record) -> Iterator[Entry]:
-    """Its title and description are the post that the comments answer."""
-    name = id_of(video.get("id"))
-    text = "\n\n".join(filter(None, (text_of(video.get(own)) for own in ("title", "description"))))
-    # Comments are signed with a channel's handle, which is its id here.
-    handle = text_of(video.get("uploader_id"))
+    """Read yt-dlp's record of a video. Its title and description are the post that the comments answer."""
+    text = "\n\n".join(filter(None, (text_of(video.get("title")), text_of(video.get("description")))))
+    handle = text_of(video.get("uploader_id"))  # the uploader's comments are signed with this
     first = {**video, "text": text, "author": handle if handle.startswith("@") else video.get("uploader")}
-    for position, item in enumerate([first, *records(video.get("comments"))]):
-        parent = name_of(item.get("parent"))
-        post = Post(
-            id_of(item.get("id")),
-            text_of(item.get("text")) or html_text(item.get("html")),
-            parent=None if item is first else name if parent in (None, "root") else parent,
-            author=author_of(item.get("author")),
+    for position, item in enumerate(records(first, video.get("comments"))):
+        parent = video.get("id") if item.get("parent") in (None, "", "root") else item["parent"]
+        entry = platform_entry(
+            "",
+            id=item.get("id"),
+            text=item.get("text") or html_text(item.get("html")),
+            parent=None if item is first else parent,
+            thread=video.get("id"),
+            author=item.get("author"),
+            account=item.get("author_id"),
+            time=item.get("timestamp"),
+            columns={"likes": item.get("like_count"), "video": video.get("id")},
         )
-        time = time_of(item.get("timestamp"))
-        post.columns = columns_of(time, likes=item.get("like_count"), video=name)
         # Times are rounded, as in "1 year ago", so the file's order breaks their ties.
-        yield Entry(post, name, (time or 0) + position / 1e6, account=text_of(item.get("author_id")))
+        entry.time = (entry.time or 0) + position / 1e6
+        yield entry
 
 
-def _downloaded(comment: Record) -> Entry:
-    """A reply's id is its parent's, a full stop, and its own."""
-    name, time = id_of(comment["cid"]), time_of(comment.get("time_parsed"))
-    post = Post(name, text_of(comment["text"]), author=author_of(comment.get("author")))
-    post.parent, post.columns = name.rpartition(".")[0] or None, columns_of(time, likes=comment["votes"])
-    return Entry(post, None, time, "youtube", account=text_of(comment["channel"]))
-
-
-def _entry(comment: object, parent: str | None) -> Entry:
-    snippet = dig(comment, "snippet")
-    post = Post(
-        id_of(dig(comment, "id")),
-        text_of(dig(snippet, "textOriginal")) or html_text(dig(snippet, "textDisplay")),
-        parent=name_of(dig(snippet, "parentId")) or parent,
-        author=author_of(dig(snippet, "authorDisplayName")),
+def _api_entry(comment: object, parent: str | None) -> Entry:
+    return platform_entry(
+        "youtube",
+        id=dig(comment, "id"),
+        text=dig(comment, "snippet.textOriginal") or html_text(dig(comment, "snippet.textDisplay")),
+        parent=dig(comment, "snippet.parentId") or parent,
+        author=dig(comment, "snippet.authorDisplayName"),
+        account=dig(comment, "snippet.authorChannelId.value"),
+        time=dig(comment, "snippet.publishedAt"),
+        columns={"likes": dig(comment, "snippet.likeCount"), "video": dig(comment, "snippet.videoId")},
     )
-    time = time_of(dig(snippet, "publishedAt"))
-    post.columns = columns_of(time, likes=dig(snippet, "likeCount"), video=dig(snippet, "videoId"))
-    return Entry(post, None, time, "youtube", account=text_of(dig(snippet, "authorChannelId", "value")))

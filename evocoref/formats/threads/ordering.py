@@ -10,39 +10,35 @@ from evocoref.errors import InputError
 from evocoref.formats.entries import Entry
 
 MAX_THREAD_POSTS = 200_000
-ID_PREFIXES = {
-    "reddit": re.compile("^t[13]_"),
-    "bluesky": re.compile("^at://.*/"),
-    "telegram": re.compile("^.*/"),
-}
+ID_PREFIXES = {"reddit": "^t[13]_", "bluesky": "^at://.*/", "telegram": "^.*/"}
 
 
 @dataclass(eq=False, slots=True)
-class Node:
-    """An entry, with the posts that it answers and quotes where they are in the input."""
+class PostNode:
+    """An entry, linked to its parent and to the post that it quotes, if those are in the input."""
 
     entry: Entry
-    parent: "Node | None" = field(default=None, repr=False)
-    quoted: "Node | None" = field(default=None, repr=False)
+    parent: "PostNode | None" = field(default=None, repr=False)
+    quoted: "PostNode | None" = field(default=None, repr=False)
 
 
 def natural_key(name: str) -> str:
-    """A key under which "9" sorts before "10"."""
+    """Return a key under which "9" sorts before "10"."""
     return re.sub("[0-9]+", lambda digits: f"{len(digits[0]):04}{digits[0]}", name)
 
 
 def count_words(text: str) -> int:
-    """The number of words, less links, handles, hashtags and emoji."""
+    """Count the words, leaving out links, handles, hashtags and emoji."""
     return sum(word[0].isalpha() and "://" not in word for word in text.split())
 
 
 def short_id(name: str, platform: str) -> str:
-    return (ID_PREFIXES[platform].sub("", name) or name) if platform in ID_PREFIXES else name
+    return (re.sub(ID_PREFIXES[platform], "", name) or name) if platform in ID_PREFIXES else name
 
 
-def linked_by_id(entries: list[Entry]) -> list[Node]:
-    """Link posts that are known to be one document."""
-    nodes = [Node(entry) for entry in entries]
+def linked_by_id(entries: list[Entry]) -> list[PostNode]:
+    """Link posts that are known to form one document."""
+    nodes = [PostNode(entry) for entry in entries]
     by_id = {node.entry.post.id: node for node in reversed(nodes)}
     for node in nodes:
         post = node.entry.post
@@ -52,16 +48,13 @@ def linked_by_id(entries: list[Entry]) -> list[Node]:
     return nodes
 
 
-def too_many_posts(entry: Entry) -> InputError:
-    cause = f"the thread of post {entry.post.id} has more than the limit of {MAX_THREAD_POSTS:,} posts"
-    return InputError(entry.source, entry.line, f"{cause}. Split it, or check the thread column")
-
-
-def build_document(nodes: list[Node]) -> Document:
+def build_document(nodes: list[PostNode]) -> Document:
     """Order the posts, and give them short ids that are unique in the document."""
     if len(nodes) > MAX_THREAD_POSTS:
-        raise too_many_posts(nodes[0].entry)
-    for node in nodes:  # some exports mark a root as its own parent
+        entry = nodes[0].entry
+        cause = f"the thread of post {entry.post.id} has more than the limit of {MAX_THREAD_POSTS:,} posts"
+        raise InputError(entry.source, entry.line, f"{cause}. Split it, or check the thread column")
+    for node in nodes:  # some exports mark a root as the parent of itself
         if node.parent is node:
             node.parent = node.entry.post.parent = None
         if node.quoted is node:
@@ -81,7 +74,7 @@ def build_document(nodes: list[Node]) -> Document:
 
 
 def _tell_authors_apart(entries: list[Entry]) -> None:
-    """Two accounts of one name would be one speaker."""
+    """Add the account to an author's name, where two accounts in the thread share that name."""
     accounts = defaultdict(set)
     for entry in entries:
         accounts[entry.post.author].add(entry.account)
@@ -91,7 +84,7 @@ def _tell_authors_apart(entries: list[Entry]) -> None:
             entry.post.author = entry.account if is_address else f"{author} ({entry.account})"
 
 
-def _sibling_key(node: Node) -> tuple[float, int, str, str, str]:
+def _sibling_key(node: PostNode) -> tuple[float, int, str, str, str]:
     entry, post = node.entry, node.entry.post
     name = short_id(post.id, entry.platform)
     time = math.inf if entry.time is None else entry.time
@@ -100,35 +93,35 @@ def _sibling_key(node: Node) -> tuple[float, int, str, str, str]:
     return time, 0, natural_key(name), post.author or "", post.text
 
 
-def _reading_order(nodes: list[Node]) -> list[Node]:
-    """Depth first. A post comes after both its parent and the post that it quotes."""
+def _reading_order(nodes: list[PostNode]) -> list[PostNode]:
+    """Sort posts depth first. A post comes after both its parent and the post that it quotes."""
     nodes = sorted(nodes, key=_sibling_key)
-    followers: defaultdict[Node, list[Node]] = defaultdict(list)
-    waits: Counter[Node] = Counter()
+    followers: defaultdict[PostNode, list[PostNode]] = defaultdict(list)
+    unplaced_links: Counter[PostNode] = Counter()
     for link in ("parent", "quoted"):  # so that replies come before quotes
         for node in nodes:
             if earlier := getattr(node, link):
                 followers[earlier].append(node)
-                waits[node] += 1
-    roots: dict[str | None, list[Node]] = {None: []}  # the replies to one missing post stay together
+                unplaced_links[node] += 1
+    roots: dict[str | None, list[PostNode]] = {None: []}  # the replies to one missing post stay together
     for node in nodes:
-        if not waits[node]:
+        if not unplaced_links[node]:
             roots.setdefault(node.entry.post.parent, []).append(node)
     pending = [node for group in roots.values() for node in group][::-1]
     ordered = []
     while pending:
         ordered.append(node := pending.pop())
         for follower in reversed(followers[node]):
-            waits[follower] -= 1
-            if not waits[follower]:
+            unplaced_links[follower] -= 1
+            if not unplaced_links[follower]:
                 pending.append(follower)
     if len(ordered) < len(nodes):
-        raise _cycle_error([node for node in nodes if waits[node]])
+        raise _cycle_error([node for node in nodes if unplaced_links[node]])
     return ordered
 
 
-def _cycle_error(stuck: list[Node]) -> InputError:
-    unplaced, steps, node = set(stuck), dict[Node, int](), stuck[0]
+def _cycle_error(stuck: list[PostNode]) -> InputError:
+    unplaced, steps, node = set(stuck), dict[PostNode, int](), stuck[0]
     while node not in steps:
         steps[node] = len(steps)
         node = next(earlier for earlier in (node.parent, node.quoted) if earlier and earlier in unplaced)
@@ -138,33 +131,28 @@ def _cycle_error(stuck: list[Node]) -> InputError:
     return InputError(node.entry.source, node.entry.line, cause)
 
 
-def _shorten_ids(nodes: list[Node]) -> None:
+def _shorten_ids(nodes: list[PostNode]) -> None:
     """Drop a platform's id prefix where that stays unambiguous, and number the posts that share an id."""
-    meanings: defaultdict[str, set[str]] = defaultdict(set)
+    full_ids: defaultdict[str, set[str]] = defaultdict(set)  # by short id
     absent = set()
     for node in nodes:
         post = node.entry.post
         for name in filter(None, (post.id, post.parent, post.quoted)):
-            meanings[short_id(name, node.entry.platform)].add(name)
-        absent |= {
-            name for name, link in ((post.parent, node.parent), (post.quoted, node.quoted)) if not link
-        }
+            full_ids[short_id(name, node.entry.platform)].add(name)
+        absent |= {None if node.parent else post.parent, None if node.quoted else post.quoted}
 
-    def shortened(name: str, node: Node) -> str:
+    def shortened(name: str, node: PostNode) -> str:
         short = short_id(name, node.entry.platform)
-        return short if len(meanings[short]) == 1 else name
+        return short if len(full_ids[short]) == 1 else name
 
     uses = Counter(name for name in absent if name)
     for node in nodes:  # in reading order, so a post's parent and quote already have their ids
         post = node.entry.post
         post.id = name = shortened(post.id, node)
         uses[name] += 1
-        while uses[name] > 1 and meanings.get(post.id):
+        while uses[name] > 1 and full_ids.get(post.id):
             post.id = f"{name}~{uses[name]}"
-            uses[name] += bool(meanings.get(post.id))
-        post.parent = (
-            node.parent.entry.post.id if node.parent else post.parent and shortened(post.parent, node)
-        )
-        post.quoted = (
-            node.quoted.entry.post.id if node.quoted else post.quoted and shortened(post.quoted, node)
-        )
+            uses[name] += bool(full_ids.get(post.id))
+        for link in ("parent", "quoted"):
+            linked, name = getattr(node, link), getattr(post, link)
+            setattr(post, link, linked.entry.post.id if linked else name and shortened(name, node))
