@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from evocoref import registry
 from evocoref.errors import EvocorefError, InputError
 from evocoref.runtime.files import atomic_write, read_pieces
+from evocoref.storage.upgrades.records import MODEL_FORMAT, upgrade_model
 
 if TYPE_CHECKING:
     from evocoref.language import Language
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Model"]
 
-FORMAT_VERSION = 2
-_ADDED_IN_2 = ("first_pass", "calibration")
+_TABLES = ("weights", "first_pass", "calibration")
+_FIELDS = {"lang": str, "heuristics": str, "votes": list, "set_version": int, "trained_on": dict}
 MAX_WEIGHT = 30  # the kernel holds a weight in 16 bits
 
 
@@ -32,36 +33,35 @@ class Model:
     set_version: int = 1
     trained_on: Mapping[str, Any] = field(default_factory=dict)
     path: Path | None = field(default=None, compare=False)
-    first_pass: Mapping[str, float] = field(default_factory=dict)  # the weights that build the chains so far
-    calibration: Mapping[str, float] = field(default_factory=dict)  # of confidences; else a default serves
+    first_pass: Mapping[str, float] = field(default_factory=dict)  # empty unless there is a second pass
+    calibration: Mapping[str, float] = field(default_factory=dict)  # of confidences; empty for the default
     rules: Mapping[str, "Rule"] = field(default_factory=dict)  # each is a gene, beside those of the set
     grammar: Mapping[str, Any] = field(default_factory=dict)  # learned, for a language without a plugin
 
+    @property
+    def first_pass_weights(self) -> Mapping[str, float]:
+        """The weights that build the chains for a second pass. A model with one pass is its own first."""
+        return self.first_pass or self.weights
+
     @classmethod
     def load(cls, name: str | PathLike[str]) -> "Model":
-        """A shipped model by name, a `model.json`, a folder that holds one, or a file of rules."""
+        """Load a shipped model by name, a `model.json`, a folder that holds one, or a file of rules."""
         path = find_model(name)
         return cls._from_rules(path) if is_rule_file(path) else cls._from_record(read_record(path), path)
 
     @classmethod
     def _from_record(cls, record: dict[str, Any], path: Path) -> "Model":
-        if record.get("format_version") not in range(1, FORMAT_VERSION + 1):
-            cause = f"its format_version is {record.get('format_version')!r}, not {FORMAT_VERSION}"
-            raise InputError(path, None, f"{cause}. If it is a model, upgrade evocoref")
-        expected = {"lang": str, "heuristics": str, "weights": dict, "votes": list, "set_version": int}
-        if record["format_version"] > 1:
-            expected |= dict.fromkeys(_ADDED_IN_2, dict)
-        for key, kind in (expected | {"trained_on": dict}).items():
+        record, expected = upgrade_model(record, path), _FIELDS | dict.fromkeys(_TABLES, dict)
+        for key, kind in expected.items():
             if not isinstance(record.get(key), kind):
                 raise InputError(
-                    path, None, f'"{key}" is missing or is no {kind.__name__}. Evolve the model again'
+                    path, None, f'"{key}" is missing or is not a {kind.__name__}. Evolve the model again'
                 )
-        tables = [record[key] for key in ("weights", *_ADDED_IN_2) if key in expected]
-        for gene, weight in (item for table in tables for item in table.items()):
+        for gene, weight in (item for table in _TABLES for item in record[table].items()):
             if type(weight) not in (int, float) or not abs(weight) <= MAX_WEIGHT:
                 raise InputError(path, None, f"the weight of {gene} must be a number within ±{MAX_WEIGHT}")
         record["votes"] = list(map(str, record["votes"]))
-        model = cls(**{key: record[key] for key in expected}, trained_on=record["trained_on"], path=path)
+        model = cls(**{key: record[key] for key in expected}, path=path)
         try:
             model = replace(model, rules=_stored_rules(record, path), grammar=dict(record.get("grammar", {})))
             if model.grammar:
@@ -87,8 +87,8 @@ class Model:
         elif base.lang not in registry.installed(registry.LANGUAGES):
             base = replace(base, grammar={"pronouns": {}})
         weights, first_pass = (
-            {gene: weight for gene, weight in own.items() if gene not in base.rules}
-            for own in (base.weights, base.first_pass or base.weights)
+            {gene: weight for gene, weight in table.items() if gene not in base.rules}
+            for table in (base.weights, base.first_pass_weights)
         )
         two_passes = base.first_pass or any(rule.second_pass for rule in content.rules.values())
         first_pass = first_pass | content.first_pass if two_passes else {}
@@ -105,7 +105,7 @@ class Model:
 
     def save(self, path: Path) -> None:
         record = {
-            "format_version": FORMAT_VERSION,
+            "format_version": MODEL_FORMAT,
             "lang": self.lang,
             "heuristics": self.heuristics,
             "set_version": self.set_version,
@@ -154,7 +154,7 @@ class Model:
         raise InputError(
             self.path or "the model",
             None,
-            f"its genes do not match the plugin: {cause}. Else evolve it again",
+            f"its genes do not match the plugin: {cause}. Otherwise evolve it again",
         )
 
 
@@ -163,7 +163,7 @@ def _stored_rules(record: Mapping[str, Any], path: Path) -> dict[str, "Rule"]:
         return {}
     from evocoref.rules.rule import Rule
 
-    return {name: Rule.from_json(own, f"{path}, {name}") for name, own in record["rules"].items()}
+    return {name: Rule.from_json(rule, f"{path}, {name}") for name, rule in record["rules"].items()}
 
 
 def is_rule_file(path: Path) -> bool:
@@ -171,7 +171,7 @@ def is_rule_file(path: Path) -> bool:
 
 
 def open_model(path: Path) -> Model | dict[str, Any]:
-    """The model in a file or, for one that only a plugin can open, its record."""
+    """Load the model in a file, or return its JSON record if only a plugin can open it."""
     if is_rule_file(path):
         return Model.load(path)
     record = read_record(path)
@@ -183,7 +183,7 @@ def shipped_models() -> list[str]:
 
 
 def find_model(name: str | PathLike[str]) -> Path:
-    """The file that a name stands for. A shipped name wins: write `./es` for a folder called so.
+    """Find the file that a model's name stands for. A shipped name wins: write `./es` for a folder called so.
 
     A folder stands for its `model.json` or, if that may have been edited, its `rules.txt`.
     """
@@ -206,7 +206,7 @@ def find_model(name: str | PathLike[str]) -> Path:
 
 
 def read_record(path: Path) -> dict[str, Any]:
-    """A JSON object that we wrote, and that a user may have edited."""
+    """Read a JSON object that evocoref wrote, and that a user may have edited."""
     try:
         record = json.loads("".join(read_pieces(path, by_line=False)))
     except (ValueError, RecursionError) as error:

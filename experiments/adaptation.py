@@ -13,12 +13,12 @@ from itertools import product
 import numpy as np
 from real_corpora import NAMES, print_table, split, spread
 
-from evocoref.evolution import Labelled, evaluate, search
+from evocoref.evolution import evaluate, search
 from evocoref.model import Model
 from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.training.plan import make_plan
-from evocoref.training.settings import FROM_INIT, split_settings
+from evocoref.training.settings import FROM_INIT
 
 THREADS = 40
 
@@ -30,12 +30,12 @@ def main() -> None:
     arguments.add_argument("--pulls", type=float, nargs="+", default=[0, 2])
     options = arguments.parse_args()
     corpus = {"corpus": split(options.lang, "train"), "dev": split(options.lang, "dev")}
-    plan = make_plan(*split_settings({**corpus, "lang": options.lang, "heuristics": "full"}))
+    plan = make_plan({**corpus, "lang": options.lang, "heuristics": "full"})
     genes, fitted = plan.train.ballots.genes, plan.starting_weights()
     assert plan.held_out and fitted is not None
     threads = load_gold([bundled_parses(options.lang)])
     own, others, dev = (
-        Labelled(data.ballots.with_genes(genes), data.answers)
+        data.with_genes(genes)
         for data in (
             labelled(threads[:THREADS], plan.voter),
             labelled(threads[THREADS:], plan.voter),

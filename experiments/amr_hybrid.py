@@ -8,9 +8,9 @@ from amr_runs import Figures, Runs, documents, examples
 from evocoref.evolution import Labelled, SearchSettings, evaluate, fit_gradient, search
 from evocoref.resolving.voter import Voter
 from evocoref.scoring import score
+from evocoref.training.adapting import GRADIENT
 from evocoref.training.corpus import labelled
 from evocoref.training.genes import bounds, with_useful_genes
-from evocoref.training.plan import GRADIENT
 from evocoref.voting.heuristics import heuristic_of
 from evocoref_amr import votes as symbolic
 from evocoref_amr.language import GRAPHS

@@ -23,66 +23,68 @@ from deap import gp
 from numpy.typing import NDArray
 from real_corpora import print_table, split, spread
 
+from evocoref.evolution.rules.fitness import fitness_of, with_best_threshold
 from evocoref.evolution.rules.genetic import FEATURES_TRIED, evolve_rules, random_test
-from evocoref.evolution.rules.points import fitness_of, tuned
 from evocoref.evolution.rules.problem import Problem
 from evocoref.evolution.rules.rounds import (
     ISLANDS,
-    LEAST_PRICE,
+    MIN_PENALTY,
     Island,
-    State,
+    RoundState,
     advance,
     search_island,
     sizes_up_to,
 )
 from evocoref.evolution.rules.rule_set import RuleSet
-from evocoref.evolution.rules.scorer import Scorer
-from evocoref.evolution.rules.softmax import L2, shares
-from evocoref.evolution.rules.table import MOST_CONDITIONS, Test, Tests, lookup
-from evocoref.training.discovery.passes import Workshop
-from evocoref.training.discovery.progress import Progress
+from evocoref.evolution.rules.scorer import RuleScorer
+from evocoref.evolution.rules.softmax import L2, softmax
+from evocoref.evolution.rules.table import MOST_CONDITIONS, CodedRule, CodeTest, lookup
+from evocoref.training.discovery.passes import RuleSearch
+from evocoref.training.discovery.progress import DiscoveryProgress
 from evocoref.training.discovery.settings import DiscoverySettings
 
 SIZES = (15, 25, 50)
 BEAM = 5
 SETTINGS = DiscoverySettings.of({"corpus": split("en", "train"), "dev": split("en", "dev"), "lang": "en"})
 
-Weights = dict[Tests, float]
-Proposer = Callable[[Scorer, random.Random], Iterator[list[Tests]]]  # endless batches of rules to score
+Weights = dict[CodedRule, float]
+Proposer = Callable[
+    [RuleScorer, random.Random], Iterator[list[CodedRule]]
+]  # endless batches of rules to score
 
 
-def at_random(scorer: Scorer, chance: random.Random) -> Iterator[list[Tests]]:
+def at_random(scorer: RuleScorer, rng: random.Random) -> Iterator[list[CodedRule]]:
     while True:
-        lengths = (chance.randint(1, MOST_CONDITIONS) for _ in range(50))
-        yield [scorer.features.tidied([random_test(scorer, chance) for _ in range(n)]) for n in lengths]
+        lengths = (rng.randint(1, MOST_CONDITIONS) for _ in range(50))
+        yield [scorer.features.normalised([random_test(scorer, rng) for _ in range(n)]) for n in lengths]
 
 
-def by_beam(scorer: Scorer, chance: random.Random) -> Iterator[list[Tests]]:
+def by_beam(scorer: RuleScorer, rng: random.Random) -> Iterator[list[CodedRule]]:
     """Extend the best few rules by their best conditions. With time left, start from a random condition."""
     features = list(range(len(scorer.features.sizes)))
-    beam: list[Tests] = [()]
+    beam: list[CodedRule] = [()]
     while True:
         while beam:
             found = []
             for rule in beam:
-                chance.shuffle(features)
+                rng.shuffle(features)
                 groups = (
                     features[at : at + FEATURES_TRIED] for at in range(0, len(features), FEATURES_TRIED)
                 )
-                longer = [scorer.features.tidied([*rule, scorer.best_test(rule, own)]) for own in groups]
+                longer = [scorer.features.normalised([*rule, scorer.best_test(rule, own)]) for own in groups]
                 found += [own for own in longer if len(own) > len(rule)]
                 yield longer
             ranked = sorted(set(zip(scorer.fitness(found), found, strict=True)), reverse=True)
             beam = [rule for _, rule in ranked[:BEAM] if len(rule) < MOST_CONDITIONS]
-        beam = [scorer.features.tidied([random_test(scorer, chance)])]
+        beam = [scorer.features.normalised([random_test(scorer, rng)])]
 
 
-def search_for(seconds: float, propose: Proposer, islands: Sequence[Island]) -> list[list[Tests]]:
+def search_for(seconds: float, propose: Proposer, islands: Sequence[Island]) -> list[list[CodedRule]]:
     deadline, scorer = process_time() + seconds, islands[0].scorer()
-    fitness: dict[Tests, float] = {}
+    fitness: dict[CodedRule, float] = {}
     for batch in propose(scorer, random.Random(islands[0].seed)):
         new = [
-            rule for rule in (*batch, *(own for i in islands for own in i.founders)) if rule not in fitness
+            rule for rule in (*batch, *(own for i in islands for own in i.seed_rules)) if rule not in fitness
         ]
         fitness |= dict(zip(new, scorer.fitness(new), strict=True))
         if process_time() > deadline:
@@ -95,7 +97,7 @@ def rounds(
     train: Problem, seed: int, propose: Proposer | None = None, allowed: Sequence[float] = ()
 ) -> tuple[dict[int, Weights], list[float]]:
     """The rules at each size, and the seconds of each round."""
-    state, found, seconds = State(), {}, list[float]()
+    state, found, seconds = RoundState(), {}, list[float]()
     others = given = 0.0
     for number, size in enumerate(sizes_up_to(SIZES[-1])):
         find: Callable = partial(map, search_island)
@@ -119,7 +121,7 @@ def by_rulefit(train: Problem, seed: int) -> dict[int, Weights]:
     rows = np.concatenate([generator.choice(np.flatnonzero(right == own), 10_000) for own in (True, False)])
     codes = train.table.codes(train.table.some(links.edges.numbers[rows]))
     tests = [
-        Test(feature, (2 << code) - 1 if features.ordered[feature] else 1 << code)
+        CodeTest(feature, (2 << code) - 1 if features.ordered[feature] else 1 << code)
         for feature, own in enumerate(codes)
         for code in np.flatnonzero(np.bincount(own) > len(rows) / 200).tolist()
         if code or not features.open[feature]
@@ -127,16 +129,18 @@ def by_rulefit(train: Problem, seed: int) -> dict[int, Weights]:
     table = np.column_stack([lookup(test.accepted)[codes[test.feature]] for test in tests]).astype(np.float32)
     names = [f"X_{number}" for number in range(len(tests))]
 
-    def as_test(number: str, sign: str) -> Test:
+    def as_test(number: str, sign: str) -> CodeTest:
         feature, accepted = tests[int(number)]
-        return Test(feature, accepted if sign == ">" else accepted ^ features.everything(feature))
+        return CodeTest(feature, accepted if sign == ">" else accepted ^ features.everything(feature))
 
     trees = {"n_estimators": 100, "tree_size": 5, "memory_par": 0.1, "exp_rand_tree_size": False}
     written = extract_rulefit(table, right[rows].astype(float), names, random_state=seed, **trees)
-    rules = [features.tidied([as_test(*own) for own in re.findall(r"X_(\d+) ([<>])", r)]) for r in written]
+    rules = [
+        features.normalised([as_test(*own) for own in re.findall(r"X_(\d+) ([<>])", r)]) for r in written
+    ]
     weights, found = dict.fromkeys([(), *rules], 0.0), {}
     for size in (len(weights),) * 3 + (100, *reversed(SIZES)):
-        fitted = RuleSet(train.table, train.sample(weights, generator), weights, LEAST_PRICE)
+        fitted = RuleSet(train.table, train.sample(weights, generator), weights, MIN_PENALTY)
         fitted.prune(size)
         found[size] = weights = fitted.weights
     return found
@@ -146,12 +150,12 @@ def compare_searches(train: Problem, dev: Problem, seeds: int) -> None:
     results: dict[str, list[list[float]]] = {}
 
     def record(name: str, found: dict[int, Weights], seconds: float) -> None:
-        rules = (tuned(train, found[size], "conll")[0] for size in SIZES)
+        rules = (with_best_threshold(train, found[size], "conll")[0] for size in SIZES)
         scores = [float(fitness_of(dev, own, "conll", np.zeros(1))[0]) for own in rules]
         results.setdefault(name, []).append([*scores, seconds])
 
     # The first round compiles the kernels, which must not count as time.
-    advance(train, State(), 3, SETTINGS.breeding, np.random.default_rng(0), partial(map, search_island))
+    advance(train, RoundState(), 3, SETTINGS.breeding, np.random.default_rng(0), partial(map, search_island))
     for seed in range(seeds):
         found, allowed = rounds(train, seed)
         record("Evolution", found, sum(allowed))
@@ -164,7 +168,7 @@ def compare_searches(train: Problem, dev: Problem, seeds: int) -> None:
     print_table(["Search", *(f"{size} rules" for size in SIZES), "Seconds"], rows)
 
 
-def under_gp(island: Island, rules: Sequence[Tests]) -> Callable[[], NDArray]:
+def under_gp(island: Island, rules: Sequence[CodedRule]) -> Callable[[], NDArray]:
     """The kernel's gains again, with each rule a GP tree over NumPy booleans made beforehand."""
     names = {test: f"test{number}" for number, test in zip(count(), {own for rule in rules for own in rule})}
     primitives = gp.PrimitiveSet("rule", 0)
@@ -173,7 +177,7 @@ def under_gp(island: Island, rules: Sequence[Tests]) -> Callable[[], NDArray]:
         primitives.addTerminal(lookup(test.accepted)[island.codes[test.feature]].astype(bool), name)
     prefixes = (["and_"] * (len(rule) - 1) + [names[test] for test in rule] for rule in rules)
     trees = [gp.PrimitiveTree([primitives.mapping[name] for name in own]) for own in prefixes]
-    choices, now = island.choices, shares(island.choices, island.logits)
+    choices, now = island.choices, softmax(island.choices, island.logits)
     slopes = choices.importance[choices.mentions] * (now.wanted - now.predicted)
 
     def gain(tree: gp.PrimitiveTree) -> float:
@@ -188,21 +192,21 @@ def under_gp(island: Island, rules: Sequence[Tests]) -> Callable[[], NDArray]:
 def compare_speeds(train: Problem) -> None:
     """On the rules that evolution scores in a round that has 25 already."""
     islands: list[Island] = []
-    state, rules = State(), list[Tests]()
+    state, rules = RoundState(), list[CodedRule]()
 
-    def find(given: Sequence[Island]) -> Iterator[list[Tests]]:
+    def find(given: Sequence[Island]) -> Iterator[list[CodedRule]]:
         islands[:] = given
         return map(search_island, given)
 
-    class Recording(Scorer):
-        def gains(self, scored: Sequence[Tests]) -> NDArray:
+    class Recording(RuleScorer):
+        def gains(self, scored: Sequence[CodedRule]) -> NDArray:
             rules.extend(scored)
             return super().gains(scored)
 
     for number, size in enumerate(sizes_up_to(25)):
         state = advance(train, state, size, SETTINGS.breeding, np.random.default_rng(number), find)
     for island in islands:
-        evolve_rules(Recording(*island[:5]), island.founders, island.breeding, island.seed)
+        evolve_rules(Recording(*island[:5]), island.seed_rules, island.breeding, island.seed)
     contenders: dict[str, Callable[[], NDArray]] = {
         "Bitsets": partial(islands[0].scorer().gains, rules),
         "GP": under_gp(islands[0], rules),
@@ -217,19 +221,19 @@ def compare_speeds(train: Problem) -> None:
     rows = (
         [name, f"{5 * len(rules) / own:,.0f}", f"{seconds['GP'] / own:.1f}"] for name, own in seconds.items()
     )
-    print_table(["Scorer", "Rules a second", "Times GP"], rows)
+    print_table(["RuleScorer", "Rules a second", "Times GP"], rows)
 
 
-def compare_sizes(shop: Workshop) -> None:
+def compare_sizes(search: RuleSearch) -> None:
     """Describing the links and finding 25 rules, on more and more of train."""
     rows = []
     for every in (8, 4, 2, 1):
-        documents = shop.material.train[::every]
+        documents = search.inputs.train[::every]
         part, start = (
-            replace(shop, material=replace(shop.material, train=documents, held_out=[])),
+            replace(search, inputs=replace(search.inputs, train=documents, held_out=[])),
             process_time(),
         )
-        for _ in part.rounds(Progress({}), 0, sizes_up_to(25), partial(map, search_island)):
+        for _ in part.rounds(DiscoveryProgress({}), 0, sizes_up_to(25), partial(map, search_island)):
             pass
         words = sum(len(sentence.words) for document in documents for sentence in document.sentences)
         rows.append([f"{words:,}", f"{process_time() - start:.0f}"])
@@ -241,13 +245,13 @@ def main() -> None:
     arguments.add_argument("what", choices=["search", "speed", "growth"], nargs="+")
     arguments.add_argument("--seeds", type=int, default=5)
     options = arguments.parse_args()
-    shop = Workshop.of(SETTINGS)
-    _, train, dev = shop.problems(shop.base)
+    search = RuleSearch.of(SETTINGS)
+    _, train, dev = search.problems(search.base)
     assert dev
     if "speed" in options.what:
         compare_speeds(train)
     if "growth" in options.what:
-        compare_sizes(shop)
+        compare_sizes(search)
     if "search" in options.what:
         compare_searches(train, dev, options.seeds)
 

@@ -30,9 +30,9 @@ from numpy.typing import NDArray
 
 from evocoref import registry
 from evocoref.evolution import Labelled, SearchSettings, evaluate, fit_gradient, search
+from evocoref.training.adapting import GRADIENT
 from evocoref.training.corpus import load_labelled
 from evocoref.training.genes import bounds, hand_weights
-from evocoref.training.plan import GRADIENT
 from evocoref.voting import VoteSet
 from evocoref.voting.ballots import NONE, snap
 

@@ -3,8 +3,16 @@
 python experiments/build_parses.py
 """
 
-from evocoref.training.datasets.bundled import write_parses
+import gzip
+import io
+
+from evocoref.formats.corpora.conllu_writer import write_conllu
+from evocoref.training.corpus import load_gold
+from evocoref.training.datasets.bundled import bundled_parses, bundled_threads
 
 if __name__ == "__main__":
     for lang in ("es", "en"):
-        print(write_parses(lang))
+        text = io.StringIO()
+        write_conllu(load_gold(bundled_threads(lang), lang), text)
+        bundled_parses(lang).write_bytes(gzip.compress(text.getvalue().encode(), mtime=0))
+        print(bundled_parses(lang))

@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from real_corpora import print_table, split, spread
 
-from evocoref.evolution import Labelled, evaluate, search
+from evocoref.evolution import evaluate, search
 from evocoref.training.plan import make_plan
-from evocoref.training.settings import split_settings
 
 
 def main() -> None:
@@ -24,9 +23,9 @@ def main() -> None:
     arguments.add_argument("--seeds", type=int, default=5)
     options = arguments.parse_args()
     corpus = {"corpus": split(options.lang, "train"), "dev": split(options.lang, "dev")}
-    plan = make_plan(*split_settings({**corpus, "lang": options.lang, "heuristics": "full"}))
+    plan = make_plan({**corpus, "lang": options.lang, "heuristics": "full"})
     assert plan.held_out
-    dev = Labelled(plan.held_out.ballots.with_genes(plan.train.ballots.genes), plan.held_out.answers)
+    dev = plan.held_out.with_genes(plan.train.ballots.genes)
     fitted = plan.starting_weights()
     assert fitted is not None
 

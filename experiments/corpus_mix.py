@@ -15,8 +15,7 @@ from evocoref import registry
 from evocoref.evolution import Labelled, evaluate
 from evocoref.resolving.voter import Voter
 from evocoref.training.corpus import labelled
-from evocoref.training.plan import make_plan
-from evocoref.training.settings import split_settings
+from evocoref.training.plan import set_up
 
 ADDED = ("en_litbank", "en_gicoref", "en_email", "en_mudoco", "en_winobias")
 
@@ -31,14 +30,12 @@ def rows(dev: dict[str, Labelled]) -> Iterator[list[str]]:
         files = [path for path in sorted((CORPORA / name).glob("*.gz")) if "dev" not in path.name]
         mixes[name] = {"corpus": base + files, "partial": files, "weight": [f"{path}=0.5" for path in files]}
     for name, mix in mixes.items():
-        plan = make_plan(
-            *split_settings(mix | {"lang": "en", "heuristics": "full", "dev": split("en", "dev")}),
-            fit_first_pass=False,
-        )
+        setup = set_up(mix | {"lang": "en", "heuristics": "full", "dev": split("en", "dev")})
+        plan = setup.plan(setup.training_data())
         weights, genes = plan.starting_weights(), plan.train.ballots.genes
         assert weights is not None
-        sets = (Labelled(own.ballots.with_genes(genes), own.answers) for own in dev.values())
-        yield [name, *(f"{evaluate(own, weights, 'names')[0]:.1f}" for own in sets)]
+        sets = (data.with_genes(genes) for data in dev.values())
+        yield [name, *(f"{evaluate(data, weights, 'names')[0]:.1f}" for data in sets)]
 
 
 def main() -> None:

@@ -16,10 +16,9 @@ from conversations import real_replies
 from numpy.typing import NDArray
 from real_corpora import print_table, spread
 
-from evocoref.evolution import Labelled, evaluate, search
+from evocoref.evolution import evaluate
 from evocoref.training.corpus import labelled
 from evocoref.training.plan import make_plan
-from evocoref.training.settings import split_settings
 
 
 def main() -> None:
@@ -29,25 +28,22 @@ def main() -> None:
     options = arguments.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         data = training_data(options.lang, Path(scratch))
-        plan = make_plan(*split_settings(data | SEARCH | {"heuristics": "full", "fitness": "names"}))
+        plan = make_plan(data | SEARCH | {"heuristics": "full", "fitness": "names"})
         fitted = plan.starting_weights()
     assert fitted is not None and plan.held_out
     genome, genes = plan.genome(fitted), plan.train.ballots.genes
-    dev, replies = (
-        Labelled(own.ballots.with_genes(genes), own.answers)
-        for own in (plan.held_out, labelled(real_replies(options.lang), plan.voter))
-    )
+    dev = plan.held_out.with_genes(genes)
+    replies = labelled(real_replies(options.lang), plan.voter).with_genes(genes)
 
     def evolved(seed: int) -> NDArray:
-        found = search(genome.train, *genome.bounds, replace(plan.search, seed=seed), start=genome.start)
-        return genome.weights(found.weights)
+        return genome.search(replace(plan.search, seed=seed)).weights
 
     columns = [(plan.train, "names"), (dev, "names"), (replies, "names"), (dev, "conll")]
     contenders = {"Gradient fit": fitted, "Then evolved": np.array(list(map(evolved, range(options.seeds))))}
     print_table(
         [f"{len(genome.train.ballots.genes)} genes", "Train names", "Dev names", "Of replies", "Dev CoNLL"],
         (
-            [name, *(spread(evaluate(own, weights, fitness).tolist()) for own, fitness in columns)]
+            [name, *(spread(evaluate(data, weights, fitness).tolist()) for data, fitness in columns)]
             for name, weights in contenders.items()
         ),
     )

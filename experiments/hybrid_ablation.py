@@ -17,9 +17,9 @@ from real_corpora import NAMES, print_table, split, spread
 from evocoref import registry
 from evocoref.evolution import Labelled, evaluate, fit_gradient
 from evocoref.resolving.voter import Voter
+from evocoref.training.adapting import GRADIENT
 from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.genes import bounds, hand_weights, with_useful_genes
-from evocoref.training.plan import GRADIENT
 from evocoref.voting.heuristics import heuristic_of
 from evocoref_amr.text.vgae_encoder import VgaeEncoder
 from evocoref_neural.hybrid import TextNetworks

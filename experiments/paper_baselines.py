@@ -22,7 +22,6 @@ from evocoref.model import Model
 from evocoref.reports.breakdown import by_kind
 from evocoref.resolving.linker import VoteLinker
 from evocoref.training.plan import Plan, make_plan
-from evocoref.training.settings import split_settings
 from evocoref.voting import Candidates, Heuristic, Mentions, VoteSet, heuristic
 from evocoref.voting.paper import pleonasm, reflexive
 from evocoref.voting.universal.pairs import agrees, nested
@@ -96,9 +95,7 @@ def main() -> None:
     arguments.add_argument("--seeds", type=int, default=3)
     options = arguments.parse_args()
     lang = options.lang
-    plan = make_plan(
-        *split_settings({"corpus": split(lang, "train"), "dev": split(lang, "dev"), "lang": lang})
-    )
+    plan = make_plan({"corpus": split(lang, "train"), "dev": split(lang, "dev"), "lang": lang})
     rows = ([name, *map(spread, zip(*runs, strict=True))] for name, runs in contenders(plan, options.seeds))
     print_table([f"{NAMES[lang]} dev", "Link P", "Link R", "Link F1", "Pronoun link F1", "CoNLL F1"], rows)
 

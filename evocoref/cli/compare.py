@@ -34,7 +34,7 @@ _FEW_DOCUMENTS = 10
 def compare(
     *,
     first: Annotated[str, typer.Argument(metavar="A", help="A shipped model, a run folder or a model file.")],
-    second: Annotated[str, typer.Argument(metavar="B", help="The model to set against it.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="The model to compare with it.")],
     gold: Annotated[list[Path], typer.Argument(help="Labelled files or folders.")],
     show: Annotated[int, typer.Option(help="How many changed links to list of each kind.", min=0)] = 10,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every changed link.")] = False,
@@ -45,7 +45,7 @@ def compare(
     jobs: ResolvingJobs = None,
     reading: Reading,
 ) -> None:
-    """Score two models on the same labels, and show the difference, how sure it is, and what changed."""
+    """Score two models on the same labels, and show the difference, its interval and the changed links."""
     from evocoref.formats import read_documents
     from evocoref.resolving.resolver import load
     from evocoref.scoring.comparison import changes, differences
@@ -59,14 +59,17 @@ def compare(
         raise EvocorefError(f"{first} is a model for {lang}, and {second} for {resolvers[1].lang}")
     with reading.options() as options:
         documents = list(read_documents(gold, gold=True, options=replace(options, partial=partial or ())))
-    documents = [replace(own, lang=lang) for own in documents if own.lang in (None, lang)]
+    documents = [replace(d, lang=lang) for d in documents if d.lang in (None, lang)]
     if not any(document.chains or document.marks for document in documents):
         cause = f"no coreference labels in {lang} to score against. Give labelled files"
         raise InputError(", ".join(map(str, gold)), None, cause)
     pairs = [list(judged(resolver, documents, jobs=jobs)) for resolver in resolvers]
     found, changed = differences(*pairs), list(map(_record, changes(*pairs)))
     if as_json:
-        scores = {name: own._asdict() | {"difference": own.second - own.first} for name, own in found.items()}
+        scores = {
+            name: score._asdict() | {"difference": score.second - score.first}
+            for name, score in found.items()
+        }
         print(json.dumps({"documents": len(documents), "scores": scores, "changes": changed}))
         return
     _print_scores(found, first, second, len(documents))
@@ -76,10 +79,10 @@ def compare(
             f"\n{counts[outcome]:,} links {'changed, and ' * (outcome == 'still wrong')}{outcome}",
             style="bold",
         )
-        for own in [change for change in changed if change["outcome"] == outcome][:show]:
-            old, new = (f'"{text}"' if text else "nothing" for text in (own["first"], own["second"]))
-            context = " ".join(own["context"].split())
-            out.print(printable(f"  {own['document']}: {context}\n    {old} -> {new}"), soft_wrap=True)
+        for change in [change for change in changed if change["outcome"] == outcome][:show]:
+            old, new = (f'"{text}"' if text else "nothing" for text in (change["first"], change["second"]))
+            context = " ".join(change["context"].split())
+            out.print(printable(f"  {change['document']}: {context}\n    {old} -> {new}"), soft_wrap=True)
 
 
 def _record(change: "Change") -> dict[str, Any]:
@@ -106,14 +109,15 @@ def _print_scores(found: "dict[str, Difference]", first: str, second: str, docum
         "F1", *(Column(title, justify="right", overflow="fold") for title in titles), box=box.SIMPLE
     )
     for name, title in _TITLES.items():
-        own = found[name]
-        interval = f"{own.low:+.2f} to {own.high:+.2f}" if documents > 1 else ""
+        score = found[name]
+        interval = f"{score.low:+.2f} to {score.high:+.2f}" if documents > 1 else ""
         table.add_row(
-            title, f"{own.first:.2f}", f"{own.second:.2f}", f"{own.second - own.first:+.2f}", interval
+            title, f"{score.first:.2f}", f"{score.second:.2f}", f"{score.second - score.first:+.2f}", interval
         )
     out.print(table)
     out.print(
-        f"The interval is a paired bootstrap over {documents:,} documents. One that holds 0 may be chance."
+        f"The interval is a paired bootstrap over {documents:,} documents. "
+        "If it includes 0, the difference may be chance."
     )
     if documents < _FEW_DOCUMENTS:
-        out.print("With so few documents, the interval itself is unsure.")
+        out.print("With so few documents, the interval itself is unreliable.")

@@ -1,7 +1,7 @@
 """Groups of flags that several commands share, each declared once as a dataclass."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import wraps
 from typing import Any
@@ -31,14 +31,6 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     return gathered
 
 
-def typed(context: typer.Context, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Only the flags that the user typed, so that --resume can take the rest from the run."""
-    return {
-        name: values[name]
-        for name in context.params
-        if name in values and getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
-    }
-
-
 def flag(panel: str, help: str, *names: str, **more: Any) -> Any:
+    """Declare an option that --help lists under the heading `panel`."""
     return typer.Option(*names, help=help, rich_help_panel=panel, **more)

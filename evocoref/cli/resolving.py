@@ -88,9 +88,7 @@ class Resolving:
     )
     model: Annotated[
         str | None,
-        flag(
-            "Model", "hybrid, the default; plain or rules; a name such as en; a run folder or a file."
-        ),
+        flag("Model", "hybrid, the default; plain or rules; a name such as en; a run folder or a file."),
     ] = None
     add: Add = None
     off: Off = None

@@ -1,4 +1,4 @@
-"""What `evolve` and `discover` show: live progress, then the weights or rules and the held-out scores."""
+"""The terminal output of `evolve`, `discover` and `sweep`: live progress, then the results."""
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import typer
 from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
@@ -15,21 +16,24 @@ from evocoref.evolution import Generation
 from evocoref.reports.plots import FITNESS_NAMES
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.reports.run_summary import ROWS, remarks, scored_on
+from evocoref.reports.sweep_tables import Run as SweepRun
 from evocoref.runtime.terminal import printable
 from evocoref.scoring import Scores
 from evocoref.training.run import Run
 
 if TYPE_CHECKING:
-    from evocoref.training.discovery.progress import Point
+    from evocoref.training.discovery.progress import RoundResult
     from evocoref.training.discovery.run import Discovery
+    from evocoref.training.sweeps import Sweep
 
+SWEEP_HEADINGS = {"train": "Training fitness", "f1": "Held-out link F1", "conll": "Held-out CoNLL F1"}
 GENES_SHOWN, RULES_SHOWN = 20, 12
 LOGGED_EVERY = 100  # generations, where stderr is no terminal
 
 
 @contextmanager
 def progress() -> Iterator[dict[str, Any]]:
-    """The callbacks for `evolve`."""
+    """Yield the callbacks with which `evolve` shows its progress."""
     columns = TextColumn("Generation"), MofNCompleteColumn(), BarColumn(), TextColumn("{task.description}")
     bar = Progress(*columns, TimeRemainingColumn(), console=err, disable=not err.is_terminal)
 
@@ -62,18 +66,18 @@ def print_run(run: Run) -> None:
         out.print(
             f"The {GENES_SHOWN} of {len(run.weights):,} genes that moved most; report.html has them all."
         )
-    weights = _table("Gene", before, "Evolved")
+    weights = _table(["Gene"], before, "Evolved")
     for gene in genes:
         weights.add_row(printable(gene), f"{run.baseline[gene]:+.3f}", f"{run.weights[gene]:+.3f}")
     out.print(weights)
 
     print_scores(run.scores, run.record)
-    _print_ending(run.folder, run.record, "evolve", "model.json, fitness.png and report.html")
+    end_command("evolve", run.folder, "model.json, fitness.png and report.html", run.record["interrupted"])
 
 
-def show_round(done: int, planned: int, point: "Point") -> None:
-    state = f"rules {len(point.rules)}, conditions {point.conditions}, train {point.train:.2f}"
-    held_out = "" if point.held_out is None else f", held out {point.held_out:.2f}"
+def show_round(done: int, planned: int, result: "RoundResult") -> None:
+    state = f"rules {len(result.rules)}, conditions {result.conditions}, train {result.train:.2f}"
+    held_out = "" if result.held_out is None else f", held out {result.held_out:.2f}"
     err.print(f"Round {done}/{planned}: {state}{held_out}")
 
 
@@ -84,20 +88,44 @@ def print_discovery(found: "Discovery") -> None:
         )
     print_rules(found.rules[:RULES_SHOWN], "If", found.record)
     print_scores(found.scores, found.record)
-    _print_ending(found.folder, found.record, "discover", "model.json, rules.txt, front.png and report.html")
+    written = "model.json, rules.txt, front.png and report.html"
+    end_command("discover", found.folder, written, found.record["interrupted"])
+
+
+def show_sweep_run(run: SweepRun, done: int, total: int) -> None:
+    settings = run.point | {"seed": run.seed} | ({"fold": run.fold} if run.fold else {})
+    where = ", ".join(f"{name} {value}" for name, value in settings.items())
+    err.print(
+        printable(f"{done}/{total} {where}: link F1 {run.f1:.1f}, CoNLL {run.conll:.1f}"), soft_wrap=True
+    )
+
+
+def print_sweep(sweep: "Sweep") -> None:
+    if sweep.runs:
+        names = list(sweep.runs[0].point)
+        table = _table(names, "Runs", *SWEEP_HEADINGS.values())
+        for row in sweep.summary:
+            scores = (
+                f"{row[score]:.1f}" + (f" ± {row[f'{score}_sd']:.1f}" if row["runs"] > 1 else "")
+                for score in SWEEP_HEADINGS
+            )
+            table.add_row(*(printable(str(row[name])) for name in names), str(row["runs"]), *scores)
+        out.print(table)
+    written = "results.csv, summary.csv and the plots" if sweep.runs else ""
+    end_command("sweep", sweep.folder, written, interrupted=sweep.missing > 0)
 
 
 def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) -> None:
-    table = _table(title, "Weight", "Fires on", "Worth")
+    table = _table([title], "Weight", "Fires on", "Worth")
     for row in rows:
-        text = row.sentence if record.get("command") == "discover" else f"{row.name}: {row.sentence}"
+        text = row.sentence if record["command"] == "discover" else f"{row.name}: {row.sentence}"
         table.add_row(printable(text), f"{row.weight:+.2f}", f"{row.share:.1%}", f"{row.worth:.2f}")
     out.print(table)
     out.print(f"Worth is the {FITNESS_NAMES[record['fitness']]} that is lost without it.")
 
 
 def print_scores(scores: Mapping[str, Scores], record: Mapping[str, Any]) -> None:
-    table = _table(f"On {scored_on(record)}", "Link precision", "Recall", "F1", "CoNLL F1", "Names F1")
+    table = _table([f"On {scored_on(record)}"], "Link precision", "Recall", "F1", "CoNLL F1", "Names F1")
     for name, found in scores.items():
         figures = (*found.links.to_json().values(), found.conll, found.names.f1)
         table.add_row(ROWS[name], *(f"{figure:.1f}" for figure in figures))
@@ -106,15 +134,18 @@ def print_scores(scores: Mapping[str, Scores], record: Mapping[str, Any]) -> Non
         out.print(remark)
 
 
-def _print_ending(path: Path, record: Mapping[str, Any], command: str, written: str) -> None:
+def end_command(command: str, path: Path, written: str, interrupted: bool) -> None:
+    """Say what was written. After Ctrl-C, also say how to resume, and exit with its status."""
     folder = printable(shlex.quote(str(path)))
-    if record["interrupted"]:
+    if written:
+        err.print(f"Wrote {written} in {folder}", soft_wrap=True)
+    if interrupted:
         advice = f"Interrupted. To carry on: evocoref {command} --out {folder} --resume"
         err.print(advice, style="yellow", soft_wrap=True)
-    err.print(f"Wrote {written} in {folder}", soft_wrap=True)
+        raise typer.Exit(130)
 
 
-def _table(first: str, *numbers: str) -> Table:
-    return Table(
-        Column(first, overflow="fold"), *(Column(name, justify="right") for name in numbers), box=box.SIMPLE
-    )
+def _table(texts: Sequence[str], *numbers: str) -> Table:
+    """A table with some columns of text, and then some of numbers."""
+    columns = (Column(name, overflow="fold") for name in texts)
+    return Table(*columns, *(Column(name, justify="right") for name in numbers), box=box.SIMPLE)

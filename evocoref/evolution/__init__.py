@@ -1,4 +1,4 @@
-"""Finding weights. This package sees arrays and bounds, never a word."""
+"""The search for weights and rules. This package works on arrays, and never sees text."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +13,20 @@ from numpy.typing import NDArray
 
 from evocoref.errors import InputError
 from evocoref.evolution.engines.protocol import State
+from evocoref.evolution.partial_labels import label_coverage
 from evocoref.evolution.records import Generation, Labelled
-from evocoref.evolution.settings import SearchSettings
+from evocoref.evolution.settings import WORKER_SETTINGS, SearchSettings
 from evocoref.evolution.space import Space
 from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write
+from evocoref.storage.upgrades.checkpoints import CHECKPOINT_FORMAT, upgrade_header
 
-FORMAT_VERSION = 1
-MAY_CHANGE = ("generations", "jobs", "backend", "scheduler")  # on resuming: no generation depends on them
+MAY_CHANGE = ("generations", *WORKER_SETTINGS)  # on resuming: no generation depends on them
 START_AFRESH = "or run without --resume to start afresh"
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Progress:
-    """Immutable, so that Ctrl-C cannot leave it half updated."""
+class SearchProgress:
+    """How far a search has got. It is immutable, so that Ctrl-C cannot leave it half updated."""
 
     latest: Generation | None = None
     engine: State = dataclasses.field(default_factory=dict)
@@ -41,16 +42,22 @@ class Progress:
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Checkpoint:
+class SearchCheckpoint:
     identity: dict[str, Any]  # see `identify`
-    progress: Progress
+    progress: SearchProgress
     history: list[Generation]
-    # The first release stored neither of these.
-    genes: Sequence[str] | None = None
-    inputs: Mapping[str, Any] | None = None  # the caller's record of what the data was made from
+    genes: Sequence[str] | None  # None if they are unknown
+    inputs: Mapping[str, Any] | None  # the caller's record of what the data was made from
 
     def differences(self, identity: Mapping[str, Any]) -> list[str]:
         return [name for name in identity if self.identity.get(name) != identity[name]]
+
+    def check_identity(self, path: Path, identity: Mapping[str, Any]) -> None:
+        if names := self.differences(identity):
+            changed = [
+                f"{name} (it was {self.identity.get(name)})" if is_flag(name) else name for name in names
+            ]
+            raise different_run(path, changed)
 
     def check_generations(self, path: Path, generations: int) -> None:
         if generations < (last := len(self.history) - 1):
@@ -73,7 +80,8 @@ def identify(
     }
     identity = {
         **flags,
-        **identify_data(train, dev),
+        "the training data or heuristics": fingerprint(train),
+        "the dev data": None if dev is None else fingerprint(dev),
         "the bounds": _digest(space.lower, space.upper),
         "the starting weights": None if space.start is None else _digest(space.start),
         "choosing on dev": choose_on_dev,
@@ -81,26 +89,15 @@ def identify(
     return json.loads(json.dumps(identity, default=float))
 
 
-def identify_data(train: Labelled, dev: Labelled | None) -> dict[str, str | None]:
-    return {
-        "the training data or heuristics": fingerprint(train),
-        "the dev data": None if dev is None else fingerprint(dev),
-    }
-
-
 def fingerprint(data: Labelled) -> str:
-    return _digest(*_arrays(data))
-
-
-def _arrays(data: Labelled) -> Iterator[NDArray]:
+    """A digest of the votes and the gold chains."""
     ballots, answers = data
-    yield np.array([ballots.threshold, len(ballots.links)], np.float64)
-    yield from (ballots.documents, ballots.offsets, ballots.antecedents, ballots.traits)
-    yield from (answers.chains, answers.anaphoric, answers.sizes, answers.documents)
-    if answers.said is not None and answers.said.any():  # whole labels keep the first release's digest
-        yield answers.said
-    for column in ballots.links + ballots.alone:
-        yield from (column.codes, column.genes, column.values)
+    return _digest(
+        np.array([ballots.threshold, len(ballots.links)], np.float64),
+        *(ballots.documents, ballots.offsets, ballots.antecedents, ballots.traits),
+        *(answers.chains, answers.anaphoric, answers.sizes, answers.documents, label_coverage(answers)),
+        *(part for c in ballots.links + ballots.alone for part in (c.codes, c.genes, c.values)),
+    )
 
 
 def _digest(*arrays: NDArray) -> str:
@@ -111,10 +108,10 @@ def _digest(*arrays: NDArray) -> str:
     return digest.hexdigest()
 
 
-def save(path: Path, checkpoint: Checkpoint) -> None:
+def save(path: Path, checkpoint: SearchCheckpoint) -> None:
     progress = checkpoint.progress
     header = {
-        "format_version": FORMAT_VERSION,
+        "format_version": CHECKPOINT_FORMAT,
         "identity": checkpoint.identity,
         "genes": checkpoint.genes,
         "inputs": checkpoint.inputs,
@@ -131,7 +128,8 @@ def save(path: Path, checkpoint: Checkpoint) -> None:
         np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), history=rows, **arrays)
 
 
-def read(path: Path) -> Checkpoint:
+def read(path: Path, *datasets: Labelled | None) -> SearchCheckpoint:
+    """Read a checkpoint. `datasets` are those whose digests the caller will compare with it."""
     if not path.is_file():
         raise InputError(
             path, None, f"there is no checkpoint to resume. Name the folder of a run, {START_AFRESH}"
@@ -139,16 +137,14 @@ def read(path: Path) -> Checkpoint:
     try:
         with open(path, "rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays = dict(archive)
-        header = json.loads(arrays["header"].tobytes())
-        if header["format_version"] != FORMAT_VERSION:
-            found = f"this checkpoint has format {header['format_version']}, not {FORMAT_VERSION}"
-            raise InputError(path, None, f"{found}. Use the evocoref that wrote it, {START_AFRESH}")
         history = [
             Generation(int(number), best, mean, worst, None if math.isnan(dev) else dev)
             for number, best, mean, worst, dev in arrays["history"].tolist()
         ]
-        progress = Progress(
-            latest=Generation(*header.get("latest", history[-1])) if history else None,
+        header = json.loads(arrays["header"].tobytes())
+        header = upgrade_header(header, path, history, list(filter(None, datasets)), fingerprint)
+        progress = SearchProgress(
+            latest=Generation(*header["latest"]) if history else None,
             engine={
                 name.removeprefix("engine_"): arrays[name] for name in arrays if name.startswith("engine_")
             },
@@ -158,21 +154,17 @@ def read(path: Path) -> Checkpoint:
             evaluations=int(header["evaluations"]),
             seconds=float(header["seconds"]),
         )
-        return Checkpoint(
-            dict(header["identity"]), progress, history, header.get("genes"), header.get("inputs")
+        return SearchCheckpoint(
+            dict(header["identity"]), progress, history, header["genes"], header["inputs"]
         )
-    except (OSError, ValueError, KeyError, TypeError, *DAMAGED_ARCHIVE) as error:
-        raise InputError(path, None, f"this checkpoint is damaged. Restore it, {START_AFRESH}") from error
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, *DAMAGED_ARCHIVE) as error:
+        raise damaged_checkpoint(path) from error
 
 
-def load(path: Path, identity: dict[str, Any], generations: int) -> tuple[Progress, list[Generation]]:
-    """Where a search left off, provided that it is the same search."""
-    stored = read(path)
-    if changed := [
-        f"{name} (it was {stored.identity.get(name)})" if is_flag(name) else name
-        for name in stored.differences(identity)
-    ]:
-        cause = f"this run differs from the checkpoint's in {', '.join(changed)}. Change that back"
-        raise InputError(path, None, f"{cause}, {START_AFRESH}")
-    stored.check_generations(path, generations)
-    return stored.progress, stored.history
+def damaged_checkpoint(path: Path) -> InputError:
+    return InputError(path, None, f"this checkpoint is damaged. Restore it, {START_AFRESH}")
+
+
+def different_run(path: Path, changed: Sequence[str]) -> InputError:
+    cause = f"this run differs from the checkpoint's in {', '.join(changed)}"
+    return InputError(path, None, f"{cause}. Change that back, {START_AFRESH}")

@@ -1,4 +1,4 @@
-"""Compiling with numba, whose cache is a convenience."""
+"""Compiling with numba, and caching the code where a folder can be written."""
 
 from collections.abc import Callable
 from typing import Any

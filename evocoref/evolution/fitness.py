@@ -12,10 +12,10 @@ from evocoref.evolution.kernel.gold import GoldChains, gold_chains
 from evocoref.evolution.kernel.lanes import LANES
 from evocoref.evolution.kernel.names import NameBallots, count_names, name_ballots
 from evocoref.evolution.kernel.packing import Packed, pack
-from evocoref.evolution.partial_labels import only_what_is_said, said_answers
+from evocoref.evolution.partial_labels import is_partial, label_coverage, merge_unjudged, only_labelled_edges
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.settings import BY_NAMES, SearchSettings
-from evocoref.voting.ballots import POINTS
+from evocoref.voting.ballots import JUDGED, POINTS
 
 
 class Shard(NamedTuple):
@@ -32,11 +32,8 @@ def make_shard(
     names = name_ballots(data, documents) if fitness in BY_NAMES else None
     if fitness == "names":
         return Shard(None, None, names)
-    if data.answers.said is not None and data.answers.said.any():
-        data = only_what_is_said(
-            Labelled(data.ballots.select(documents), data.answers.select(documents, data.ballots))
-        )
-        documents = range(len(documents))
+    if is_partial(data.answers):
+        data, documents = only_labelled_edges(data.select(documents)), range(len(documents))
     return Shard(pack(data, documents, bounds), gold_chains(data, documents), names)
 
 
@@ -57,20 +54,20 @@ def count(shard: Shard, chromosomes: NDArray, fitness: str) -> NDArray:
 
 
 class Totals(NamedTuple):
-    """What the counts of all the shards are measured against."""
+    """The denominators of fitness, which depend on the labels alone."""
 
     sizes: NDArray  # of the gold chains
     mentions: int
-    unjudged: int  # mentions that have no choice to make, since the labels do not speak of them
+    unjudged: int  # mentions that have no choice to make, since the labels do not cover them
     nameable: int
 
     @classmethod
     def of(cls, data: Labelled) -> "Totals":
-        said, nameable = data.answers.said, data.answers.nameable
+        nameable = data.answers.nameable
         return cls(
-            said_answers(data.answers)[0].sizes,
+            merge_unjudged(data.answers)[0].sizes,
             data.ballots.mention_count,
-            0 if said is None else int(np.count_nonzero(said)),
+            int((label_coverage(data.answers) != JUDGED).sum()),
             0 if nameable is None else int(nameable.sum()),
         )
 
@@ -89,10 +86,10 @@ def ratio(totals: Totals, counts: NDArray, fitness: str) -> NDArray:
     return 200 * right_links / np.maximum(links + int(totals.sizes.sum()) - len(totals.sizes), 1)
 
 
-def evaluate(data: Labelled, weights_matrix: NDArray, fitness: str = "f1") -> NDArray:
+def evaluate(data: Labelled, weights: NDArray, fitness: str = "f1") -> NDArray:
     """The fitness of each row of weights, from 0 to 100."""
     SearchSettings(fitness=fitness)  # refuses an unknown name
-    weights = np.atleast_2d(np.asarray(weights_matrix, np.float64))
+    weights = np.atleast_2d(np.asarray(weights, np.float64))
     if weights.shape[1:] != (len(data.ballots.genes),) or not np.isfinite(weights).all():
         raise EvocorefError(
             f"each row of weights must be {len(data.ballots.genes)} finite numbers, one a gene"

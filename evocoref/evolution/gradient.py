@@ -12,15 +12,14 @@ from evocoref.errors import EvocorefError
 from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.encoding import right_bit
 from evocoref.evolution.kernel.packing import pack
-from evocoref.evolution.partial_labels import of_unknown_link, only_what_is_said
+from evocoref.evolution.partial_labels import only_labelled_edges, with_unknown_antecedent
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.space import Space
-from evocoref.voting.ballots import POINTS, snap
+from evocoref.voting.ballots import POINTS, TEMPERATURE, snap
 
 CHUNKS = 8  # of mentions; summed in a fixed order, so that the result does not depend on the threads
 NEGLIGIBLE = -20.0  # a row whose logit is this far below the best gets a probability of 0
 WARM_UP = 15  # iterations before the genes are scaled again
-FALSE_NEW, FALSE_LINK, WRONG_LINK = range(3)  # the order of the costs
 
 
 def fit_gradient(
@@ -30,31 +29,24 @@ def fit_gradient(
     *,
     start: NDArray | None = None,
     l2: float = 25.0,
-    temperature: float = 5.0,
     iterations: int = 100,
     jobs: int = 1,
     false_new: float = 0.0,
-    false_link: float = 0.0,
-    wrong_link: float = 0.0,
     mention_weights: NDArray | None = None,
 ) -> NDArray:
-    """The weights, within bounds, under which each mention most probably takes a right row.
+    """Fit weights, within bounds, that maximise the probability that each mention takes a right row.
 
-    Probabilities are a softmax of `temperature` times the scores. The right rows are the candidates in the
+    Probabilities are a softmax of TEMPERATURE times the scores. The right rows are the candidates in the
     mention's gold chain or, without any, the null antecedent. The loss is summed over the mentions, each
     times its `mention_weights`, plus `l2 / 2` times the squared distance from `start` (or from 0).
 
-    The three costs are added to the logits of wrong rows, so a costly error is avoided by a wider margin:
-    `false_new` for not linking a mention that has a right candidate, `wrong_link` for linking it to a wrong
-    one, and `false_link` for linking a mention that has none.
+    `false_new` is added to the null antecedent's logit where that is wrong, so links win by a wider margin.
     """
-    unknown, train = of_unknown_link(train), only_what_is_said(train)
+    unknown, train = with_unknown_antecedent(train), only_labelled_edges(train)
     ballots = train.ballots
     space = Space.of(len(ballots.genes), lower, upper, start)
-    if not (l2 >= 0 and temperature > 0 and iterations >= 1 and jobs >= 1):
-        raise EvocorefError(
-            "the gradient fit needs l2 from 0 up, and temperature, iterations and jobs above 0"
-        )
+    if not (l2 >= 0 and iterations >= 1 and jobs >= 1):
+        raise EvocorefError("the gradient fit needs l2 from 0 up, and iterations and jobs from 1 up")
     importance = (
         np.ones(ballots.mention_count) if mention_weights is None else np.array(mention_weights, float)
     )
@@ -67,10 +59,9 @@ def fit_gradient(
 
     packed = pack(train, range(len(ballots.documents) - 1))
     values, genes = packed.values[packed.sub_row_terms], packed.genes[packed.sub_row_terms]
-    votes = csr_array((temperature * values, genes, packed.sub_rows), (len(packed.sub_rows) - 1, len(lower)))
+    votes = csr_array((TEMPERATURE * values, genes, packed.sub_rows), (len(packed.sub_rows) - 1, len(lower)))
     rows = packed.offsets, packed.links, packed.choices, packed.nulls, (importance * ~unknown)[packed.order]
-    costs = np.array([false_new, false_link, wrong_link], float)
-    threshold = temperature * ballots.threshold
+    threshold, margin = TEMPERATURE * ballots.threshold, float(false_new)
     cuts = np.searchsorted(packed.offsets, np.linspace(0, packed.offsets[-1], CHUNKS + 1)).tolist()
 
     with ThreadPoolExecutor(jobs) as pool:
@@ -80,7 +71,7 @@ def fit_gradient(
 
             def chunk(ends: tuple[int, int]) -> tuple[float, NDArray]:
                 slopes = np.zeros(len(logits))
-                return _softmax_loss(*ends, *rows, logits, threshold, costs, curvature, slopes), slopes
+                return _softmax_loss(*ends, *rows, logits, threshold, margin, curvature, slopes), slopes
 
             losses, slopes = zip(*(pool.map if jobs > 1 else map)(chunk, pairwise(cuts)), strict=True)
             return sum(losses), np.sum(slopes, axis=0)
@@ -116,7 +107,7 @@ def _softmax_loss(
     importance: NDArray,
     logits: NDArray,
     threshold: float,
-    costs: NDArray,
+    false_new: float,
     curvature: bool,
     slopes: NDArray,
 ) -> float:
@@ -151,8 +142,8 @@ def _softmax_loss(
         for row in range(count + 1):
             if right[row]:
                 top_right = max(top_right, scores[row])
-            else:
-                scores[row] += costs[FALSE_NEW if row == count else WRONG_LINK if linkable else FALSE_LINK]
+            elif row == count:
+                scores[row] += false_new
             top = max(top, scores[row])
         total = total_right = 0.0
         for row in range(count + 1):

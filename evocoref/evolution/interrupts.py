@@ -1,4 +1,4 @@
-"""Ctrl-C, taken between generations."""
+"""Deferring Ctrl-C until the end of a generation."""
 
 import signal
 import threading
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def deferred_interrupt() -> Iterator[threading.Event]:
-    """Note the first Ctrl-C instead of raising it in the middle of a library."""
+    """Set an event on the first Ctrl-C, in place of raising KeyboardInterrupt inside a library."""
     stop = threading.Event()
     usual = signal.default_int_handler
     if (

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
 from evocoref.evolution.backends import open_counter
-from evocoref.evolution.checkpoint import Checkpoint, Progress, identify, load, save
+from evocoref.evolution.checkpoint import SearchCheckpoint, SearchProgress, identify, read, save
 from evocoref.evolution.engines import make_engine
 from evocoref.evolution.engines.protocol import Engine
 from evocoref.evolution.engines.randomness import seeded
@@ -40,10 +40,10 @@ def search(
     on_generation: Callable[[Generation], None] | None = None,
     inputs: Mapping[str, Any] | None = None,
 ) -> SearchResult:
-    """Evolve weights within bounds, from `start` and changed copies of it, or else from random weights.
+    """Evolve weights within bounds, from `start` and mutated copies of it, or else from random weights.
 
-    The result is the fittest chromosome or, with `choose_on_dev`, that one of the successive fittest which
-    does best on `dev`. Ctrl-C ends the search after the generation under way, and a second one at once.
+    The result is the fittest chromosome. With `choose_on_dev`, each new fittest is scored on `dev`, and the
+    best of those is the result. Ctrl-C ends the search after this generation, and a second one at once.
     `inputs` is stored in the checkpoint, as the caller's record of what the data was made from.
     """
     space = Space.of(len(train.ballots.genes), lower, upper, start)
@@ -54,17 +54,19 @@ def search(
         raise EvocorefError("choosing a generation on dev needs --dev")
     if resume and checkpoint is None:
         raise EvocorefError("--resume needs the folder of the run to resume")
-    if dev is not None and dev.ballots.genes != train.ballots.genes:
-        dev = Labelled(dev.ballots.with_genes(train.ballots.genes), dev.answers)
+    dev = dev and dev.with_genes(train.ballots.genes)
     identity = identify(train, dev, space, settings, choose_on_dev) if checkpoint else {}
-    progress, history = (
-        load(checkpoint, identity, settings.generations) if checkpoint and resume else (Progress(), [])
-    )
+    progress, history = SearchProgress(), list[Generation]()
+    if checkpoint and resume:
+        stored = read(checkpoint, train, dev)
+        stored.check_identity(checkpoint, identity)
+        stored.check_generations(checkpoint, settings.generations)
+        progress, history = stored.progress, stored.history
 
     def save_progress() -> float:
         """Write the checkpoint, and return the time."""
         if checkpoint:
-            save(checkpoint, Checkpoint(identity, progress, history, train.ballots.genes, inputs))
+            save(checkpoint, SearchCheckpoint(identity, progress, history, train.ballots.genes, inputs))
         return time.perf_counter()
 
     def finished() -> bool:
@@ -110,13 +112,14 @@ def search(
 
 
 def _advance(
-    progress: Progress,
+    progress: SearchProgress,
     engine: Engine,
     objective: Objective,
     score_dev: Callable[[NDArray], float | None],
     choose_on_dev: bool,
     seed: int,
-) -> Progress:
+) -> SearchProgress:
+    """Run one generation: ask the engine for chromosomes, score them, and tell it the scores."""
     number, previous = progress.completed, progress.latest
     with seeded(seed, number) as generator:
         chromosomes, state = (

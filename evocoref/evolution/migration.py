@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.evolution.backends import open_counter
-from evocoref.evolution.checkpoint import Progress
+from evocoref.evolution.checkpoint import SearchProgress
 from evocoref.evolution.engines import make_engine
 from evocoref.evolution.engines.randomness import seeded
 from evocoref.evolution.fitness import evaluate
@@ -19,7 +20,7 @@ from evocoref.voting.ballots import POINTS
 
 
 def migrate(
-    progress: Progress,
+    progress: SearchProgress,
     old_genes: Sequence[str] | None,
     train: Labelled,
     space: Space,
@@ -28,10 +29,10 @@ def migrate(
     defaults: NDArray,
     dev: Labelled | None,
     choose_on_dev: bool,
-) -> Progress:
-    """The same generation over the genes of `train`, of which the new ones take the weights in `defaults`.
+) -> SearchProgress:
+    """Map a generation to the genes of `train`, and score it again. New genes take the weights in `defaults`.
 
-    Without `old_genes` nothing can be mapped, so the population is a first one. `dev` has `train`'s genes.
+    Without `old_genes` nothing can be mapped, so the population starts afresh. `dev` has `train`'s genes.
     """
     if progress.latest is None or progress.chosen is None:
         return progress
@@ -41,15 +42,16 @@ def migrate(
         population, state = engine.begin(generator)
         chosen = population[0]
         if old_genes is not None:
-            genes = _GeneMap(old_genes, train.ballots.genes)
-            chosen = space.confine(genes.carry(progress.chosen, default))
+            places = {gene: place for place, gene in enumerate(old_genes)}
+            carry = partial(_carry, np.array([places.get(gene, -1) for gene in train.ballots.genes]))
+            chosen = space.confine(carry(progress.chosen, default))
             if settings.engine == "cma":
                 state = state | {"mean": default.astype(float), "step": progress.engine["step"]}
                 for name in ("mean", "variances", "step_path", "path"):
-                    state[name] = genes.carry(progress.engine[name], state[name])
+                    state[name] = carry(progress.engine[name], state[name])
                 population, state = engine.propose(state, generator)
             else:
-                population = space.confine(genes.carry(progress.engine["chromosomes"], default))
+                population = space.confine(carry(progress.engine["chromosomes"], default))
 
     local = replace(settings, backend="threads", scheduler=None)  # one generation is not worth a cluster
     with open_counter(train, (space.lower / POINTS, space.upper / POINTS), local) as counter:
@@ -74,11 +76,6 @@ def migrate(
     )
 
 
-class _GeneMap:
-    def __init__(self, old: Sequence[str], new: Sequence[str]) -> None:
-        places = {gene: place for place, gene in enumerate(old)}
-        self._sources = np.array([places.get(gene, -1) for gene in new])
-
-    def carry(self, values: NDArray, defaults: NDArray) -> NDArray:
-        """Values by old gene, along the last axis, as values by new gene."""
-        return np.where(self._sources >= 0, values[..., self._sources], defaults)
+def _carry(sources: NDArray, values: NDArray, defaults: NDArray) -> NDArray:
+    """Reorder the last axis from the old genes to the new. A gene whose source is -1 takes its default."""
+    return np.where(sources >= 0, values[..., sources], defaults)

@@ -1,4 +1,4 @@
-"""Ballots cut down to what partial labels say, so that the fit and the link and chain counts use no more."""
+"""Reducing ballots to what partial labels cover, for the gradient fit and for the link and chain counts."""
 
 from dataclasses import replace
 
@@ -9,41 +9,49 @@ from evocoref.evolution.records import Labelled
 from evocoref.voting.ballots import JUDGED, NONE, UNSAID, Answers, offsets_of
 
 
-def only_what_is_said(data: Labelled) -> Labelled:
-    """Only judged mentions keep their edges, and only those to candidates that the labels speak of."""
+def label_coverage(answers: Answers) -> NDArray:
+    """How far the labels cover each mention: as an anaphor (JUDGED), only as a candidate, or not at all."""
+    return np.full(len(answers.chains), JUDGED, np.uint8) if answers.said is None else answers.said
+
+
+def is_partial(answers: Answers) -> bool:
+    return bool((label_coverage(answers) != JUDGED).any())
+
+
+def only_labelled_edges(data: Labelled) -> Labelled:
+    """Keep only the edges from a judged mention to a candidate that the labels cover."""
     ballots, answers = data
-    if answers.said is None or not answers.said.any():
+    if not is_partial(answers):
         return data
-    judged = np.repeat(answers.said == JUDGED, np.diff(ballots.offsets))
-    ballots = ballots.with_edges(judged & (answers.said[ballots.antecedents] != UNSAID))
-    answers, stand_ins = said_answers(answers)
+    coverage = label_coverage(answers)
+    judged = np.repeat(coverage == JUDGED, np.diff(ballots.offsets))
+    ballots = ballots.with_edges(judged & (coverage[ballots.antecedents] != UNSAID))
+    answers, stand_ins = merge_unjudged(answers)
     return Labelled(replace(ballots, antecedents=stand_ins[ballots.antecedents]), answers)
 
 
-def of_unknown_link(data: Labelled) -> NDArray:
-    """The mentions whose name is no candidate of theirs, but may be reached through one that is not labelled.
+def with_unknown_antecedent(data: Labelled) -> NDArray:
+    """Mark the anaphors that have no right candidate, but have an unlabelled one that may be right.
 
     A fit must not teach them to have no antecedent.
     """
     ballots, answers = data
-    if answers.said is None:
-        return np.zeros(ballots.mention_count, bool)
     anaphors = np.repeat(np.arange(ballots.mention_count), np.diff(ballots.offsets))
     right = answers.chains[anaphors] == answers.chains[ballots.antecedents]
-    unsaid = answers.said[ballots.antecedents] != JUDGED
-    rights, unsaids = (np.bincount(anaphors, own, ballots.mention_count) for own in (right, unsaid))
-    return answers.anaphoric & (rights == 0) & (unsaids > 0)
+    unjudged = label_coverage(answers)[ballots.antecedents] != JUDGED
+    rights, unknowns = (np.bincount(anaphors, edges, ballots.mention_count) for edges in (right, unjudged))
+    return answers.anaphoric & (rights == 0) & (unknowns > 0)
 
 
-def said_answers(answers: Answers) -> tuple[Answers, NDArray]:
-    """The labels do not ask that a chain's unjudged mentions be linked, so its first stands in for them all.
+def merge_unjudged(answers: Answers) -> tuple[Answers, NDArray]:
+    """Merge each chain's unjudged mentions into its first, since the labels do not ask that they be linked.
 
-    This gives the answers with those mentions merged, and each mention's stand-in.
+    Returns the new answers, and the mention that stands in for each mention.
     """
     mentions = np.arange(len(answers.chains), dtype=np.int32)
-    if answers.said is None or not answers.said.any():
+    if not is_partial(answers):
         return answers, mentions
-    judged, chains = answers.said == JUDGED, answers.chains.copy()
+    judged, chains = label_coverage(answers) == JUDGED, answers.chains.copy()
     _, firsts, numbers = np.unique(chains, return_index=True, return_inverse=True)
     stand_ins = np.where(judged | (chains == NONE), mentions, firsts[numbers]).astype(np.int32)
     merged = stand_ins != mentions

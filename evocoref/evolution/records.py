@@ -1,5 +1,6 @@
-"""What a search takes and gives."""
+"""The input and the results of a search."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,8 +10,17 @@ from evocoref.voting.ballots import Answers, Ballots
 
 
 class Labelled(NamedTuple):
+    """The votes on some documents, with their gold labels."""
+
     ballots: Ballots
     answers: Answers
+
+    def with_genes(self, genes: Sequence[str]) -> "Labelled":
+        """The same data over another list of genes. Votes for a gene outside it are dropped."""
+        return self if genes == self.ballots.genes else Labelled(self.ballots.with_genes(genes), self.answers)
+
+    def select(self, documents: Sequence[int]) -> "Labelled":
+        return Labelled(self.ballots.select(documents), self.answers.select(documents, self.ballots))
 
 
 class Generation(NamedTuple):
@@ -28,6 +38,6 @@ class SearchResult:
     weights: NDArray
     generation: int  # the one in which these weights were found
     history: list[Generation]
-    evaluations: int  # chromosomes really scored
+    evaluations: int  # how many chromosomes were scored, not counting repeats
     search_seconds: float
     interrupted: bool

@@ -16,6 +16,7 @@ CHOICES = {
     "mutation": ("gaussian", "uniform"),
     "backend": BACKENDS,
 }
+WORKER_SETTINGS = ("jobs", "backend", "scheduler")  # no result depends on these
 MAX_POPULATION = 1_000_000
 MAX_WEIGHTS = 200_000_000  # in a generation: 1.6 GB, of which a search holds a few copies
 _LEAST = {"population": 2, "generations": 0, "patience": 0, "seed": 0, "jobs": 1}
@@ -32,9 +33,9 @@ class SearchSettings:
     selection: str = "tournament"
     crossover: str = "one-point"
     mutation: str = "gaussian"
-    step: float | None = None  # the standard deviation of a move; None suits it to the start
+    step: float | None = None  # the standard deviation of a move; by default it depends on the start
     patience: int = 0  # stop after this many generations without a gain; 0 never does
-    pull: float = 0.0  # fitness lost for each unit of squared distance from the starting weights
+    pull: float = 0.0  # an L2 penalty on the distance from the starting weights
     seed: int = 0
     jobs: int = 1
     backend: str = "threads"
@@ -44,10 +45,7 @@ class SearchSettings:
         for name, choices in CHOICES.items():
             self._require(name, getattr(self, name) in choices, f"one of {', '.join(choices)}")
         for name, least in _LEAST.items():
-            value = getattr(self, name)
-            self._require(
-                name, isinstance(value, Integral) and int(value) >= least, f"a whole number from {least} up"
-            )
+            check_whole_number(name, getattr(self, name), least)
         self._require("population", self.population <= MAX_POPULATION, f"at most {MAX_POPULATION:,}")
         for name in ("pc", "pm"):
             self._require(name, _within(getattr(self, name), 0, 1), "a probability from 0 to 1")
@@ -59,6 +57,11 @@ class SearchSettings:
     def _require(self, name: str, holds: bool, expected: str) -> None:
         if not holds:
             raise EvocorefError(f"--{name} must be {expected}, not {getattr(self, name)!r}")
+
+
+def check_whole_number(flag: str, value: object, least: int) -> None:
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise EvocorefError(f"--{flag} must be a whole number from {least} up, not {value!r}")
 
 
 def _within(value: object, low: float, high: float) -> bool:

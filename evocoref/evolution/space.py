@@ -1,4 +1,4 @@
-"""Where a search may go. Inside the engines a chromosome is a row of int16: its weights in points."""
+"""The bounds and start of a search. In the engines, a chromosome is its weights in thousandths, as int16."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Space:
 
     @classmethod
     def of(cls, genes: int, lower: NDArray, upper: NDArray, start: NDArray | None) -> "Space":
-        """From weights. A start outside the bounds is moved to the nearest point inside."""
+        """Check weights, convert them to thousandths, and clip the start to the bounds."""
         if not genes:
             raise EvocorefError("there is no gene to evolve: no heuristic voted on this corpus")
         for name, weights in (("lower", lower), ("upper", upper), ("start", start)):
@@ -33,7 +33,7 @@ class Space:
         return cls(_points(lower), _points(upper), inside)
 
     def confine(self, points: NDArray) -> NDArray:
-        """The nearest chromosomes."""
+        """Clip values to the bounds, and round them to chromosomes."""
         return np.rint(np.clip(points, self.lower, self.upper)).astype(np.int16)
 
 

@@ -65,11 +65,11 @@ def write_run_page(
     """`baseline` holds the hand or starting weights. `rules` are those found, or the user's own."""
     breakdown, weights, baseline = breakdown or Breakdown(), weights or {}, baseline or {}
     history, fitness, dev = list(history), str(run.get("fitness", "")), bool(run.get("dev"))
-    done = dict(run) if front else dict(run) | {"generations": len(history) - 1}
+    done = dict(run) if front or not history else dict(run) | {"generations": len(history) - 1}
     page = template("run.html").generate(
         headline={key.removesuffix("_found"): done[key] for key in HEADLINE if key in done},
         settings={key: _setting(value) for key, value in run.items() if key != "scheduler"},
-        curves=Markup(fitness_svg(history, fitness, dev)),
+        curves=Markup(fitness_svg(history, fitness, dev)) if history else "",
         front=Markup(front_svg(front, fitness, dev)) if front else "",
         fitness=FITNESS_NAMES.get(fitness, fitness),
         scores={ROWS.get(name, name): row for name, row in scores.items()},

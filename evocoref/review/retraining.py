@@ -1,4 +1,4 @@
-"""The button "Retrain": a model adapted to the answers, in a new folder, and a report on it."""
+"""The review's "Retrain": adapts each language's model to the answers, and writes it as a run folder."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -13,12 +13,11 @@ from evocoref.resolving.resolver import Resolver
 from evocoref.review.workbench import Workbench
 from evocoref.runtime.terminal import printable
 
-SHOWN = 8  # genes
-MOST_CHANGES = 50
+GENES_SHOWN, CHANGES_SHOWN = 8, 50
 
 
 def retrain(bench: Workbench, base: Resolver) -> list[Record]:
-    """A report for each language. `base` has the models that the review began with, which saw no answer."""
+    """Retrain the models that the review began with, from `base`, and return a summary of each."""
     by_language = defaultdict(list)
     for thread, referents in bench.labels.corrections().items():
         if (number := bench.store.number_of(thread)) is not None:
@@ -27,7 +26,7 @@ def retrain(bench: Workbench, base: Resolver) -> list[Record]:
                 labels.add(referent)
             if labels.mark(document):
                 by_language[document.lang or ""].append(document)
-    linkers = {lang: own for lang in by_language if isinstance(own := base._linker(lang), VoteLinker)}
+    linkers = {lang: linker for lang in by_language if isinstance(linker := base._linker(lang), VoteLinker)}
     if not linkers:
         raise EvocorefError("there is no answer on this export to learn from yet")
     return [_retrain(linker, by_language[lang], bench.labels.path) for lang, linker in linkers.items()]
@@ -35,9 +34,9 @@ def retrain(bench: Workbench, base: Resolver) -> list[Record]:
 
 def _retrain(linker: VoteLinker, gold: list[Document], labels: Path) -> Record:
     from evocoref.formats.corpora.anchoring import anchor_marks
-    from evocoref.training import folder as files
-    from evocoref.training.adapting import adapt
+    from evocoref.training.adapting import ADAPTING_PULL, adapt
     from evocoref.training.caches.parses import parse_all
+    from evocoref.training.lifecycle import open_run
 
     assert linker.parser
     parse_all(gold, linker.parser, reparse=False, entities=False)
@@ -45,25 +44,39 @@ def _retrain(linker: VoteLinker, gold: list[Document], labels: Path) -> Record:
     for document in gold:
         anchor_marks(document)
     old, found = linker.model, adapt(linker, gold)
-    folder = files.new_folder(f"{old.lang}-reviewed")
     source = {"corpus": [labels.name], "documents": len(gold), "init": old.trained_on}
-    if linker.voter.network:
-        linker.voter.network.save(folder)
-    replace(found.model, trained_on=source).save(folder / files.MODEL)
+    settings = {
+        "corpus": [str(labels.absolute())],
+        "lang": old.lang,
+        "heuristics": old.heuristics,
+        "init": old.path and str(old.path.absolute()),
+        "pull": ADAPTING_PULL,
+    }
+    with open_run("review") as run:
+        run.begin(f"{old.lang}-reviewed", settings)
+        run.finish(
+            replace(linker, model=replace(found.model, trained_on=source)),
+            found.evaluation,
+            {"train_documents": len(gold), "answers": answers, "final_fit": found.evaluation.held_out},
+            breakdown=None,  # its examples would put the export's text in a folder that users pass around
+            weights=found.model.weights,
+            baseline=old.weights,
+        )
     moves = {gene: weight - old.weights.get(gene, 0.0) for gene, weight in found.model.weights.items()}
     moved = sorted((gene for gene in moves if round(moves[gene], 3)), key=lambda gene: -abs(moves[gene]))
     return {
         "lang": old.lang,
-        "folder": folder.as_posix(),
+        "folder": run.folder.as_posix(),
         "answers": answers,
         "threads": len(gold),
-        "scores": [own.names.to_json() for own in (found.before, found.after) if own],
+        "scores": [scores.names.to_json() for scores in found.evaluation.scores.values()],
         "learnedBefore": labels.name in old.trained_on.get("corpus", ()),
         "changed": len(found.changes),
         "changes": [
-            [printable(x) if isinstance(x, str) else x for x in own] for own in found.changes[:MOST_CHANGES]
+            [printable(x) if isinstance(x, str) else x for x in change]
+            for change in found.changes[:CHANGES_SHOWN]
         ],
         "genes": [
-            (printable(linker.in_words(gene) or gene), round(moves[gene], 3)) for gene in moved[:SHOWN]
+            (printable(linker.in_words(gene) or gene), round(moves[gene], 3)) for gene in moved[:GENES_SHOWN]
         ],
     }

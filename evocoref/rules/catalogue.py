@@ -20,13 +20,15 @@ _ONLY_COMPARED = frozenset(
     first_name surname initials speaker referent names own_words apart_from sentence_words referent_names
     group_words""".split()
 )
-OWN = "own."
+ADDED_PREFIX = "own."  # how a rule names a heuristic of --add
 
 
 class Catalogue:
-    def __init__(self, declarations: Mapping[str, Attribute], own: Sequence[Heuristic] = ()) -> None:
-        self.attributes = {name: own for name, own in declarations.items() if name not in _ONLY_COMPARED}
-        self.own = {heuristic.name: heuristic for heuristic in own}
+    def __init__(self, declarations: Mapping[str, Attribute], added: Sequence[Heuristic] = ()) -> None:
+        self.attributes = {
+            name: declared for name, declared in declarations.items() if name not in _ONLY_COMPARED
+        }
+        self.added = {heuristic.name: heuristic for heuristic in added}
         places = declared_on(CandidatePlace)
         self.of_edges = [*_attributes("candidate", places), *PAIR_FEATURES, *CHAIN_FEATURES]
         features = (*_attributes("anaphor", self.attributes), *_attributes("candidate", self.attributes))
@@ -34,14 +36,21 @@ class Catalogue:
 
     @property
     def names(self) -> list[str]:
-        return [*self._features, *(OWN + name for name in self.own if OWN + name not in self._features)]
+        return [
+            *self._features,
+            *(ADDED_PREFIX + name for name in self.added if ADDED_PREFIX + name not in self._features),
+        ]
 
     def get(self, name: str) -> Feature | None:
         """The user's heuristic is "own.NAME" or, for one vote of several, "own.NAME.PART"."""
-        wanted, _, part = name.removeprefix(OWN).partition(".")
-        if name not in self._features and name.startswith(OWN) and (heuristic := self.own.get(wanted)):
-            declared = Attribute(f"your heuristic {name.removeprefix(OWN)}")
-            read = partial(_own_part, heuristic, part)
+        wanted, _, part = name.removeprefix(ADDED_PREFIX).partition(".")
+        if (
+            name not in self._features
+            and name.startswith(ADDED_PREFIX)
+            and (heuristic := self.added.get(wanted))
+        ):
+            declared = Attribute(f"your heuristic {name.removeprefix(ADDED_PREFIX)}")
+            read = partial(_added_vote, heuristic, part)
             self._features[name] = Feature(name, declared, read, second_pass=heuristic.second_pass)
         return self._features.get(name)
 
@@ -55,14 +64,14 @@ def _attribute(side: str, name: str, anaphor: Mentions, candidate: Candidates) -
     return getattr(anaphor if side == "anaphor" else candidate, name)
 
 
-def own_parts(heuristic: Heuristic, anaphor: Mentions, candidate: Candidates) -> dict[str, Any]:
+def added_votes(heuristic: Heuristic, anaphor: Mentions, candidate: Candidates) -> dict[str, Any]:
     """The votes of a user's heuristic, as labels or numbers."""
     votes = votes_of(heuristic, (anaphor,) if heuristic.votes_alone else (anaphor, candidate))
     return {part: _flattened(vote, len(anaphor)) for part, vote in votes.items()}
 
 
-def _own_part(heuristic: Heuristic, part: str, anaphor: Mentions, candidate: Candidates) -> Any:
-    parts = own_parts(heuristic, anaphor, candidate)
+def _added_vote(heuristic: Heuristic, part: str, anaphor: Mentions, candidate: Candidates) -> Any:
+    parts = added_votes(heuristic, anaphor, candidate)
     if part not in parts:
         raise ValueError(f"{heuristic.name} has no vote {part!r}. It has: {', '.join(map(repr, parts))}")
     return parts[part]

@@ -26,7 +26,7 @@ def pronouns(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return chain_of(candidate).count_in_all(chain_of(candidate).mentions.broad == "pronoun")
 
 
-@amount("the number of later mentions that hang from the anaphor")
+@amount("the number of later mentions that are linked to the anaphor")
 def followers(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return chain_of(candidate).followers(np.ones(len(chain_of(candidate).mentions), bool))
 
@@ -94,5 +94,6 @@ def latest(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 
 CHAIN_FEATURES = tuple(
-    replace(own, name=own.name.replace("pair.", "chain."), second_pass=True) for own in features_in(globals())
+    replace(feature, name=feature.name.replace("pair.", "chain."), second_pass=True)
+    for feature in features_in(globals())
 )

@@ -49,7 +49,7 @@ def spell(conditions: Sequence[Condition]) -> str:
 
 
 def parse(text: str) -> tuple[Condition, ...]:
-    """Raises a ValueError that shows where the text stops making sense."""
+    """Parse conditions that are joined by "and". A ValueError shows the first that cannot be read."""
     conditions, start, text = [], 0, text.strip()
     while start < len(text):
         if not (found := _CONDITION.match(text, start)):
@@ -62,7 +62,9 @@ def parse(text: str) -> tuple[Condition, ...]:
 def _condition(found: re.Match[str]) -> Condition:
     feature = found["feature"]
     if found["values"]:
-        values = (json.loads(own) if own[0] == '"' else own for own in re.findall(_VALUE, found["values"]))
+        values = (
+            json.loads(value) if value[0] == '"' else value for value in re.findall(_VALUE, found["values"])
+        )
         return Condition(feature, tuple(values), bool(found["negated"]))
     if found["least"]:
         if int(found["least"]) > int(found["most"]):

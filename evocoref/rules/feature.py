@@ -48,16 +48,17 @@ def fact(statement: str, denial: str = "") -> Callable[[Reader], Feature]:
 
 
 def amount(phrase: str) -> Callable[[Reader], Feature]:
+    """Declare a numeric feature of the pair, named after its function."""
     return lambda read: Feature(f"pair.{read.__name__}", Attribute(phrase, 0), read)
 
 
 def choice(phrase: str, **statements: str | tuple[str, str]) -> Callable[[Reader], Feature]:
     """Declare a feature with a statement for each label, and perhaps its denial. `none` is the empty one."""
-    values = {label: own if isinstance(own, str) else own[0] for label, own in statements.items()}
-    denials = {label: own[1] for label, own in statements.items() if not isinstance(own, str)}
+    values = {label: text if isinstance(text, str) else text[0] for label, text in statements.items()}
+    denials = {label: text[1] for label, text in statements.items() if not isinstance(text, str)}
     declared = Attribute(phrase, "", values)
     return lambda read: Feature(f"pair.{read.__name__}", declared, read, denials=denials)
 
 
 def features_in(names: Mapping[str, object]) -> list[Feature]:
-    return [own for own in names.values() if isinstance(own, Feature)]
+    return [value for value in names.values() if isinstance(value, Feature)]

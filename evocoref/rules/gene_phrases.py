@@ -1,4 +1,4 @@
-"""Any gene in words: `number[he,noun,same]` is "the anaphor is a pronoun like he, ... their numbers agree".
+"""Describes genes: `number[he,noun,same]` is "the anaphor is a pronoun like he, ... their numbers agree".
 
 A heuristic's `says` has a list of clauses for each of its votes. These forms each take the gene's next label:
 
@@ -10,7 +10,7 @@ A heuristic's `says` has a list of clauses for each of its votes. These forms ea
     $ PHRASE           a word
     : A=TEXT; B=TEXT   one of some labels
 
-Any other clause is said as it stands.
+Any other clause is used unchanged.
 """
 
 import re
@@ -32,7 +32,7 @@ _SIDES = {"a": "anaphor", "c": "candidate"}
 
 class GenePhrases:
     def __init__(self, heuristics: Sequence[Heuristic], declarations: Mapping[str, Attribute]) -> None:
-        self._heuristics, self._declarations = {own.name: own for own in heuristics}, declarations
+        self._heuristics, self._declarations = {h.name: h for h in heuristics}, declarations
         self._phrases: dict[str, str] = {}
 
     @cached_property
@@ -53,7 +53,7 @@ class GenePhrases:
         return f"{description}: {labels.replace(',', ', ')}" if labels and description else description
 
     def from_clauses(self, gene: str) -> str:
-        """Empty if its heuristic has no clauses that fit it."""
+        """Describe a gene by its heuristic's clauses, or return "" if they do not fit its labels."""
         name, _, written = gene.removesuffix("]").partition("[")
         says = self._heuristics[name].says if name in self._heuristics else {}
         part, _, rest = written.partition(",")
@@ -64,9 +64,9 @@ class GenePhrases:
             if written
             else []
         )
-        if len(labels) != sum(bool(_SLOT.match(own)) for own in clauses):
+        if len(labels) != sum(bool(_SLOT.match(clause)) for clause in clauses):
             return ""
-        parts = (self._filled(own, labels.pop(0)) if _SLOT.match(own) else own for own in clauses)
+        parts = (self._filled(clause, labels.pop(0)) if _SLOT.match(clause) else clause for clause in clauses)
         return joined(list(dict.fromkeys(filter(None, parts))))
 
     def _filled(self, clause: str, label: str) -> str:
@@ -80,7 +80,7 @@ class GenePhrases:
         if sign == "$":
             return f"{text} is missing" if label == _UNKNOWN else f'{text} is "{label}"'
         if sign == ":":
-            return dict(own.split("=", 1) for own in text.split("; ")).get(label, label)
+            return dict(option.split("=", 1) for option in text.split("; ")).get(label, label)
         side, _, name = clause.partition(".")
         feature = self._catalogue.get(f"{_SIDES.get(side, side)}.{name}")
         if feature is None:

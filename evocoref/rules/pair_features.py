@@ -249,6 +249,6 @@ def any_agreeing(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 PAIR_FEATURES = (
     *(_compared(attribute, *names) for attribute, names in _COMPARED.items()),
-    *(_word_sets(*own) for own in _WORD_SETS.items()),
+    *(_word_sets(attribute, words) for attribute, words in _WORD_SETS.items()),
     *features_in(globals()),
 )

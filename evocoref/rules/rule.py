@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.errors import InputError
-from evocoref.rules.catalogue import OWN, Catalogue
+from evocoref.rules.catalogue import ADDED_PREFIX, Catalogue
 from evocoref.rules.condition import Condition, parse, spell
 from evocoref.rules.feature import BLANK, NO, YES, Feature
 from evocoref.rules.sentences import clause
@@ -22,7 +22,7 @@ RULE_SETS = {RULES: _RULE_SET, EVENT_RULES: replace(_RULE_SET, events=True)}
 
 @dataclass(frozen=True)
 class Rule:
-    """It votes on each link that meets all its conditions. Without any, it votes on every link."""
+    """A rule votes on each link that meets all its conditions. Without any, it votes on every link."""
 
     conditions: tuple[Condition, ...]
     second_pass: bool = False
@@ -66,26 +66,26 @@ def _holds(condition: Condition, column: Labels | NDArray) -> NDArray:
 
 def _feature_of(condition: Condition, rule: Rule, catalogue: Catalogue) -> Feature:
     name, feature = condition.feature, catalogue.get(condition.feature)
-    if feature is None and name.startswith(OWN):
+    if feature is None and name.startswith(ADDED_PREFIX):
         cause = f"{name} is a heuristic of your own. Give its file with --add"
     elif feature is None:
-        group = [own for own in catalogue.names if own.startswith(name.partition(".")[0] + ".")]
+        group = [known for known in catalogue.names if known.startswith(name.partition(".")[0] + ".")]
         cause = f"there is no feature {name!r}. {choices(name, group or catalogue.names)}"
     elif feature.second_pass and not rule.second_pass:
         cause = f"{name} needs the chains of the first pass. Move the rule below [second pass]"
-    elif not (cause := "" if name.startswith(OWN) else _slip_in_values(condition, feature)):
+    elif not (cause := "" if name.startswith(ADDED_PREFIX) else _error_in_values(condition, feature)):
         return feature
     raise InputError(*rule.place, cause)
 
 
-def _slip_in_values(condition: Condition, feature: Feature) -> str:
+def _error_in_values(condition: Condition, feature: Feature) -> str:
     declared = feature.declared
     if declared.kind == "number":
         words = [value for value in condition.values if not value.isdecimal()]
-        return f"{feature.name} is a number, not {words[0]!r}. Write such as: >= 2" if words else ""
+        return f"{feature.name} is a number, not {words[0]!r}. For example: >= 2" if words else ""
     valid = [*declared.values, BLANK] if declared.kind == "label" else [YES, NO]
     if not condition.values:
-        return f'{feature.name} is no number. Write "is" and a value, such as: is {valid[0]}'
+        return f'{feature.name} is not a number. Write "is" and a value, such as: is {valid[0]}'
     for value in condition.values:
         if value not in valid and not (declared.kind == "label" and declared.accepts(value)):
             return f"{value!r} is no value of {feature.name}. {choices(value, dict.fromkeys(valid))}"

@@ -28,7 +28,7 @@ _OPENING = """# Each rule adds its weight to the score of the links that meet it
 
 @dataclass
 class RuleFile:
-    settings: dict[str, str] = field(default_factory=dict)  # "with" names the model that has all else
+    settings: dict[str, str] = field(default_factory=dict)  # "with" names the model that it extends
     rules: dict[str, Rule] = field(default_factory=dict)
     weights: dict[str, float] = field(default_factory=dict)
     first_pass: dict[str, float] = field(default_factory=dict)
@@ -44,7 +44,8 @@ def write_rules(path: Path, content: RuleFile, sentences: Mapping[str, str]) -> 
             first = content.first_pass.get(name, weight)
             weights = f"{weight:+.3f}" + f" (first pass {first:+.3f})" * (first != weight)
             conditions = f"if {spell(rule.conditions)}" if rule.conditions else "always"
-            text += f"\n# {weight:+.2f} if {printable(sentences[name])}\n{name}: {weights} {conditions}\n"
+            sentence = printable(sentences.get(name) or spell(rule.conditions))  # it has none if it is off
+            text += f"\n# {weight:+.2f} if {sentence}\n{name}: {weights} {conditions}\n"
     with atomic_write(path) as file:
         file.write(f"{_CHECKSUM}{_checksum(text)}\n{text}")
 
@@ -75,7 +76,7 @@ def read_rules(path: Path) -> RuleFile:
     if not content.settings:
         raise InputError(path, None, 'it names no language. Add a line such as "language: en"')
     if not content.rules:
-        raise InputError(path, None, "it holds no rule. Write such as: +0.5 if pair.lemma is same")
+        raise InputError(path, None, "it holds no rule. Add one, such as: +0.5 if pair.lemma is same")
     return content
 
 
@@ -89,7 +90,7 @@ def _add_rule(content: RuleFile, line: str, second_pass: bool, place: tuple[str,
     if name in content.rules:
         raise ValueError(f"line {content.rules[name].place[1]} has the name {name} too. Change or remove one")
     weight, first = (
-        float(own.replace("−", "-")) for own in (found["weight"], found["first"] or found["weight"])
+        float(text.replace("−", "-")) for text in (found["weight"], found["first"] or found["weight"])
     )
     if max(abs(weight), abs(first)) > (limit := Sign.RULE.value[1]):
         raise ValueError(f"a weight must be from {-limit:g} to {limit:g}")

@@ -15,7 +15,7 @@ _ARTICLES = ("a", "an", "the", "no")
 
 def clause(conditions: Sequence[tuple[Condition, Feature]]) -> str:
     """What must hold for a rule to vote: "the anaphor is a name, and their numbers do not clash"."""
-    return joined([described(*own) for own in conditions]) or "any link is made"
+    return joined([described(condition, feature) for condition, feature in conditions]) or "any link is made"
 
 
 def joined(parts: Sequence[str]) -> str:
@@ -27,7 +27,7 @@ def joined(parts: Sequence[str]) -> str:
 
 
 def _with_shared_subjects(parts: Sequence[str]) -> list[str]:
-    """Says a subject once for clauses in a row: "the anaphor is a name and is a subject"."""
+    """State the subject once for clauses in a row: "the anaphor is a name and is a subject"."""
     shared: list[str] = []
     for part in parts:
         found, last = _SUBJECT.match(part), shared[-1] if shared else ""
@@ -67,22 +67,22 @@ def _statement(feature: Feature, value: str) -> str:
 
 
 def _merged(statements: Sequence[str], negated: bool) -> list[str]:
-    """Statements with one subject and verb become one: "X is a subject or an object"."""
+    """Merge statements with the same subject and verb: "X is a subject or an object"."""
     groups: dict[str, list[str]] = {}
-    for own in statements:
-        ends = [own.rindex(verb) + len(verb) for verb in _VERBS if verb in own.partition('"')[0]]
-        groups.setdefault(own[: min(ends, default=len(own))], []).append(own)
+    for text in statements:
+        ends = [text.rindex(verb) + len(verb) for verb in _VERBS if verb in text.partition('"')[0]]
+        groups.setdefault(text[: min(ends, default=len(text))], []).append(text)
     parts = []
     for opening, group in groups.items():
         if len(group) == 1:
             parts.append(denied(group[0]) if negated else group[0])
         elif negated:
-            parts.append(f"{opening}neither {listed([own[len(opening) :] for own in group], 'nor')}")
+            parts.append(f"{opening}neither {listed([text[len(opening) :] for text in group], 'nor')}")
         else:
-            columns = zip(*(own.split(" ")[:-1] for own in group), strict=False)
-            words = [own[0] for own in takewhile(lambda column: len(set(column)) == 1, columns)]
+            columns = zip(*(text.split(" ")[:-1] for text in group), strict=False)
+            words = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
             shared = " ".join(words[:-1] if words[-1] in _ARTICLES else words) + " "
-            parts.append(shared + listed([own[len(shared) :] for own in group], "or"))
+            parts.append(shared + listed([text[len(shared) :] for text in group], "or"))
     return parts
 
 

@@ -1,1 +1,1 @@
-"""From labelled files to a run folder."""
+"""Training: from labelled files to a run folder. `lifecycle` has the steps that every command shares."""

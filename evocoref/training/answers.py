@@ -16,30 +16,33 @@ def answers_for(graph: MentionGraph, gold: Sequence[Document]) -> Answers:
     """The answers to a graph's mentions, given its documents with their labels."""
     chains = np.full(len(graph.profiles), NONE, np.int32)
     anaphoric = np.zeros(len(graph.profiles), bool)
-    said = np.full(len(graph.profiles), JUDGED, np.uint8)
+    coverage = np.full(len(graph.profiles), JUDGED, np.uint8)
     sizes: list[int] = []
     counts = []
     for document, first, end in zip(gold, graph.starts[:-1], graph.starts[1:], strict=True):
-        own = [sorted(c.mentions, key=lambda m: m.order) for c in document.chains if len(c.mentions) > 1]
+        linked = [sorted(c.mentions, key=lambda m: m.order) for c in document.chains if len(c.mentions) > 1]
         numbers = {graph.profiles[number].mention: number for number in range(first, end)}
         singletons = [c.mentions[0] for c in document.chains if document.partial and len(c.mentions) == 1]
-        aligned = align([*(m for chain in own for m in chain), *singletons], list(numbers))
+        aligned = align([*(m for chain in linked for m in chain), *singletons], list(numbers))
         detected = {marked: numbers[mention] for mention, marked in aligned.items()}
-        for chain in own:
+        for chain in linked:
             for rank, marked in enumerate(chain):
                 if marked in detected:
                     chains[detected[marked]], anaphoric[detected[marked]] = len(sizes), rank > 0
             sizes.append(1 + sum(m in detected or m not in document.antecedents_only for m in chain[1:]))
-        counts.append(len(own))
+        counts.append(len(linked))
         if document.partial:
-            said[first:end] = _what_is_said(document, graph.profiles[first:end], aligned)
-    return Answers(chains, anaphoric, np.array(sizes, np.int32), offsets_of(counts), said)
+            coverage[first:end] = _coverage(document, graph.profiles[first:end], aligned)
+    return Answers(chains, anaphoric, np.array(sizes, np.int32), offsets_of(counts), coverage)
 
 
-def _what_is_said(
+def _coverage(
     document: Document, profiles: Sequence[Profile], aligned: Mapping[Mention, Mention]
 ) -> list[int]:
-    """An unmarked phrase is taken for another thing than the marked ones, unless it is worded like one."""
+    """Decide how far partial labels cover each mention.
+
+    An unmarked phrase counts as a wrong candidate, unless it is worded like a marked one.
+    """
     wordings = {wording(document, m) for c in document.chains for m in c.mentions if is_nominal(document, m)}
     unnamed = {
         m for c in document.chains if not any(is_nominal(document, m) for m in c.mentions) for m in c.mentions
@@ -50,7 +53,7 @@ def _what_is_said(
     ]
     doubles = {getattr(anaphor, "doubled_by", NONE) for anaphor in anaphors}
 
-    def said(profile: Profile) -> int:
+    def coverage_of(profile: Profile) -> int:
         mention = profile.mention
         # A clitic's label says whether the phrase after it is its double, and so whether that phrase is new.
         if getattr(profile, "position", None) in doubles and not getattr(profile, "lemma_seen", 0):
@@ -66,7 +69,7 @@ def _what_is_said(
             return JUDGED
         return AS_CANDIDATE
 
-    return list(map(said, profiles))
+    return list(map(coverage_of, profiles))
 
 
 def join_answers(parts: Sequence[Answers]) -> Answers:

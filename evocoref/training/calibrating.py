@@ -1,21 +1,15 @@
-"""Fitting a model's confidences to labelled documents that it was not trained on."""
+"""The training examples for calibrating a model's confidences."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from evocoref.document import Document
-from evocoref.resolving import calibration
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import VoteLinker
 from evocoref.scoring.names import NameKey
 
 
-def calibrate(linker: VoteLinker, gold: Sequence[Document]) -> dict[str, float]:
-    """A calibration near the linker's own, which a few documents hardly move."""
-    return calibration.fit(list(examples(linker, gold)), linker.calibration)
-
-
 def examples(linker: VoteLinker, gold: Sequence[Document]) -> Iterator[tuple[Mapping[str, float], bool]]:
-    """What each labelled mention's confidence rests on, and whether its label is right."""
+    """Yield the features of each labelled mention's confidence, and whether the model names it rightly."""
     for batch in batches(gold):
         resolutions = linker.pipe(batch)
         for key, resolution, terms in zip(

@@ -1,4 +1,4 @@
-"""Labelled corpora: read, parsed, and voted on."""
+"""Reading labelled corpora, parsing them, and casting votes on them."""
 
 import logging
 from collections import Counter
@@ -12,6 +12,7 @@ from evocoref import registry
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.evolution import Labelled
+from evocoref.evolution.settings import BY_NAMES
 from evocoref.formats import ReadOptions, read_documents
 from evocoref.formats.corpora.anchoring import anchor_marks
 from evocoref.formats.corpora.heads import assign_heads
@@ -36,7 +37,7 @@ log = logging.getLogger("evocoref")
 
 
 def read_gold(paths: Paths, lang: str | None, options: ReadOptions | None = None) -> list[Document]:
-    """The labelled documents of one language: `lang`, or else the one that the files name."""
+    """Read the labelled documents of one language: `lang`, or else the one that the files name."""
     documents = list(read_documents(list(map(Path, paths)), gold=True, options=options))
     where = ", ".join(map(str, paths))
     if not any(_has_links(document) for document in documents):
@@ -51,7 +52,7 @@ def read_gold(paths: Paths, lang: str | None, options: ReadOptions | None = None
         if len(named) > 1:
             raise InputError(where, None, f"it mixes {', '.join(named)}. Add --lang, such as es or en")
         detected = options.tally.detected if options else Counter[str]()
-        [(lang, _)] = (named or Counter(detect_language(own, detected) for own in documents)).most_common(1)
+        [(lang, _)] = (named or Counter(detect_language(d, detected) for d in documents)).most_common(1)
     kept = [document for document in documents if document.lang in (None, lang, language_of(lang))]
     if not any(map(_has_links, kept)):
         raise InputError(where, None, f"its labelled documents are in {', '.join(named)}, not in {lang}")
@@ -80,41 +81,56 @@ def parse_gold(
 
 
 def load_gold(paths: Paths, lang: str | None = None, **parsing: Any) -> list[Document]:
-    """Parsed documents with their gold chains. `parsing` goes to `parse_gold`."""
+    """Read and parse documents with their gold chains. `parsing` goes to `parse_gold`."""
     documents = read_gold(paths, lang)
     parse_gold(documents, **parsing)
     return documents
 
 
 def labelled(gold: Sequence[Document], voter: Voter, cache: bool = True) -> Labelled:
-    """The ballots and answers of parsed documents."""
+    """Cast a voter's ballots on parsed documents, and align the gold labels with them."""
     path = ballot_cache.cache_path(gold, voter) if cache else None
     if path and (found := ballot_cache.read(path)):
         return found
-    ballots, answers = [], []
+    parts = []
     pending: list[Document] = []  # a batch without any mention joins the next
     for batch in batches(gold):
         pending += batch
         graph = voter.graph(list(map(without_labels, pending)))
         if graph.profiles:
-            ballots.append(voter.ballots(graph))
-            names = name_answers(graph, pending, voter.language.rewriter)
-            answers.append(replace(answers_for(graph, pending), **names))
+            ballots, names = voter.ballots(graph), name_answers(graph, pending, voter.language.rewriter)
+            parts.append(Labelled(ballots, replace(answers_for(graph, pending), **names)))
             pending = []
-    if not ballots:
+    if not parts:
         raise EvocorefError(
             f"no mention was found in {gold[0].source}. Is --lang {voter.language.code} right?"
         )
-    found = Labelled(concatenate(ballots), join_answers(answers))
+    found = join_labelled(parts)
     if path:
         ballot_cache.write(path, found)
     return found
 
 
+def join_labelled(parts: Sequence[Labelled]) -> Labelled:
+    return Labelled(
+        concatenate([part.ballots for part in parts]), join_answers([part.answers for part in parts])
+    )
+
+
+def check_trainable(data: Labelled, documents: Sequence[Document], fitness: str = "") -> None:
+    """Refuse training data that has no link to learn, or no name if the fitness needs names."""
+    if not data.answers.anaphoric.any():
+        cause = "no labelled link in the training documents joins mentions that were detected"
+        raise InputError(documents[0].source, None, f"{cause}. Check --lang, or label more")
+    if fitness in BY_NAMES and not (data.answers.nameable is not None and data.answers.nameable.any()):
+        cause = "no labelled pronoun in the training documents has a name or a noun phrase in its chain"
+        raise InputError(documents[0].source, None, f"{cause}. Choose another --fitness")
+
+
 def load_labelled(
     paths: Paths, lang: str | None = None, heuristics: str = "paper", **parsing: Any
 ) -> Labelled:
-    """A corpus ready for `evolution.search`, under a set of votes that needs no network."""
+    """Load a corpus for `evolution.search`, under a set of votes that needs no network."""
     documents = read_gold(paths, lang)
     language = registry.language(documents[0].lang or "")
     votes = registry.vote_set(language.code, heuristics)

@@ -1,81 +1,73 @@
-"""A run folder: claiming one, and the files in it."""
+"""The files of a run folder."""
 
 import csv
 import json
 import logging
 import platform
-from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any
 
-from evocoref.errors import EvocorefError, InputError
+from evocoref.errors import InputError
 from evocoref.evolution import Generation
 from evocoref.model import Model, find_model, read_record
 from evocoref.rules.rule_file import RuleFile, is_edited, write_rules
 from evocoref.runtime.files import atomic_write
-from evocoref.runtime.guards import refuse_overwriting, sole_writer
+from evocoref.runtime.guards import refuse_overwriting
+from evocoref.storage.upgrades.records import RUN_FORMAT, upgrade_run
 from evocoref.voting import VoteSet
 
-FORMAT_VERSION = 1
-MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT = (
-    "model.json",
-    "history.csv",
-    "run.json",
-    "fitness.png",
-    "report.html",
-    "checkpoint.npz",
-)
-RULE_FILE = "rules.txt"
-_RULE_FILES = RULE_FILE, "front/*-conditions.txt"
+MODEL, RUN, SWEEP = "model.json", "run.json", "sweep.json"
+HISTORY, PLOT, REPORT = "history.csv", "fitness.png", "report.html"
+CHECKPOINT, RULES_CHECKPOINT = "checkpoint.npz", "checkpoint.json"
+RULE_FILE, FRONT, FRONT_PLOT = "rules.txt", "front", "front.png"
+_RULE_FILES = RULE_FILE, f"{FRONT}/*-conditions.txt"
 _OUTPUTS = (
-    *(MODEL, HISTORY, RUN, PLOT, REPORT, CHECKPOINT, *_RULE_FILES),
-    *("checkpoint.json", "front.png", "*network*.safetensors"),
+    *(MODEL, RUN, SWEEP, HISTORY, PLOT, REPORT, CHECKPOINT, RULES_CHECKPOINT, FRONT_PLOT),
+    *(*_RULE_FILES, "*network*.safetensors"),
 )
 _LIBRARIES = ("evocoref", "deap", "pygad", "igraph", "numba", "numpy", "scipy", "spacy")
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
-
-def sole_run(train: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Let a function be the only one that writes to its `out`."""
-
-    @wraps(train)
-    def alone(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        with sole_writer(cast(Path | None, keywords.get("out"))):
-            return train(*arguments, **keywords)
-
-    return alone
-
-
-def begin(folder: Path, record: Mapping[str, Any]) -> None:
-    """Clear away an earlier run, so that no kill leaves its model beside this one's settings."""
+def clear_earlier_run(folder: Path, record: Mapping[str, Any]) -> None:
+    """Delete an earlier run's files, so that a kill cannot leave its model beside the new settings."""
     earlier = [path for pattern in _OUTPUTS for path in folder.glob(pattern)]
     given = (record.get(name) or () for name in ("corpus", "dev", "add", "graphs", "slang"))
-    inputs = [Path(own) for paths in given for own in ([paths] if isinstance(paths, str) else paths)]
-    refuse_overwriting(earlier, [*inputs, *([find_model(record["init"])] if record.get("init") else [])])
+    inputs = [Path(path) for paths in given for path in ([paths] if isinstance(paths, str) else paths)]
+    models = filter(None, [record.get("init"), *record.get("grid", {}).get("init", ())])
+    refuse_overwriting(earlier, [*inputs, *map(find_model, models)])
     clear_rule_files(folder)
     for path in earlier:
         path.unlink(missing_ok=True)
-    write_run(folder, record)
 
 
-def claim(folder: Path | None, resume: bool, overwrite: bool, command: str) -> dict[str, Any]:
-    """Check that a run may use a folder. Gives the settings of the run to resume, if any."""
-    if resume and not folder:
-        raise EvocorefError("--resume needs --out, the folder of the run to resume")
-    if folder and not resume:
-        check_free(folder, overwrite)
-    record = read_run(folder) if folder and resume else {}
-    if record and (other := record.get("command", "evolve")) != command:
-        raise InputError(str(folder), None, f"`{other}` began this run. Resume it with: evocoref {other}")
-    if folder and resume and (edited := next(filter(is_edited, _rule_files(folder)), None)):
+def read_record_to_resume(folder: Path, command: str) -> dict[str, Any]:
+    """Read the settings of a folder's run, and check that the command may resume it."""
+    if not (path := _record_path(folder, command)).is_file():
+        cause = f"there is no {path.stem} to resume here"
+        raise InputError(folder, None, f"{cause}. Check --out, or leave out --resume")
+    record = upgrade_run(read_record(path), path)
+    if (other := record["command"]) != command:
+        cause = f"`evocoref {other}` began this run, so `evocoref {command}` cannot resume it"
+        raise InputError(folder, None, f"{cause}. Use that command, or another --out")
+    if edited := next(filter(is_edited, _rule_files(folder)), None):
         fix = "Rename it, and give it as --model by its new name; or delete it"
         raise InputError(edited, None, f"you have edited it, and --resume would replace it. {fix}")
     return record
+
+
+def write_record(folder: Path, record: Mapping[str, Any]) -> None:
+    """Write run.json or sweep.json, with the versions of the libraries."""
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    content = {"format_version": RUN_FORMAT, **record, "versions": versions}
+    with atomic_write(_record_path(folder, record["command"])) as file:
+        file.write(json.dumps(content, indent=1, default=float) + "\n")
+
+
+def _record_path(folder: Path, command: str) -> Path:
+    return folder / (SWEEP if command == "sweep" else RUN)
 
 
 def _rule_files(folder: Path) -> list[Path]:
@@ -83,7 +75,7 @@ def _rule_files(folder: Path) -> list[Path]:
 
 
 def clear_rule_files(folder: Path) -> None:
-    """Make way for a run's new rules files. One that may hold an edit is kept under another name."""
+    """Delete a folder's rules files, but rename and keep any that the user may have edited."""
     for path in _rule_files(folder):
         if is_edited(path) is False:
             path.unlink()
@@ -96,6 +88,7 @@ def clear_rule_files(folder: Path) -> None:
 
 
 def check_free(folder: Path, overwrite: bool) -> None:
+    """Refuse an --out that is a file, or that holds files and may not be overwritten."""
     if folder.exists() and not folder.is_dir():
         raise InputError(folder, None, "this is a file, and --out names a folder")
     if not overwrite and folder.is_dir() and any(folder.iterdir()):
@@ -117,22 +110,6 @@ def new_folder(stem: str) -> Path:
     return folder
 
 
-def read_run(folder: Path) -> dict[str, Any]:
-    if not (folder / RUN).is_file():
-        raise InputError(folder, None, "there is no run to resume here. Check --out, or leave out --resume")
-    record = read_record(folder / RUN)
-    if record.get("format_version") != FORMAT_VERSION:
-        raise InputError(folder / RUN, None, f"its format_version is not {FORMAT_VERSION}. Upgrade evocoref")
-    return record
-
-
-def write_run(folder: Path, record: Mapping[str, Any]) -> None:
-    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
-    with atomic_write(folder / RUN) as file:
-        json.dump({"format_version": FORMAT_VERSION, **record, "versions": versions}, file, indent=1)
-        file.write("\n")
-
-
 def write_history(folder: Path, history: Sequence[Generation]) -> None:
     with atomic_write(folder / HISTORY) as file:
         writer = csv.writer(file, lineterminator="\n")
@@ -143,6 +120,6 @@ def write_history(folder: Path, history: Sequence[Generation]) -> None:
 
 
 def write_rule_file(model: Model, votes: VoteSet, path: Path, base: str) -> None:
-    """`base` is the path from this file to the model that holds all but the rules."""
+    """Write a model's rules as text. `base` is the path from that file to the model, for all the rest."""
     content = RuleFile({"with": base}, dict(model.rules), dict(model.weights), dict(model.first_pass))
-    write_rules(path, content, {own.name: own.description for own in votes.heuristics})
+    write_rules(path, content, {heuristic.name: heuristic.description for heuristic in votes.heuristics})

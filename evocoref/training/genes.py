@@ -17,7 +17,7 @@ MIN_DOCUMENTS = 8  # in which such a gene must be voted
 
 
 def with_useful_genes(data: Labelled, votes: VoteSet, known: Collection[str] = ()) -> Labelled:
-    """The same data over the genes worth evolving, ordered by heuristic and then by name.
+    """Keep only the genes worth evolving, ordered by heuristic and then by name.
 
     Those are the genes that were voted. A word's gene must be voted in several documents, or be `known`.
     """
@@ -29,7 +29,7 @@ def with_useful_genes(data: Labelled, votes: VoteSet, known: Collection[str] = (
         if was_voted and (is_common or gene in known):
             families[heuristic_of(gene)].append(gene)
     genes = [gene for name, family in families.items() for gene in sorted(family) or [name]]
-    return Labelled(ballots.with_genes(genes), data.answers)
+    return data.with_genes(genes)
 
 
 def _rare(ballots: Ballots) -> NDArray:
@@ -56,9 +56,15 @@ def documents_voting(ballots: Ballots, wanted: NDArray) -> NDArray:
 
 
 def bounds(genes: Sequence[str], votes: VoteSet) -> tuple[NDArray, NDArray]:
+    """The lowest and the highest weight of each gene, from its heuristic's sign."""
     signs = {heuristic.name: heuristic.sign.value for heuristic in votes.heuristics}
     lower, upper = np.array([signs[heuristic_of(gene)] for gene in genes]).T
     return lower, upper
+
+
+def by_gene(genes: Sequence[str], weights: NDArray) -> dict[str, float]:
+    """Weights as a model stores them: rounded to thousandths, and with 0.0 for -0.0."""
+    return {gene: round(w, 3) + 0.0 for gene, w in zip(genes, weights.tolist(), strict=True)}
 
 
 def hand_weights(genes: Sequence[str], votes: VoteSet) -> NDArray:

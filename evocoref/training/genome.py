@@ -1,11 +1,12 @@
 """What a search evolves: every gene's weight, or a few scales and thresholds on top of fitted weights."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.evolution import Labelled
+from evocoref.evolution import Labelled, SearchResult, SearchSettings
 from evocoref.voting.ballots import Column, snap
 from evocoref.voting.heuristics import heuristic_of
 
@@ -14,19 +15,26 @@ LARGEST_SCALE, LARGEST_SHIFT = 2.0, 0.5
 
 @dataclass(frozen=True)
 class Genome:
-    """The arguments of a search in which each gene is a weight."""
+    """The data, bounds and start of a search in which each gene is a weight."""
 
     train: Labelled
     held_out: Labelled | None
     bounds: tuple[NDArray, NDArray]
     start: NDArray | None
 
+    def search(self, settings: SearchSettings, **options: Any) -> SearchResult:
+        """Run `evolution.search`, and convert the chosen chromosome to the model's weights."""
+        from evocoref.evolution import search
+
+        result = search(self.train, *self.bounds, settings, start=self.start, dev=self.held_out, **options)
+        return replace(result, weights=self.weights(result.weights))
+
     def weights(self, chromosome: NDArray) -> NDArray:
         return chromosome
 
 
 @dataclass(frozen=True)
-class Scales(Genome):
+class ScaledGenome(Genome):
     """A gene scales all the weights of one heuristic, or shifts the threshold of one class of anaphor.
 
     The fitted weights are folded into the votes, so the search needs to know nothing of them.
@@ -37,8 +45,8 @@ class Scales(Genome):
     shifted: NDArray  # for each threshold gene, the fitted weight that it is added to
 
     @classmethod
-    def over(cls, plain: Genome, thresholds: tuple[str, ...]) -> "Scales":
-        """`thresholds` says how the genes begin that each stand for a class of anaphor."""
+    def over(cls, plain: Genome, thresholds: tuple[str, ...]) -> "ScaledGenome":
+        """Scale the starting weights of `plain`. Genes with a prefix in `thresholds` also get a shift."""
         assert plain.start is not None
         genes, fitted = plain.train.ballots.genes, plain.start
         heuristics = list(dict.fromkeys(map(heuristic_of, genes)))

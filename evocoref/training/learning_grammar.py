@@ -1,4 +1,4 @@
-"""Learning from labels what a plugin would say of a language: which words are pronouns, and how."""
+"""Learning the grammar of a language without a plugin: its pronouns, their classes, and its endings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -40,10 +40,10 @@ def learn_grammar(documents: Sequence[Document]) -> dict[str, Any]:
     pronouns = {
         key: "none" for key, count in counts.items() if key.endswith(" PRON") and count >= NEVER_MARKED
     }
-    for key, own in uses.items():
-        if len(own) >= max(LEAST_USES, MARKED_SHARE * counts[key]):
-            pronouns[key] = _pronoun_class(own)
-        elif len(own) > counts[key] / NEVER_MARKED:
+    for key, word_uses in uses.items():
+        if len(word_uses) >= max(LEAST_USES, MARKED_SHARE * counts[key]):
+            pronouns[key] = _pronoun_class(word_uses)
+        elif len(word_uses) > counts[key] / NEVER_MARKED:
             pronouns.pop(key, None)
     # A rare word stays out of the model, and is then classed by the parser's features alone.
     rare = rare_words(documents) - _commonest_words(documents[0].lang or "")
@@ -52,7 +52,7 @@ def learn_grammar(documents: Sequence[Document]) -> dict[str, Any]:
 
 
 def _commonest_words(lang: str) -> set[str]:
-    """These tell nothing about a corpus, however few of its documents hold them."""
+    """A language's commonest words, which reveal nothing of a corpus however rare they are in it."""
     import wordfreq
 
     known = lang in wordfreq.available_languages()
@@ -60,7 +60,7 @@ def _commonest_words(lang: str) -> set[str]:
 
 
 def _stems(words: Sequence[Word], heads: Sequence[Word]) -> dict[str, str]:
-    """Where an ending makes a noun an adverb or a verb, and it still heads mentions: the noun's own tag."""
+    """Map the tag of each derived adverb or verb that still heads mentions to the tag of its noun stem."""
     alone: dict[str, Counter[str]] = defaultdict(Counter)
     for word in words:
         alone[word.xpos][word.upos] += 1
@@ -79,7 +79,7 @@ def _endings(words: Sequence[Word]) -> list[str]:
         stem, *rest = word.lemma.split(JOINER)
         for ending in rest:
             stems[ending].add(stem)
-    return sorted(ending for ending, own in stems.items() if len(own) >= STEMS_OF_AN_ENDING)
+    return sorted(ending for ending, found in stems.items() if len(found) >= STEMS_OF_AN_ENDING)
 
 
 def _uses(documents: Sequence[Document], learned: dict[str, Any]) -> dict[str, list[Use]]:
@@ -106,17 +106,19 @@ def _modified(word: Word, words: Sequence[Word]) -> int | None:
 
 
 def _pronoun_class(uses: Sequence[Use]) -> str:
-    """Its "type person number gender", as in a lexicon. What a word does not show, its chain does."""
+    """Class a pronoun as "type person number gender". A feature that it lacks is taken from its chains."""
     words, others = [use.word for use in uses], [other for use in uses for other in use.others]
 
     def shown(feature: str) -> str:
-        own = [] if words[0].upos == "DET" and words[0].feats.get("Poss") is None else words
+        describing = [] if words[0].upos == "DET" and words[0].feats.get("Poss") is None else words
         name = (
             f"{feature}[psor]"
-            if any("Poss" in word.feats for word in own) and feature != "Person"
+            if any("Poss" in word.feats for word in describing) and feature != "Person"
             else feature
         )
-        return _usual(word.feats.get(name) for word in own) or _usual(o.feats.get(feature) for o in others)
+        return _usual(word.feats.get(name) for word in describing) or _usual(
+            o.feats.get(feature) for o in others
+        )
 
     person, number, gender = shown("Person"), shown("Number"), shown("Gender")
     if sum(use.relative for use in uses) > len(uses) / 2:
@@ -130,8 +132,8 @@ def _pronoun_class(uses: Sequence[Use]) -> str:
     elif number == "Plur":
         kind, person, gender = "they", "3", ""
     else:
-        owns = _usual(word.deprel in ("det", "nmod:poss") for word in words)
-        kind, person = "it" if gender == "Neut" else "he" if gender or not owns else "possessive", "3"
+        is_possessor = _usual(word.deprel in ("det", "nmod:poss") for word in words)
+        kind, person = "it" if gender == "Neut" else "he" if gender or not is_possessor else "possessive", "3"
     return f"{kind} {person} {number or '-'} {gender or '-'}"
 
 

@@ -1,4 +1,4 @@
-"""What the names fitness must know of a graph's mentions, as arrays."""
+"""The gold names of a graph's mentions, as the arrays that the names fitness reads."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -20,9 +20,9 @@ def name_answers(graph: MentionGraph, gold: Sequence[Document], rewriter: Rewrit
     for key, document, (first, end) in zip(gold, graph.documents, pairwise(graph.starts), strict=True):
         mentions = [profile.mention for profile in graph.profiles[first:end]]
         names = NameKey(key, document, mentions)
-        referents = [text_key(repr(sorted(own))) for own in names.wordings]
+        referents = [text_key(repr(sorted(wordings))) for wordings in names.wordings]
         right |= {
-            key ^ text_key(text) for key, own in zip(referents, names.wordings, strict=True) for text in own
+            key ^ text_key(t) for key, texts in zip(referents, names.wordings, strict=True) for t in texts
         }
         count = sum(1 for _ in names.missed())
         for mention in mentions:

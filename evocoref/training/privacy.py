@@ -21,7 +21,7 @@ PERSONAL_SHARE = 0.3  # of a word's uses. Taggers miss most names that are typed
 
 
 def personal_words(documents: Sequence[Document]) -> frozenset[str]:
-    """Handles and people's names, with each lemma that the tagger made of them where it missed them."""
+    """Collect handles and people's names, with any lemmas that the tagger gave them."""
     uses, personal = Counter[str](), Counter[str]()
     lemmas: defaultdict[str, set[str]] = defaultdict(set)
     for document in documents:
@@ -41,7 +41,7 @@ def _names_someone(word: Word) -> bool:
 
 
 def rare_words(documents: Sequence[Document]) -> frozenset[str]:
-    """The forms, lemmas and authors, and the parts of them, that only a few of the user's threads hold."""
+    """Collect the forms, lemmas and authors, and their parts, that only a few of the user's threads hold."""
     threads = Counter[str]()
     for document in (document for document in documents if not is_bundled(document.source)):
         words = (word for sentence in document.sentences for word in sentence.words)
@@ -52,13 +52,13 @@ def rare_words(documents: Sequence[Document]) -> frozenset[str]:
 
 
 def parts_of(text: str) -> set[str]:
-    """A text whole, split at spaces, and split at all signs: a label may be any of those."""
+    """A text, its words, and its runs of letters: a gene's label may be any of those."""
     folded = fold(text)
     return {folded, *folded.split(), *re.findall(r"\w+", folded)} - {""}
 
 
 class PrivateWords:
-    """Says which labels of genes and rules would give away the training text."""
+    """Finds the labels of genes and rules that would give away the training text."""
 
     def __init__(self, documents: Sequence[Document], voter: Voter) -> None:
         self._people, self._rare = personal_words(documents), rare_words(documents)
@@ -73,13 +73,13 @@ class PrivateWords:
         return not is_term and not self._rare.isdisjoint(parts_of(label))
 
     def _has_rare_label(self, joined: str) -> bool:
-        """Commas part the labels of a gene, but a word may hold some too, as "12,50" does."""
+        """Test a gene's labels. Commas separate them, but a word such as "12,50" may hold one too."""
         parts = joined.split(",")
         runs = (",".join(parts[first : last + 1]) for first, last in combinations(range(len(parts)), 2))
         return any(map(self.has_rare_word, parts)) or not self._rare.isdisjoint(map(fold, runs))
 
     def removed_from(self, data: Labelled) -> Labelled:
-        """The same data, less each gene that has a private word for a label.
+        """Drop each gene that has a private word for a label.
 
         That goes for a gene of the starting model too, whose new weight would show that its word was seen.
         """
@@ -93,7 +93,7 @@ class PrivateWords:
             for gene, joined, is_rare in zip(ballots.genes, labels, rare.tolist(), strict=True)
             if not is_rare and not self.names_someone(joined)
         ]
-        return Labelled(ballots.with_genes(kept), data.answers)
+        return data.with_genes(kept)
 
 
 def _terms_of(voter: Voter) -> set[str]:

@@ -15,15 +15,15 @@ from evocoref.formats import ReadOptions
 from evocoref.model import Model
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.resolving.linker import VoteLinker
-from evocoref.training import folder as files
-from evocoref.training.adapting import joined, refitted
-from evocoref.training.calibrating import calibrate
-from evocoref.training.judging import judge, trained_on
+from evocoref.training.adapting import refit
+from evocoref.training.corpus import join_labelled
+from evocoref.training.evaluation import ModelsToScore, evaluate_models
+from evocoref.training.folder import CHECKPOINT
+from evocoref.training.inputs import trained_on
+from evocoref.training.lifecycle import OpenRun, open_run
 from evocoref.training.plan import Plan, make_plan
 from evocoref.training.privacy import PrivateWords
-from evocoref.training.resuming.inputs import describe_inputs
-from evocoref.training.settings import settings_in, settings_record, split_settings
-from evocoref.voting.heuristics import heuristic_of
+from evocoref.training.settings import SETTING_NAMES, Corpus, settings_record
 
 FITTED = ("gradient", "refit")  # the starts that already differ from the baseline
 
@@ -38,16 +38,15 @@ class Run:
     baseline: dict[str, float]  # the hand weights, or those of `init`
     scores: dict[str, scoring.Scores]  # on held-out documents: "hand" or "init", any "start", and "evolved"
     record: dict[str, Any]  # what run.json holds
-    added: Sequence[RuleRow] = ()  # what the heuristics of --add are worth
+    added: Sequence[RuleRow] = ()  # the heuristics of --add, with the fitness that is lost without each
 
     @property
     def weights(self) -> Mapping[str, float]:
         return self.model.weights
 
 
-@files.sole_run
 def evolve(
-    corpus: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
+    corpus: Corpus = (),
     *,
     out: str | PathLike[str] | None = None,
     resume: bool = False,
@@ -62,81 +61,57 @@ def evolve(
     `settings` are the flags of `evocoref evolve`, such as `lang="en"`, `pc=0.7` or `dev="dev.conllu"`.
     With `resume`, those left out are taken from the run in `out`. `on_start` gets the final settings.
     """
-    from evocoref.evolution import search
-    from evocoref.training.resuming.upgrade import upgrade_checkpoint
+    from evocoref.training.resuming import describe_inputs, migrate_checkpoint  # this imports numba
 
-    folder = None if out is None else Path(out)
     if corpus:
         settings["corpus"] = corpus
-    if stored := files.claim(folder, resume, overwrite, "evolve"):
-        no_scheduler = {"scheduler": None} if "backend" in settings else {}  # it belongs to the old backend
-        settings = settings_in(stored) | no_scheduler | settings
-    read_options = (read_options or ReadOptions()).resumed(stored.get("reading"))
-    plan = make_plan(*split_settings(settings), read_options)
-    inputs = describe_inputs(plan, read_options)
-    start = plan.starting_weights()
-    genome = plan.genome(start)
+    with open_run("evolve", settings, SETTING_NAMES, out, resume, overwrite, read_options) as run:
+        plan = make_plan(run.settings, run.read_options)
+        inputs = describe_inputs(plan, run.read_options)
+        start = plan.starting_weights()
+        genome = plan.genome(start)
 
-    folder = folder or files.new_folder(f"{plan.settings.lang}-{plan.settings.heuristics}")
-    record = settings_record(plan.settings, plan.search) | {"reading": read_options.flags()}
-    checkpoint = folder / files.CHECKPOINT
-    if not resume:
-        files.begin(folder, record)
-    elif checkpoint.exists():
-        upgrade_checkpoint(checkpoint, plan, genome, inputs)
-    log.info("Evolving %s genes in %s", f"{len(genome.train.ballots.genes):,}", folder)
-    if on_start:
-        on_start(record)
-    result = search(
-        genome.train,
-        *genome.bounds,
-        plan.search,
-        start=genome.start,
-        dev=genome.held_out,
-        choose_on_dev=plan.chooses_on_dev,
-        checkpoint=checkpoint,
-        resume=resume and checkpoint.exists(),
-        on_generation=on_generation,
-        inputs=inputs,
-    )
-    return _finish(plan, replace(result, weights=genome.weights(result.weights)), start, folder, record)
+        name = f"{plan.settings.lang}-{plan.settings.heuristics}"
+        run.begin(name, settings_record(plan.settings, plan.search))
+        checkpoint = run.folder / CHECKPOINT
+        if has_checkpoint := checkpoint.exists():
+            migrate_checkpoint(checkpoint, plan, genome, inputs)
+        log.info("Evolving %s genes in %s", f"{len(genome.train.ballots.genes):,}", run.folder)
+        if on_start:
+            on_start(run.record)
+        result = genome.search(
+            plan.search,
+            choose_on_dev=plan.chooses_on_dev,
+            checkpoint=checkpoint,
+            resume=has_checkpoint,
+            on_generation=on_generation,
+            inputs=inputs,
+        )
+        return _finish(run, plan, result, start)
 
 
-def _finish(
-    plan: Plan, result: SearchResult, start: NDArray | None, folder: Path, record: dict[str, Any]
-) -> Run:
-    from evocoref.reports.plots import plot_fitness
-    from evocoref.reports.run_page import write_run_page
-    from evocoref.training.worth import rule_rows
+def _finish(run: OpenRun, plan: Plan, result: SearchResult, start: NDArray | None) -> Run:
+    from evocoref.training.worth import rule_rows  # this imports numba
 
-    model = replace(_model(plan, result.weights), path=folder / files.MODEL)
-    linker = VoteLinker(model, plan.voter)
-    if plan.held_out_documents:
-        model = replace(model, calibration=calibrate(linker, plan.held_out_documents))
-    if plan.voter.network:
-        plan.voter.network.save(folder)
-    evolved, model = model, _with_final_fit(plan, model)
-    model.save(folder / files.MODEL)
-    files.write_history(folder, result.history)
-
-    baseline = _model(plan, plan.baseline())
-    baseline = replace(baseline, weights=dict.fromkeys(model.weights, 0.0) | dict(baseline.weights))
-    gold = plan.held_out_documents or plan.train_documents
-    models = {"init" if plan.init else "hand": baseline}
+    evolved = plan.model(result.weights)
+    model = _with_final_fit(plan, evolved)
+    baseline = plan.model(plan.baseline())
+    baseline_weights = dict.fromkeys(model.weights, 0.0) | dict(baseline.weights)
+    baselines = {"init" if plan.init else "hand": VoteLinker(baseline, plan.voter)}
     if start is not None and plan.settings.start in FITTED:
-        models["start"] = _model(plan, start)
-    linkers = {name: VoteLinker(own, plan.voter) for name, own in (models | {"evolved": evolved}).items()}
-    scores, resolutions, breakdown = judge(linkers, gold)
-    added = [own.name for path in plan.settings.add for own in registry.heuristics_in_file(Path(path))]
-    own = [name for name in dict.fromkeys(added) if name in model.votes]
-    added_rows = rule_rows(evolved, plan.voter, own, gold, resolutions, plan.search.fitness)
-    files.clear_rule_files(folder)
-    if model.rules:
-        files.write_rule_file(model, plan.voter.votes, folder / files.RULE_FILE, files.MODEL)
+        baselines["start"] = VoteLinker(plan.model(start), plan.voter)
+    gold = plan.held_out_documents or plan.train_documents
+    models = ModelsToScore(gold, baselines, VoteLinker(evolved, plan.voter))
+    evaluation = evaluate_models([models], "evolved", held_out=bool(plan.held_out_documents))
+
+    added = dict.fromkeys(
+        h.name for path in plan.settings.add for h in registry.heuristics_in_file(Path(path))
+    )
+    names = [name for name in added if name in model.votes]
+    rows = rule_rows(evolved, plan.voter, names, evaluation, plan.search.fitness)
     ballots = plan.train.ballots
-    record |= {
+    summary = {
         "train_documents": len(plan.train_documents),
-        "held_out_documents": len(plan.held_out_documents),
         "final_fit": model is not evolved,
         "genes": len(ballots.genes),
         "mentions": ballots.mention_count,
@@ -147,50 +122,26 @@ def _finish(
         "chosen_generation": result.generation,
         "interrupted": result.interrupted,
     }
-    files.write_run(folder, record | {"scores": {name: found.to_json() for name, found in scores.items()}})
-    title = f"{model.lang}, {model.heuristics} votes, Pc {plan.search.pc:g}, Pm {plan.search.pm:g}"
-    plot_fitness(
-        {folder.name: result.history}, folder / files.PLOT, title, plan.search.fitness, plan.chooses_on_dev
-    )
-    write_run_page(
-        folder / files.REPORT,
-        run=record,
-        history=result.history,
+    model = run.finish(
+        VoteLinker(model, plan.voter),
+        evaluation,
+        summary,
+        result.history,
+        f"{model.lang}, {model.heuristics} votes, Pc {plan.search.pc:g}, Pm {plan.search.pm:g}",
+        breakdown=evaluation.breakdown(),
         weights=model.weights,
-        baseline=baseline.weights,
-        descriptions={heuristic.name: heuristic.description for heuristic in plan.voter.votes.heuristics},
-        scores=scores,
-        breakdown=breakdown,
-        rules=added_rows,
-        in_words=linker.in_words,
+        baseline=baseline_weights,
+        rules=rows,
     )
-    return Run(folder, model, result.history, dict(baseline.weights), scores, record, added_rows)
+    return Run(run.folder, model, result.history, baseline_weights, evaluation.scores, run.record, rows)
 
 
 def _with_final_fit(plan: Plan, model: Model) -> Model:
-    """Whoever adapts a model has few labels, so it learns those that were held out for its scores too."""
+    """Refit an adapted model to the held-out documents too, since a user who adapts has few labels."""
     if not plan.init or plan.settings.dev or plan.held_out is None:
         return model
     documents = [*plan.train_documents, *plan.held_out_documents]
     log.info("Fitting to all %s documents", f"{len(documents):,}")
-    data = joined([plan.train, plan.held_out])
-    fitted = refitted(model, data, PrivateWords(documents, plan.voter), plan.voter.votes, plan.search.pull)
+    data = join_labelled([plan.train, plan.held_out])
+    fitted = refit(model, data, PrivateWords(documents, plan.voter), plan.voter.votes, plan.search.pull)
     return replace(fitted, trained_on=trained_on(plan.settings, documents, plan.init))
-
-
-def _model(plan: Plan, chromosome: NDArray) -> Model:
-    settings, votes = plan.settings, plan.voter.votes
-    names = [heuristic.name for heuristic in votes.heuristics]
-    weights = {
-        g: round(w, 3) + 0.0 for g, w in zip(plan.train.ballots.genes, chromosome.tolist(), strict=True)
-    }
-    if plan.init:  # genes that this corpus never voted keep their weight, unless their heuristic has gone
-        weights = {g: w for g, w in plan.init.weights.items() if heuristic_of(g) in names} | weights
-    source = trained_on(settings, plan.train_documents, plan.init)
-    first_pass = {g: w for g, w in (plan.voter.first_pass or {}).items() if heuristic_of(g) in names}
-    model = Model(settings.lang or "", settings.heuristics or "", weights, names, votes.version, source)
-    model = replace(model, first_pass=first_pass, grammar=getattr(plan.voter.language.grammar, "learned", {}))
-    if not plan.init:
-        return model
-    rules = {name: rule for name, rule in plan.init.rules.items() if name in names}
-    return replace(model, calibration=plan.init.calibration, rules=rules)

@@ -1,7 +1,7 @@
 """The settings of a run, each named after its flag."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from os import PathLike
 from pathlib import Path
@@ -9,6 +9,8 @@ from typing import Any
 
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings
+
+Corpus = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 FROM_INIT = ("init", "refit")
 STARTS = ("random", "hand", "gradient", *FROM_INIT)
@@ -51,6 +53,7 @@ class RunSettings:
 
 
 def split_weight(given: str) -> tuple[str, float]:
+    """Parse a value of --weight, such as `mine.jsonl=2`."""
     path, _, number = given.rpartition("=")
     if not (path and re.fullmatch(r"\d{1,4}(\.\d*)?|\.\d+", number)):
         raise EvocorefError(
@@ -59,26 +62,27 @@ def split_weight(given: str) -> tuple[str, float]:
     return path, float(number)
 
 
+_RUN_NAMES = tuple(field.name for field in fields(RunSettings))
+SETTING_NAMES = (*_RUN_NAMES, *(field.name for field in fields(SearchSettings)))
+
+
 def split_settings(given: Mapping[str, Any]) -> tuple[RunSettings, dict[str, Any]]:
-    """The run's own settings, and those that are meant for the search."""
+    """Check the given settings, and separate the search's, whose defaults are not yet known."""
     run: dict[str, Any] = {}
     search = {}
     for name, value in given.items():
         if name in _LISTS:
             run[name] = tuple(map(str, [value] if isinstance(value, str | PathLike) else value or ()))
-        elif name in _names(RunSettings):
+        elif name in _RUN_NAMES:
             run[name] = str(value) if isinstance(value, PathLike) else value
-        elif name in _names(SearchSettings):
-            search[name] = value
         else:
-            known = ", ".join([*_names(RunSettings), *_names(SearchSettings)])
-            raise EvocorefError(f"evolve has no setting {name!r}. It has: {known}")
+            search[name] = value
     SearchSettings(**search)
     return RunSettings(**run), search
 
 
 def settings_record(run: RunSettings, search: SearchSettings) -> dict[str, Any]:
-    """For run.json. Paths are absolute, so that the run can be resumed from any folder."""
+    """The settings as run.json stores them. Paths are absolute, so that a run resumes from any folder."""
     record = asdict(run) | asdict(search)
     for name in _PATHS:
         if value := record[name]:
@@ -88,13 +92,5 @@ def settings_record(run: RunSettings, search: SearchSettings) -> dict[str, Any]:
     return record
 
 
-def settings_in(record: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: record[name] for name in (*_names(RunSettings), *_names(SearchSettings)) if name in record}
-
-
 def _absolute(path: str) -> str:
     return path if path == "-" else str(Path(path).absolute())
-
-
-def _names(settings: type) -> list[str]:
-    return [field.name for field in fields(settings)]

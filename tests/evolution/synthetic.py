@@ -6,6 +6,19 @@ from evocoref.evolution import Labelled
 from evocoref.voting.ballots import NONE, Answers, Ballots, Column, narrow, offsets_of, ranges
 
 
+def tiny_data(coverage=None):
+    """Three mentions. Stored samples hold digests of them, so they must not change."""
+    column = Column("vote", np.array([1, 0, 1], np.uint8), np.array([0, 1], np.int32), np.ones(2))
+    antecedents, traits = np.array([0, 1, 0], np.int32), np.zeros((3, 0), np.int32)
+    ballots = Ballots(
+        ["a", "b"], np.array([0, 3]), np.array([0, 0, 1, 3]), antecedents, [column], [], 0.5, traits
+    )
+    answers = Answers(
+        np.array([0, -1, 0], np.int32), np.arange(3) == 2, np.array([2], np.int32), np.arange(2), coverage
+    )
+    return Labelled(ballots, answers)
+
+
 def random_data(seed=0, documents=6, mentions=40, window=8, links=6, alone=2, codes=5, genes=24, traits=2):
     """Ballots in which right links favour some codes, so that there is something to learn."""
     rng = np.random.default_rng(seed)

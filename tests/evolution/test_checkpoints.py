@@ -11,12 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from evolution.synthetic import bounds_for, random_data
+from evolution.synthetic import bounds_for, random_data, tiny_data
 
 from evocoref.errors import InputError
-from evocoref.evolution import Labelled, SearchSettings, loop, search
+from evocoref.evolution import SearchSettings, loop, search
 from evocoref.evolution.settings import CHOICES
-from evocoref.voting.ballots import Answers, Ballots, Column
 
 TESTS = Path(__file__).parents[1]
 DATA, DEV = random_data(documents=12), random_data(seed=1)
@@ -125,29 +124,27 @@ def test_a_missing_damaged_or_newer_checkpoint_is_named(path):
         path.write_bytes(damaged)
         with pytest.raises(InputError, match="damaged"):
             run(checkpoint=path, resume=True)
-    np.savez(path, header=np.frombuffer(json.dumps({"format_version": 2}).encode(), np.uint8))
-    with pytest.raises(InputError, match="format 2"):
+    np.savez(path, header=np.frombuffer(json.dumps({"format_version": 3}).encode(), np.uint8), history=[])
+    with pytest.raises(InputError, match="format_version is 3"):
         run(checkpoint=path, resume=True)
 
 
-def sample_run(generations, **options):
-    """The run that wrote the stored sample, at 3 generations."""
-    column = Column("vote", np.array([1, 0, 1], np.uint8), np.array([0, 1], np.int32), np.ones(2))
-    antecedents, traits = np.array([0, 1, 0], np.int32), np.zeros((3, 0), np.int32)
-    ballots = Ballots(
-        ["a", "b"], np.array([0, 3]), np.array([0, 0, 1, 3]), antecedents, [column], [], 0.5, traits
-    )
-    answers = Answers(
-        np.array([0, -1, 0], np.int32), np.arange(3) == 2, np.array([2], np.int32), np.arange(2)
-    )
+def sample_run(generations, coverage=None, **options):
+    """The run that wrote the stored samples, at 3 generations."""
     settings = SearchSettings(population=4, generations=generations)
-    return search(Labelled(ballots, answers), np.zeros(2), np.ones(2), settings, **options)
+    return search(tiny_data(coverage), np.zeros(2), np.ones(2), settings, **options)
 
 
-def test_the_stored_sample_still_resumes(path):
-    shutil.copy(TESTS / "data" / "checkpoint-1.npz", path)
+PARTIAL = np.array([1, 0, 0], np.uint8)
+
+
+@pytest.mark.parametrize(("name", "coverage"), [("1", None), ("1-partial", PARTIAL), ("2", None)])
+def test_a_stored_sample_resumes_on_its_own_labels_only(path, name, coverage):
+    shutil.copy(TESTS / "data" / f"checkpoint-{name}.npz", path)
+    with pytest.raises(InputError, match="the training data"):
+        sample_run(5, PARTIAL if coverage is None else None, checkpoint=path, resume=True)
     seen = []
-    result = sample_run(5, checkpoint=path, resume=True, on_generation=seen.append)
+    result = sample_run(5, coverage, checkpoint=path, resume=True, on_generation=seen.append)
     assert [generation.generation for generation in seen] == [4, 5] and len(result.history) == 6
 
 

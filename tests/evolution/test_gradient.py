@@ -12,7 +12,7 @@ DATA = random_data(documents=30)
 BOUNDS = bounds_for(DATA)
 
 
-def plain_loss(data, anchor, l2, temperature, importance, false_new, false_link, wrong_link):
+def plain_loss(data, anchor, l2, temperature, importance, false_new):
     ballots, answers = data
     votes = ballots.matrix().toarray().astype(float)
     mentions = np.arange(ballots.mention_count)
@@ -23,7 +23,7 @@ def plain_loss(data, anchor, l2, temperature, importance, false_new, false_link,
         links = (answers.chains[ballots.antecedents[first:end]] == chain) & (chain != NONE)
         rows[mention, :count] = votes[first + mention : end + mention + 1]
         right[mention, :count] = [not links.any(), *links]
-        fixed[mention, 1:count] = ~links * (wrong_link if links.any() else false_link)
+        fixed[mention, 1:count] = 0
         fixed[mention, 0] = temperature * ballots.threshold + false_new * links.any()
 
     def loss(weights):
@@ -38,12 +38,9 @@ def test_the_fit_is_the_minimum_of_the_stated_loss():
     data = random_data(seed=2, genes=10)
     bounds, rng = bounds_for(data), np.random.default_rng(0)
     start, importance = snap(rng.uniform(*bounds)), rng.integers(0, 3, data.ballots.mention_count)
-    costs = {"false_new": 0.5, "false_link": 1.5, "wrong_link": 0.25}
-    loss = plain_loss(data, start, 20, 3, importance, **costs)
+    loss = plain_loss(data, start, 20, 5, importance, false_new=0.5)
     expected = minimize(loss, start, bounds=np.transpose(bounds)).x
-    found = fit_gradient(
-        data, *bounds, start=start, l2=20, temperature=3, mention_weights=importance, **costs
-    )
+    found = fit_gradient(data, *bounds, start=start, l2=20, mention_weights=importance, false_new=0.5)
     np.testing.assert_allclose(found, expected, atol=0.003)
 
 
@@ -55,12 +52,12 @@ def test_the_fit_beats_random_weights_within_bounds_with_any_jobs():
     assert evaluate(DATA, weights, "accuracy")[0] > evaluate(DATA, drawn, "accuracy").max()
 
 
-def test_costs_trade_missed_links_against_false_ones():
-    shy, plain, eager = (
+def test_a_cost_on_missed_links_gives_more_links():
+    plain, eager = (
         np.count_nonzero(chosen_antecedents(DATA.ballots, fit_gradient(DATA, *BOUNDS, **costs)) != NONE)
-        for costs in ({"false_link": 2}, {}, {"false_new": 2})
+        for costs in ({}, {"false_new": 2})
     )
-    assert shy < plain < eager
+    assert plain < eager
 
 
 def test_without_evidence_the_start_stays():
@@ -68,7 +65,7 @@ def test_without_evidence_the_start_stays():
     assert fit_gradient(random_data(mentions=0), *BOUNDS, start=start).tolist() == start.tolist()
 
 
-@pytest.mark.parametrize("options", [{"l2": -1}, {"temperature": 0}, {"mention_weights": np.ones(3)}])
+@pytest.mark.parametrize("options", [{"l2": -1}, {"iterations": 0}, {"mention_weights": np.ones(3)}])
 def test_bad_options_are_refused(options):
     with pytest.raises(EvocorefError, match=next(iter(options))):
         fit_gradient(DATA, *BOUNDS, **options)

@@ -4,22 +4,26 @@ import csv
 import gzip
 import signal
 import threading
+from dataclasses import asdict
 
 import pytest
 import typer
+from evolution.synthetic import tiny_data
 from typer.testing import CliRunner
 
 from evocoref import registry
 from evocoref.cli.sweep import sweep as command
 from evocoref.errors import EvocorefError
+from evocoref.evolution import SearchSettings
+from evocoref.formats.corpora.conllu_writer import write_conllu
 from evocoref.model import Model
+from evocoref.storage.upgrades.digests import earlier_trial_keys
 from evocoref.training.datasets.bundled import bundled_parses
-from evocoref.training.plan import make_plan
+from evocoref.training.plan import set_up
 from evocoref.training.run import evolve
-from evocoref.training.settings import RunSettings
 from evocoref.training.sweeps import folder as sweep_folder
 from evocoref.training.sweeps.running import sweep
-from evocoref.training.sweeps.trials import Pool
+from evocoref.training.sweeps.trials import DocumentPool
 
 QUICK = {"lang": "en", "generations": 4, "population": 8}
 GRID = {"pc": [0.2, 0.9], "share": [0.5, 1]}
@@ -91,8 +95,77 @@ def test_a_run_scores_as_evolve_does(run, corpora, tmp_path):
     assert swept.conll == pytest.approx(evolved.scores["evolved"].conll, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    "settings", [{"heuristics": "full"}, {"heuristics": "full", "fitness": "balanced"}, {"init": "en"}]
+)
+def test_a_run_with_a_second_pass_trains_the_model_that_evolve_does(run, corpora, tmp_path, settings):
+    settings |= {"dev": corpora[1], "seed": 5}
+    swept = run(seeds=1, grid={"without": ["none", "type_pair"]}, **settings).runs
+    for result, off in zip(swept, ([], ["type_pair"]), strict=True):
+        evolved = evolve(corpora[0], out=tmp_path / f"run-{len(off)}", off=off, **QUICK | settings)
+        assert evolved.model.first_pass
+        assert (result.genes, result.train) == (evolved.record["genes"], evolved.history[-1].best)
+
+
+def test_the_first_pass_never_sees_the_held_out_fold(run, corpora, tmp_path):
+    settings = {"heuristics": "full", "generations": 0}
+    swept = run(seeds=1, folds=2, **settings).runs[0]
+    pool = DocumentPool(set_up({"corpus": corpora[0], "lang": "en"}))
+    for name, numbers in zip(("train", "dev"), pool.split(0, 1, 2, 1), strict=True):
+        with open(tmp_path / f"{name}.conllu", "w", encoding="utf-8") as file:
+            write_conllu([pool.documents[number] for number in numbers], file)
+    evolved = evolve(
+        tmp_path / "train.conllu", dev=tmp_path / "dev.conllu", out=tmp_path / "run", **QUICK | settings
+    )
+    assert swept.train == evolved.history[-1].best
+    assert swept.conll == pytest.approx(evolved.scores["evolved"].conll, abs=1e-4)
+
+
+def test_an_edit_of_a_second_pass_heuristic_makes_the_runs_again(run, tmp_path):
+    def made(longest):
+        path = tmp_path / f"mine{longest}.py"
+        path.write_text(
+            "from evocoref.voting import chain_of, heuristic\n"
+            f"@heuristic(second_pass=True)\ndef mine(a, c):\n    return chain_of(c).size > {longest}\n"
+        )
+        new = []
+        resume = (tmp_path / "sweep").exists()
+        run(seeds=1, heuristics="full", add=path, resume=resume, on_run=lambda *_: new.append(1))
+        return len(new)
+
+    assert [made(1), made(1), made(2)] == [1, 0, 1]
+
+
+def test_runs_under_their_earlier_names_are_reused(run, monkeypatch):
+    def earlier_key(trial):
+        return next(earlier_trial_keys(trial.pool.datasets, trial.pool.description, [trial.description]))
+
+    with monkeypatch.context() as patch:
+        patch.setattr("evocoref.training.sweeps.trials.Trial.key", property(earlier_key))
+        first = run(grid=GRID, seeds=1)
+    assert run(resume=True, on_run=lambda *_: pytest.fail("a run was made again")).runs == first.runs
+
+
+def test_the_earlier_names_never_change():
+    """Release ed5ca83 computed these."""
+    pool = {"weights": [[0.0], [1.0], [0.5]], "init": None, "gradient": {"l2": 50.0}, "second_pass": None}
+    trial = {
+        "train": [0],
+        "held_out": [1],
+        "without": None,
+        "start": "hand",
+        "search": asdict(SearchSettings()),
+    }
+    trials = [trial | {"chromosome": name} for name in ("weights", "scales")]
+    assert list(earlier_trial_keys([tiny_data()], pool, trials)) == [
+        "0237d64109b802bdc7a1a05d",
+        "22e84166fd917e05440e8f96",
+    ]
+    assert list(earlier_trial_keys([tiny_data()], pool | {"second_pass": "digest"}, trials)) == [None, None]
+
+
 def test_folds_hold_each_document_out_once_and_shares_are_nested(corpora):
-    pool = Pool.of(make_plan(RunSettings(corpus=(str(corpora[0]),), lang="en"), {}))
+    pool = DocumentPool(set_up({"corpus": corpora[0], "lang": "en"}))
     splits = [pool.split(0, fold, 3, 1) for fold in (1, 2, 3)]
     assert sorted(document for _, held in splits for document in held) == list(range(11))
     assert all(sorted(train + held) == list(range(11)) for train, held in splits)

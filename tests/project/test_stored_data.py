@@ -15,9 +15,10 @@ from evocoref import registry, scoring
 from evocoref.evolution import checkpoint, evaluate
 from evocoref.model import Model
 from evocoref.scoring.evaluation import judged
+from evocoref.storage.upgrades.digests import earlier_fingerprint
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.training.plan import make_plan
-from evocoref.training.settings import settings_in, split_settings
+from evocoref.training.settings import SETTING_NAMES
 from evocoref.voting import heuristic, heuristics_in
 from evocoref.voting.heuristics import heuristic_of
 
@@ -69,7 +70,7 @@ def conll(model, corpus):
     return scoring.score((key, result.document) for key, result in pairs).conll
 
 
-def said(done):
+def messages(done):
     return " ".join(done.err.split())
 
 
@@ -81,8 +82,13 @@ def by_gene(genes, values):
     return dict(zip(genes, values.T.tolist(), strict=True))
 
 
-def as_first_release():
-    """Take from the run's checkpoint what the first release did not store."""
+def evolve_as_first_release(cli, *arguments):
+    """Write a run whose checkpoint has only what the first release stored. Returns it as it was before."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(checkpoint, "fingerprint", earlier_fingerprint)
+        patch.setattr(checkpoint, "CHECKPOINT_FORMAT", 1)
+        assert cli("evolve", *arguments, *QUICK).code == 0
+    whole = saved()
     with np.load("run/checkpoint.npz") as archive:
         arrays = dict(archive)
     header = json.loads(arrays["header"].tobytes())
@@ -90,6 +96,7 @@ def as_first_release():
     np.savez(
         "run/checkpoint.npz", **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     )
+    return whole
 
 
 @pytest.fixture
@@ -209,18 +216,19 @@ def test_a_stored_run_resumes_from_its_population_under_other_votes(cli, next_ve
         Path("run/model.json").unlink()
     next_version()
     done = cli(*RESUME)
-    assert done.code == 0 and "the votes differ" in said(done)
+    assert done.code == 0 and "the votes differ" in messages(done)
     # Without the model, thousands of nameless genes are told apart by their weights alone.
     assert_carried_over(old, old_genes, part, 0.9 if killed and name == "full-run" else 1)
 
-    plan = make_plan(*split_settings(settings_in(json.loads(Path("run/run.json").read_text()))))
+    record = json.loads(Path("run/run.json").read_text())
+    plan = make_plan({name: record[name] for name in SETTING_NAMES})
     progress = saved().progress
     assert progress.latest.best == progress.chosen_score == evaluate(plan.train, progress.chosen / 1000)[0]
     start = plan.baseline() if name == "cma-run" else plan.starting_weights()
     assert (progress.engine[part][..., 0] == round(1000 * start[0])).all()
 
     done = cli(*RESUME, "--generations", 5)
-    assert done.code == 0 and "the votes differ" not in said(done)
+    assert done.code == 0 and "the votes differ" not in messages(done)
     assert saved().history[:4] == old.history and len(saved().history) == 6
 
 
@@ -230,17 +238,15 @@ def test_a_population_without_names_starts_again(cli, next_version):
     old = saved()
     next_version(keep_earlier=False)
     done = cli(*RESUME, "--generations", 5)
-    assert done.code == 0 and "its population is lost" in said(done)
+    assert done.code == 0 and "its population is lost" in messages(done)
     assert saved().history[:4] == old.history and len(saved().history) == 6
 
 
 @pytest.mark.usefixtures("first_release_genes")
 def test_a_run_with_init_finds_its_genes_among_those_of_its_model(cli, next_version, corpus, monkeypatch):
     init = STORED / "en" / "model.json.gz"
-    assert cli("evolve", corpus, "--init", init, "--start", "init", *QUICK).code == 0
-    old = saved()
+    old = evolve_as_first_release(cli, corpus, "--init", init, "--start", "init")
     assert len(old.genes) < len(Model.load("run").weights)
-    as_first_release()
     next_version()
     # The earlier set now votes fewer genes than it did, so that only the model can name them.
     sets = registry.language("en").sets
@@ -251,7 +257,7 @@ def test_a_run_with_init_finds_its_genes_among_those_of_its_model(cli, next_vers
 
     earlier = [replace(e, heuristics=heuristics_in(e.heuristics, [type_pair])) for e in sets["full"].earlier]
     monkeypatch.setitem(sets, "full", replace(sets["full"], earlier=tuple(earlier)))
-    assert "resumes from its population" in said(cli(*RESUME))
+    assert "resumes from its population" in messages(cli(*RESUME))
     assert_carried_over(old, old.genes)
 
 
@@ -274,7 +280,7 @@ def test_a_new_checkpoint_needs_no_model_or_earlier_set(cli, next_version, corpu
     Path("run/model.json").unlink()
     moved = corpus.rename("moved.conllu")
     next_version()
-    assert "10 kept, 1 new, 0 dropped" in said(cli(*RESUME, moved, "--dev", moved))
+    assert "10 kept, 1 new, 0 dropped" in messages(cli(*RESUME, moved, "--dev", moved))
     assert_carried_over(old, old.genes, "mean" if engine == "cma" else "chromosomes")
     assert saved().progress.chosen_score == saved().progress.latest.dev
     assert cli(*RESUME, "--generations", 5).code == 0
@@ -284,9 +290,10 @@ def test_a_new_checkpoint_needs_no_model_or_earlier_set(cli, next_version, corpu
 @pytest.mark.parametrize("change", ["--pc", "--off", "--generations", "corpus", "heuristic"])
 def test_a_change_of_the_users_own_stays_refused(cli, next_version, corpus, change, first_release):
     Path("mine.py").write_text(MINE)
-    cli("evolve", corpus, "--lang", "en", "--add", "mine.py", *QUICK)
     if first_release:
-        as_first_release()
+        evolve_as_first_release(cli, corpus, "--lang", "en", "--add", "mine.py")
+    else:
+        cli("evolve", corpus, "--lang", "en", "--add", "mine.py", *QUICK)
     before = Path("run/checkpoint.npz").read_bytes()
     next_version()
     if change in ("corpus", "heuristic"):
@@ -299,16 +306,15 @@ def test_a_change_of_the_users_own_stays_refused(cli, next_version, corpus, chan
         *RESUME,
         *{"--pc": [change, 0.5], "--off": [change, "recency"], "--generations": [change, 1]}.get(change, []),
     )
-    assert done.code == 2 and "without --resume" in said(done)
+    assert done.code == 2 and "without --resume" in messages(done)
     assert Path("run/checkpoint.npz").read_bytes() == before
 
 
 def test_a_file_that_is_only_newer_is_no_change(cli, next_version, corpus):
-    cli("evolve", corpus, "--lang", "en", *QUICK)
-    as_first_release()
+    evolve_as_first_release(cli, corpus, "--lang", "en")
     os.utime(corpus, (0, Path("run/checkpoint.npz").stat().st_mtime + 1))
     next_version()
-    assert "resumes from its population" in said(cli(*RESUME))
+    assert "resumes from its population" in messages(cli(*RESUME))
 
 
 def test_a_stored_sweep_makes_its_runs_again_only_under_other_votes(cli, next_version):
@@ -318,19 +324,19 @@ def test_a_stored_sweep_makes_its_runs_again_only_under_other_votes(cli, next_ve
     shutil.copytree(STORED / "sweep", "sweep")
     stored, resume = files(), ("sweep", "--out", "sweep", "--resume")
     # Today's mentions are not quite those of the first release.
-    assert "stored runs are made again (2)" in said(cli(*resume))
+    assert "stored runs are made again (2)" in messages(cli(*resume))
     assert stored.items() < files().items()
     stored, results = files(), Path("sweep/results.csv").read_text()
     done = cli(*resume)
-    assert done.code == 0 and files() == stored and "the votes differ" not in said(done)
+    assert done.code == 0 and files() == stored and "made again" not in messages(done)
     assert Path("sweep/results.csv").read_text() == results
-    assert "the votes differ" not in said(cli(*resume, "--seeds", 2))
+    assert "made again" not in messages(cli(*resume, "--seeds", 2))
 
     stored = files()
     next_version()
-    assert "stored runs are made again (4)" in said(cli(*resume))
+    assert "stored runs are made again (4)" in messages(cli(*resume))
     assert stored.items() < files().items() and len(files()) == 10
-    assert "the votes differ" not in said(cli(*resume))
+    assert "made again" not in messages(cli(*resume))
 
 
 @pytest.mark.parametrize("labels", ["labels.jsonl", "labels-with-digests.jsonl"])

@@ -122,6 +122,8 @@ def test_retraining_reports_and_its_model_can_be_used(start, visit, tmp_path):
         json.loads((tmp_path / "runs/es-reviewed-1/model.json").read_text())["trained_on"]["documents"]
         == threads
     )
+    record = json.loads((tmp_path / "runs/es-reviewed-1/run.json").read_text())
+    assert (record["command"], record["answers"], list(record["scores"])) == ("review", 4, ["init", "start"])
     page.get_by_text("Use this model").click()
     expect(page.locator("#about")).to_contain_text("model es-reviewed-1")
     expect(page.locator(".answered")).to_have_count(4)

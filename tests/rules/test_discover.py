@@ -10,7 +10,7 @@ import pytest
 import evocoref
 from evocoref.model import Model
 from evocoref.training.datasets.bundled import bundled_parses
-from evocoref.training.discovery.passes import Workshop
+from evocoref.training.discovery.passes import RuleSearch
 from evocoref.training.discovery.settings import DiscoverySettings
 
 QUICK = {"lang": "en", "rules": 8, "chain_rules": 2, "population": 12, "generations": 3}
@@ -139,8 +139,8 @@ def test_a_heuristic_of_ones_own_becomes_a_condition_or_heads_the_table(cli):
 def test_a_value_that_is_not_declared_is_left_out_of_the_search(tmp_path):
     text = gzip.decompress(bundled_parses("es").read_bytes()).decode()
     (tmp_path / "odd.conllu").write_text(text.replace("\texpl:pv\t", "\tdep\t"), "utf-8")
-    shop = Workshop.of(DiscoverySettings.of({"corpus": tmp_path / "odd.conllu", "lang": "es"}))
-    [labels] = [own.labels for own in shop.problems(shop.base)[0].values if own.name == "anaphor.pattern"]
+    search = RuleSearch.of(DiscoverySettings.of({"corpus": tmp_path / "odd.conllu", "lang": "es"}))
+    [labels] = [own.labels for own in search.problems(search.base)[0].values if own.name == "anaphor.pattern"]
     assert labels[0] == "" and "object" in labels and "se dep" not in labels
 
 

@@ -17,9 +17,8 @@ from evocoref.scoring.evaluation import judged
 from evocoref.training.corpus import labelled, load_gold
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.training.genes import bounds
-from evocoref.training.plan import make_plan
+from evocoref.training.plan import make_plan, set_up
 from evocoref.training.privacy import PrivateWords, personal_words
-from evocoref.training.settings import split_settings
 from evocoref.voting.ballots import snap
 
 LABELS = Path(__file__).parents[2] / "experiments" / "labels"
@@ -107,7 +106,7 @@ def test_scales_evolve_on_top_of_the_fit_alike_on_any_workers(tmp_path):
 
 
 def test_a_chromosome_of_scales_scores_as_the_weights_that_it_stands_for():
-    plan = make_plan(*split_settings(QUICK | {"fitness": "balanced"}))
+    plan = make_plan(QUICK | {"fitness": "balanced"})
     fitted = plan.starting_weights()
     genome = plan.genome(fitted)
     assert len(genome.start) < 200 and (genome.weights(genome.start) == fitted).all()
@@ -151,7 +150,8 @@ def test_a_weight_of_zero_leaves_a_file_out_of_the_fit(tmp_path):
     base = QUICK | {"dev": bundled_parses("en"), "corpus": [bundled_parses("en"), wrong]}
 
     def fitted(**settings):
-        plan = make_plan(*split_settings(base | settings), fit_first_pass=False)
+        setup = set_up(base | settings)
+        plan = setup.plan(setup.training_data())
         return dict(zip(plan.train.ballots.genes, plan.starting_weights(), strict=True))["new_by_type[he]"]
 
     without = fitted(corpus=bundled_parses("en"))

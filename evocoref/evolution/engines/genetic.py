@@ -1,4 +1,4 @@
-"""What the genetic engines share: the first population, and operators that work on whole arrays.
+"""The base of the genetic engines: the first population, and operators that work on whole arrays.
 
 The libraries' own mutations and gene-by-gene crossovers draw each number in a Python loop, which with
 thousands of genes takes longer than fitness.

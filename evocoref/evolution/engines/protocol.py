@@ -1,4 +1,4 @@
-"""What the search loop asks of an engine."""
+"""The ask-and-tell protocol between the search loop and an engine."""
 
 from typing import Protocol
 

@@ -14,7 +14,7 @@ _LOCK = threading.Lock()  # searches on several threads share DEAP_RANDOM
 
 @contextmanager
 def seeded(seed: int, generation: int) -> Iterator[np.random.Generator]:
-    """Randomness that depends on the seed and the generation alone, so checkpoints store no generator.
+    """Seed NumPy and DEAP from the seed and the generation alone, so that checkpoints store no generator.
 
     DEAP draws from the global `random`, and so may any other thread, such as a Dask worker's own. Seeding
     it is therefore not enough: inside the block, DEAP's operators use DEAP_RANDOM in its place.

@@ -25,7 +25,3 @@ the processor could not predict it. Indices are often cast to unsigned, which sp
 ones. Numba's cache sees only changes to a function's own file: after changing a function or constant that
 other files use, delete the `__pycache__` folders of `evolution`.
 """
-
-from evocoref.evolution.kernel.choice import Choices as Choices
-from evocoref.evolution.kernel.choice import choose as choose
-from evocoref.evolution.kernel.choice import count_links as count_links

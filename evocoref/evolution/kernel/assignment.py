@@ -8,8 +8,8 @@ FREE = -1
 INFINITY = 1 << 62
 # The arrays that share the scratch table. The first six have an element for each column of the graph, and the
 # last two for each row. OWNER is the row matched to a column, and EDGE the edge by which a row is matched.
-PRICE, OWNER, DISTANCE, VIA_ROW, VIA_EDGE, REACHED = range(6)
-EDGE, PROFIT = range(6, 8)
+COLUMN_DUAL, OWNER, DISTANCE, VIA_ROW, VIA_EDGE, REACHED = range(6)
+EDGE, ROW_DUAL = range(6, 8)
 SCRATCH_ROWS = 8
 
 
@@ -17,37 +17,37 @@ SCRATCH_ROWS = 8
 def best_assignment(rows: int, starts: NDArray, columns: NDArray, weights: NDArray, scratch: NDArray) -> int:
     """The largest total weight of edges that share no row and no column. Any of either may go unmatched.
 
-    Row r has the edges from starts[r] to starts[r + 1]. This is the Hungarian method: a row's profit plus a
-    column's price is never below their edge's weight, and equals it if they are matched. Most rows just take
-    their best column; one that finds it taken follows the shortest augmenting path.
+    Row r has the edges from starts[r] to starts[r + 1]. This is the Hungarian method: the dual variables of a
+    row and a column sum to at least their edge's weight, and to exactly that if they are matched. Most rows
+    just take their best column; one that finds it taken follows the shortest augmenting path.
     """
     for edge in range(starts[rows]):
         column = columns[edge]
-        scratch[PRICE, column], scratch[OWNER, column], scratch[DISTANCE, column] = 0, FREE, INFINITY
+        scratch[COLUMN_DUAL, column], scratch[OWNER, column], scratch[DISTANCE, column] = 0, FREE, INFINITY
     total = 0
     for start in range(rows):
-        profit, best = 0, FREE
+        dual, best = 0, FREE
         for edge in range(starts[start], starts[start + 1]):
-            gain = weights[edge] - scratch[PRICE, columns[edge]]
-            best = edge if gain > profit else best
-            profit = max(gain, profit)
-        scratch[PROFIT, start], scratch[EDGE, start] = profit, FREE
+            gain = weights[edge] - scratch[COLUMN_DUAL, columns[edge]]
+            best = edge if gain > dual else best
+            dual = max(gain, dual)
+        scratch[ROW_DUAL, start], scratch[EDGE, start] = dual, FREE
         if best == FREE:
             continue
         if scratch[OWNER, columns[best]] == FREE:
             scratch[OWNER, columns[best]], scratch[EDGE, start] = start, best
-            total += profit
+            total += dual
             continue
 
         # Dijkstra's search. The path ends at a free column, or at a row that becomes unmatched.
         row, distance, reached, settled = start, 0, 0, 0
         length, released_row, column = INFINITY, start, FREE
         while True:
-            if distance + scratch[PROFIT, row] < length:
-                length, released_row = distance + scratch[PROFIT, row], row
+            if distance + scratch[ROW_DUAL, row] < length:
+                length, released_row = distance + scratch[ROW_DUAL, row], row
             for edge in range(starts[row], starts[row + 1]):
                 target = columns[edge]
-                through = distance + scratch[PROFIT, row] + scratch[PRICE, target] - weights[edge]
+                through = distance + scratch[ROW_DUAL, row] + scratch[COLUMN_DUAL, target] - weights[edge]
                 if through < min(length, scratch[DISTANCE, target]):
                     if scratch[DISTANCE, target] == INFINITY:
                         scratch[REACHED, reached] = target
@@ -70,14 +70,14 @@ def best_assignment(rows: int, starts: NDArray, columns: NDArray, weights: NDArr
             scratch[REACHED, nearest], scratch[REACHED, settled] = scratch[REACHED, settled], column
             settled += 1
 
-        # Update the prices and profits, and then flip the matching along the path.
-        total += profit - length
-        scratch[PROFIT, start] -= length
+        # Update the dual variables, and then flip the matching along the path.
+        total += dual - length
+        scratch[ROW_DUAL, start] -= length
         for index in range(reached):
             target = scratch[REACHED, index]
             if index < settled:
-                scratch[PRICE, target] += length - scratch[DISTANCE, target]
-                scratch[PROFIT, scratch[OWNER, target]] -= length - scratch[DISTANCE, target]
+                scratch[COLUMN_DUAL, target] += length - scratch[DISTANCE, target]
+                scratch[ROW_DUAL, scratch[OWNER, target]] -= length - scratch[DISTANCE, target]
             scratch[DISTANCE, target] = INFINITY
         while column != FREE:
             row = scratch[VIA_ROW, column]

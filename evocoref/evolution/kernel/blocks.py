@@ -26,7 +26,7 @@ class Blocks(NamedTuple):
     widths: NDArray  # how many columns each block has
 
 
-class _Block(NamedTuple):
+class _MergedColumns(NamedTuple):
     members: list[int]  # columns
     ids: NDArray  # the sub-row of each row
     examples: NDArray  # for each sub-row, one row that has it
@@ -35,8 +35,8 @@ class _Block(NamedTuple):
 def merge_columns(ballots: Ballots, mentions: slice, edges: slice) -> Blocks:
     firsts = offsets_of([len(column.genes) for column in ballots.links + ballots.alone])
     sides = [
-        (_make_blocks(columns, rows), columns, rows, own_firsts)
-        for columns, rows, own_firsts in (
+        (_make_blocks(columns, rows), columns, rows, side_firsts)
+        for columns, rows, side_firsts in (
             (ballots.links, edges, firsts),
             (ballots.alone, mentions, firsts[len(ballots.links) :]),
         )
@@ -46,25 +46,25 @@ def merge_columns(ballots: Ballots, mentions: slice, edges: slice) -> Blocks:
     widths = np.array([len(block.members) for block in every], np.int64)
     codes = np.full((total, widths.max(initial=0)), firsts[-1], np.int32)
     tables, start = [], 0
-    for blocks, columns, rows, own_firsts in sides:
+    for blocks, columns, rows, side_firsts in sides:
         # Every generation reads the whole table of links, so their ids come first, to fit 16 bits.
         end = start + sum(len(block.examples) for block in blocks)
         table = np.empty((rows.stop - rows.start, len(blocks)), np.uint16 if end <= 1 << 16 else np.uint32)
         for number, (members, ids, examples) in enumerate(blocks):
             table[:, number] = ids + start
             for slot, member in enumerate(members):
-                own = columns[member].codes[rows][examples] + own_firsts[member]
-                codes[start : start + len(examples), slot] = own
+                numbered = columns[member].codes[rows][examples] + side_firsts[member]
+                codes[start : start + len(examples), slot] = numbered
             start += len(examples)
         tables.append(table)
     return Blocks(tables[0], tables[1], codes, widths)
 
 
-def _make_blocks(columns: Sequence[Column], rows: slice) -> list[_Block]:
+def _make_blocks(columns: Sequence[Column], rows: slice) -> list[_MergedColumns]:
     """Put each column in the block where it makes the fewest new sub-rows."""
     count = rows.stop - rows.start
     limit = min(MOST_SUB_ROWS, max(count // ROWS_PER_SUB_ROW, 16))
-    blocks: list[_Block] = []
+    blocks: list[_MergedColumns] = []
     for index, column in enumerate(columns if count else ()):
         codes, width = column.codes[rows].astype(np.uint32), len(column.genes)
         best, growth = None, limit
@@ -73,12 +73,14 @@ def _make_blocks(columns: Sequence[Column], rows: slice) -> list[_Block]:
                 most = max(min(limit, len(examples) + growth), len(examples))
                 refined, found = _refine(ids, len(examples), codes, width, most)
                 if len(found):
-                    best = number, _Block([*members, index], refined, found)
+                    best = number, _MergedColumns([*members, index], refined, found)
                     growth = len(found) - len(examples)
         if best:
             blocks[best[0]] = best[1]
         else:
-            blocks.append(_Block([index], *_refine(np.zeros(count, np.uint32), 1, codes, width, width)))
+            blocks.append(
+                _MergedColumns([index], *_refine(np.zeros(count, np.uint32), 1, codes, width, width))
+            )
     return blocks
 
 

@@ -33,18 +33,18 @@ class NameBallots(NamedTuple):
 
 
 def name_ballots(data: Labelled, documents: range) -> NameBallots:
-    ballots, answers = data.ballots.select(documents), data.answers.select(documents, data.ballots)
+    ballots, answers = data.select(documents)
     if answers.names is None or answers.right_names is None:
         raise EvocorefError("the names fitness needs answers with names, as `load_labelled` gives them")
     edges, columns = len(ballots.antecedents), ballots.links + ballots.alone
     firsts = offsets_of([len(column.genes) for column in columns])
     voted = [np.flatnonzero((column.values != 0)[column.codes]) for column in columns]
-    rows = [own + edges * (number >= len(ballots.links)) for number, own in enumerate(voted)]
+    rows = [voted_rows + edges * (number >= len(ballots.links)) for number, voted_rows in enumerate(voted)]
     row_starts = offsets_of(np.bincount(np.concatenate(rows), minlength=edges + ballots.mention_count))
     row_terms, ends = np.empty(row_starts[-1], np.int32), row_starts[:-1].copy()
-    for column, first, own_rows, own in zip(columns, firsts, rows, voted, strict=False):
-        row_terms[ends[own_rows]] = column.codes[own] + first
-        ends[own_rows] += 1
+    for column, first, placed, voted_rows in zip(columns, firsts, rows, voted, strict=False):
+        row_terms[ends[placed]] = column.codes[voted_rows] + first
+        ends[placed] += 1
     return NameBallots(
         row_starts,
         row_terms,
@@ -67,7 +67,7 @@ def count_names(ballots: NameBallots, chromosomes: NDArray) -> NDArray:
     columns = [np.ascontiguousarray(ballots.names[name]) for name in ballots.names.dtype.names or ()]
     graph = ballots.edge_offsets, ballots.antecedents, ballots.chain_traits
     arguments = [*graph, *columns, ballots.right_names]
-    return np.array([_count(own, *arguments) for own in points], np.int64).T
+    return np.array([_count(chromosome_points, *arguments) for chromosome_points in points], np.int64).T
 
 
 @cached_njit(nogil=True)
@@ -77,9 +77,9 @@ def _row_points(starts: NDArray, terms: NDArray, term_points: NDArray) -> NDArra
     for row in range(len(starts) - 1):
         total[:] = 0
         for index in range(starts[row], starts[row + 1]):
-            own = term_points[terms[index]]
+            lane_points = term_points[terms[index]]
             for lane in range(lanes):
-                total[lane] += own[lane]
+                total[lane] += lane_points[lane]
         points[:, row] = total
     return points
 
@@ -115,8 +115,8 @@ def _chains_and_edges(
         if chosen != NONE:
             chain, clashes = chains[antecedents[chosen]], False
             for trait in range(traits.shape[1]):
-                own, held = traits[mention, trait], chain_traits[chain, trait]
-                clashes |= own != 0 and held != 0 and own != held
+                value, held = traits[mention, trait], chain_traits[chain, trait]
+                clashes |= value != 0 and held != 0 and value != held
             if not clashes:
                 chains[mention] = chain
                 for trait in range(traits.shape[1]):

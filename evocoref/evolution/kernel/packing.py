@@ -82,8 +82,8 @@ def pack(data: Labelled, documents: range, bounds: tuple[NDArray, NDArray] | Non
     rows = offsets_of(tile_counts).astype(np.uint32)
     padding = term_of_code[-1]
     tiles = np.full((rows[-1], TILE), padding, sub_row_terms.dtype)
-    for ids, own_rows in ((links, rows), (nulls, rows[len(links) :])):
-        _fill_tiles(ids, sub_rows, sub_row_terms, own_rows, tiles.ravel())
+    for ids, row_starts in ((links, rows), (nulls, rows[len(links) :])):
+        _fill_tiles(ids, sub_rows, sub_row_terms, row_starts, tiles.ravel())
     return Packed(
         order=order.astype(np.uint32),
         offsets=offsets_of(np.diff(offsets)[order]),

@@ -9,60 +9,67 @@ from deap import tools
 
 from evocoref.evolution.engines.deap_engine import Fitness
 from evocoref.evolution.engines.randomness import seeded
-from evocoref.evolution.rules.scorer import Scorer
-from evocoref.evolution.rules.table import MOST_CONDITIONS, Test, Tests
+from evocoref.evolution.rules.scorer import RuleScorer
+from evocoref.evolution.rules.table import MOST_CONDITIONS, CodedRule, CodeTest
 
 TOURNAMENT_SIZE = 3
 FEATURES_TRIED = 12  # by a mutation that looks for a good condition
-SHARING = 0.2  # of the survivors, the most that may ask about one feature in one way
+SHARING = 0.2  # the largest share of the survivors that may have the same test
 
 
 class Breeding(NamedTuple):
+    """The settings of the genetic algorithm."""
+
     pc: float
     pm: float
     population: int
     generations: int
 
 
-class Individual(NamedTuple):
-    rule: Tests
+class ScoredRule(NamedTuple):
+    rule: CodedRule
     fitness: Fitness
 
 
 def evolve_rules(
-    scorer: Scorer, founders: Sequence[Tests], breeding: Breeding, seed: int, sharing: float = SHARING
-) -> list[Individual]:
-    """The survivors, fittest first. Without enough founders, the population starts from new short rules."""
-    chance, seen = random.Random(seed), set[Tests]()
+    scorer: RuleScorer,
+    seed_rules: Sequence[CodedRule],
+    breeding: Breeding,
+    seed: int,
+    sharing: float = SHARING,
+) -> list[ScoredRule]:
+    """Evolve a population from `seed_rules` and new short rules, and return its survivors, fittest first."""
+    rng, seen = random.Random(seed), set[CodedRule]()
 
-    def scored(rules: Sequence[Tests]) -> list[Individual]:
+    def scored(rules: Sequence[CodedRule]) -> list[ScoredRule]:
         new = [rule for rule in dict.fromkeys(rules) if rule and rule not in seen]
         seen.update(new)
         new = [rule for rule in new if scorer.features.length(rule) < float("inf")]
-        return [Individual(rule, Fitness((own,))) for rule, own in zip(new, scorer.fitness(new), strict=True)]
+        scores = zip(new, scorer.fitness(new), strict=True)
+        return [ScoredRule(rule, Fitness((score,))) for rule, score in scores]
 
     fresh = (
-        _guided(scorer, (random_test(scorer, chance),), chance)
-        for _ in range(breeding.population - len(founders))
+        _with_best_test(scorer, (random_test(scorer, rng),), rng)
+        for _ in range(breeding.population - len(seed_rules))
     )
-    population = _survivors(scored([*founders, *fresh]), breeding.population, sharing)
+    population = _survivors(scored([*seed_rules, *fresh]), breeding.population, sharing)
     for generation in range(breeding.generations if population else 0):
         with seeded(seed, generation):
             parents = tools.selTournament(population, breeding.population, TOURNAMENT_SIZE)
-            children = [chance.sample(parent.rule, len(parent.rule)) for parent in parents]
+            children = [rng.sample(parent.rule, len(parent.rule)) for parent in parents]
             for first, second in zip(children[::2], children[1::2], strict=False):
-                if chance.random() < breeding.pc:
+                if rng.random() < breeding.pc:
                     tools.cxMessyOnePoint(first, second)
-        rules = (scorer.features.tidied(child[:MOST_CONDITIONS]) for child in children)
-        mutants = [mutated(scorer, rule, chance) if chance.random() < breeding.pm else rule for rule in rules]
+        rules = (scorer.features.normalised(child[:MOST_CONDITIONS]) for child in children)
+        mutants = [mutated(scorer, rule, rng) if rng.random() < breeding.pm else rule for rule in rules]
         population = _survivors(population + scored(mutants), breeding.population, sharing)
     return population
 
 
-def _survivors(individuals: Sequence[Individual], count: int, sharing: float) -> list[Individual]:
-    """The fittest, but only so many with one test, so that one good rule does not fill the population."""
-    kept: list[Individual] = []
-    uses = Counter[Test]()
+def _survivors(individuals: Sequence[ScoredRule], count: int, sharing: float) -> list[ScoredRule]:
+    """Keep the fittest, but limit how many share a test, so that one rule's variants do not take over."""
+    kept: list[ScoredRule] = []
+    uses = Counter[CodeTest]()
     for individual in tools.selBest(individuals, len(individuals)):
         if len(kept) < count and all(uses[test] < max(sharing * count, 2) for test in individual.rule):
             kept.append(individual)
@@ -70,47 +77,47 @@ def _survivors(individuals: Sequence[Individual], count: int, sharing: float) ->
     return kept
 
 
-def mutated(scorer: Scorer, rule: Tests, chance: random.Random) -> Tests:
+def mutated(scorer: RuleScorer, rule: CodedRule, rng: random.Random) -> CodedRule:
     """Add, swap, drop or retune one condition."""
     if not rule:
-        return _guided(scorer, (random_test(scorer, chance),), chance)
-    place, draw = chance.randrange(len(rule)), chance.random()
+        return _with_best_test(scorer, (random_test(scorer, rng),), rng)
+    place, draw = rng.randrange(len(rule)), rng.random()
     rest = rule[:place] + rule[place + 1 :]
     if draw < 0.4 and len(rule) < MOST_CONDITIONS:
-        return _guided(scorer, rule, chance)
+        return _with_best_test(scorer, rule, rng)
     if draw < 0.6:
-        return _guided(scorer, rest, chance)
+        return _with_best_test(scorer, rest, rng)
     if draw < 0.7:
         return rest
     if draw < 0.85:
-        return scorer.features.tidied([*rest, scorer.best_test(rest, [rule[place].feature])])
-    return scorer.features.tidied([*rest, _shifted(scorer, rule[place], chance)])
+        return scorer.features.normalised([*rest, scorer.best_test(rest, [rule[place].feature])])
+    return scorer.features.normalised([*rest, _shifted(scorer, rule[place], rng)])
 
 
-def _guided(scorer: Scorer, rule: Tests, chance: random.Random) -> Tests:
+def _with_best_test(scorer: RuleScorer, rule: CodedRule, rng: random.Random) -> CodedRule:
     count = len(scorer.features.sizes)
-    tried = chance.sample(range(count), min(FEATURES_TRIED, count))
-    return scorer.features.tidied([*rule, scorer.best_test(rule, tried)])
+    tried = rng.sample(range(count), min(FEATURES_TRIED, count))
+    return scorer.features.normalised([*rule, scorer.best_test(rule, tried)])
 
 
-def random_test(scorer: Scorer, chance: random.Random) -> Test:
-    """One that a random link meets, so common values come up most."""
+def random_test(scorer: RuleScorer, rng: random.Random) -> CodeTest:
+    """Draw a test that a random link meets, so that common values come up most."""
     features, codes = scorer.features, scorer.codes
-    feature = chance.randrange(len(features.sizes))
-    code, everything = codes.item(feature, chance.randrange(codes.shape[1])), features.everything(feature)
+    feature = rng.randrange(len(features.sizes))
+    code, everything = codes.item(feature, rng.randrange(codes.shape[1])), features.everything(feature)
     if features.ordered[feature]:
-        return Test(feature, (2 << code) - 1 if chance.random() < 0.5 else everything >> code << code)
+        return CodeTest(feature, (2 << code) - 1 if rng.random() < 0.5 else everything >> code << code)
     if features.open[feature]:
-        return Test(feature, 1 << (code or chance.randrange(1, features.sizes.item(feature))))
-    return Test(feature, 1 << code if chance.random() < 0.8 else everything ^ 1 << code)
+        return CodeTest(feature, 1 << (code or rng.randrange(1, features.sizes.item(feature))))
+    return CodeTest(feature, 1 << code if rng.random() < 0.8 else everything ^ 1 << code)
 
 
-def _shifted(scorer: Scorer, test: Test, chance: random.Random) -> Test:
+def _shifted(scorer: RuleScorer, test: CodeTest, rng: random.Random) -> CodeTest:
     """Move a threshold by one band, or add or remove one label."""
     features, (feature, accepted) = scorer.features, test
     if features.ordered[feature]:
         up, down = accepted << 1 & features.everything(feature), accepted >> 1
-        return Test(feature, chance.choice([accepted | up, accepted | down, accepted & up, accepted & down]))
+        return CodeTest(feature, rng.choice([accepted | up, accepted | down, accepted & up, accepted & down]))
     codes = range(int(features.open[feature]), features.sizes.item(feature))
     listed = [code for code in codes if features.listed(test) >> code & 1]
-    return Test(feature, accepted ^ 1 << chance.choice(listed if listed and chance.random() < 0.5 else codes))
+    return CodeTest(feature, accepted ^ 1 << rng.choice(listed if listed and rng.random() < 0.5 else codes))

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.evolution.kernel.lanes import LANES, aligned_table
-from evocoref.evolution.rules.softmax import Choices
+from evocoref.evolution.rules.softmax import LinkOptions
 from evocoref.voting.ballots import offsets_of
 
 
-class Layout(NamedTuple):
+class LaneLayout(NamedTuple):
     """Mentions with about as many links form a block, in which each has a lane.
 
     A block's first row has the first link of each mention, its second row the second, and so on.
@@ -22,7 +22,7 @@ class Layout(NamedTuple):
     importance: NDArray  # of each block's mentions
 
     @classmethod
-    def of(cls, choices: Choices) -> "Layout":
+    def of(cls, choices: LinkOptions) -> "LaneLayout":
         counts = np.diff(choices.starts)
         order = np.argsort(-counts, kind="stable")
         padding = -len(order) % LANES
@@ -36,5 +36,5 @@ class Layout(NamedTuple):
         return cls(links, rank < sizes[block], blocks, importance)
 
     def spread(self, values: NDArray) -> NDArray:
-        """A value for each link, as one for each row and lane."""
+        """Rearrange a value for each link into the rows and lanes of this layout."""
         return np.multiply(values[self.links], self.filled, out=aligned_table(len(self.links), np.float32))

@@ -9,42 +9,45 @@ from numpy.typing import NDArray
 
 from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.lanes import first_lane, without_first_lane
+from evocoref.evolution.partial_labels import label_coverage
 from evocoref.evolution.records import Labelled
-from evocoref.evolution.rules.softmax import Choices, shares
-from evocoref.evolution.rules.table import Edges, Table, Tests
+from evocoref.evolution.rules.softmax import LinkOptions, softmax
+from evocoref.evolution.rules.table import CodedRule, EdgeIndex, Table
 from evocoref.evolution.settings import BY_NAMES
 from evocoref.voting.ballots import JUDGED, NONE, POINTS, TEMPERATURE, UNSAID, Answers, offsets_of, ranges
 
 FALSE_NEW = 1.0  # a missed link costs more than a wrong one, so no antecedent must lose by this margin
 UNLINKED = 0.5  # how much a mention without an antecedent counts
-CHAIN_DISCOUNT = 0.3  # the power of its chain's size by which any other counts less
+CHAIN_DISCOUNT = 0.3  # any other mention counts its chain's size to the power of minus this
 NEEDS_NAME = 1.5  # how much an anaphor of the names score counts, where fitness has that score
 SURELY_SAMPLED = 0.05  # a link with a lower probability is sampled in proportion to it
-_UNSAID = -1000.0  # the logit of a link that the labels do not judge
+_UNJUDGED = -1000.0  # the logit of a link that the labels do not judge
 
 
 class Links(NamedTuple):
     """A sample of links. Each one's logit is raised so that it stands for those that were left out."""
 
-    edges: Edges
-    choices: Choices
-    raised: NDArray  # its logit before any rule
+    edges: EdgeIndex
+    choices: LinkOptions
+    base_logits: NDArray  # before any rule votes
 
     def of_mentions(self, mentions: NDArray, importance: NDArray) -> tuple["Links", NDArray]:
-        """Those of some mentions, and their places among these."""
+        """Select the links of some mentions, and return them with their indices in this sample."""
         starts = self.choices.starts
         places, counts = ranges(starts[mentions], starts[mentions + 1]), np.diff(starts)[mentions]
         choices = _choices(counts, self.choices.right[places], self.choices.alone[mentions], importance)
-        return Links(Edges(*(own[places] for own in self.edges)), choices, self.raised[places]), places
+        return Links(
+            EdgeIndex(*(column[places] for column in self.edges)), choices, self.base_logits[places]
+        ), places
 
 
-def _choices(counts: NDArray, right: NDArray, alone: NDArray, importance: NDArray) -> Choices:
+def _choices(counts: NDArray, right: NDArray, alone: NDArray, importance: NDArray) -> LinkOptions:
     mentions = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-    return Choices(offsets_of(counts), mentions, right, alone, importance)
+    return LinkOptions(offsets_of(counts), mentions, right, alone, importance)
 
 
-def as_scored(answers: Answers, fitness: str = "conll") -> NDArray:
-    """About how much each mention matters to a fitness. In CoNLL F1, a short chain counts for much."""
+def mention_importance(answers: Answers, fitness: str = "conll") -> NDArray:
+    """Estimate how much each mention matters to a fitness. In CoNLL F1, short chains count more."""
     sizes = np.append(answers.sizes, 0)[answers.chains]
     importance = np.where(answers.anaphoric, (np.maximum(sizes, 2) / 2) ** -CHAIN_DISCOUNT, UNLINKED)
     if fitness in BY_NAMES and answers.names is not None:
@@ -54,15 +57,15 @@ def as_scored(answers: Answers, fitness: str = "conll") -> NDArray:
 
 @dataclass
 class Problem:
-    """`data` has no votes: those of a model that the rules add to are summed in `points`."""
+    """The links to find rules for. The votes of any base model are summed in `points`, and not in `data`."""
 
     table: Table
     data: Labelled
     points: tuple[NDArray, NDArray]  # of each link, and of each mention's no antecedent
     importance: NDArray
-    _bitsets: dict[Tests, NDArray] = field(default_factory=dict)
+    _bitsets: dict[CodedRule, NDArray] = field(default_factory=dict)
 
-    def bitset(self, rule: Tests) -> NDArray:
+    def bitset(self, rule: CodedRule) -> NDArray:
         """A bit for each link, set where the rule votes."""
         if rule not in self._bitsets:
             fires = np.zeros(-(-len(self.table.edges.numbers) // 64) * 64, bool)
@@ -70,7 +73,7 @@ class Problem:
             self._bitsets[rule] = np.packbits(fires, bitorder="little").view(np.uint64)
         return self._bitsets[rule]
 
-    def link_points(self, rules: dict[Tests, float]) -> NDArray:
+    def link_points(self, rules: dict[CodedRule, float]) -> NDArray:
         """The points of each link under rules whose weights are logits, as the resolver would sum them."""
         self._bitsets = {rule: bits for rule, bits in self._bitsets.items() if rule in rules}
         points = self.points[0].copy()
@@ -78,24 +81,25 @@ class Problem:
             _add(points, self.bitset(rule), round(logit * POINTS / TEMPERATURE))
         return points
 
-    def sample(self, rules: dict[Tests, float], generator: Generator) -> Links:
+    def sample(self, rules: dict[CodedRule, float], generator: Generator) -> Links:
+        """Sample the links that are likely or right under these rules, by importance sampling."""
         ballots, answers = self.data
         _, anaphors, antecedents = self.table.edges
-        said = np.full(ballots.mention_count, JUDGED) if answers.said is None else answers.said
-        judged = (said == JUDGED)[anaphors] & (said != UNSAID)[antecedents]
+        coverage = label_coverage(answers)
+        judged = (coverage == JUDGED)[anaphors] & (coverage != UNSAID)[antecedents]
         right = judged & (answers.chains != NONE)[anaphors]
         right &= answers.chains[anaphors] == answers.chains[antecedents]
         linkable = np.bincount(anaphors[right], minlength=ballots.mention_count) > 0
         alone = self.points[1] * (TEMPERATURE / POINTS) + FALSE_NEW * linkable
         logits = self.link_points(rules).astype(np.float32) * np.float32(TEMPERATURE / POINTS)
-        logits[~judged] = _UNSAID
-        now = shares(Choices(ballots.offsets, anaphors, right, alone, self.importance), logits)
+        logits[~judged] = _UNJUDGED
+        now = softmax(LinkOptions(ballots.offsets, anaphors, right, alone, self.importance), logits)
         chances = np.maximum(now.predicted, now.wanted, out=logits) / np.float32(SURELY_SAMPLED)
         kept = np.flatnonzero(judged & (generator.random(len(chances), np.float32) < chances))
         mentions, counts = np.unique(anaphors[kept], return_counts=True)
-        raised = self.points[0][kept] * (TEMPERATURE / POINTS) - np.log(np.minimum(chances[kept], 1))
+        base_logits = self.points[0][kept] * (TEMPERATURE / POINTS) - np.log(np.minimum(chances[kept], 1))
         choices = _choices(counts, right[kept], alone[mentions], self.importance[mentions])
-        return Links(self.table.some(kept), choices, raised)
+        return Links(self.table.some(kept), choices, base_logits)
 
 
 @cached_njit(nogil=True)

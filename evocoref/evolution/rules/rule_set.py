@@ -10,102 +10,105 @@ from scipy.optimize import minimize
 from scipy.sparse import csc_array
 
 from evocoref.evolution.rules.problem import Links
-from evocoref.evolution.rules.softmax import L2, best_step, curvature, shares
-from evocoref.evolution.rules.table import Table, Test, Tests
+from evocoref.evolution.rules.softmax import L2, best_step, curvature, softmax
+from evocoref.evolution.rules.table import CodedRule, CodeTest, Table
 from evocoref.voting.ballots import offsets_of
 
-HEAVIEST = 15.0  # logits
-LEAST_WORTH = 1.5  # a rule that gains less, beyond the price of its conditions, is likely to be chance
+MAX_LOGIT = 15.0
+LEAST_WORTH = 1.5  # a rule that gains less, beyond the penalty of its conditions, is likely to be chance
 FIT_STEPS = 8
 
 
 class RuleSet:
-    """`weights` are logits. The rule without conditions sets the threshold, and is never removed."""
+    """Rules with logits for weights. The rule without conditions sets the threshold, and is never removed."""
 
-    def __init__(self, table: Table, links: Links, weights: dict[Tests, float], price: float) -> None:
-        self.table, self.links, self.price = table, links, price
-        self.weights: dict[Tests, float] = {}
-        self.logits = links.raised.copy()
-        self._firing: dict[Tests, NDArray] = {}
+    def __init__(self, table: Table, links: Links, weights: dict[CodedRule, float], penalty: float) -> None:
+        self.table, self.links, self.penalty = table, links, penalty
+        self.weights: dict[CodedRule, float] = {}
+        self.logits = links.base_logits.copy()
+        self._firing: dict[CodedRule, NDArray] = {}
         for rule, weight in weights.items():
             self._add(rule, weight)
 
-    def firing(self, rule: Tests) -> NDArray:
+    def firing(self, rule: CodedRule) -> NDArray:
         if rule not in self._firing:
             self._firing[rule] = self.table.firing(rule, self.links.edges)
         return self._firing[rule]
 
-    def _add(self, rule: Tests, weight: float) -> None:
+    def _add(self, rule: CodedRule, weight: float) -> None:
         self.weights[rule] = self.weights.get(rule, 0.0) + weight
         self.logits[self.firing(rule)] += weight
 
-    def _cost(self, rule: Tests) -> float:
-        return self.price * self.table.features.length(rule)
+    def _cost(self, rule: CodedRule) -> float:
+        return self.penalty * self.table.features.length(rule)
 
-    def _offers(self, rules: Iterable[Tests], logits: NDArray) -> list[tuple[float, float, Tests]]:
-        """What each rule is worth after its cost, with its best weight; the best first."""
-        now = shares(self.links.choices, logits)
+    def _evaluate(self, rules: Iterable[CodedRule], logits: NDArray) -> list[tuple[float, float, CodedRule]]:
+        """Return each rule's gain less its penalty, its best weight and the rule, with the best first."""
+        now = softmax(self.links.choices, logits)
         steps = ((rule, *best_step(self.links.choices, now, self.firing(rule))) for rule in rules)
         return sorted(((gain - self._cost(rule), weight, rule) for rule, gain, weight in steps), reverse=True)
 
-    def adopt(self, candidates: Sequence[Tests], count: int) -> list[float]:
-        """Add the best, then the best beside that one, and so on. Returns what each was worth."""
-        offers = self._offers((own for own in candidates if own not in self.weights), self.logits)
+    def adopt(self, candidates: Sequence[CodedRule], count: int) -> list[float]:
+        """Add up to `count` candidates by lazy greedy selection, and return the net gain of each."""
+        ranked = self._evaluate((rule for rule in candidates if rule not in self.weights), self.logits)
         worths: list[float] = []
-        while offers and len(worths) < count and offers[0][0] > LEAST_WORTH:
-            worth, weight, rule = offers.pop(0)
+        while ranked and len(worths) < count and ranked[0][0] > LEAST_WORTH:
+            worth, weight, rule = ranked.pop(0)
             self._add(rule, weight)
             worths.append(worth)
-            # An offer seldom rises when another is taken, so only the leaders are judged again.
-            fresh: list[tuple[float, float, Tests]] = []
-            while offers and len(worths) < count and (not fresh or offers[0][0] > fresh[0][0]):
-                again, offers = offers[:4], offers[4:]
-                fresh = sorted(fresh + self._offers((own[2] for own in again), self.logits), reverse=True)
-            offers = sorted(fresh + offers, reverse=True)
+            # A rule's gain seldom rises when another is added, so only the best few are evaluated again.
+            fresh: list[tuple[float, float, CodedRule]] = []
+            while ranked and len(worths) < count and (not fresh or ranked[0][0] > fresh[0][0]):
+                again, ranked = ranked[:4], ranked[4:]
+                fresh = sorted(
+                    fresh + self._evaluate((entry[2] for entry in again), self.logits), reverse=True
+                )
+            ranked = sorted(fresh + ranked, reverse=True)
         return worths
 
-    def without(self, *rules: Tests) -> NDArray:
+    def without(self, *rules: CodedRule) -> NDArray:
+        """The links' logits without the votes of some rules."""
         logits = self.logits.copy()
         for rule in rules:
             logits[self.firing(rule)] -= self.weights[rule]
         return logits
 
-    def rewrite(self, rule: Tests, variants: Iterable[Tests]) -> None:
+    def rewrite(self, rule: CodedRule, variants: Iterable[CodedRule]) -> None:
         """Put the best variant in a rule's place, if it is worth more. Each shorter form is tried too."""
-        shorter = (own for own in combinations(rule, len(rule) - 1) if own)
-        others = [own for own in dict.fromkeys([*variants, *shorter]) if own not in self.weights]
+        shorter = (variant for variant in combinations(rule, len(rule) - 1) if variant)
+        others = [variant for variant in dict.fromkeys([*variants, *shorter]) if variant not in self.weights]
         logits = self.without(rule)
-        _, weight, best = self._offers([rule, *others], logits)[0]
+        _, weight, best = self._evaluate([rule, *others], logits)[0]
         if best != rule:
             self.logits = logits
             self.logits[self.firing(best)] += weight
-            self.weights = dict((best, weight) if own[0] == rule else own for own in self.weights.items())
+            self.weights = dict((best, weight) if item[0] == rule else item for item in self.weights.items())
 
     def merge(self) -> None:
-        """Put one rule in the place of two that differ in one test, if that loses less than it saves."""
+        """Merge two rules that differ in one test, if the saved penalty outweighs the lost gain."""
         choices = self.links.choices
         for first, second, union in list(self._mergers()):
             if union in self.weights or not {first, second} <= self.weights.keys():
                 continue
             logits = self.without(first, second)
-            [(worth, weight, _)] = self._offers([union], logits)
-            costs = sum(self._cost(own) + L2 / 2 * self.weights[own] ** 2 for own in (first, second))
-            if worth > shares(choices, logits).loss - shares(choices, self.logits).loss - costs:
+            [(worth, weight, _)] = self._evaluate([union], logits)
+            costs = sum(self._cost(rule) + L2 / 2 * self.weights[rule] ** 2 for rule in (first, second))
+            if worth > softmax(choices, logits).loss - softmax(choices, self.logits).loss - costs:
                 del self.weights[first], self.weights[second]
                 self.logits = logits
                 self._add(union, weight)
 
-    def _mergers(self) -> Iterator[tuple[Tests, Tests, Tests]]:
+    def _mergers(self) -> Iterator[tuple[CodedRule, CodedRule, CodedRule]]:
         features = self.table.features
-        alike: dict[tuple[Tests, int], tuple[Test, Tests]] = {}
+        alike: dict[tuple[CodedRule, int], tuple[CodeTest, CodedRule]] = {}
         for rule, weight in self.weights.items():
             for test in rule:
-                rest = tuple(own for own in rule if own != test)
+                rest = tuple(kept for kept in rule if kept != test)
                 other, sibling = alike.setdefault((rest, test.feature), (test, rule))
                 union = test.accepted | other.accepted
                 unbroken = not features.ordered[test.feature] or "0" not in f"{union:b}".strip("0")
                 if other != test and unbroken and weight * self.weights[sibling] > 0:
-                    yield sibling, rule, features.tidied([*rest, Test(test.feature, union)])
+                    yield sibling, rule, features.normalised([*rest, CodeTest(test.feature, union)])
 
     def _votes(self) -> csc_array:
         firing = list(map(self.firing, self.weights))
@@ -114,31 +117,31 @@ class RuleSet:
         return csc_array((np.ones(starts[-1]), np.concatenate(firing), starts), shape)
 
     def fit(self) -> NDArray:
-        """Fit all the weights together. Returns the loss's curvature by them."""
+        """Fit all the weights together. Returns the Hessian of the loss."""
         choices, votes = self.links.choices, self._votes().tocsr()
         start, importance = np.array(list(self.weights.values())), choices.importance[choices.mentions]
-        predicted = shares(choices, self.logits).predicted
+        predicted = softmax(choices, self.logits).predicted
         matrix = curvature(
             choices.starts, choices.importance, predicted, votes.indptr, votes.indices, len(start)
         )
-        # In these coordinates the loss is nearly round, so a few steps reach the bottom.
+        # Whitening makes the problem well conditioned, so a few steps reach the minimum.
         whiten = solve_triangular(np.linalg.cholesky(matrix), np.eye(len(start)), lower=True)
 
         def loss(moved: NDArray) -> tuple[float, NDArray]:
             weights = start + moved @ whiten
-            now = shares(choices, self.links.raised + votes @ weights)
+            now = softmax(choices, self.links.base_logits + votes @ weights)
             slopes = (importance * (now.predicted - now.wanted)) @ votes + L2 * weights
             return now.loss + L2 / 2 * weights @ weights, whiten @ slopes
 
         options = {"maxiter": FIT_STEPS, "ftol": 1e-5}
         moved = minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options).x
-        weights = np.clip(start + moved @ whiten, -HEAVIEST, HEAVIEST)
+        weights = np.clip(start + moved @ whiten, -MAX_LOGIT, MAX_LOGIT)
         self.weights = dict(zip(self.weights, weights.tolist(), strict=True))
-        self.logits = self.links.raised + votes @ weights
+        self.logits = self.links.base_logits + votes @ weights
         return matrix
 
     def prune(self, count: int) -> None:
-        """Fit, and remove the rules that the others best make up for: down to `count`, and any idle one.
+        """Fit, and remove the most redundant rules: down to `count`, and any not worth their penalty.
 
         This is the Optimal Brain Surgeon of Hassibi and Stork (1992).
         """
@@ -156,5 +159,5 @@ class RuleSet:
             del rules[worst]
         if len(rules) < len(self.weights):
             self.weights = dict(zip(rules, weights.tolist(), strict=True))
-            self.logits = self.links.raised + self._votes() @ weights
+            self.logits = self.links.base_logits + self._votes() @ weights
             self.fit()

@@ -19,68 +19,68 @@ from evocoref.evolution.kernel.lanes import (
     where,
     without_first_lane,
 )
-from evocoref.evolution.rules.layout import Layout
-from evocoref.evolution.rules.softmax import L2, Choices, shares
+from evocoref.evolution.rules.layout import LaneLayout
+from evocoref.evolution.rules.softmax import L2, LinkOptions, softmax
 from evocoref.evolution.rules.table import (
     CODES,
     MOST_CONDITIONS,
     MOST_VALUES,
     VALUE_COST,
     WORD_COST,
+    CodedRule,
+    CodeTest,
     Features,
-    Test,
-    Tests,
     lookup,
 )
 
-_EVERY_LINK = Test(-1, 0)
-_ENOUGH = 6000  # links, on which to look for a test
+_EVERY_LINK = CodeTest(-1, 0)
+_TEST_SAMPLE = 6000  # the most links on which to look for a test
 
 
-class Scorer:
-    """`price` is what one condition must gain to earn its place."""
+class RuleScorer:
+    """Estimates the fitness of rules: their gain in the loss, less `penalty` for each condition."""
 
     def __init__(
-        self, features: Features, codes: NDArray, choices: Choices, logits: NDArray, price: float
+        self, features: Features, codes: NDArray, choices: LinkOptions, logits: NDArray, penalty: float
     ) -> None:
-        self.features, self.choices, self.price = features, choices, price
-        self._layout = Layout.of(choices)
+        self.features, self.choices, self.penalty = features, choices, penalty
+        self._layout = LaneLayout.of(choices)
         self.codes = codes.take(self._layout.links.ravel(), axis=1)
         self._bitsets = _Bitsets(self.codes)
         self._set(logits)
 
     def _set(self, logits: NDArray) -> None:
-        now, importance = shares(self.choices, logits), self.choices.importance[self.choices.mentions]
+        now, importance = softmax(self.choices, logits), self.choices.importance[self.choices.mentions]
         slopes, predicted = importance * (now.wanted - now.predicted), now.predicted
         columns = slopes, importance * predicted * (1 - predicted), predicted
         self._slopes, self._curvatures, self._predicted = map(self._layout.spread, columns)
 
-    def under(self, logits: NDArray) -> "Scorer":
+    def under(self, logits: NDArray) -> "RuleScorer":
         """A scorer of the same links under other logits."""
         other = copy(self)
         other._set(logits)
         return other
 
-    def gains(self, rules: Sequence[Tests]) -> NDArray:
-        """About how much each rule would lower the loss."""
+    def gains(self, rules: Sequence[CodedRule]) -> NDArray:
+        """Estimate how much each rule would lower the loss."""
         rows = np.array([self._bitsets.rows(rule) for rule in rules], np.int64).reshape(-1, MOST_CONDITIONS)
         *_, blocks, importance = self._layout
         return _gains(self._bitsets.table, rows, blocks, importance, self._slopes, self._predicted)
 
-    def fitness(self, rules: Sequence[Tests]) -> list[float]:
-        return (self.gains(rules) - self.price * np.array(list(map(self.features.length, rules)))).tolist()
+    def fitness(self, rules: Sequence[CodedRule]) -> list[float]:
+        return (self.gains(rules) - self.penalty * np.array(list(map(self.features.length, rules)))).tolist()
 
-    def best_test(self, rule: Tests, features: Sequence[int]) -> Test:
-        """Of all the tests of some features, about the best one to add to a rule."""
+    def best_test(self, rule: CodedRule, features: Sequence[int]) -> CodeTest:
+        """Find the test of one of these features that is estimated to improve a rule most."""
         places = _places(self._bitsets.table, np.array(self._bitsets.rows(rule)))
-        stride = len(places) // _ENOUGH + 1
+        stride = len(places) // _TEST_SAMPLE + 1
         places = places[features[0] % stride :: stride].copy()
         sizes, ordered, is_open = self.features
         links = self._slopes.ravel(), self._curvatures.ravel()
         feature, accepted = _best_test(
-            places, self.codes, *links, np.array(features), sizes, ordered, is_open, self.price / stride
+            places, self.codes, *links, np.array(features), sizes, ordered, is_open, self.penalty / stride
         )
-        return Test(feature, int.from_bytes(np.packbits(accepted, bitorder="little").tobytes(), "little"))
+        return CodeTest(feature, int.from_bytes(np.packbits(accepted, bitorder="little").tobytes(), "little"))
 
 
 class _Bitsets:
@@ -91,11 +91,11 @@ class _Bitsets:
         self.table = np.empty((1024, codes.shape[1] // LANES), np.uint64)
         _pack(codes[0], np.ones(CODES, np.uint8), self.table[0])
 
-    def rows(self, rule: Tests) -> list[int]:
+    def rows(self, rule: CodedRule) -> list[int]:
         found = [self._rows.get(test) or self._add(test) for test in rule]
         return found + [0] * (MOST_CONDITIONS - len(found))
 
-    def _add(self, test: Test) -> int:
+    def _add(self, test: CodeTest) -> int:
         row = self._rows[test] = len(self._rows)
         if row == len(self.table):
             self.table = np.concatenate([self.table, np.empty_like(self.table)])
@@ -106,9 +106,9 @@ class _Bitsets:
 @cached_njit(nogil=True)
 def _pack(codes: NDArray, accepted: NDArray, bitset: NDArray) -> None:
     for word in range(len(bitset)):
-        bits, own = np.uint64(0), codes[LANES * word : LANES * word + LANES]
+        bits, word_codes = np.uint64(0), codes[LANES * word : LANES * word + LANES]
         for bit in range(LANES):
-            bits |= np.uint64(accepted[own[bit]]) << np.uint64(bit)
+            bits |= np.uint64(accepted[word_codes[bit]]) << np.uint64(bit)
         bitset[word] = bits
 
 
@@ -116,9 +116,9 @@ def _pack(codes: NDArray, accepted: NDArray, bitset: NDArray) -> None:
 def _met(table: NDArray, rows: NDArray, met: NDArray) -> None:
     met.fill(EVERY_LANE)
     for row in rows:
-        own = table[row]
+        bitset = table[row]
         for word in range(len(met)):
-            met[word] &= own[word]
+            met[word] &= bitset[word]
 
 
 @cached_njit(nogil=True)
@@ -175,19 +175,19 @@ def _best_test(
     sizes: NDArray,
     ordered: NDArray,
     is_open: NDArray,
-    price: float,
+    penalty: float,
 ) -> tuple[int, NDArray]:
-    own = np.empty((len(places), 2), np.float32)
+    derivatives = np.empty((len(places), 2), np.float32)
     for index in range(len(places)):
-        own[index, 0], own[index, 1] = slopes[places[index]], curvatures[places[index]]
+        derivatives[index, 0], derivatives[index, 1] = slopes[places[index]], curvatures[places[index]]
     best, best_feature, accepted = -np.inf, features[0], np.zeros(CODES, np.bool_)
     for feature in features:
         size, row = sizes[feature], codes[feature]
         sums = np.zeros((size, 2), np.float32)
         for index in range(len(places)):
             code = row[places[index]]
-            sums[code, 0] += own[index, 0]
-            sums[code, 1] += own[index, 1]
+            sums[code, 0] += derivatives[index, 0]
+            sums[code, 1] += derivatives[index, 1]
         all_slope, all_curvature = sums[:, 0].sum(), sums[:, 1].sum()
         # The best set of labels is a run from one end, once they are sorted by the step that each wants.
         order = np.arange(size) if ordered[feature] else np.argsort(sums[:, 0] / (sums[:, 1] + 10 * L2))
@@ -200,7 +200,7 @@ def _best_test(
                 inside, outside = _gain(slope, curvature), _gain(all_slope - slope, all_curvature - curvature)
                 outside = -np.inf if is_open[feature] else outside
                 cost = VALUE_COST * count + WORD_COST * (count + 1) * is_open[feature]
-                gain = max(inside, outside) - (0.0 if ordered[feature] else price * cost)
+                gain = max(inside, outside) - (0.0 if ordered[feature] else penalty * cost)
                 if gain > best:
                     best, best_feature = gain, feature
                     accepted[:size], accepted[size:] = outside > inside, False

@@ -1,4 +1,4 @@
-"""The loss that rules lower: minus the log probability that each mention takes a right option."""
+"""The loss of the rule search: the negative log probability that each mention takes a right option."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ L2 = 8.0  # the penalty on a weight is half of this times its square. Weights he
 _LEAST_FOR_CURVATURE = 0.002
 
 
-class Choices(NamedTuple):
+class LinkOptions(NamedTuple):
     """Mention `m` has the links from `starts[m]` to `starts[m + 1]`, and the option of no antecedent."""
 
     starts: NDArray
@@ -21,18 +21,18 @@ class Choices(NamedTuple):
     importance: NDArray  # how much each mention counts
 
 
-class Shares(NamedTuple):
+class Probabilities(NamedTuple):
     loss: float
     predicted: NDArray  # each link's probability
-    wanted: NDArray  # the same, among its mention's right options alone
+    wanted: NDArray  # the same, normalised over only its mention's right options
 
 
-def shares(choices: Choices, logits: NDArray) -> Shares:
-    return Shares(*_shares(choices.starts, choices.right, choices.alone, choices.importance, logits))
+def softmax(choices: LinkOptions, logits: NDArray) -> Probabilities:
+    return Probabilities(*_softmax(choices.starts, choices.right, choices.alone, choices.importance, logits))
 
 
 @cached_njit(nogil=True)
-def _shares(
+def _softmax(
     starts: NDArray, right: NDArray, alone: NDArray, importance: NDArray, logits: NDArray
 ) -> tuple[float, NDArray, NDArray]:
     loss, predicted, wanted = 0.0, np.empty_like(logits), np.zeros_like(logits)
@@ -54,7 +54,7 @@ def _shares(
     return loss, predicted, wanted
 
 
-def best_step(choices: Choices, now: Shares, firing: NDArray) -> tuple[float, float]:
+def best_step(choices: LinkOptions, now: Probabilities, firing: NDArray) -> tuple[float, float]:
     """How much a new rule lowers the loss, and at what weight, while the other weights stay."""
     return _best_step(firing, choices.mentions, now.predicted, now.wanted, choices.importance)
 
@@ -94,19 +94,19 @@ def _best_step(
 def curvature(
     starts: NDArray, importance: NDArray, predicted: NDArray, rows: NDArray, rules: NDArray, count: int
 ) -> NDArray:
-    """The covariance of the rules' votes within each mention, summed. `rows` cuts `rules` by link."""
+    """The Hessian: the summed covariance of each mention's votes. `rows` and `rules` are a CSR matrix."""
     found, means, seen = np.zeros((count, count)), np.zeros(count), np.empty(count, np.int64)
     for mention in range(len(importance)):
         used = 0
         for link in range(starts[mention], starts[mention + 1]):
             if predicted[link] > _LEAST_FOR_CURVATURE:
-                own, share = rules[rows[link] : rows[link + 1]], importance[mention] * predicted[link]
-                for first in own:
+                fired, share = rules[rows[link] : rows[link + 1]], importance[mention] * predicted[link]
+                for first in fired:
                     if means[first] == 0:
                         seen[used] = first
                         used += 1
                     means[first] += predicted[link]
-                    for second in own:
+                    for second in fired:
                         found[first, second] += share
         for first in seen[:used]:
             for second in seen[:used]:

@@ -18,14 +18,14 @@ WORD_COST = 1.0  # more for each value of an open list: among so many, some fit 
 DENIAL_COST = 0.3  # more for each value that is refused, since "neither... nor" is harder to read
 
 
-class Test(NamedTuple):
+class CodeTest(NamedTuple):
     """A condition: bit `c` of `accepted` is set if it accepts the code `c`."""
 
     feature: int
     accepted: int
 
 
-Tests = tuple[Test, ...]  # a rule: in order, and at most one a feature
+CodedRule = tuple[CodeTest, ...]  # sorted, and with at most one test of each feature
 
 
 class Features(NamedTuple):
@@ -36,44 +36,47 @@ class Features(NamedTuple):
     def everything(self, feature: int) -> int:
         return (1 << self.sizes.item(feature)) - 1
 
-    def is_negated(self, test: Test) -> bool:
-        """Whether it is put as the labels that it refuses."""
+    def is_negated(self, test: CodeTest) -> bool:
+        """Whether a test is written as the labels that it rejects, with "is not"."""
         if self.open.item(test.feature):
             return bool(test.accepted & 1)
         return 2 * test.accepted.bit_count() > self.sizes.item(test.feature)
 
-    def listed(self, test: Test) -> int:
+    def listed(self, test: CodeTest) -> int:
+        """The codes that the written test lists, as bits."""
         return test.accepted ^ self.everything(test.feature) * self.is_negated(test)
 
-    def length(self, rule: Tests) -> float:
-        """Its conditions, and a little for each further value. A rule that is too long to read is endless."""
+    def length(self, rule: CodedRule) -> float:
+        """A rule's complexity: its conditions, plus a cost for further values. Infinite if it is too long."""
         length = float(len(rule)) if len(rule) <= MOST_CONDITIONS else np.inf
         for test in rule:
             if not self.ordered.item(test.feature):
                 count = self.listed(test).bit_count()
                 refuses = self.sizes.item(test.feature) > 2 and self.is_negated(test)
-                # A list of words to refuse only carves out the training data's accidents.
+                # A list of words to reject would only overfit the training data.
                 if count > MOST_VALUES or (refuses and self.open.item(test.feature)):
                     return np.inf
                 length += VALUE_COST * (count - 1) + DENIAL_COST * count * refuses
                 length += WORD_COST * count * self.open.item(test.feature)
         return length
 
-    def tidied(self, tests: list[Test]) -> Tests:
-        """Tests of one feature become one, and those that accept everything or nothing are dropped."""
+    def normalised(self, tests: list[CodeTest]) -> CodedRule:
+        """Merge the tests of each feature, and drop those that accept everything or nothing."""
         accepted: dict[int, int] = {}
-        for feature, own in tests:
-            accepted[feature] = accepted.get(feature, own) & own
-        return tuple(Test(*own) for own in sorted(accepted.items()) if 0 < own[1] < self.everything(own[0]))
+        for feature, bits in tests:
+            accepted[feature] = accepted.get(feature, bits) & bits
+        return tuple(
+            CodeTest(f, bits) for f, bits in sorted(accepted.items()) if 0 < bits < self.everything(f)
+        )
 
 
 @lru_cache(maxsize=1 << 14)
 def lookup(accepted: int) -> NDArray:
-    """A boolean for each code."""
+    """Unpack the bits of accepted codes into a table with an entry for each code."""
     return np.unpackbits(np.frombuffer(accepted.to_bytes(CODES // 8, "little"), np.uint8), bitorder="little")
 
 
-class Edges(NamedTuple):
+class EdgeIndex(NamedTuple):
     numbers: NDArray
     anaphors: NDArray
     antecedents: NDArray
@@ -88,25 +91,25 @@ class Table:
     rows: NDArray
     of_mentions: NDArray  # uint8
     of_edges: NDArray  # uint8
-    edges: Edges
+    edges: EdgeIndex
 
-    def some(self, numbers: NDArray) -> Edges:
-        return Edges(*(own.take(numbers) for own in self.edges))
+    def some(self, numbers: NDArray) -> EdgeIndex:
+        return EdgeIndex(*(column.take(numbers) for column in self.edges))
 
-    def _column(self, feature: int, edges: Edges) -> tuple[NDArray, NDArray]:
+    def _column(self, feature: int, edges: EdgeIndex) -> tuple[NDArray, NDArray]:
         scope = self.scopes.item(feature)
         codes = (self.of_edges if scope == EDGE else self.of_mentions)[self.rows.item(feature)]
         return codes, (edges.anaphors, edges.antecedents, edges.numbers)[scope]
 
-    def codes(self, edges: Edges) -> NDArray:
+    def codes(self, edges: EdgeIndex) -> NDArray:
         """A row for each feature, and a column for each of some edges."""
         found = np.empty((len(self.rows), len(edges.numbers)), np.uint8)
         for feature, row in enumerate(found):
             _gather(*self._column(feature, edges), row)
         return found
 
-    def firing(self, rule: Tests, edges: Edges) -> NDArray:
-        """The places among some edges of those that meet a rule."""
+    def firing(self, rule: CodedRule, edges: EdgeIndex) -> NDArray:
+        """The indices, among some edges, of those that meet a rule."""
         places = np.arange(len(edges.numbers), dtype=np.int32)
         for feature, accepted in reversed(rule):  # features of edges come last, and rule out most
             places = places[: _keep(places, *self._column(feature, edges), lookup(accepted))]

@@ -1,1 +1,1 @@
-"""Labelled corpora: the bundled one, public ones to fetch, and what is in a file."""
+"""Labelled corpora: the bundled one, public ones to download, and their statistics."""

@@ -1,4 +1,4 @@
-"""A labelled corpus's size, and the slips that labelling leaves. Nothing is parsed."""
+"""Counting a labelled corpus and finding its labelling errors, without parsing it."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,7 +15,7 @@ FAULTS = {
     "span in two chains": "one mention can refer to only one thing",
     "duplicate mention": "the same words are marked twice in one chain",
     "crossing mentions": "they overlap, and neither is inside the other",
-    "singleton": "a chain of one mention is harmless, unless its number is a slip",
+    "singleton": "a chain of one mention is harmless, unless its number is mistyped",
 }
 
 

@@ -10,9 +10,18 @@ from numpy.typing import NDArray
 from evocoref.document import Document
 from evocoref.evolution import Labelled
 from evocoref.evolution.rules.problem import Problem
-from evocoref.evolution.rules.table import ANAPHOR, CANDIDATE, CODES, EDGE, Edges, Features, Table, Test
+from evocoref.evolution.rules.table import (
+    ANAPHOR,
+    CANDIDATE,
+    CODES,
+    EDGE,
+    CodeTest,
+    EdgeIndex,
+    Features,
+    Table,
+)
 from evocoref.resolving.voter import Voter
-from evocoref.rules.catalogue import OWN, Catalogue, own_parts
+from evocoref.rules.catalogue import ADDED_PREFIX, Catalogue, added_votes
 from evocoref.rules.condition import Condition
 from evocoref.rules.feature import BLANK, Feature, as_labels_or_numbers
 from evocoref.training.corpus import labelled
@@ -42,27 +51,29 @@ class Values(NamedTuple):
 
 @dataclass(frozen=True)
 class Legend:
+    """Translates the codes that the search works on back to features and labels."""
+
     values: list[Values]
 
     @property
     def features(self) -> Features:
-        rows = [(len(own.labels), own.ordered, own.labels[0] == "") for own in self.values]
+        rows = [(len(values.labels), values.ordered, values.labels[0] == "") for values in self.values]
         return Features(*map(np.array, zip(*rows, strict=True)))
 
-    def condition(self, test: Test) -> Condition:
-        own, features = self.values[test.feature], self.features
-        if own.ordered:
-            starts = [BANDS[_BAND_NAMES.index(label)] for label in own.labels]
+    def condition(self, test: CodeTest) -> Condition:
+        values, features = self.values[test.feature], self.features
+        if values.ordered:
+            starts = [BANDS[_BAND_NAMES.index(label)] for label in values.labels]
             first, end = (test.accepted & -test.accepted).bit_length() - 1, test.accepted.bit_length()
             most = starts[end] - 1 if end < len(starts) else None
-            return Condition(own.name, least=starts[first] if first else None, most=most)
+            return Condition(values.name, least=starts[first] if first else None, most=most)
         listed = features.listed(test)
-        labels = tuple(label for code, label in enumerate(own.labels) if listed >> code & 1)
-        return Condition(own.name, labels, features.is_negated(test))
+        labels = tuple(label for code, label in enumerate(values.labels) if listed >> code & 1)
+        return Condition(values.name, labels, features.is_negated(test))
 
 
 def cast_features(documents: Sequence[Document], voter: Voter, catalogue: Catalogue) -> Labelled:
-    """Ballots with a column for each feature, beside the voter's own. A `first_pass` adds those of chains."""
+    """Cast the voter's ballots with a column for each feature. Chain features need a `first_pass`."""
     second_pass = bool(voter.first_pass)
 
     def of_mentions(mentions: Mentions) -> dict[str, Family]:
@@ -70,11 +81,13 @@ def cast_features(documents: Sequence[Document], voter: Voter, catalogue: Catalo
 
     def of_edges(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
         features: list[Feature | None] = list(catalogue.of_edges)
-        for name, own in catalogue.own.items():
-            for part in own_parts(own, anaphor, candidate) if second_pass or not own.second_pass else ():
-                features.append(catalogue.get(f"{OWN}{name}.{part}".removesuffix(".")))
-        usable = (own for own in features if own and (second_pass or not own.second_pass))
-        return {own.name: _vote(own.values(anaphor, candidate)) for own in usable}
+        for name, added in catalogue.added.items():
+            for part in (
+                added_votes(added, anaphor, candidate) if second_pass or not added.second_pass else ()
+            ):
+                features.append(catalogue.get(f"{ADDED_PREFIX}{name}.{part}".removesuffix(".")))
+        usable = (f for f in features if f and (second_pass or not f.second_pass))
+        return {feature.name: _vote(feature.values(anaphor, candidate)) for feature in usable}
 
     casters = [Heuristic(_FEATURES, "", read, second_pass=second_pass) for read in (of_mentions, of_edges)]
     votes = replace(voter.votes, heuristics=(*voter.votes.heuristics, *casters))
@@ -97,7 +110,7 @@ def _feature_columns(ballots: Ballots) -> Iterator[tuple[tuple[bool, str], Colum
 
 
 def legend_of(ballots: Ballots, catalogue: Catalogue, private: PrivateWords) -> Legend:
-    """A label becomes a value if it is in several documents, and holds no private word."""
+    """Choose each feature's values: the labels that are in several documents and hold no private word."""
     least = min(MIN_DOCUMENTS, max((len(ballots.documents) - 1) // 4, 1))
     values = []
     for (of_edges, name), column, labels in _feature_columns(ballots):
@@ -111,7 +124,7 @@ def legend_of(ballots: Ballots, catalogue: Catalogue, private: PrivateWords) -> 
         elif feature.declared.values:
             # A parser's odd label may give a value that is not declared, and so no rule can state.
             kept = sorted(
-                {own if own == BLANK or feature.declared.accepts(own) else "" for own in labels[1:]}
+                {label if label == BLANK or feature.declared.accepts(label) else "" for label in labels[1:]}
             )
         else:
             documents = np.zeros(len(labels), np.int64)
@@ -130,21 +143,21 @@ def legend_of(ballots: Ballots, catalogue: Catalogue, private: PrivateWords) -> 
         if len(kept) > 1:
             scopes = {"": EDGE} if of_edges else {"anaphor.": ANAPHOR, "candidate.": CANDIDATE}
             values += [Values(side + name, scope, kept, ordered) for side, scope in scopes.items()]
-    return Legend(sorted(values, key=lambda own: own.scope))
+    return Legend(sorted(values, key=lambda found: found.scope))
 
 
 def make_problem(
     cast: Labelled, legend: Legend, weights: Mapping[str, float], importance: NDArray | None = None
 ) -> Problem:
-    """`weights` are those of the model that the rules add to. This empties the ballots, to save memory."""
+    """Tabulate cast features, and sum the base model's `weights`. It empties the ballots to save memory."""
     ballots = cast.ballots
     columns = {key: (column, labels) for key, column, labels in _feature_columns(ballots)}
-    for own in (ballots.links, ballots.alone):
-        own[:] = [column for column in own if not column.name.startswith(f"{_FEATURES}[")]
+    for side in (ballots.links, ballots.alone):
+        side[:] = [column for column in side if not column.name.startswith(f"{_FEATURES}[")]
     points = ballots.points(snap(np.array([weights.get(gene, 0.0) for gene in ballots.genes])))
     ballots.genes, ballots.links, ballots.alone = [], [], []
 
-    wanted = {own.cast_as: own for own in legend.values}
+    wanted = {values.cast_as: values for values in legend.values}
     tables, rows = [], {}
     for of_edges, width in ((False, ballots.mention_count), (True, len(ballots.antecedents))):
         keys = [key for key in wanted if key[0] == of_edges]
@@ -155,11 +168,11 @@ def make_problem(
     anaphors = np.repeat(np.arange(ballots.mention_count, dtype=np.int32), np.diff(ballots.offsets))
     table = Table(
         legend.features,
-        np.array([own.scope for own in legend.values]),
-        np.array([rows[own.cast_as] for own in legend.values]),
+        np.array([values.scope for values in legend.values]),
+        np.array([rows[values.cast_as] for values in legend.values]),
         tables[0],
         tables[1],
-        Edges(np.arange(len(anaphors), dtype=np.int32), anaphors, ballots.antecedents.astype(np.int32)),
+        EdgeIndex(np.arange(len(anaphors), dtype=np.int32), anaphors, ballots.antecedents.astype(np.int32)),
     )
     return Problem(table, cast, points, np.ones(ballots.mention_count) if importance is None else importance)
 

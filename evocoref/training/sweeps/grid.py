@@ -7,12 +7,12 @@ from typing import Any
 
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings
+from evocoref.evolution.settings import WORKER_SETTINGS
 
 Grid = dict[str, list[Any]]
 Point = dict[str, Any]
 
 EACH = "each"  # as a value of `without`: no heuristic, then every one in turn
-WORKER_SETTINGS = ("jobs", "backend", "scheduler")
 VOTE_SETTINGS = ("heuristics", "init", "parser", "reparse")  # each of their combinations has its own ballots
 SEARCH_SETTINGS = tuple(
     field.name for field in fields(SearchSettings) if field.name not in ("seed", *WORKER_SETTINGS)
@@ -32,7 +32,7 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
 
 
 def parse_grid(flags: Iterable[str]) -> Grid:
-    """From flags such as `pc=0.5,0.7`. A setting that is named twice gets the values of both."""
+    """Parse flags such as `pc=0.5,0.7`. A setting that is named twice gets the values of both."""
     grid: Grid = {}
     for flag in flags:
         name, _, values = flag.partition("=")
@@ -43,7 +43,7 @@ def parse_grid(flags: Iterable[str]) -> Grid:
 
 
 def checked_grid(grid: Mapping[str, Iterable[Any]]) -> Grid:
-    """The grid with each value once, and of its setting's type."""
+    """Check a grid, convert each value to its setting's type, and drop repeated values."""
     checked = {}
     for name, values in grid.items():
         if name not in NAMES:

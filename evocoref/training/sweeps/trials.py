@@ -1,75 +1,92 @@
-"""One run of a sweep, from its documents to its held-out scores. This is all that a worker does."""
+"""The trials of a sweep. The main process prepares their data as `evolve` would, and workers search it."""
 
 import hashlib
 import json
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evocoref.document import Document
 from evocoref.errors import EvocorefError
-from evocoref.evolution import Generation, Labelled, SearchSettings, evaluate, search
+from evocoref.evolution import Generation, Labelled, SearchSettings, evaluate
 from evocoref.evolution.checkpoint import fingerprint
 from evocoref.reports.sweep_tables import Run
-from evocoref.training.answers import join_answers
-from evocoref.training.corpus import labelled
-from evocoref.training.genes import with_useful_genes
-from evocoref.training.material import HELD_OUT_SHARE
-from evocoref.training.plan import GRADIENT, Plan
+from evocoref.resolving.voter import Voter
+from evocoref.training.adapting import GRADIENT
+from evocoref.training.corpus import check_trainable, join_labelled, labelled
+from evocoref.training.genes import by_gene
+from evocoref.training.genome import Genome
+from evocoref.training.inputs import held_out_count
+from evocoref.training.plan import Setup
+from evocoref.training.settings import RunSettings
 from evocoref.training.sweeps.grid import Point
-from evocoref.voting.ballots import concatenate
 from evocoref.voting.heuristics import heuristic_of
 
 
-@dataclass(frozen=True)
-class Pool:
-    """The ballots from which runs draw their documents."""
+class DocumentPool:
+    """The documents from which trials draw theirs, with the votes that all the trials can share."""
 
-    plan: Plan  # without its documents. `train` has every gene and, unless --dev is given, every document
-    digest: str
-
-    @classmethod
-    def of(cls, plan: Plan) -> "Pool":
-        data, dev = labelled(plan.train_documents, plan.voter), plan.held_out
-        if plan.settings.dev and dev is None:
+    def __init__(self, setup: Setup) -> None:
+        self.setup, voter = setup, setup.voter
+        if voter.network and not setup.settings.dev:
+            raise EvocorefError("a set with a network needs --dev: the network has seen the folds")
+        if setup.settings.dev and not any(document.chains for document in setup.held_out_documents):
             raise EvocorefError("no labelled mention of --dev lies on its words, so nothing can be scored")
-        if not plan.settings.dev:
-            if plan.voter.network:
-                raise EvocorefError("a set with a network needs --dev: the network has seen the folds")
-            parts = (
-                [data, labelled(plan.held_out_documents, plan.voter)] if plan.held_out_documents else [data]
-            )
-            data = Labelled(concatenate([p.ballots for p in parts]), join_answers([p.answers for p in parts]))
-            dev = None
-        voter = replace(plan.voter, votes=replace(plan.voter.votes, network=None, earlier=()), network=None)
-        plan = replace(plan, voter=voter, train=data, held_out=dev, train_documents=[], held_out_documents=[])
-        weights = [list(array) for array in (*plan.bounds, plan.baseline())], plan.init and plan.init.weights
-        ballots = [(fingerprint(part), part.ballots.genes) for part in (data, dev) if part]
-        scales = ["scales"] if plan.settings.chromosome == "scales" else []  # else the first release's digest
-        return cls(plan, _digest([ballots, weights, {**GRADIENT, **voter.votes.gradient}, *scales]))
+        parts = list(filter(None, (setup.train_documents, setup.held_out_documents)))
+        cast = [labelled(part, voter) for part in parts]
+        check_trainable(cast[0], parts[0], setup.search.fitness)
+        # Ballots leave out any last documents that have no mention.
+        parts = [part[: len(data.ballots.documents) - 1] for part, data in zip(parts, cast, strict=True)]
+        self.documents = parts[0] if setup.settings.dev else [d for part in parts for d in part]
+        self.datasets = cast if setup.settings.dev else [join_labelled(cast)]  # the documents', then dev's
+        self._numbers = {id(document): number for number, document in enumerate(self.documents)}
 
-    @property
-    def documents(self) -> int:
-        return len(self.plan.train.ballots.documents) - 1
+        plan, genes, second_pass = setup.plan(self.datasets[0]), self.datasets[0].ballots.genes, None
+        if voter.votes.has_second_pass:  # cast these votes after a fixed first pass, to notice any edit
+            probe = replace(voter, first_pass=voter.first_pass or by_gene(genes, plan.baseline()))
+            second_pass = fingerprint(labelled(setup.train_documents, probe))
+        self.description = {
+            "data": [(fingerprint(data), data.ballots.genes) for data in self.datasets],
+            "second_pass": second_pass,
+            "weights": [array.tolist() for array in (*plan.bounds, plan.baseline())],
+            "init": setup.init and setup.init.weights,
+            "gradient": {**GRADIENT, **voter.votes.gradient},
+        }
+        self.digest = _digest(self.description)
 
     def split(
         self, seed: int, fold: int | None, folds: int | None, share: float
     ) -> tuple[list[int], list[int]]:
         """The documents to train on and to hold out. A larger share includes every smaller one."""
-        order = random.Random(seed).sample(range(self.documents), self.documents)
-        if self.plan.held_out:
+        order = random.Random(seed).sample(range(len(self.documents)), len(self.documents))
+        if self.setup.settings.dev:
             held = []
         elif fold and folds:
             held = order[fold - 1 :: folds]
         else:
-            held = order[: max(round(HELD_OUT_SHARE * len(order)), 1)]
+            held = order[: held_out_count(len(order))]
         taken = set(held)
         rest = [document for document in order if document not in taken]
         return sorted(rest[: max(round(share * len(rest)), 1)]), sorted(held)
+
+    def cast(self, documents: Sequence[Document], voter: Voter) -> Labelled:
+        """The votes on the dev documents or on some of the pool's. Only a new second pass is cast again."""
+        if voter.first_pass and voter != self.setup.voter:
+            return labelled(documents, voter, cache=False)
+        if id(documents[0]) in self._numbers:
+            data = self.datasets[0].select([self._numbers[id(document)] for document in documents])
+        else:
+            data = self.datasets[1]
+        names = {heuristic.name for heuristic in voter.votes.heuristics}
+        links, alone = (
+            [column for column in columns if heuristic_of(column.name) in names]
+            for columns in (data.ballots.links, data.ballots.alone)
+        )
+        return Labelled(replace(data.ballots, links=links, alone=alone), data.answers)
 
 
 class Trial(NamedTuple):
@@ -77,94 +94,96 @@ class Trial(NamedTuple):
 
     point: Point
     fold: int | None
-    pool: str  # its digest
+    pool: DocumentPool
     train: list[int]
-    held_out: list[int]
+    held_out: list[int]  # empty with --dev
     without: str | None
-    start: str
+    settings: RunSettings
     search: SearchSettings
 
     @property
+    def description(self) -> dict[str, Any]:
+        """Everything that decides the result, so that any grid with this run in it can reuse it."""
+        return {
+            "pool": self.pool.digest,
+            "train": self.train,
+            "held_out": self.held_out,
+            "without": self.without,
+            "start": self.settings.start,
+            "chromosome": self.settings.chromosome,
+            "search": asdict(self.search),
+        }
+
+    @property
     def key(self) -> str:
-        """A digest of all that decides the result, so that any grid with this run in it can reuse it."""
-        return _digest([self.pool, self.train, self.held_out, self.without, self.start, asdict(self.search)])
+        return _digest(self.description)
+
+    @property
+    def data_key(self) -> str:
+        """Equal for trials with the same votes and starting weights. Only a refit depends on --pull."""
+        return _digest(self.description | {"search": self.settings.start == "refit" and self.search.pull})
 
 
-class Runner:
-    """Makes runs. The points of a grid that train on the same data share one gradient fit."""
+class SearchTask(NamedTuple):
+    """All that a worker needs for one trial."""
 
-    def __init__(
-        self, pools: Sequence[Pool], on_generation: Callable[[Generation], None] | None = None
-    ) -> None:
-        self.plans, self.on_generation = {pool.digest: pool.plan for pool in pools}, on_generation
-        self.starts: dict[tuple, NDArray | None] = {}
-
-    def __call__(self, trial: Trial) -> Run:
-        plan = self._plan(trial)
-        assert plan.held_out is not None
-        pull = trial.search.pull if trial.start == "refit" else None  # no other start depends on it
-        start_key = trial.pool, tuple(trial.train), trial.without, trial.start, pull
-        if start_key not in self.starts:
-            self.starts[start_key] = plan.starting_weights()
-        genome = plan.genome(self.starts[start_key])
-        result = search(
-            genome.train, *genome.bounds, trial.search, start=genome.start, on_generation=self.on_generation
-        )
-        if result.interrupted:
-            raise KeyboardInterrupt
-        genes, fitness, history = plan.train.ballots.genes, trial.search.fitness, result.history
-        model = dict(plan.init.weights if plan.init else {}) | dict(
-            zip(genes, genome.weights(result.weights), strict=True)
-        )
-        weights = np.array([model.get(gene, 0) for gene in plan.held_out.ballots.genes])
-        f1, accuracy, conll = (
-            float(evaluate(plan.held_out, weights, name)[0]) for name in ("f1", "accuracy", "conll")
-        )
-        gains = [now for before, now in pairwise(history[:-1]) if now.best > before.best]
-        return Run(
-            point=trial.point,
-            seed=trial.search.seed,
-            fold=trial.fold,
-            fitness=fitness,
-            train=history[-1].best,
-            f1=f1,
-            accuracy=accuracy,
-            conll=conll,
-            documents=len(trial.train),
-            genes=len(genes),
-            generation=result.generation,
-            evaluations=result.evaluations,
-            search_seconds=result.search_seconds,
-            curve=[(now.generation, now.best) for now in (history[0], *gains, history[-1])],
-        )
-
-    def _plan(self, trial: Trial) -> Plan:
-        plan = self.plans[trial.pool]
-        data, votes = _without(plan.train, trial.without), plan.voter.votes
-        votes = replace(votes, heuristics=tuple(h for h in votes.heuristics if h.name != trial.without))
-        known = plan.init.weights if plan.init else ()
-        return replace(
-            plan,
-            settings=replace(plan.settings, start=trial.start),
-            search=trial.search,
-            voter=replace(plan.voter, votes=votes),
-            train=with_useful_genes(_select(data, trial.train), votes, known),
-            held_out=_without(plan.held_out, trial.without)
-            if plan.held_out
-            else _select(data, trial.held_out),
-        )
+    point: Point
+    fold: int | None
+    search: SearchSettings
+    genome: Genome
+    genes: list[str]
+    init_weights: Mapping[str, float]
+    held_out: Labelled
 
 
-def _select(data: Labelled, documents: list[int]) -> Labelled:
-    return Labelled(data.ballots.select(documents), data.answers.select(documents, data.ballots))
-
-
-def _without(data: Labelled, heuristic: str | None) -> Labelled:
-    links, alone = (
-        [column for column in columns if heuristic_of(column.name) != heuristic]
-        for columns in (data.ballots.links, data.ballots.alone)
+def prepare(trials: Sequence[Trial], jobs: int) -> Iterator[SearchTask]:
+    """Cast the votes and fit the starting weights of some trials that have the same `data_key`."""
+    first, pool = trials[0], trials[0].pool
+    votes = pool.setup.voter.votes
+    votes = replace(votes, heuristics=tuple(h for h in votes.heuristics if h.name != first.without))
+    setup = replace(
+        pool.setup,
+        settings=first.settings,
+        search=replace(first.search, jobs=jobs),
+        voter=replace(pool.setup.voter, votes=votes),
+        train_documents=[pool.documents[number] for number in first.train],
+        held_out_documents=[pool.documents[n] for n in first.held_out] or pool.setup.held_out_documents,
     )
-    return Labelled(replace(data.ballots, links=links, alone=alone), data.answers)
+    plan = setup.plan(setup.training_data(pool.cast)).with_second_pass(pool.cast)
+    genome, genes = plan.genome(plan.starting_weights()), plan.train.ballots.genes
+    held_out = pool.cast(plan.held_out_documents, plan.voter)
+    for trial in trials:
+        yield SearchTask(trial.point, trial.fold, trial.search, genome, genes, plan.init_weights, held_out)
+
+
+def run_task(task: SearchTask, on_generation: Callable[[Generation], None] | None = None) -> Run:
+    """Search, and score the result on the held-out documents."""
+    result = task.genome.search(task.search, on_generation=on_generation)
+    if result.interrupted:
+        raise KeyboardInterrupt
+    model = {**task.init_weights, **by_gene(task.genes, result.weights)}
+    weights = np.array([model.get(gene, 0) for gene in task.held_out.ballots.genes])
+    f1, accuracy, conll = (
+        float(evaluate(task.held_out, weights, fitness)[0]) for fitness in ("f1", "accuracy", "conll")
+    )
+    history = result.history
+    gains = [now for before, now in pairwise(history[:-1]) if now.best > before.best]
+    return Run(
+        point=task.point,
+        seed=task.search.seed,
+        fold=task.fold,
+        fitness=task.search.fitness,
+        train=history[-1].best,
+        f1=f1,
+        accuracy=accuracy,
+        conll=conll,
+        documents=len(task.genome.train.ballots.documents) - 1,
+        genes=len(task.genes),
+        generation=result.generation,
+        evaluations=result.evaluations,
+        search_seconds=result.search_seconds,
+        curve=[(now.generation, now.best) for now in (history[0], *gains, history[-1])],
+    )
 
 
 def _digest(content: object) -> str:

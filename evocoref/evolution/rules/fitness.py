@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from evocoref.evolution.fitness import evaluate
 from evocoref.evolution.records import Labelled
 from evocoref.evolution.rules.problem import Problem
-from evocoref.evolution.rules.table import Tests
+from evocoref.evolution.rules.table import CodedRule
 from evocoref.evolution.settings import BY_NAMES
 from evocoref.voting.ballots import POINTS, TEMPERATURE, Column, narrow
 from evocoref.voting.naming import LEAST_PROBABILITY
@@ -16,14 +16,14 @@ from evocoref.voting.naming import LEAST_PROBABILITY
 SHIFTS = np.array([0, -50, 50, -100, 100, -150, 150, -200, 200]) / POINTS  # of the threshold; the least first
 
 
-def fitness_of(problem: Problem, rules: dict[Tests, float], fitness: str, shifts: NDArray) -> NDArray:
-    """The fitness with each shift added to every link's score."""
+def fitness_of(problem: Problem, rules: dict[CodedRule, float], fitness: str, shifts: NDArray) -> NDArray:
+    """The fitness of some rules, once for each of `shifts`, which is added to every link's score."""
     ballots, answers = problem.data
     points = problem.link_points(rules)
     linked = np.flatnonzero(np.diff(ballots.offsets))
     best = np.zeros(ballots.mention_count, points.dtype)
     best[linked] = np.maximum.reduceat(points, ballots.offsets[linked]) if len(linked) else 0
-    # Only the best link can be chosen, though a name rests on every likely one.
+    # Only the best link can be chosen, but the names score depends on every likely link.
     reach = np.log(10 / LEAST_PROBABILITY) * POINTS / TEMPERATURE if fitness in BY_NAMES else 0
     kept = points >= (best - int(reach))[problem.table.edges.anaphors]
     shift = Column(
@@ -39,8 +39,10 @@ def fitness_of(problem: Problem, rules: dict[Tests, float], fitness: str, shifts
     return evaluate(Labelled(ballots, answers), np.column_stack([np.ones(len(shifts)), shifts]), fitness)
 
 
-def tuned(problem: Problem, rules: dict[Tests, float], fitness: str) -> tuple[dict[Tests, float], float]:
-    """The rules with the threshold that suits a fitness best, and that fitness."""
+def with_best_threshold(
+    problem: Problem, rules: dict[CodedRule, float], fitness: str
+) -> tuple[dict[CodedRule, float], float]:
+    """Shift the rules' threshold to maximise a fitness, and return them with that fitness."""
     scores = fitness_of(problem, rules, fitness, SHIFTS)
     return rules | {(): rules[()] + TEMPERATURE * float(SHIFTS[scores.argmax()])}, float(scores.max())
 

@@ -1,9 +1,11 @@
-"""What a run learns from: its documents, their language, and the model that it starts from."""
+"""The inputs of a run: its documents, their language, and the model that it starts from."""
 
 import logging
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +32,7 @@ log = logging.getLogger("evocoref")
 
 
 @dataclass(frozen=True)
-class Material:
+class RunInputs:
     language: Language
     init_path: Path | None
     init: Model | None  # None also where the path is that of a plugin's network
@@ -38,7 +40,7 @@ class Material:
     held_out: list[Document]
 
     @classmethod
-    def read(cls, settings: RunSettings, seed: int, options: ReadOptions | None) -> "Material":
+    def read(cls, settings: RunSettings, seed: int, options: ReadOptions | None) -> "RunInputs":
         if settings.partial:
             options = replace(options or ReadOptions(), partial=settings.partial)
         _check_among_inputs(settings)
@@ -54,8 +56,8 @@ class Material:
         )
         return cls(init.language() if init else registry.any_language(lang), init_path, init, *parts)
 
-    def parsed(self, settings: RunSettings, search: SearchSettings, entities: bool) -> "Material":
-        """Parses the documents in place. A language without a plugin then learns its grammar from them."""
+    def parsed(self, settings: RunSettings, search: SearchSettings, entities: bool) -> "RunInputs":
+        """Parse the documents in place. A language without a plugin then learns its grammar from them."""
         parse_gold(
             [*self.train, *self.held_out],
             parser=settings.parser,
@@ -83,6 +85,23 @@ def mention_weights(settings: RunSettings, documents: list[Document], ballots: B
     return np.repeat(weights[: len(counts)], counts)
 
 
+def trained_on(settings: RunSettings, documents: Sequence[Document], init: Model | None) -> dict[str, Any]:
+    """Describe a model's training data, for model.json."""
+    return {
+        "corpus": ["/".join(Path(path).parts[-2:]) for path in settings.corpus] or ["bundled"],
+        "documents": len(documents),
+        "words": sum(len(sentence.words) for document in documents for sentence in document.sentences),
+        "parser": settings.parser.partition(":")[0],
+        "reparse": settings.reparse,
+        "init": init and init.trained_on,
+    }
+
+
+def held_out_count(documents: int) -> int:
+    """How many documents to hold out without --dev: a fifth, and at least one if there are two."""
+    return max(round(HELD_OUT_SHARE * documents), int(documents > 1))
+
+
 def _check_among_inputs(settings: RunSettings) -> None:
     corpus, dev = (
         {file.resolve() for file in list_files(paths)} for paths in (settings.corpus, settings.dev)
@@ -94,7 +113,7 @@ def _check_among_inputs(settings: RunSettings) -> None:
     ):
         for path in paths:
             if inputs.isdisjoint(file.resolve() for file in list_files([path])):
-                raise InputError(path, None, f"{flag} names it, but it is no input. Give it as one too")
+                raise InputError(path, None, f"{flag} names it, but it is no input. Give it as an input too")
 
 
 def _init_model(path: Path | None, settings: RunSettings) -> Model | None:
@@ -106,15 +125,13 @@ def _init_model(path: Path | None, settings: RunSettings) -> Model | None:
 
 
 def _bundled(lang: str, settings: RunSettings) -> list[Path]:
-    own_parses = settings.parser != "spacy" or settings.slang
-    return bundled_threads(lang) if own_parses else [bundled_parses(lang)]
+    needs_parsing = settings.parser != "spacy" or settings.slang
+    return bundled_threads(lang) if needs_parsing else [bundled_parses(lang)]
 
 
 def _split(documents: list[Document], seed: int) -> tuple[list[Document], list[Document]]:
     if len(documents) == 1:
         log.warning("With one document nothing is held out, so the scores are those on the training data")
-    size = max(round(HELD_OUT_SHARE * len(documents)), len(documents) > 1)
-    held = set(random.Random(seed).sample(range(len(documents)), size))
-    return [d for i, d in enumerate(documents) if i not in held], [
-        d for i, d in enumerate(documents) if i in held
-    ]
+    held = set(random.Random(seed).sample(range(len(documents)), held_out_count(len(documents))))
+    train = [document for number, document in enumerate(documents) if number not in held]
+    return train, [documents[number] for number in sorted(held)]

@@ -1,0 +1,1 @@
+"""Files that evocoref writes and reads back."""

@@ -1,0 +1,51 @@
+"""The digests by which earlier releases identified training data and the runs of a sweep.
+
+A digest cannot be converted, so these functions compute the old one from today's data, to be compared with
+the stored one. They must never change.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+_SEARCH_SETTINGS = """pc pm population generations engine fitness selection crossover mutation step patience
+    pull seed jobs backend scheduler""".split()
+
+
+def earlier_fingerprint(data: Any) -> str:
+    """The digest of a `Labelled` in a checkpoint of format 1."""
+    ballots, answers = data
+    digest = hashlib.sha256()
+    for array in (
+        np.array([ballots.threshold, len(ballots.links)], np.float64),
+        *(ballots.documents, ballots.offsets, ballots.antecedents, ballots.traits),
+        *(answers.chains, answers.anaphoric, answers.sizes, answers.documents),
+        *([answers.said] if np.any(answers.said) else []),
+        *(part for c in ballots.links + ballots.alone for part in (c.codes, c.genes, c.values)),
+    ):
+        digest.update(repr(array.shape).encode())
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def earlier_trial_keys(
+    datasets: Sequence[Any], pool: Mapping[str, Any], trials: Sequence[Mapping[str, Any]]
+) -> Iterator[str | None]:
+    """The name under which an earlier sweep would have stored each trial, given today's descriptions.
+
+    Those sweeps fitted no first pass, so their results for a set with two passes are not used.
+    """
+    data = [(earlier_fingerprint(dataset), dataset.ballots.genes) for dataset in datasets]
+    common = [data, [pool["weights"], pool["init"]], pool["gradient"]]
+    pools = {"weights": _digest(common), "scales": _digest([*common, "scales"])}
+    for trial in trials:
+        search = {name: trial["search"][name] for name in _SEARCH_SETTINGS}
+        choices = [trial[name] for name in ("train", "held_out", "without", "start")]
+        yield None if pool["second_pass"] else _digest([pools[trial["chromosome"]], *choices, search])
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, default=float).encode()).hexdigest()[:24]

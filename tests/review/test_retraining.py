@@ -1,0 +1,49 @@
+"""Retrain writes a run folder, as `evolve` does."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import evocoref
+from evocoref.model import Model
+from evocoref.review.retraining import _retrain
+from evocoref.training.corpus import read_gold
+
+THINGS = ("box", "car", "door", "phone", "chair", "truck", "book", "table", "bike", "window")
+
+
+def retrained(cli, threads):
+    """Retrain on labels that no model can learn: "her" is Ana and Nadia by turns."""
+    forms = (
+        "[Ana]{1} saw the %s. Nadia locked [her]{1} zorblat.",
+        "Ana saw the %s. [Nadia]{1} locked [her]{1} zorblat.",
+    )
+    texts = (forms[number % 2] % thing for number, thing in enumerate(THINGS[:threads]))
+    Path("labels.jsonl").write_text("\n".join(json.dumps({"id": n, "text": t}) for n, t in enumerate(texts)))
+    linker = evocoref.load("en")._linker("en")
+    summary = _retrain(linker, read_gold(["labels.jsonl"], "en"), Path("labels.jsonl"))
+    return summary, Path(summary["folder"])
+
+
+def test_the_folder_has_the_settings_and_the_scores_of_the_page(cli):
+    summary, folder = retrained(cli, 10)
+    record = json.loads((folder / "run.json").read_text())
+    assert [scores["names"] for scores in record["scores"].values()] == summary["scores"] != []
+    assert (record["train_documents"], record["held_out_documents"], record["lang"]) == (10, 10, "en")
+    report = (folder / "report.html").read_text("utf-8")
+    assert "Scores on 10 held-out documents" in report and "zorblat" not in report
+    done = cli("evolve", "--out", folder, "--resume")
+    assert done.code == 2 and "`evocoref review` began this run" in " ".join(done.err.split())
+
+
+def test_wrong_held_out_names_lower_the_confidence(cli):
+    shipped, model = Model.load("en"), Model.load(retrained(cli, 10)[1])
+    assert model.calibration["pronoun"] < shipped.calibration["pronoun"] - 0.05
+
+
+def test_one_thread_keeps_the_calibration_and_has_no_scores(cli):
+    summary, folder = retrained(cli, 1)
+    model, shipped = Model.load(folder), Model.load("en")
+    assert model.calibration == pytest.approx(shipped.calibration) and model.weights != shipped.weights
+    assert summary["scores"] == [] and json.loads((folder / "run.json").read_text())["scores"] == {}
