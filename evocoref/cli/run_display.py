@@ -16,7 +16,7 @@ from evocoref.evolution import Generation
 from evocoref.reports.plots import FITNESS_NAMES
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.reports.run_summary import ROWS, remarks, scored_on
-from evocoref.reports.sweep_tables import Run as SweepRun
+from evocoref.reports.sweep_tables import SweepRun
 from evocoref.runtime.terminal import printable
 from evocoref.scoring import Scores
 from evocoref.training.run import Run

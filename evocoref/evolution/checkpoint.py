@@ -17,7 +17,8 @@ from evocoref.evolution.partial_labels import label_coverage
 from evocoref.evolution.records import Generation, Labelled
 from evocoref.evolution.settings import WORKER_SETTINGS, SearchSettings
 from evocoref.evolution.space import Space
-from evocoref.runtime.files import DAMAGED_ARCHIVE, atomic_write
+from evocoref.runtime.files import DAMAGED_ARCHIVE
+from evocoref.storage.files import atomic_write
 from evocoref.storage.upgrades.checkpoints import CHECKPOINT_FORMAT, upgrade_header
 
 MAY_CHANGE = ("generations", *WORKER_SETTINGS)  # on resuming: no generation depends on them

@@ -1,1 +1,1 @@
-"""Files that evocoref writes and reads back."""
+"""What the program keeps on disk: atomic files, the cache, the data folder and downloads."""

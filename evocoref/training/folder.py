@@ -14,8 +14,8 @@ from evocoref.errors import InputError
 from evocoref.evolution import Generation
 from evocoref.model import Model, find_model, read_record
 from evocoref.rules.rule_file import RuleFile, is_edited, write_rules
-from evocoref.runtime.files import atomic_write
 from evocoref.runtime.guards import refuse_overwriting
+from evocoref.storage.files import atomic_write
 from evocoref.storage.upgrades.records import RUN_FORMAT, upgrade_run
 from evocoref.voting import VoteSet
 

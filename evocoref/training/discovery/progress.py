@@ -11,7 +11,7 @@ from evocoref.evolution.rules.rounds import RoundState
 from evocoref.evolution.rules.table import CodedRule, CodeTest
 from evocoref.model import read_record
 from evocoref.rules.rule import Rule
-from evocoref.runtime.files import atomic_write
+from evocoref.storage.files import atomic_write
 from evocoref.storage.upgrades import format_version
 
 CHECKPOINT_FORMAT = 1

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from evocoref.reports.sweep_plots import plot_curves, plot_setting
-from evocoref.reports.sweep_tables import Run, write_tables
-from evocoref.runtime.files import atomic_write
+from evocoref.reports.sweep_tables import SweepRun, write_tables
+from evocoref.storage.files import atomic_write
 from evocoref.storage.upgrades.digests import earlier_trial_keys
 from evocoref.training.sweeps.grid import NAMES
 from evocoref.training.sweeps.trials import Trial
@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 RUNS, CURVES = "runs", "curves.png"
 
 
-def read_runs(folder: Path) -> dict[str, Run]:
+def read_runs(folder: Path) -> dict[str, SweepRun]:
     """The stored runs by key. A damaged one is left out, so that it is made again."""
     runs = {}
     for path in (folder / RUNS).glob("*.json"):
@@ -25,11 +25,11 @@ def read_runs(folder: Path) -> dict[str, Run]:
             record = json.loads(path.read_bytes())
             if record["format_version"] == FORMAT_VERSION:
                 record["curve"] = [(generation, best) for generation, best in record["curve"]]
-                runs[path.stem] = Run(*(record[name] for name in Run._fields))
+                runs[path.stem] = SweepRun(*(record[name] for name in SweepRun._fields))
     return runs
 
 
-def results_of(trials: Sequence[Trial], stored: Mapping[str, Run]) -> dict[int, Run]:
+def results_of(trials: Sequence[Trial], stored: Mapping[str, SweepRun]) -> dict[int, SweepRun]:
     """The stored run of each trial that has one, by the trial's index."""
     results = {}
     for pool in {trial.pool for trial in trials} if stored else ():
@@ -41,18 +41,18 @@ def results_of(trials: Sequence[Trial], stored: Mapping[str, Run]) -> dict[int, 
     return results
 
 
-def count_outdated(pending: Sequence[Trial], stored: Mapping[str, Run]) -> int:
+def count_outdated(pending: Sequence[Trial], stored: Mapping[str, SweepRun]) -> int:
     """How many pending trials have a stored run for their point, seed and fold, which no longer fits."""
     places: list[Any] = [(run.point, run.seed, run.fold) for run in stored.values()]
     return sum((trial.point, trial.search.seed, trial.fold) in places for trial in pending)
 
 
-def write_run(folder: Path, trial: Trial, run: Run) -> None:
+def write_run(folder: Path, trial: Trial, run: SweepRun) -> None:
     with atomic_write(folder / RUNS / f"{trial.key}.json") as file:
         file.write(json.dumps({"format_version": FORMAT_VERSION, **run._asdict()}, default=float) + "\n")
 
 
-def write_reports(folder: Path, runs: Sequence[Run]) -> None:
+def write_reports(folder: Path, runs: Sequence[SweepRun]) -> None:
     write_tables(runs, folder)
     plot_curves(runs, folder / CURVES)
     for name in NAMES:

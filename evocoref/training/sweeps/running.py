@@ -15,7 +15,7 @@ from evocoref.errors import EvocorefError
 from evocoref.evolution import Generation, SearchSettings
 from evocoref.evolution.settings import WORKER_SETTINGS, check_whole_number
 from evocoref.formats import ReadOptions
-from evocoref.reports.sweep_tables import NOTHING, Run, summarise
+from evocoref.reports.sweep_tables import NOTHING, SweepRun, summarise
 from evocoref.runtime.parallel import spread
 from evocoref.training.folder import write_record
 from evocoref.training.lifecycle import open_run
@@ -33,7 +33,7 @@ log = logging.getLogger("evocoref")
 @dataclass(frozen=True)
 class Sweep:
     folder: Path
-    runs: list[Run]  # those that are finished, in the grid's order
+    runs: list[SweepRun]  # those that are finished, in the grid's order
     missing: int  # how many were not made, because of Ctrl-C
 
     @property
@@ -51,7 +51,7 @@ def sweep(
     out: str | PathLike[str] | None = None,
     resume: bool = False,
     overwrite: bool = False,
-    on_run: Callable[[Run, int, int], None] | None = None,
+    on_run: Callable[[SweepRun, int, int], None] | None = None,
     read_options: ReadOptions | None = None,
     **settings: Any,
 ) -> Sweep:
@@ -98,8 +98,8 @@ def _complete(
     folder: Path,
     resume: bool,
     workers: Mapping[str, Any],
-    on_run: Callable[[Run, int, int], None] | None,
-) -> dict[int, Run]:
+    on_run: Callable[[SweepRun, int, int], None] | None,
+) -> dict[int, SweepRun]:
     """Make and store the runs that are missing, until Ctrl-C. Returns all results, by their trial's index."""
     stored = files.read_runs(folder) if resume else {}
     results = files.results_of(trials, stored)
@@ -178,7 +178,9 @@ def _trials(
                 yield Trial(point, fold, pool, train, held_out, without, run_settings, search)
 
 
-def _run_groups(groups: Sequence[Sequence[Trial]], workers: Mapping[str, Any]) -> Generator[Run, None, None]:
+def _run_groups(
+    groups: Sequence[Sequence[Trial]], workers: Mapping[str, Any]
+) -> Generator[SweepRun, None, None]:
     """Run trials in order. A group's data is prepared once, when the workers are about to need it."""
 
     def stop_if_abandoned(_: Generation) -> None:

@@ -14,7 +14,7 @@ from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.evolution import Generation, Labelled, SearchSettings, evaluate
 from evocoref.evolution.checkpoint import fingerprint
-from evocoref.reports.sweep_tables import Run
+from evocoref.reports.sweep_tables import SweepRun
 from evocoref.resolving.voter import Voter
 from evocoref.training.adapting import GRADIENT
 from evocoref.training.corpus import check_trainable, join_labelled, labelled
@@ -156,7 +156,7 @@ def prepare(trials: Sequence[Trial], jobs: int) -> Iterator[SearchTask]:
         yield SearchTask(trial.point, trial.fold, trial.search, genome, genes, plan.init_weights, held_out)
 
 
-def run_task(task: SearchTask, on_generation: Callable[[Generation], None] | None = None) -> Run:
+def run_task(task: SearchTask, on_generation: Callable[[Generation], None] | None = None) -> SweepRun:
     """Search, and score the result on the held-out documents."""
     result = task.genome.search(task.search, on_generation=on_generation)
     if result.interrupted:
@@ -168,7 +168,7 @@ def run_task(task: SearchTask, on_generation: Callable[[Generation], None] | Non
     )
     history = result.history
     gains = [now for before, now in pairwise(history[:-1]) if now.best > before.best]
-    return Run(
+    return SweepRun(
         point=task.point,
         seed=task.search.seed,
         fold=task.fold,
