@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from evocoref.rules.rule import Rule
     from evocoref.voting import VoteSet
 
-__all__ = ["Model"]
-
 _TABLES = ("weights", "first_pass", "calibration")
 _FIELDS = {"lang": str, "heuristics": str, "votes": list, "set_version": int, "trained_on": dict}
 MAX_WEIGHT = 30  # the kernel holds a weight in 16 bits

@@ -35,7 +35,8 @@ def sweep(
     from evocoref.training import sweeps
     from evocoref.training.sweeps.grid import parse_grid
 
-    given = given_settings(context) | {"grid": parse_grid(grid or ())}
+    given = given_settings(context)
+    given["grid"] = parse_grid(grid or ())
     with reading.options() as options:
         finished = sweeps.sweep(**given, on_run=show_sweep_run, read_options=options)
     print_sweep(finished)

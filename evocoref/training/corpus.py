@@ -29,8 +29,6 @@ from evocoref.training.genes import with_useful_genes
 from evocoref.training.name_answers import name_answers
 from evocoref.voting.ballots import concatenate
 
-__all__ = ["labelled", "load_gold", "load_labelled", "parse_gold", "read_gold"]
-
 Paths = Sequence[str | PathLike[str]]
 
 log = logging.getLogger("evocoref")

@@ -40,7 +40,7 @@ class Evaluation:
 def evaluate_models(folds: Sequence[ModelsToScore], trained_name: str, held_out: bool) -> Evaluation:
     """Score each model over all the folds. Only held-out documents calibrate the trained one."""
     gold = [document for fold in folds for document in fold.gold]
-    resolved = defaultdict(list)
+    resolved: dict[str, list[Document]] = defaultdict(list)
     for fold in folds:
         for name, linker in fold.baselines.items():
             resolved[name] += [result.document for result in _resolve(linker, fold.gold)]

@@ -10,8 +10,6 @@ from evocoref.voting import VoteSet
 from evocoref.voting.ballots import Ballots
 from evocoref.voting.heuristics import heuristic_of
 
-__all__ = ["bounds", "hand_weights", "with_useful_genes"]
-
 LEXICAL_FAMILY = 300  # a heuristic with more genes than this is taken to have a gene for each word
 MIN_DOCUMENTS = 8  # in which such a gene must be voted
 

@@ -15,4 +15,4 @@ def format_version(record: Mapping[str, Any], path: Path, latest: int) -> int:
     if (version := record.get("format_version")) not in range(1, latest + 1):
         cause = f"its format_version is {version!r}, and this release reads up to {latest}"
         raise InputError(path, None, f"{cause}. Check that it is the right file, or upgrade evocoref")
-    return version
+    return record["format_version"]
