@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.evolution.records import Labelled
-from evocoref.voting.ballots import JUDGED, NONE, UNSAID, Answers, offsets_of
+from evocoref.voting.ballots import JUDGED, NONE, UNCOVERED, Answers, offsets_of
 
 
 def label_coverage(answers: Answers) -> NDArray:
     """How far the labels cover each mention: as an anaphor (JUDGED), only as a candidate, or not at all."""
-    return np.full(len(answers.chains), JUDGED, np.uint8) if answers.said is None else answers.said
+    return np.full(len(answers.chains), JUDGED, np.uint8) if answers.coverage is None else answers.coverage
 
 
 def is_partial(answers: Answers) -> bool:
@@ -25,7 +25,7 @@ def only_labelled_edges(data: Labelled) -> Labelled:
         return data
     coverage = label_coverage(answers)
     judged = np.repeat(coverage == JUDGED, np.diff(ballots.offsets))
-    ballots = ballots.with_edges(judged & (coverage[ballots.antecedents] != UNSAID))
+    ballots = ballots.with_edges(judged & (coverage[ballots.antecedents] != UNCOVERED))
     answers, stand_ins = merge_unjudged(answers)
     return Labelled(replace(ballots, antecedents=stand_ins[ballots.antecedents]), answers)
 

@@ -8,7 +8,7 @@ from evocoref.document import Document, Mention
 from evocoref.linguistics.anaphors import is_nominal, wording
 from evocoref.scoring import align
 from evocoref.voting import Profile
-from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, NONE, UNSAID, Answers, offsets_of
+from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, NONE, UNCOVERED, Answers, offsets_of
 from evocoref.voting.graph import MentionGraph
 
 
@@ -57,13 +57,13 @@ def _coverage(
         mention = profile.mention
         # A clitic's label says whether the phrase after it is its double, and so whether that phrase is new.
         if getattr(profile, "position", None) in doubles and not getattr(profile, "lemma_seen", 0):
-            return JUDGED if mention in aligned or is_nominal(document, mention) else UNSAID
+            return JUDGED if mention in aligned or is_nominal(document, mention) else UNCOVERED
         if mention in aligned:
             return AS_CANDIDATE if aligned[mention] in document.antecedents_only else JUDGED
         if mention.variable:
             return AS_CANDIDATE
         if not is_nominal(document, mention) or wording(document, mention) in wordings:
-            return UNSAID
+            return UNCOVERED
         # If "it" in "it is a shame" refers to nothing named, the predicate must not become its name.
         if getattr(profile, "tie", "") == "predicate" and getattr(profile, "tied_to", NONE) in unnamed_at:
             return JUDGED
@@ -75,7 +75,7 @@ def _coverage(
 def join_answers(parts: Sequence[Answers]) -> Answers:
     firsts = offsets_of([len(part.sizes) for part in parts]).tolist()
     optional = {}
-    for name in ("said", "names", "right_names", "nameable"):
+    for name in ("coverage", "names", "right_names", "nameable"):
         if all(getattr(part, name) is not None for part in parts):
             joined = np.concatenate([getattr(part, name) for part in parts])
             optional[name] = np.unique(joined) if name == "right_names" else joined

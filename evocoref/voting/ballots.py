@@ -223,7 +223,7 @@ def _join(columns: Sequence[Column]) -> Column:
 # How much the gold labels tell about a mention. Partly labelled corpora have all three.
 JUDGED = 0  # its antecedent, or that it has none
 AS_CANDIDATE = 1  # only whether a link to it is right
-UNSAID = 2  # nothing
+UNCOVERED = 2  # nothing
 
 # What the names fitness needs for each mention. The first three fields are those of `naming.Naming`.
 # `referent` is 0 unless its gold chain has a name, and `gold` numbers that chain within its document.
@@ -251,7 +251,7 @@ class Answers:
     anaphoric: NDArray  # bool: the mention is in a gold chain and is not its first
     sizes: NDArray  # int32: the mentions in each gold chain, detected or not
     documents: NDArray  # int64: document d has the gold chains from documents[d] to documents[d + 1]
-    said: NDArray | None = None  # uint8: JUDGED, AS_CANDIDATE or UNSAID. None if all are JUDGED.
+    coverage: NDArray | None = None  # uint8: JUDGED, AS_CANDIDATE or UNCOVERED. None if all are JUDGED.
     # Only the names fitness reads these:
     names: NDArray | None = None  # one NAME_ROW for each mention
     right_names: NDArray | None = None  # int64, sorted: `referent ^ wording` for each correct name
@@ -269,7 +269,7 @@ class Answers:
             self.anaphoric[mentions],
             self.sizes[chains],
             offsets_of(np.diff(self.documents)[picked]),
-            None if self.said is None else self.said[mentions],
+            None if self.coverage is None else self.coverage[mentions],
             None if self.names is None else self.names[mentions],
             self.right_names,
             None if self.nameable is None else self.nameable[picked],

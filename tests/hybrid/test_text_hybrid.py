@@ -25,7 +25,7 @@ from evocoref.storage.folders import cache_dir
 from evocoref.training.caches.ballots import source_digest
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
-from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, UNSAID
+from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, UNCOVERED
 from evocoref_amr.text.ud_graphs import derive_graph
 from evocoref_neural.hybrid import TextNetworks
 from evocoref_neural.linking.design import LinkingDesign
@@ -148,7 +148,7 @@ def test_numpy_scores_as_torch_trained(ensemble, data):
 def test_partial_labels_train_only_the_pairs_that_they_cover():
     """A name, an unmarked pronoun, a verb, then a pronoun that means the name and one that means nothing."""
     ends = np.tril_indices(5, -1)
-    coverage = np.array([AS_CANDIDATE, UNSAID, UNSAID, JUDGED, JUDGED])
+    coverage = np.array([AS_CANDIDATE, UNCOVERED, UNCOVERED, JUDGED, JUDGED])
     kept = labelled_pairs(Pairs(*ends, None, None), np.array([0, -1, -1, 0, -1]), coverage, np.arange(5) == 2)
     assert np.transpose(ends)[kept].tolist() == [[3, 0], [3, 2], [4, 0], [4, 3]]
 

@@ -14,7 +14,7 @@ from evocoref.evolution.records import Labelled
 from evocoref.evolution.rules.softmax import LinkOptions, softmax
 from evocoref.evolution.rules.table import CodedRule, EdgeIndex, Table
 from evocoref.evolution.settings import BY_NAMES
-from evocoref.voting.ballots import JUDGED, NONE, POINTS, TEMPERATURE, UNSAID, Answers, offsets_of, ranges
+from evocoref.voting.ballots import JUDGED, NONE, POINTS, TEMPERATURE, UNCOVERED, Answers, offsets_of, ranges
 
 FALSE_NEW = 1.0  # a missed link costs more than a wrong one, so no antecedent must lose by this margin
 UNLINKED = 0.5  # how much a mention without an antecedent counts
@@ -86,7 +86,7 @@ class Problem:
         ballots, answers = self.data
         _, anaphors, antecedents = self.table.edges
         coverage = label_coverage(answers)
-        judged = (coverage == JUDGED)[anaphors] & (coverage != UNSAID)[antecedents]
+        judged = (coverage == JUDGED)[anaphors] & (coverage != UNCOVERED)[antecedents]
         right = judged & (answers.chains != NONE)[anaphors]
         right &= answers.chains[anaphors] == answers.chains[antecedents]
         linkable = np.bincount(anaphors[right], minlength=ballots.mention_count) > 0

@@ -23,7 +23,7 @@ def earlier_fingerprint(data: Any) -> str:
         np.array([ballots.threshold, len(ballots.links)], np.float64),
         *(ballots.documents, ballots.offsets, ballots.antecedents, ballots.traits),
         *(answers.chains, answers.anaphoric, answers.sizes, answers.documents),
-        *([answers.said] if np.any(answers.said) else []),
+        *([answers.coverage] if np.any(answers.coverage) else []),
         *(part for c in ballots.links + ballots.alone for part in (c.codes, c.genes, c.values)),
     ):
         digest.update(repr(array.shape).encode())

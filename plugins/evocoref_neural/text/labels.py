@@ -10,7 +10,7 @@ from evocoref.document import Document
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import without_labels
 from evocoref.training.answers import answers_for
-from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, NONE, UNSAID
+from evocoref.voting.ballots import AS_CANDIDATE, JUDGED, NONE, UNCOVERED
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.networks import GraphBuilder
 from evocoref_neural.pairs import Pairs
@@ -43,9 +43,9 @@ def labelled_mentions(
     With `every_name`, partial labels list all of a thing's names, so the links between names count too.
     """
     answers = answers_for(graph, gold)
-    assert answers.said is not None
-    listed = every_name & (answers.said == AS_CANDIDATE) & (answers.chains != NONE)
-    coverage = np.where(listed, JUDGED, answers.said)
+    assert answers.coverage is not None
+    listed = every_name & (answers.coverage == AS_CANDIDATE) & (answers.chains != NONE)
+    coverage = np.where(listed, JUDGED, answers.coverage)
     with_mentions = np.flatnonzero(np.diff(graph.starts)).tolist()
     for number, mentions in zip(with_mentions, documents_in(graph), strict=True):
         rows = slice(graph.starts[number], graph.starts[number + 1])
@@ -64,4 +64,4 @@ def labelled_pairs(pairs: Pairs, chains: NDArray, coverage: NDArray, events: NDA
     has_antecedent = np.bincount(pairs.anaphors, is_link(pairs, chains), len(chains)) > 0
     # Partial labels mark no verb, but a verb is still wrong for an anaphor that has another antecedent.
     wrong_verb = events[pairs.antecedents] & has_antecedent[pairs.anaphors]
-    return (coverage[pairs.anaphors] == JUDGED) & ((coverage[pairs.antecedents] != UNSAID) | wrong_verb)
+    return (coverage[pairs.anaphors] == JUDGED) & ((coverage[pairs.antecedents] != UNCOVERED) | wrong_verb)
