@@ -58,8 +58,10 @@ class MentionFeatures(NamedTuple):
     """A detected mention, with what is known of it after voting."""
 
     mention: Mention
-    tentative: bool  # it is a mention only if it is linked
-    attributes: Mapping[str, str]  # those that calibration reads
+    tentative: bool = False  # it is a mention only if it is linked
+    attributes: Mapping[str, str] = {}  # those that calibration reads
+    sex: str = ""  # that of a pronoun such as "he"
+    listed_gender: str = ""  # that of a person's name, if the word lists give it
 
 
 class NamingData(NamedTuple):

@@ -4,24 +4,25 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from evocoref.document import Document, Mark, Mention
 from evocoref.formats.corpora.anchoring import Anchors
-from evocoref.formats.corpora.standoff import Referent, Span, fitting, read_labels, warn_of_absent
+from evocoref.formats.corpora.standoff import ReferentLabel, Span, fitting, read_labels, warn_of_absent
 from evocoref.linguistics.anaphors import is_nominal, wording
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolution import LikelyEdges, Link, MentionFeatures, Resolution
 from evocoref.resolving.namer import build_resolution, chain_roots
 
-Corrections = dict[str, list[Referent]]  # by thread
+Corrections = dict[str, list[ReferentLabel]]  # by thread
 
 
 def read_corrections(path: Path) -> Corrections:
     return by_thread(read_labels(path))
 
 
-def by_thread(referents: Iterable[Referent]) -> Corrections:
+def by_thread(referents: Iterable[ReferentLabel]) -> Corrections:
     found = defaultdict(list)
     for referent in referents:
         found[referent.thread].append(referent)
@@ -51,15 +52,15 @@ def warn_of_unplaced(corrections: Corrections, has_thread: Callable[[str], bool]
 
 
 def correct(
-    resolution: Resolution, referents: Sequence[Referent], rewriter: Rewriter, min_confidence: float
+    resolution: Resolution, referents: Sequence[ReferentLabel], rewriter: Rewriter, min_confidence: float
 ) -> Resolution:
     """Return a copy of a model's resolution with some answers applied. It needs neither model nor votes."""
     if resolution.naming is None or not referents:
         return resolution
     document, naming = resolution.document, resolution.naming
     detected = [features.mention for features in naming.features]
-    answers, targets = _locate_answers(document, detected, referents)
-    added = [MentionFeatures(m, False, {}) for m in {*answers, *answers.values()} - {*detected} if m]
+    answers, targets = _locate_answers(document, naming.features, referents)
+    added = [MentionFeatures(m) for m in {*answers, *answers.values()} - {*detected} if m]
     features = sorted([*naming.features, *added], key=lambda entry: entry.mention.order)
     mentions = [entry.mention for entry in features]
     links = {mention: link for mention, link in resolution.links.items() if mention not in targets}
@@ -80,20 +81,40 @@ def correct(
 
 
 def _locate_answers(
-    document: Document, detected: list[Mention], referents: Sequence[Referent]
+    document: Document, detected: list[MentionFeatures], referents: Sequence[ReferentLabel]
 ) -> tuple[dict[Mention, Mention | None], dict[Mention, Mention | None]]:
     """Return each answered anaphor's name, and the antecedent that it must take. Either may be None."""
     # A post in another language is not parsed, so no answer can point into it.
     parsed = {sentence.post for sentence in document.sentences}
     posts = [post if n in parsed else replace(post, text="") for n, post in enumerate(document.posts)]
-    locator, answers, targets = _SpanLocator(document, detected), {}, {}
-    for referent in fitting(referents, replace(document, posts=posts)):
+    features = {entry.mention: entry for entry in detected}
+    locator, answers, targets = _SpanLocator(document, list(features)), {}, {}
+    for referent in fitting(
+        referents, replace(document, posts=posts), partial(_disagreement, locator, features)
+    ):
         anaphors, names = locator.all(referent.anaphors), locator.all(referent.names)
         name = min((m for m in names if m not in anaphors), key=lambda m: m.kind != "name", default=None)
         for anaphor in anaphors:
             answers[anaphor] = name
             targets[anaphor] = name or (anaphors[0] if anaphor != anaphors[0] else None)
     return answers, targets
+
+
+def _disagreement(
+    locator: "_SpanLocator", features: dict[Mention, MentionFeatures], label: ReferentLabel
+) -> str | None:
+    """Check an answer that has no digest by its words. Return why it seems to be about another text."""
+    if label.digests:
+        return None
+    anaphors, names = locator.all(label.anaphors), locator.all(label.names)
+    if any(anaphor not in features and anaphor.kind == "noun" for anaphor in anaphors):
+        return "it has no digest of its text, and its anaphor is not a mention here"
+    pronouns = {features[anaphor].sex for anaphor in anaphors if anaphor in features} - {""}
+    # Only a gender from the word lists counts, since users often correct the model's guesses.
+    genders = {features[name].listed_gender for name in names if name in features} - {""}
+    if pronouns and genders and pronouns.isdisjoint(genders):
+        return "it has no digest of its text, and its pronoun and name differ in gender here"
+    return None
 
 
 def _path(mention: Mention, links: dict[Mention, Link]) -> list[Mention]:

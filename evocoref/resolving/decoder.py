@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.document import Mention
+from evocoref.linguistics.text_profile import TextProfile
 from evocoref.resolution import Decision, LikelyEdges, Link, MentionFeatures, Option, Vote
 from evocoref.resolving.calibration import attributes_of
+from evocoref.voting import Profile
 from evocoref.voting.ballots import NONE, POINTS, Ballots, narrow, offsets_of, snap
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.naming import LEAST_PROBABILITY
@@ -78,8 +80,7 @@ class Decoder:
         return slice(*self._ballots.documents[document : document + 2].tolist())
 
     def features(self, document: int) -> list[MentionFeatures]:
-        profiles = self._profiles[self._mentions_of(document)]
-        return [MentionFeatures(p.mention, bool(p.tentative), attributes_of(p)) for p in profiles]
+        return list(map(_features, self._profiles[self._mentions_of(document)]))
 
     def likely_edges(self, document: int) -> LikelyEdges:
         mentions = self._mentions_of(document)
@@ -165,6 +166,13 @@ class Decoder:
         option_of_vote = np.concatenate(voted_on)
         offsets = offsets_of(np.bincount(option_of_vote, minlength=len(edges)))
         return offsets, np.concatenate(numbers)[np.argsort(option_of_vote, kind="stable")], votes
+
+
+def _features(profile: Profile) -> MentionFeatures:
+    features = MentionFeatures(profile.mention, profile.tentative, attributes_of(profile), profile.traits[0])
+    if isinstance(profile, TextProfile) and profile.type == "name" and profile.category == "person":
+        return features._replace(listed_gender=profile.gender if profile.listed else "")
+    return features
 
 
 def _rows(offsets: NDArray, owners: slice) -> tuple[NDArray, slice]:

@@ -22,7 +22,7 @@ def build_resolution(
 ) -> Resolution:
     """Join links into chains, name the chains, and rewrite the text. `document` is left as it is."""
     members = defaultdict(list)
-    for mention, root in chain_roots((mention for mention, _, _ in data.features), links).items():
+    for mention, root in chain_roots((entry.mention for entry in data.features), links).items():
         members[root].append(mention)
     chains = [Chain(mentions) for mentions in members.values() if len(mentions) > 1]
     document = replace(document, chains=chains)
@@ -30,7 +30,7 @@ def build_resolution(
     for chain in chains:
         namer.name(chain, rewriter, min_confidence)
     confirmed = {*answers, *(mention for chain in chains for mention in chain.mentions)}
-    mentions = [mention for mention, tentative, _ in data.features if not tentative or mention in confirmed]
+    mentions = [entry.mention for entry in data.features if not entry.tentative or entry.mention in confirmed]
     return Resolution(document, mentions, links, rewriter.rewrite(document), naming=data, answers=answers)
 
 

@@ -1,22 +1,16 @@
-"""Fitting a model's confidences to labelled documents that it was not trained on."""
+"""The training examples for calibrating a model's confidences."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from evocoref.document import Document
-from evocoref.resolving import calibration
 from evocoref.resolving.batches import batches
 from evocoref.resolving.linker import VoteLinker
 from evocoref.resolving.namer import confidence_terms
 from evocoref.scoring.names import NameKey
 
 
-def calibrate(linker: VoteLinker, gold: Sequence[Document]) -> dict[str, float]:
-    """A calibration near the linker's own, which a few documents hardly move."""
-    return calibration.fit(list(examples(linker, gold)), linker.calibration)
-
-
 def examples(linker: VoteLinker, gold: Sequence[Document]) -> Iterator[tuple[Mapping[str, float], bool]]:
-    """What each labelled mention's confidence rests on, and whether its label is right."""
+    """Yield the features of each labelled mention's confidence, and whether the model names it rightly."""
     for batch in batches(gold):
         for key, resolution in zip(batch, linker.pipe(batch), strict=True):
             terms = confidence_terms(resolution)

@@ -74,7 +74,7 @@ def test_a_file_written_by_hand_is_a_model(tmp_path, encoding, newline):
         ("+1 if anaphor.numbr is Sing", "anaphor.number"),
         ("+1 if anaphor.number is plural", "Plur"),
         ("+1 if anaphor.length is long", "is a number"),
-        ("+1 if anaphor.type >= 2", "is no number"),
+        ("+1 if anaphor.type >= 2", "is not a number"),
         ("+1 if pair.agree is true", "yes"),
         ("+1 if pair.lemma is same or pair.word is same", "The forms are"),
         ("+1 if pair.words_between from 5 to 2", "lower one first"),
