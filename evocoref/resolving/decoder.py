@@ -169,7 +169,8 @@ class Decoder:
 
 
 def _features(profile: Profile) -> MentionFeatures:
-    features = MentionFeatures(profile.mention, profile.tentative, attributes_of(profile), profile.traits[0])
+    sex = profile.traits[0] if profile.traits else ""
+    features = MentionFeatures(profile.mention, bool(profile.tentative), attributes_of(profile), sex)
     if isinstance(profile, TextProfile) and profile.type == "name" and profile.category == "person":
         return features._replace(listed_gender=profile.gender if profile.listed else "")
     return features

@@ -21,7 +21,7 @@ def retrained(cli, threads):
     )
     texts = (forms[number % 2] % thing for number, thing in enumerate(THINGS[:threads]))
     Path("labels.jsonl").write_text("\n".join(json.dumps({"id": n, "text": t}) for n, t in enumerate(texts)))
-    linker = evocoref.load("en")._linker("en")
+    linker = evocoref.load("en").models.linker("en")
     summary = _retrain(linker, read_gold(["labels.jsonl"], "en"), Path("labels.jsonl"))
     return summary, Path(summary["folder"])
 
