@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from evocoref.voting.ballots import offsets_of
 from evocoref.voting.candidates import NOWHERE, PostTree, find_candidates
 from evocoref.voting.columns import Labels, cases, column_of
 from evocoref.voting.profile import CandidatePlace, Profile
+
+if TYPE_CHECKING:
+    import igraph
 
 Vectors = Callable[[Sequence[str]], NDArray]  # gives a row of unit length for each word, or of zeros
 DirectNames = Mapping[Mention, Mapping[Mention, float]]  # for each anaphor, its likely names' probabilities
@@ -75,6 +78,13 @@ class MentionGraph:
             read = attrgetter(attribute) if isinstance(attribute, str) else attribute
             self.remembered[attribute] = column_of(list(map(read, self.profiles)))
         return self.remembered[attribute]
+
+    def to_igraph(self) -> "igraph.Graph":
+        """The graph for igraph's algorithms. Its vertices and edges keep their numbers."""
+        import igraph  # here, since it loads matplotlib
+
+        edges = np.column_stack([self.anaphors, self.antecedents]).tolist()
+        return igraph.Graph(n=len(self.profiles), edges=edges, directed=True)
 
     def traits(self) -> NDArray:
         """Each mention's traits as numbers, 0 for unknown."""

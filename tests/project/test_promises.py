@@ -10,7 +10,7 @@ import typer
 
 from evocoref import registry
 from evocoref.cli import build_app
-from evocoref_neural.hybrid import GRAPH_ENCODERS
+from evocoref_neural.linking.graph_encoder import GRAPH_ENCODERS
 
 ROOT = Path(__file__).parents[2]
 # What the guides and examples of a release import or name.

@@ -95,6 +95,8 @@ def test_candidates_are_bounded_however_long_the_text():
     assert len(graph.profiles) == 600
     assert max(graph.offsets[1:] - graph.offsets[:-1]) < 60
     assert (graph.antecedents < graph.anaphors).all()
+    assert graph.to_igraph().is_dag()
+    assert graph.to_igraph().outdegree() == list(graph.offsets[1:] - graph.offsets[:-1])
 
 
 def test_the_papers_genes_are_in_its_order_with_its_bounds_and_weights():
