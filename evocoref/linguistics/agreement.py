@@ -65,7 +65,9 @@ def _match_full_name(profile: TextProfile, people: dict[str, TextProfile]) -> No
         return
     if len(profile.names) > 1 and profile.category == "person":
         people[profile.first_name] = people[profile.surname] = profile
-    elif len(profile.names) == 1 and (full := people.get(profile.surname)) and profile.category != "person":
+    elif len(profile.names) == 1 and (full := people.get(profile.surname)):
+        if profile.category == "person" and (profile.listed or not full.gender):
+            return
         profile.category, profile.gender, profile.listed = "person", full.gender, full.listed
 
 

@@ -35,9 +35,6 @@ def test_a_group_lends_its_sex_to_a_member_that_shows_none():
     assert (mayor.gender, mayor.group_gender) == ("", "Fem")
 
 
-@pytest.mark.xfail(
-    reason="word vectors take a lone surname for a man's first name", raises=AssertionError, strict=True
-)
 @pytest.mark.parametrize("surname", ["Baker", "Vidal", "Smith"])
 def test_the_full_name_outweighs_a_guess_from_word_vectors(surname):
     [alone] = mentions("en", f"Rosa {surname} came. [{surname}]{{1}} left.")
