@@ -38,7 +38,7 @@ class TextProfile(Profile):
     owner: str = attribute("the lemma of the possessor of {}")
     complement: str = attribute("the lemma of the first prepositional modifier of {}")
     extension: str = attribute("what follows the head of {}", values=values.EXTENSIONS)
-    contrasting: bool = attribute('{} has a contrasting word such as "other" or "next"', False)
+    contrasting: bool = attribute('{} has a word like "other" or "next"', False)
     length: int = attribute("the number of words in {}", 0)
     before: str = attribute("the function word or part of speech before {}")
     after: str = attribute("the function word or part of speech after {}")
@@ -52,7 +52,7 @@ class TextProfile(Profile):
     entity_type: str = attribute("the named-entity tag of {}", values=values.ENTITY_TAGS)
     sort: str = attribute("the broad sort of {}", values=values.SORTS)
     listed: bool = attribute("the category of {} comes from a word list, and is no guess", False)
-    interjection: bool = attribute('{} is a word such as "lol" that was taken for a phrase', False)
+    interjection: bool = attribute('{} is an interjection like "lol"', False)
     reflexive: bool = attribute("{} is reflexive", False)
     pattern: str = attribute("the construction in which {} may refer to nothing")  # languages add the values
 
@@ -62,7 +62,7 @@ class TextProfile(Profile):
     role: str = attribute("the role of {} with the passive undone", values=values.ROLES)
     preposition: str = attribute("the preposition of {}")
     prepositional: bool = attribute("{} is inside a prepositional phrase", False)
-    verb: str = attribute("the lemma of the word that governs {}")
+    verb: str = attribute("the governing word of {}")
     pronoun_subject: bool = attribute("the verb of {} has a pronoun of the same number as its subject", False)
     apart_from: frozenset[str] = attribute(
         "the names that {} cannot refer to, being co-arguments of it or of its repetitions", NO_WORDS
@@ -83,11 +83,11 @@ class TextProfile(Profile):
     )
 
     # Its predicate and context. These are set for subjects and for pronouns of the third person.
-    predicate: str = attribute("the lemma of the predicate of {}")
+    predicate: str = attribute("the predicate of {}")
     predicate_shape: str = attribute("the valency of the verb of {}, or the article and tag after its copula")
     verb_form: str = attribute("the finite verb of {}")
     tense: str = attribute("the mood and tense of the verb of {}")
-    conjunction: str = attribute("the conjunction that opens the clause of {}")
+    conjunction: str = attribute("the opening conjunction of {}'s clause")
     clause_after: str = attribute("the clause that follows the predicate of {}", values=values.CLAUSES_AFTER)
     clause_opener: str = attribute("the conjunction that opens the clause after the predicate of {}")
     expected: str = attribute("the sort of thing that the predicate of {} takes", values=values.EXPECTED)
@@ -97,7 +97,7 @@ class TextProfile(Profile):
     in_idiom: bool = attribute("{} is part of an idiom", False)
     word_before: str = attribute("the function word or tag before {}, past any clitics and negation")
     word_after: str = attribute("the function word or tag after {}, or after its verb if it is dropped")
-    clitics: str = attribute("the clitics before the verb of {}")
+    clitics: str = attribute("the clitic group before the verb of {}")
     stray_subject: str = attribute(
         "where a missed subject of the verb of {} stands", values=values.STRAY_SUBJECTS
     )
@@ -105,14 +105,14 @@ class TextProfile(Profile):
     # Its place in the conversation
     setting: str = attribute("the sort of document that {} is in", values=values.SETTINGS)
     in_first_post: bool = attribute("{} is in the first post", False)
-    closes_post: bool = attribute("{} is in the last sentence of its post", False)
+    closes_post: bool = attribute("{} is in its post's last sentence", False)
     capitals: str = attribute("the capitals in the head of {}", values=values.CAPITALS)
     last_subject: str = attribute("the class or person of the last subject before {} in its post")
     in_question: bool = attribute("{} is in a question", False)
     place_in_post: int = attribute("the number of mentions before {} in its post, less those called on", 0)
     tag: str = attribute("the sort of tag that {} is", values=values.TAGS)
-    called: bool = attribute("{} is called on, as a vocative or by a handle at the edge of its post", False)
-    on_topic: bool = attribute("the first post has the head or name of {}", False)
+    called: bool = attribute("{} is a term of address", False)
+    on_topic: bool = attribute("the head word of {} is in the first post", False)
     posts_naming: int = attribute("the number of posts with the noun or name of {}", 0)
     personhood: str = attribute("the sign that {} is a person", values=values.PERSONHOODS)
 
@@ -124,7 +124,7 @@ class TextProfile(Profile):
     referent: str = attribute("the participant in the conversation that {} stands for")
     referent_names: frozenset[str] = attribute("the names of the participant that {} stands for", NO_WORDS)
     dialogue: bool = attribute("{} is in a document with several authors", False)
-    opens_post: bool = attribute("{} is in the first sentence of its post", False)
+    opens_post: bool = attribute("{} is in its post's first sentence", False)
 
     # Its group: the mentions that exact names, appositions and participants link it to before any vote
     group: int = attribute("the index of the group of {}", 0)

@@ -11,62 +11,62 @@ def _statements(template: str, complements: Mapping[str, str]) -> dict[str, str]
 
 KINDS = {
     "name": "{} is a name",
-    "noun": "{} is a noun phrase",
+    "noun": "{} is a common noun",
     "pronoun": "{} is a free pronoun",
     "possessive": "{} is a possessive",
     "clitic": "{} is a clitic",
     "relative": "{} is a relative pronoun",
     "zero": "{} is a dropped subject",
-    "event": "{} is the verb of a clause",
+    "event": "{} is a verb",
 }
 
 # Each type of mention: the broad class that it belongs to, and its statement. Networks depend on the order.
 _TYPES = {
     "name": ("name", "{} is a name"),
-    "definite": ("noun", '{} is a definite phrase like "the plan"'),
-    "demonstrative": ("noun", '{} is a demonstrative phrase like "this plan"'),
-    "possessed": ("noun", '{} is a possessed phrase like "her plan"'),
-    "indefinite": ("noun", '{} is an indefinite phrase like "a plan"'),
-    "bare": ("noun", '{} is a bare noun like "plans"'),
-    "modifier": ("noun", '{} modifies a noun, like "city" in "city plan"'),
-    "list": ("noun", '{} is a list like "the plan and the budget"'),
+    "definite": ("noun", "{} is a noun with a definite article"),
+    "demonstrative": ("noun", "{} is a noun with a demonstrative"),
+    "possessed": ("noun", "{} is a possessed noun"),
+    "indefinite": ("noun", "{} is a noun with an indefinite determiner"),
+    "bare": ("noun", "{} is a bare noun"),
+    "modifier": ("noun", "{} is an attributive noun"),
+    "list": ("noun", "{} is a coordination"),
     "number": ("noun", "{} is a numeral"),
-    "other": ("noun", '{} is an indefinite pronoun like "someone"'),
-    "first": ("participant", '{} is a pronoun like "I"'),
-    "we": ("participant", '{} is a pronoun like "we"'),
-    "second": ("participant", '{} is a pronoun like "you"'),
-    "he": ("pronoun", '{} is a pronoun like "he" or "she"'),
-    "it": ("pronoun", '{} is a pronoun like "it"'),
-    "they": ("pronoun", '{} is a pronoun like "they"'),
-    "this": ("pronoun", '{} is a pronoun like "this"'),
+    "other": ("noun", "{} is an indefinite pronoun"),
+    "first": ("participant", '{} is a form of "I"'),
+    "we": ("participant", '{} is a form of "we"'),
+    "second": ("participant", '{} is a form of "you"'),
+    "he": ("pronoun", '{} is a form of "he" or "she"'),
+    "it": ("pronoun", '{} is a form of "it"'),
+    "they": ("pronoun", '{} is a form of "they"'),
+    "this": ("pronoun", "{} is a demonstrative pronoun"),
     "there": ("pronoun", '{} is an adverb like "there"'),
-    "possessive": ("pronoun", '{} is a possessive that agrees with the thing owned, like "su"'),
-    "clitic": ("pronoun", "{} is a clitic of the third person"),
-    "zero": ("pronoun", "{} is a dropped subject of the third person"),
+    "possessive": ("pronoun", '{} is a possessive like "su"'),
+    "clitic": ("pronoun", "{} is a third-person clitic"),
+    "zero": ("pronoun", "{} is a dropped third-person subject"),
     "relative": ("relative", "{} is a relative pronoun"),
-    "event": ("event", "{} is the verb of a clause"),
+    "event": ("event", "{} is a verb"),
 }
 BROAD_CLASS_OF = {name: broad for name, (broad, _) in _TYPES.items()}
 MENTION_TYPES = {name: statement for name, (_, statement) in _TYPES.items()}
 BROAD_CLASSES = {
     "name": "{} is a name",
-    "noun": "{} is a noun phrase",
-    "participant": "{} is of the first or second person",
-    "pronoun": "{} is a pronoun of the third person",
+    "noun": "{} is a common noun",
+    "participant": "{} is a first- or second-person pronoun",
+    "pronoun": "{} is a third-person pronoun",
     "relative": "{} is a relative pronoun",
-    "event": "{} is the verb of a clause",
+    "event": "{} is a verb",
 }
 
 EXTENSIONS = {
-    "clause": "a clause follows the head of {}",
-    "phrase": "a prepositional phrase follows the head of {}",
-    "apposition": "an apposition follows the head of {}",
+    "clause": "{} is modified by a clause",
+    "phrase": "{} is modified by a prepositional phrase",
+    "apposition": "{} is modified by an apposition",
 }
 
 PERSONS = {
-    "1": "{} is of the first person",
-    "2": "{} is of the second person",
-    "3": "{} is of the third person",
+    "1": "{} is first-person",
+    "2": "{} is second-person",
+    "3": "{} is third-person",
 }
 NUMBERS = {"Sing": "{} is singular", "Plur": "{} is plural"}
 _GENDERS = {"Masc": "masculine", "Fem": "feminine", "Neut": "neuter"}
@@ -85,12 +85,12 @@ _CATEGORIES = {
     "group": "a group of people",
     "place": "a place",
     "time": "a time",
-    "object": "an object",
+    "object": "a physical object",
     "substance": "a substance",
-    "work": "a work, such as a book or a law",
+    "work": "a creative work",
     "event": "an event",
     "quantity": "a quantity",
-    "abstract": "an abstraction",
+    "abstract": "an idea",
 }
 CATEGORIES = _statements("{} is", _CATEGORIES)
 GROUP_CATEGORIES = _statements("the group of {} is", _CATEGORIES)
@@ -110,7 +110,7 @@ _RELATIONS = {
     "cc": "a coordinating conjunction",
     "ccomp": "a clausal complement",
     "clf": "a classifier",
-    "compound": "part of a compound",
+    "compound": "a compound modifier",
     "conj": "a later conjunct",
     "cop": "a copula",
     "csubj": "a clausal subject",
@@ -139,7 +139,13 @@ _RELATIONS = {
     "xcomp": "an open complement",
 }
 RELATIONS = _statements("{} is", _RELATIONS)
-CLAUSE_RELATIONS = _statements("the clause of {} is", _RELATIONS)
+CLAUSE_RELATIONS = _statements("the clause of {} is", _RELATIONS) | {
+    "root": "{} is in a main clause",
+    "advcl": "{} is in an adverbial clause",
+    "ccomp": "{} is in a complement clause",
+    "acl": "{} is in a clause that modifies a noun",
+    "conj": "{} is in a coordinated clause",
+}
 UD_SUBTYPES = rf"({'|'.join(_RELATIONS)}):.+"  # such as nsubj:pass
 
 FUNCTIONS = {
@@ -147,25 +153,25 @@ FUNCTIONS = {
     "object": "{} is an object",
     "oblique": "{} is an oblique",
     "possessor": "{} is a possessor",
-    "predicate": "{} is the predicate of a copula",
-    "modifier": "{} modifies a noun",
+    "predicate": "{} is a predicate noun",
+    "modifier": "{} is a modifier of a noun",
     "apposition": "{} is an apposition",
     "vocative": "{} is a vocative",
     "other": "{} has some other function",
 }
 ROLES = {"agent": "{} is an agent", "patient": "{} is a patient", "recipient": "{} is a recipient"}
-CONJUNCTS = {"first": "{} is the first conjunct", "later": "{} is a later conjunct"}
+CONJUNCTS = {"first": "{} is a first conjunct", "later": "{} is a later conjunct"}
 
 TIES = {
-    "apposition": "{} is in apposition to a phrase",
+    "apposition": "{} is an appositive",
     "parenthesis": "{} is in brackets after a phrase",
-    "predicate": "{} is said of a subject by a copula",
-    "denial": "{} is denied of a subject by a copula",
+    "predicate": "{} is an affirmed predicate noun",
+    "denial": "{} is a negated predicate noun",
     "relative": "{} is a relative pronoun attached to a phrase",
-    "complement": '{} is a predicative complement, as in "elected mayor"',
-    "role": '{} is a role, as in "works as a nurse"',
+    "complement": "{} is a secondary predicate",
+    "role": '{} is a role after "as"',
     "doubling": "{} is a clitic that doubles an object",
-    "extraposed": '{} is a clause that an expletive stands in for, as in "it is hard to say"',
+    "extraposed": "{} is an extraposed clause",
     "dislocated": "{} is dislocated from its clause",
     "parataxis": "{} is set beside a word with no link",
     "dep": "{} is an unspecified dependent of a word",
@@ -173,30 +179,30 @@ TIES = {
     "list": "{} is an entry in a list",
 }
 CLAUSES_AFTER = {
-    "finite": "a finite clause follows the predicate of {}",
-    "infinitive": "a clause without a finite verb follows the predicate of {}",
+    "finite": "the predicate of {} is followed by a finite clause",
+    "infinitive": "the predicate of {} is followed by a non-finite clause",
 }
 STRAY_SUBJECTS = {
-    "before": "an agreeing phrase stands just before the verb of {}",
-    "after": "an agreeing phrase stands just after the verb of {}",
-    "bare before": "an agreeing noun without a determiner stands just before the verb of {}",
-    "bare after": "an agreeing noun without a determiner stands just after the verb of {}",
+    "before": "the verb of {} is just after an agreeing phrase",
+    "after": "the verb of {} is just before an agreeing phrase",
+    "bare before": "the verb of {} is just after an agreeing bare noun",
+    "bare after": "the verb of {} is just before an agreeing bare noun",
 }
 SETTINGS = {
     "text": "{} is in a single text",
-    "dialogue": "{} is in a dialogue of named speakers who take turns",
-    "thread": "{} is in posts that branch, have no authors, or use handles and hashtags",
+    "dialogue": "{} is in a turn-by-turn dialogue",
+    "thread": "{} is in a social-media thread",
 }
 TAGS = {"handle": "{} is a handle", "hashtag": "{} is a hashtag"}
 PERSONHOODS = {
-    "title": "the name of {} comes with a title",
+    "title": "{} is a name with a title",
     "first name": "the name of {} comes with a listed first name",
     "located": 'the name of {} follows a word such as "in", as a place does',
     "full name": "{} is tagged as a person, and has a name of several words",
     "tagged": "{} is tagged as a person",
     "guessed": "the name of {} is like a first name",
-    "account": "{} is an account",
-    "epithet": '{} is an epithet such as "the idiot"',
+    "account": "{} is a user name",
+    "epithet": '{} is an epithet like "the idiot"',
     "noun": "{} is a listed noun for a person",
     "similar noun": "{} is like a noun for a person",
 }
@@ -209,13 +215,13 @@ CAPITALS = {
 }
 SORTS = {
     "person": "{} is a person or an animal",
-    "people": "{} is an organisation or a group",
-    "thing": "{} is a concrete thing, a text or a place",
-    "abstraction": "{} is an event, a time, an amount or an idea",
+    "people": "{} is a collective of people",
+    "thing": "{} is a concrete thing",
+    "abstraction": "{} is an intangible thing",
 }
 EXPECTED = {
-    "people": "the predicate of {} is said of people",
-    "things": "the predicate of {} is said of things",
-    "situations": "the predicate of {} is said of situations",
+    "people": "the predicate of {} is typical of people",
+    "things": "the predicate of {} is typical of things",
+    "situations": "the predicate of {} is typical of situations",
 }
 SAID_TO_BE = _statements("{} is said to be", _CATEGORIES)

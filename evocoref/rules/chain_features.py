@@ -43,35 +43,38 @@ def reach(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 @choice(
     "the best name in the candidate's chain",
-    participant="the candidate's chain is known by a speaker's pronoun",
-    name="the candidate's chain is known by a name",
-    description="the candidate's chain is known by a description",
-    predicate="the candidate's chain is known by a predicate",
-    pronouns="the candidate's chain is known by pronouns alone",
+    participant="the candidate's chain is a speaker's or addressee's",
+    name="the candidate's chain is named",
+    description="the candidate's chain is described but unnamed",
+    predicate="the candidate's chain is described only by a predicate noun",
+    pronouns="the candidate's chain is all pronouns",
 )
 def naming(anaphor: Mentions, candidate: Candidates) -> Labels:
     return chains.best_naming(anaphor, candidate)
 
 
-@fact("the anaphor is at odds with the latest phrase of the candidate's chain in number, gender or animacy")
+@fact(
+    "the candidate's chain last had a noun that disagrees with the anaphor",
+    "the candidate's chain has no last noun that disagrees with the anaphor",
+)
 def clash(anaphor: Mentions, candidate: Candidates) -> NDArray:
     phrase, found = chains.latest_phrase(candidate)
     clashes = (differ(anaphor.each(name), phrase.each(name)) for name in ("number", "gender", "animacy"))
     return found & np.any(list(clashes), axis=0)
 
 
-@fact("the latest phrase of the candidate's chain is the wrong sort of thing for the anaphor")
+@fact("the candidate's chain is the wrong sort of thing for the anaphor")
 def unfit(anaphor: Mentions, candidate: Candidates) -> NDArray:
     phrase, found = chains.latest_phrase(candidate)
     return found & meaning.fit_of_sort(anaphor, phrase).isin("no_person", "no_people", "no_thing")
 
 
-@fact("the subject of the anaphor's verb is in the candidate's chain")
+@fact("the candidate is coreferent with the subject of the anaphor's verb")
 def has_subject(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return chains.holds_subject(anaphor, candidate)
 
 
-@fact("the anaphor's head is in the candidate's chain")
+@fact("the candidate's chain has the anaphor's head noun")
 def has_head(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return chains.holds_head(anaphor, candidate)
 
@@ -80,7 +83,7 @@ def has_head(anaphor: Mentions, candidate: Candidates) -> NDArray:
     "the name of the candidate's chain",
     none=("the candidate's chain has no name", "the candidate's chain has a name"),
     shared="the candidate's chain has the anaphor's name",
-    other="the candidate's chain has another name",
+    other="the candidate's chain has a name unlike the anaphor's",
 )
 def name(anaphor: Mentions, candidate: Candidates) -> Labels:
     latest, found = chain_of(candidate).latest(chain_of(candidate).mentions.broad == "name")

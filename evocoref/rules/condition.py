@@ -27,13 +27,18 @@ class Condition(NamedTuple):
     least: int | None = None
     most: int | None = None
 
+    @property
+    def is_above_round(self) -> bool:
+        """Whether the lower bound reads better as "more than 10" than as "at least 11"."""
+        return self.least is not None and self.least > 5 and self.least % 5 == 1
+
     def __str__(self) -> str:
         if self.values:
             return f"{self.feature} is {'not ' * self.negated}{', '.join(map(_spelled, self.values))}"
         if self.least is None:
             return f"{self.feature} <= {self.most}" if self.most else f"{self.feature} < 1"
         if self.most is None:
-            return f"{self.feature} >= {self.least}"
+            return f"{self.feature} {f'> {self.least - 1}' if self.is_above_round else f'>= {self.least}'}"
         if self.least == self.most:
             return f"{self.feature} = {self.least}"
         return f"{self.feature} from {self.least} to {self.most}"

@@ -9,48 +9,60 @@ from evocoref.voting import Candidates, Labels, Mentions, agreement, cases, diff
 from evocoref.voting.universal import meaning, pairs, repetition
 from evocoref.voting.universal.pairs import nouns
 
-# An attribute that the two may share, its name in the singular, and in the plural.
+# The attributes that the two may share, each with its name in a sentence.
+_AGREEING = {"number": "number", "group_gender": "gender", "person": "person", "animacy": "animacy"}
 _COMPARED = {
-    "number": ("number", "numbers"),
-    "group_gender": ("gender", "genders"),
-    "person": ("person", "persons"),
-    "animacy": ("animacy", "animacies"),
-    "group_category": ("category", "categories"),
-    "entity_type": ("entity tag", "entity tags"),
-    "type": ("type", "types"),
-    "function": ("function", "functions"),
-    "word": ("head word", "head words"),
-    "lemma": ("head lemma", "head lemmas"),
-    "surname": ("last name", "last names"),
-    "first_name": ("first name", "first names"),
-    "verb": ("governing word", "governing words"),
-    "tense": ("tense", "tenses"),
-    "determiner": ("determiner", "determiners"),
-    "owner": ("possessor", "possessors"),
-    "complement": ("complement", "complements"),
-    "speaker": ("speaker", "speakers"),
-    "referent": ("participant", "participants"),
+    "group_category": "semantic class",
+    "entity_type": "entity tag",
+    "type": "type",
+    "function": "grammatical function",
+    "word": "head word",
+    "lemma": "head lemma",
+    "surname": "last name",
+    "first_name": "first name",
+    "verb": "governing word",
+    "tense": "tense",
+    "determiner": "determiner",
+    "owner": "possessor",
+    "complement": "prepositional complement",
+    "speaker": "speaker",
 }
 _WORD_SETS = {
     "modifiers": "modifiers",
     "adjectives": "adjectives",
     "names": "name parts",
     "numbers": "numerals",
-    "inner_names": "inner names",
+    "inner_names": "modifying names",
 }
+_CLOSE_IN_MEANING = 50  # a cosine of word vectors, in hundredths
 
 
-def _compared(attribute: str, singular: str, plural: str) -> Feature:
-    declare = choice(
-        f"the agreement in {singular}",
-        same=(f"both have the same {singular}", f"they do not share one {singular}"),
-        differ=(f"their {plural} clash", f"their {plural} do not clash"),
-        unknown=(f"one has no known {singular}", f"both have a known {singular}"),
-    )
-    feature = declare(
+def _comparison(attribute: str, noun: str, same: tuple[str, str], differ: tuple[str, str]) -> Feature:
+    unknown = f"one has no known {noun}", f"both have a known {noun}"
+    feature = choice(f"the agreement in {noun}", same=same, differ=differ, unknown=unknown)(
         lambda anaphor, other: agreement(getattr(anaphor, attribute), getattr(other, attribute))
     )
     return replace(feature, name=f"pair.{attribute.removeprefix('group_')}")
+
+
+def _agreeing(attribute: str, noun: str) -> Feature:
+    same = f"they clearly agree in {noun}", f"they do not clearly agree in {noun}"
+    return _comparison(attribute, noun, same, (f"they clash in {noun}", f"they do not clash in {noun}"))
+
+
+def _compared(attribute: str, noun: str) -> Feature:
+    nouns = noun + ("es" if noun.endswith("s") else "s")
+    same = f"they have the same {noun}", f"they do not have the same {noun}"
+    differ = f"their {nouns} differ", f"their {nouns} do not differ"
+    return _comparison(attribute, noun, same, differ)
+
+
+_REFERENT = _comparison(
+    "referent",
+    "speaker or addressee",
+    ("they denote the same speaker or addressee", "they do not denote the same speaker or addressee"),
+    ("they denote different speakers or addressees", "they do not denote different speakers or addressees"),
+)
 
 
 def _word_sets(attribute: str, words: str) -> Feature:
@@ -71,25 +83,25 @@ def _word_sets(attribute: str, words: str) -> Feature:
     declare = choice(
         f"the change in {words}",
         neither=(f"neither has {words}", f"one has {words}"),
-        dropped=f"the candidate's {words} are dropped",
+        dropped=f"the candidate's {words} are all dropped",
         added=(f"only the anaphor has {words}", f"the anaphor is not alone in having {words}"),
-        equal=f"the candidate's {words} are repeated",
+        equal=f"the candidate's {words} are exactly repeated",
         shortened=f"the candidate's {words} are shortened",
         extended=f"the candidate's {words} are extended",
         overlap=f"the candidate's {words} are partly kept",
-        clash=f"the candidate's {words} are replaced",
+        clash=f"the candidate's {words} are all replaced",
     )
     return replace(declare(read), name=f"pair.{attribute}")
 
 
 @choice(
     "the wording that they share",
-    none=("they share no head or name", "they share a head or part of a name"),
-    whole="the match is of all their words",
-    core="the match is of their cores",
-    head="the match is of their head words",
-    lemma="the match is of their lemmas",
-    part="the match is of part of a name",
+    none=("they share no head noun or name", "they share a head noun or name"),
+    whole=("they are the same noun phrase, determiners aside", "they are not the same noun phrase"),
+    core="their match is only of head and adjectives",
+    head="their match is only of the head word",
+    lemma="their match is only of the head lemma",
+    part=("they share a name part but not their head", "they share their head or no name part"),
 )
 def match(anaphor: Mentions, candidate: Candidates) -> Labels:
     return pairs.match(anaphor, candidate)
@@ -97,30 +109,33 @@ def match(anaphor: Mentions, candidate: Candidates) -> Labels:
 
 @choice(
     "the syntax between them",
-    none=("they are in unrelated clauses", "they are in one clause or in adjoining ones"),
-    tied="the candidate is equated with the anaphor by a construction",
-    governs="the candidate is the anaphor's governor",
+    none=("they are in unconnected clauses", "they are in the same or connected clauses"),
+    tied="the candidate is syntactically equated with the anaphor",
+    governs="the candidate is the word that governs the anaphor",
     nested="the candidate is a phrase around the anaphor",
     fellow="the candidate is a co-argument",
     clause="the candidate is elsewhere in the anaphor's clause",
-    outer="the candidate is one clause up",
-    inner="the candidate is one clause down",
+    outer="the candidate is in the next clause up",
+    inner="the candidate is in the next clause down",
 )
 def bond(anaphor: Mentions, candidate: Candidates) -> Labels:
     return pairs.bond(anaphor, candidate)
 
 
-@fact("they agree in person, number, gender and animacy", "they clash in person, number, gender or animacy")
+@fact("they have no agreement clash", "they have an agreement clash")
 def agree(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return pairs.agrees(anaphor, candidate)
 
 
-@fact("they are grouped by an exact name, an apposition or a speaker")
+@fact(
+    "they are identified by name, apposition or speaker",
+    "they are not identified by name, apposition or speaker",
+)
 def grouped(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return anaphor.group == candidate.group
 
 
-@fact("the anaphor is inside the candidate")
+@fact("the candidate contains the anaphor", "the candidate does not contain the anaphor")
 def nested(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return pairs.nested(anaphor, candidate)
 
@@ -130,12 +145,12 @@ def own_subject(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return pairs.is_subject_of_verb(anaphor, candidate)
 
 
-@fact("the candidate is a clitic that the anaphor spells out", "the anaphor does not spell out the candidate")
+@fact("the candidate is a clitic that doubles the anaphor")
 def spelled_out(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return candidate.doubled_by == anaphor.position
 
 
-@fact("a later phrase spells out the anaphor", "no later phrase spells out the anaphor")
+@fact("the anaphor is a clitic that doubles a later phrase")
 def awaits_double(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return anaphor.doubled_by >= 0
 
@@ -150,7 +165,7 @@ def known_as(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return anaphor.own_words.overlaps(candidate.group_words)
 
 
-@fact("the head of one is among the modifiers of the other")
+@fact("one's head word modifies the other", "neither's head word modifies the other")
 def head_modifies(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return anaphor.own_words.overlaps(candidate.modifiers) | candidate.own_words.overlaps(anaphor.modifiers)
 
@@ -160,7 +175,10 @@ def voice(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return (anaphor.voice == candidate.position) | (candidate.voice == anaphor.position)
 
 
-@fact("one is the name of the participant that the other stands for", "neither names the other's participant")
+@fact(
+    "one names the speaker or addressee that the other denotes",
+    "neither names the speaker or addressee that the other denotes",
+)
 def participant_name(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return pairs.names_participant(anaphor, candidate)
 
@@ -178,9 +196,9 @@ def topic(anaphor: Mentions, candidate: Candidates) -> NDArray:
 @choice(
     "the fit of the candidate's sort",
     none=("nothing shows whether the candidate's sort fits", "something shows whether its sort fits"),
-    no_person='the candidate is a thing or a group where "he" or "she" needs a person',
-    no_people="the candidate is a thing where people are expected",
-    no_thing="the candidate is a person where a thing is expected",
+    no_person='the candidate is a non-person for "he" or "she"',
+    no_people="the candidate is a thing where the verb needs a person",
+    no_thing="the candidate is a person where the verb needs a thing",
     people="the candidate is human as expected",
     things="the candidate is a thing as expected",
 )
@@ -229,7 +247,7 @@ def nearer_names(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return candidate.nearer(alike & (candidate.type == "name"))
 
 
-@fact("some candidate shares the anaphor's head or name", "no candidate shares the anaphor's head or name")
+@fact("the anaphor repeats an earlier noun or name", "the anaphor repeats no earlier noun or name")
 def any_match(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return candidate.anywhere(pairs.match(anaphor, candidate).known)
 
@@ -246,8 +264,46 @@ def any_agreeing(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return candidate.anywhere(pairs.agrees(anaphor, candidate) & (candidate.sentences_back < 2))
 
 
+@fact("the anaphor is a pronoun")
+def from_pronoun(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    return anaphor.broad.isin("pronoun", "participant")
+
+
+@fact("the candidate is a noun or name", "the candidate is neither noun nor name")
+def to_noun(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    return nouns(candidate)
+
+
+@fact("the anaphor is a definite noun or name")
+def definite(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    return pairs.is_given(anaphor)
+
+
+@fact("they have the same head noun and adjectives", "they do not have the same head noun and adjectives")
+def same_core(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    return pairs.match(anaphor, candidate).isin("whole", "core")
+
+
+@fact(
+    "the anaphor adds a modifier that the candidate lacks", "the anaphor adds no modifier to the candidate's"
+)
+def new_modifier(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    return anaphor.modifiers.known & ~anaphor.modifiers.within(candidate.modifiers)
+
+
+@fact("the anaphor is a definite near-synonym of the candidate")
+def synonym(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    return pairs.similarity(anaphor, candidate) >= _CLOSE_IN_MEANING
+
+
+@fact("they are in the same clause")
+def same_clause(anaphor: Mentions, candidate: Candidates) -> NDArray:
+    return anaphor.clause == candidate.clause
+
+
 PAIR_FEATURES = (
-    *(_compared(attribute, *names) for attribute, names in _COMPARED.items()),
+    *(_agreeing(attribute, noun) for attribute, noun in _AGREEING.items()),
+    *(_compared(attribute, noun) for attribute, noun in _COMPARED.items()),
     *(_word_sets(attribute, words) for attribute, words in _WORD_SETS.items()),
     *features_in(globals()),
 )

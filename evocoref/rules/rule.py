@@ -11,7 +11,7 @@ from evocoref.errors import InputError
 from evocoref.rules.catalogue import ADDED_PREFIX, Catalogue
 from evocoref.rules.condition import Condition, parse, spell
 from evocoref.rules.feature import BLANK, NO, YES, Feature
-from evocoref.rules.sentences import clause
+from evocoref.rules.sentences import clause, linking
 from evocoref.voting import Candidates, Heuristic, Labels, Mentions, Sign, VoteSet
 from evocoref.voting.mistakes import choices
 
@@ -49,8 +49,8 @@ def _heuristic(name: str, rule: Rule, catalogue: Catalogue) -> Heuristic:
             met &= _holds(condition, feature.values(anaphor, candidate))
         return met
 
-    sentence = clause(checked)
-    return Heuristic(name, sentence, fires, Sign.RULE, second_pass=rule.second_pass, phrases={"": [sentence]})
+    phrases = {"": [clause(checked)]}
+    return Heuristic(name, linking(checked), fires, Sign.RULE, second_pass=rule.second_pass, phrases=phrases)
 
 
 def _holds(condition: Condition, column: Labels | NDArray) -> NDArray:

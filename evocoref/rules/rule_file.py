@@ -9,6 +9,7 @@ from pathlib import Path
 from evocoref.errors import InputError
 from evocoref.rules.condition import parse, spell
 from evocoref.rules.rule import Rule
+from evocoref.rules.sentences import sentence
 from evocoref.runtime.files import read_lines
 from evocoref.runtime.terminal import printable
 from evocoref.storage.files import atomic_write
@@ -35,7 +36,8 @@ class RuleFile:
     first_pass: dict[str, float] = field(default_factory=dict)
 
 
-def write_rules(path: Path, content: RuleFile, sentences: Mapping[str, str]) -> None:
+def write_rules(path: Path, content: RuleFile, links: Mapping[str, str]) -> None:
+    """Write each rule under its sentence. `links` has the description of each rule's heuristic."""
     text = _OPENING + "".join(f"{key}: {value}\n" for key, value in content.settings.items())
     for second_pass in (False, True):
         rules = {name: rule for name, rule in content.rules.items() if rule.second_pass == second_pass}
@@ -45,8 +47,8 @@ def write_rules(path: Path, content: RuleFile, sentences: Mapping[str, str]) -> 
             first = content.first_pass.get(name, weight)
             weights = f"{weight:+.3f}" + f" (first pass {first:+.3f})" * (first != weight)
             conditions = f"if {spell(rule.conditions)}" if rule.conditions else "always"
-            sentence = printable(sentences.get(name) or spell(rule.conditions))  # it has none if it is off
-            text += f"\n# {weight:+.2f} if {sentence}\n{name}: {weights} {conditions}\n"
+            link = links.get(name) or f"linking {conditions}"  # a rule that is off has no heuristic
+            text += f"\n# {printable(sentence(weight, link))}\n{name}: {weights} {conditions}\n"
     with atomic_write(path) as file:
         file.write(f"{_CHECKSUM}{_checksum(text)}\n{text}")
 

@@ -14,6 +14,7 @@ from evocoref.reports.breakdown import Excerpt, in_context
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.resolution import Resolution
 from evocoref.resolving.voter import Voter
+from evocoref.rules.sentences import sentence
 from evocoref.training.corpus import labelled
 from evocoref.training.evaluation import Evaluation
 from evocoref.voting.ballots import JUDGED, NONE, Column, snap
@@ -51,8 +52,9 @@ def rule_rows(
                 every = columns or [c for c in data.ballots.alone if heuristic_of(c.name) == name]
                 voted = np.any([(c.values != 0)[c.codes] for c in every], axis=0)
                 share = float(voted.mean()) if voted.size else 0.0
-                example = examples.of(columns)
-                rows.append(RuleRow(name, weight, heuristics[name].description, whole - left, share, example))
+                text = heuristics[name].description
+                text = sentence(weight, text) if name in model.rules else text
+                rows.append(RuleRow(name, weight, text, whole - left, share, examples.of(columns)))
     return sorted(rows, key=lambda row: -row.worth)
 
 

@@ -13,18 +13,18 @@ from evocoref.voting.heuristics import Heuristic
 _NEVER_ABSENT = ("person", "number", "gender", "category", "animacy", "sort", "expected", "said_to_be")
 _NOT_ALWAYS_NOTED = ("predicate", "predicate_shape", "verb_form", "tense")  # set for subjects and pronouns
 _WHEN_EMPTY = {
-    "word_before": "{} is not a pronoun of the third person",
-    "word_after": "{} is not a pronoun of the third person",
+    "word_before": "{} is not a third-person pronoun",
+    "word_after": "{} is not a third-person pronoun",
     "last_subject": "{} has no subject before it in its post",
 }
 _OPPOSITES = (
     (" is not ", " is "),
     (" is unknown", " is known"),
     (" has no ", " has some "),
-    ("there are ", "there are no "),
     (" is ", " is not "),
     (" are ", " are not "),
     (" has ", " does not have "),
+    (" have ", " do not have "),
     (" follows ", " does not follow "),
     (" modifies ", " does not modify "),
     (" comes ", " does not come "),
@@ -38,7 +38,7 @@ def statement(name: str, declared: Attribute, mention: str, label: str) -> str:
     if declared.kind == "boolean":
         return phrase
     if declared.kind == "words":
-        return f"there are {phrase.removeprefix('the ')}"
+        return f"{mention} has {name.replace('_', ' ')}"
     if label or name.endswith(_NEVER_ABSENT) or name in _NOT_ALWAYS_NOTED or not mention:
         return declared.describe(mention, label)
     return _WHEN_EMPTY.get(name, f"{{}} has no {name.replace('_', ' ')}").format(mention)

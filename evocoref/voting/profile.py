@@ -29,8 +29,8 @@ class CandidatePlace:
         values={
             "post": "{} is in the same post",
             "quote": "{} is in the quoted post",
-            "ancestor": "{} is in a post further up the thread",
-            "branch": "{} is on another branch of the thread",
+            "ancestor": "{} is further up the thread",
+            "branch": "{} is in another branch of the thread",
         },
     )
     posts_back: int = attribute("the number of posts back to {}", 0)

@@ -108,8 +108,10 @@ def random_test(scorer: RuleScorer, rng: random.Random) -> CodeTest:
     if features.ordered[feature]:
         return CodeTest(feature, (2 << code) - 1 if rng.random() < 0.5 else everything >> code << code)
     if features.open[feature]:
-        return CodeTest(feature, 1 << (code or rng.randrange(1, features.sizes.item(feature))))
-    return CodeTest(feature, 1 << code if rng.random() < 0.8 else everything ^ 1 << code)
+        code = code or rng.randrange(1, features.sizes.item(feature))
+    return CodeTest(
+        feature, 1 << code if features.lexical[feature] or rng.random() < 0.8 else everything ^ 1 << code
+    )
 
 
 def _shifted(scorer: RuleScorer, test: CodeTest, rng: random.Random) -> CodeTest:

@@ -11,15 +11,14 @@ from evocoref.evolution.compiling import cached_njit
 from evocoref.evolution.kernel.lanes import first_lane, without_first_lane
 from evocoref.evolution.partial_labels import label_coverage
 from evocoref.evolution.records import Labelled
-from evocoref.evolution.rules.softmax import LinkOptions, softmax
+from evocoref.evolution.rules.softmax import FALSE_NEW, LinkOptions, softmax
 from evocoref.evolution.rules.table import CodedRule, EdgeIndex, Table
 from evocoref.evolution.settings import BY_NAMES
 from evocoref.voting.ballots import JUDGED, NONE, POINTS, TEMPERATURE, UNCOVERED, Answers, offsets_of, ranges
 
-FALSE_NEW = 1.0  # a missed link costs more than a wrong one, so no antecedent must lose by this margin
 UNLINKED = 0.5  # how much a mention without an antecedent counts
 CHAIN_DISCOUNT = 0.3  # any other mention counts its chain's size to the power of minus this
-NEEDS_NAME = 1.5  # how much an anaphor of the names score counts, where fitness has that score
+NEEDS_NAME = 2.0  # how much an anaphor of the names score counts, where fitness has that score
 SURELY_SAMPLED = 0.05  # a link with a lower probability is sampled in proportion to it
 _UNJUDGED = -1000.0  # the logit of a link that the labels do not judge
 

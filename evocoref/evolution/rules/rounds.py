@@ -1,7 +1,7 @@
 """One round of the search: evolve rules for what is still wrong, adopt the best, and revise the others."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -14,9 +14,9 @@ from evocoref.evolution.rules.problem import Problem
 from evocoref.evolution.rules.rule_set import RuleSet
 from evocoref.evolution.rules.scorer import RuleScorer
 from evocoref.evolution.rules.softmax import LinkOptions, softmax
-from evocoref.evolution.rules.table import CodedRule, Features
+from evocoref.evolution.rules.table import SHORT, CodedRule, Features
 
-ISLANDS = 4  # populations that evolve apart, on any workers
+ISLANDS = 4  # populations that evolve apart, on any workers; half of them breed only short rules
 FINALISTS = 12  # how many of each island's rules get an exact score
 SPARE = 2  # rules adopted beyond the round's size, so that they can displace weaker ones
 REWRITTEN = 12  # how many older rules a round tries to improve
@@ -32,6 +32,11 @@ class RoundState:
     weights: dict[CodedRule, float] = field(default_factory=dict)  # logits
     runners_up: tuple[CodedRule, ...] = ()  # seeds for the next round
     penalty: float = MIN_PENALTY
+    idle: Collection[CodedRule] = ()  # these mend no link yet, and stay only in case they do with later rules
+
+    @property
+    def useful(self) -> dict[CodedRule, float]:
+        return {rule: weight for rule, weight in self.weights.items() if rule not in self.idle}
 
 
 class Island(NamedTuple):
@@ -87,9 +92,18 @@ def advance(
         rules.fit()
     places, choices = _hardest(rules, sample, generator)
     codes = problem.table.codes(problem.table.some(rules.links.edges.numbers[places]))
-    shared = problem.table.features, codes, choices, rules.logits[places], state.penalty
+    shared = codes, choices, rules.logits[places]
+    long = problem.table.features
+    short = replace(long, most_words=SHORT.estimate)
     islands = [
-        Island(*shared, state.runners_up[number::ISLANDS], breeding, seed)
+        Island(
+            long if number % 2 else short,
+            *shared,
+            state.penalty,
+            state.runners_up[number::ISLANDS],
+            breeding,
+            seed,
+        )
         for number, seed in enumerate(generator.integers(1 << 31, size=ISLANDS).tolist())
     ]
     finalists = (found[:FINALISTS] for found in find(islands))
@@ -100,12 +114,12 @@ def advance(
         rules.merge()
     rules.prune(size)
     if revise:
-        scorer = RuleScorer(*shared[:4], rules.penalty)
+        scorer = RuleScorer(long, *shared, rules.penalty)
         newest = [rule for rule in rules.weights if rule not in weights]
         _rewrite_some(rules, newest, scorer, places, generator)
         rules.prune(size)
     runners_up = tuple(rule for rule in candidates if rule not in rules.weights)
-    return RoundState(rules.weights, runners_up, rules.penalty)
+    return RoundState(rules.weights, runners_up, rules.penalty, rules.idle())
 
 
 def _next_penalty(state: RoundState, worths: Sequence[float], wanted: int) -> float:
@@ -142,5 +156,7 @@ def _rewrite_some(
     picked = [older[number] for number in generator.permutation(len(older))[:REWRITTEN]]
     for rule in filter(None, newest + picked):
         local, seed = scorer.under(rules.without(rule)[places]), int(generator.integers(1 << 31))
+        if rules.most_words(rule) == SHORT.sentence:
+            local.features = replace(local.features, most_words=SHORT.estimate)
         variants = evolve_rules(local, [rule] * 16, Breeding(0.0, 1.0, 16, 4), seed, sharing=1.0)
         rules.rewrite(rule, [variant.rule for variant in variants[:2]])

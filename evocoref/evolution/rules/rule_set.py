@@ -10,12 +10,13 @@ from scipy.optimize import minimize
 from scipy.sparse import csc_array
 
 from evocoref.evolution.rules.problem import Links
-from evocoref.evolution.rules.softmax import L2, best_step, curvature, softmax
-from evocoref.evolution.rules.table import CodedRule, CodeTest, Table
+from evocoref.evolution.rules.softmax import L2, best_step, choices_mended, curvature, softmax
+from evocoref.evolution.rules.table import LONG, SHORT, CodedRule, CodeTest, Table
 from evocoref.voting.ballots import offsets_of
 
 MAX_LOGIT = 15.0
 LEAST_WORTH = 1.5  # a rule that gains less, beyond the penalty of its conditions, is likely to be chance
+LONG_SHARE = 0.42  # of the rules; under a half, so that the median sentence stays short as others are removed
 FIT_STEPS = 8
 
 
@@ -42,11 +43,29 @@ class RuleSet:
     def _cost(self, rule: CodedRule) -> float:
         return self.penalty * self.table.features.length(rule)
 
-    def _evaluate(self, rules: Iterable[CodedRule], logits: NDArray) -> list[tuple[float, float, CodedRule]]:
+    def most_words(self, *replaced: CodedRule) -> int:
+        """The limit on the sentence of a new rule. It may be long only while most of the others are short."""
+        others = [self.table.sentence_words(rule) for rule in self.weights if rule not in replaced]
+        has_room = sum(words > SHORT.sentence for words in others) + 1 <= LONG_SHARE * (len(others) + 1)
+        return (LONG if has_room else SHORT).sentence
+
+    def _has_wrong_sign(self, rule: CodedRule, weight: float) -> bool:
+        return weight * self.table.features.sign(rule) < 0
+
+    def _evaluate(
+        self, rules: Iterable[CodedRule], logits: NDArray, *replaced: CodedRule
+    ) -> list[tuple[float, float, CodedRule]]:
         """Return each rule's gain less its penalty, its best weight and the rule, with the best first."""
-        now = softmax(self.links.choices, logits)
-        steps = ((rule, *best_step(self.links.choices, now, self.firing(rule))) for rule in rules)
-        return sorted(((gain - self._cost(rule), weight, rule) for rule, gain, weight in steps), reverse=True)
+        now, most_words = softmax(self.links.choices, logits), self.most_words(*replaced)
+
+        def evaluated(rule: CodedRule) -> tuple[float, float, CodedRule]:
+            if rule not in replaced and self.table.sentence_words(rule) > most_words:
+                return -np.inf, 0.0, rule
+            gain, weight = best_step(self.links.choices, now, self.firing(rule))
+            is_allowed = rule in replaced or not self._has_wrong_sign(rule, weight)
+            return gain - self._cost(rule) if is_allowed else -np.inf, weight, rule
+
+        return sorted(map(evaluated, rules), reverse=True)
 
     def adopt(self, candidates: Sequence[CodedRule], count: int) -> list[float]:
         """Add up to `count` candidates by lazy greedy selection, and return the net gain of each."""
@@ -78,7 +97,7 @@ class RuleSet:
         shorter = (variant for variant in combinations(rule, len(rule) - 1) if variant)
         others = [variant for variant in dict.fromkeys([*variants, *shorter]) if variant not in self.weights]
         logits = self.without(rule)
-        _, weight, best = self._evaluate([rule, *others], logits)[0]
+        _, weight, best = self._evaluate([rule, *others], logits, rule)[0]
         if best != rule:
             self.logits = logits
             self.logits[self.firing(best)] += weight
@@ -91,7 +110,7 @@ class RuleSet:
             if union in self.weights or not {first, second} <= self.weights.keys():
                 continue
             logits = self.without(first, second)
-            [(worth, weight, _)] = self._evaluate([union], logits)
+            [(worth, weight, _)] = self._evaluate([union], logits, first, second)
             costs = sum(self._cost(rule) + L2 / 2 * self.weights[rule] ** 2 for rule in (first, second))
             if worth > softmax(choices, logits).loss - softmax(choices, self.logits).loss - costs:
                 del self.weights[first], self.weights[second]
@@ -143,21 +162,38 @@ class RuleSet:
     def prune(self, count: int) -> None:
         """Fit, and remove the most redundant rules: down to `count`, and any not worth their penalty.
 
-        This is the Optimal Brain Surgeon of Hassibi and Stork (1992).
+        A rule goes too if the others have pushed its weight to the wrong sign. This is the Optimal Brain Surgeon of Hassibi and Stork (1992).
         """
         inverse = np.linalg.inv(self.fit())
         rules, weights = list(self.weights), np.array(list(self.weights.values()))
         costs = np.array([self._cost(rule) if rule else -np.inf for rule in rules])
+        signs = np.array(list(map(self.table.features.sign, rules)))
         while True:
-            worths = weights**2 / (2 * np.diag(inverse)) - costs
+            worths = np.where(weights * signs < 0, -np.inf, weights**2 / (2 * np.diag(inverse)) - costs)
             worst = int(worths.argmin())
             if len(rules) <= count and worths[worst] > 0:
                 break
             column, kept = inverse[worst] / inverse[worst, worst], np.arange(len(rules)) != worst
-            weights, costs = (weights - weights[worst] * column)[kept], costs[kept]
+            weights, costs, signs = (weights - weights[worst] * column)[kept], costs[kept], signs[kept]
             inverse = (inverse - np.outer(column, inverse[worst]))[kept][:, kept]
             del rules[worst]
         if len(rules) < len(self.weights):
             self.weights = dict(zip(rules, weights.tolist(), strict=True))
             self.logits = self.links.base_logits + self._votes() @ weights
             self.fit()
+            self._remove(
+                [rule for rule, weight in self.weights.items() if self._has_wrong_sign(rule, weight)]
+            )
+
+    def _remove(self, rules: Sequence[CodedRule]) -> None:
+        self.logits = self.without(*rules)
+        self.weights = {rule: weight for rule, weight in self.weights.items() if rule not in rules}
+
+    def idle(self) -> set[CodedRule]:
+        """The rules that can all go without more mentions taking a wrong antecedent. The weakest go first."""
+        found, logits = set(), self.logits.copy()
+        for rule in sorted(filter(None, self.weights), key=lambda rule: abs(self.weights[rule])):
+            if choices_mended(self.links.choices, logits, self.firing(rule), self.weights[rule]) <= 0:
+                found.add(rule)
+                logits[self.firing(rule)] -= self.weights[rule]
+        return found

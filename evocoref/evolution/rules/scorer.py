@@ -23,10 +23,11 @@ from evocoref.evolution.rules.layout import LaneLayout
 from evocoref.evolution.rules.softmax import L2, LinkOptions, softmax
 from evocoref.evolution.rules.table import (
     CODES,
+    DENIAL_COST,
+    LEXICAL_COST,
     MOST_CONDITIONS,
     MOST_VALUES,
-    VALUE_COST,
-    WORD_COST,
+    WORDS_PER_CONDITION,
     CodedRule,
     CodeTest,
     Features,
@@ -38,7 +39,7 @@ _TEST_SAMPLE = 6000  # the most links on which to look for a test
 
 
 class RuleScorer:
-    """Estimates the fitness of rules: their gain in the loss, less `penalty` for each condition."""
+    """Estimates the fitness of rules: their gain in the loss, less `penalty` times their length."""
 
     def __init__(
         self, features: Features, codes: NDArray, choices: LinkOptions, logits: NDArray, penalty: float
@@ -62,10 +63,11 @@ class RuleScorer:
         return other
 
     def gains(self, rules: Sequence[CodedRule]) -> NDArray:
-        """Estimate how much each rule would lower the loss."""
+        """Estimate how much each rule would lower the loss, with a weight of the sign that it may have."""
         rows = np.array([self._bitsets.rows(rule) for rule in rules], np.int64).reshape(-1, MOST_CONDITIONS)
         *_, blocks, importance = self._layout
-        return _gains(self._bitsets.table, rows, blocks, importance, self._slopes, self._predicted)
+        signs = np.array(list(map(self.features.sign, rules)), np.int64)
+        return _gains(self._bitsets.table, rows, signs, blocks, importance, self._slopes, self._predicted)
 
     def fitness(self, rules: Sequence[CodedRule]) -> list[float]:
         return (self.gains(rules) - self.penalty * np.array(list(map(self.features.length, rules)))).tolist()
@@ -75,10 +77,16 @@ class RuleScorer:
         places = _places(self._bitsets.table, np.array(self._bitsets.rows(rule)))
         stride = len(places) // _TEST_SAMPLE + 1
         places = places[features[0] % stride :: stride].copy()
-        sizes, ordered, is_open = self.features
+        known = self.features
+        described = known.sizes, known.ordered, known.open, known.lexical, known.words
         links = self._slopes.ravel(), self._curvatures.ravel()
         feature, accepted = _best_test(
-            places, self.codes, *links, np.array(features), sizes, ordered, is_open, self.penalty / stride
+            places,
+            self.codes,
+            *links,
+            np.array(features),
+            *described,
+            self.penalty / stride / WORDS_PER_CONDITION,
         )
         return CodeTest(feature, int.from_bytes(np.packbits(accepted, bitorder="little").tobytes(), "little"))
 
@@ -143,7 +151,13 @@ def _gain(slope: float, curvature: float) -> float:
 
 @cached_njit(nogil=True)
 def _gains(
-    table: NDArray, rules: NDArray, blocks: NDArray, importance: NDArray, slopes: NDArray, predicted: NDArray
+    table: NDArray,
+    rules: NDArray,
+    signs: NDArray,
+    blocks: NDArray,
+    importance: NDArray,
+    slopes: NDArray,
+    predicted: NDArray,
 ) -> NDArray:
     gains, met = np.empty(len(rules)), np.empty(table.shape[1], np.uint64)
     sums = np.empty((2, LANES), np.float32)
@@ -161,7 +175,8 @@ def _gains(
             curvature = add(curvature, multiply(load(importance, block), variance))
         store(sums, 0, slope)
         store(sums, 1, curvature)
-        gains[number] = _gain(sums[0].sum(), sums[1].sum())
+        total_slope = sums[0].sum()
+        gains[number] = _gain(total_slope, sums[1].sum()) if total_slope * signs[number] >= 0 else 0.0
     return gains
 
 
@@ -175,7 +190,9 @@ def _best_test(
     sizes: NDArray,
     ordered: NDArray,
     is_open: NDArray,
-    penalty: float,
+    lexical: NDArray,
+    words: NDArray,
+    word_penalty: float,
 ) -> tuple[int, NDArray]:
     derivatives = np.empty((len(places), 2), np.float32)
     for index in range(len(places)):
@@ -193,14 +210,18 @@ def _best_test(
         order = np.arange(size) if ordered[feature] else np.argsort(sums[:, 0] / (sums[:, 1] + 10 * L2))
         order = order[order != 0] if is_open[feature] else order
         for run in (order, order[::-1].copy()):
-            slope = curvature = 0.0
-            for count in range(size - 1 if ordered[feature] else min(size - 1, MOST_VALUES)):
+            slope = curvature = cost = 0.0
+            for count in range(size - 1 if ordered[feature] else min(size // 2, MOST_VALUES)):
                 slope += sums[run[count], 0]
                 curvature += sums[run[count], 1]
                 inside, outside = _gain(slope, curvature), _gain(all_slope - slope, all_curvature - curvature)
-                outside = -np.inf if is_open[feature] else outside
-                cost = VALUE_COST * count + WORD_COST * (count + 1) * is_open[feature]
-                gain = max(inside, outside) - (0.0 if ordered[feature] else penalty * cost)
+                if ordered[feature]:
+                    cost = float(words[feature, run[count]])
+                else:
+                    cost += words[feature, run[count]] + LEXICAL_COST * lexical[feature]
+                    denials = DENIAL_COST * (count + 1) * (size > 2)
+                    outside = -np.inf if lexical[feature] else outside - word_penalty * denials
+                gain = max(inside, outside) - word_penalty * cost
                 if gain > best:
                     best, best_feature = gain, feature
                     accepted[:size], accepted[size:] = outside > inside, False

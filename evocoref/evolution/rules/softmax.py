@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from evocoref.evolution.compiling import cached_njit
 
+FALSE_NEW = 1.0  # a missed link costs more than a wrong one, so no antecedent must lose by this margin
 L2 = 8.0  # the penalty on a weight is half of this times its square. Weights here are logits.
 _LEAST_FOR_CURVATURE = 0.002
 
@@ -88,6 +89,38 @@ def _best_step(
         p, q = min(totals[row, 0], 1.0), min(totals[row, 1], 1.0)
         gain += totals[row, 2] * np.log((1 + q * growth) / (1 + p * growth))
     return gain, weight
+
+
+def choices_mended(choices: LinkOptions, logits: NDArray, firing: NDArray, weight: float) -> float:
+    """How many more mentions take a right option with a rule's vote than without it, by their importance."""
+    return _choices_mended(*choices, logits, firing, weight)
+
+
+@cached_njit(nogil=True)
+def _choices_mended(
+    starts: NDArray,
+    mentions: NDArray,
+    right: NDArray,
+    alone: NDArray,
+    importance: NDArray,
+    logits: NDArray,
+    firing: NDArray,
+    weight: float,
+) -> float:
+    mended, place, best = 0.0, 0, np.empty((2, 2))  # with and without the vote; of wrong and of right options
+    while place < len(firing):
+        mention = mentions[firing[place]]
+        best.fill(-np.inf)
+        for link in range(starts[mention], starts[mention + 1]):
+            fires, side = place < len(firing) and firing[place] == link, int(right[link])
+            place += fires
+            best[0, side] = max(best[0, side], logits[link])
+            best[1, side] = max(best[1, side], logits[link] - weight * fires)
+        linkable = best[0, 1] > -np.inf
+        side, unlinked = int(not linkable), alone[mention] - FALSE_NEW * linkable
+        best[0, side], best[1, side] = max(best[0, side], unlinked), max(best[1, side], unlinked)
+        mended += importance[mention] * (int(best[0, 1] > best[0, 0]) - int(best[1, 1] > best[1, 0]))
+    return mended
 
 
 @cached_njit(nogil=True)

@@ -1,6 +1,7 @@
 """The features of every link, and rules over them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,10 +13,20 @@ from evocoref.evolution.compiling import cached_njit
 ANAPHOR, CANDIDATE, EDGE = range(3)  # whose feature it is
 CODES = 256  # the most values of one feature
 MOST_CONDITIONS = 4
-MOST_VALUES = 5  # that one condition lists
-VALUE_COST = 0.5  # of each listed value after the first, in conditions
-WORD_COST = 1.0  # more for each value of an open list: among so many, some fit the labels by chance
-DENIAL_COST = 0.3  # more for each value that is refused, since "neither... nor" is harder to read
+MOST_VALUES = 3  # that one condition lists
+# The length of a rule is counted in words of its sentence, and these add to it.
+DENIAL_COST = 3  # for each value that is refused, since "neither... nor" is harder to read
+THRESHOLD_COST = 1
+LEXICAL_COST = 5  # for each word that is a value: among so many, some fit the labels by chance
+WORDS_PER_CONDITION = 5  # the penalty is for this many
+
+
+class WordLimit(NamedTuple):
+    sentence: int
+    estimate: int  # the sum of `Features.words` that usually gives such a sentence
+
+
+SHORT, LONG = WordLimit(20, 14), WordLimit(40, 26)
 
 
 class CodeTest(NamedTuple):
@@ -28,10 +39,25 @@ class CodeTest(NamedTuple):
 CodedRule = tuple[CodeTest, ...]  # sorted, and with at most one test of each feature
 
 
-class Features(NamedTuple):
+class _TestCost(NamedTuple):
+    words: float
+    extra: float  # the price of its denials, thresholds and lexical values
+    sense: int  # 1 if it is known to favour a link, and -1 if it is known to speak against one
+
+
+_FORBIDDEN = _TestCost(np.inf, 0, 0)
+
+
+@dataclass(frozen=True)
+class Features:
     sizes: NDArray  # how many codes each has
     ordered: NDArray  # its codes are bands of a number, and a test accepts a run of them
-    open: NDArray  # code 0 stands for all the rare labels, which cannot be listed
+    open: NDArray  # code 0 stands for all the labels that cannot be listed
+    lexical: NDArray  # its labels are words of the text
+    words: NDArray  # by feature and code, about how many words it takes to state that value
+    senses: NDArray  # by feature and code, higher where a value is known to favour a link more
+    most_words: int = LONG.estimate
+    _costs: dict[CodeTest, _TestCost] = field(default_factory=dict)
 
     def everything(self, feature: int) -> int:
         return (1 << self.sizes.item(feature)) - 1
@@ -47,18 +73,45 @@ class Features(NamedTuple):
         return test.accepted ^ self.everything(test.feature) * self.is_negated(test)
 
     def length(self, rule: CodedRule) -> float:
-        """A rule's complexity: its conditions, plus a cost for further values. Infinite if it is too long."""
-        length = float(len(rule)) if len(rule) <= MOST_CONDITIONS else np.inf
-        for test in rule:
-            if not self.ordered.item(test.feature):
-                count = self.listed(test).bit_count()
-                refuses = self.sizes.item(test.feature) > 2 and self.is_negated(test)
-                # A list of words to reject would only overfit the training data.
-                if count > MOST_VALUES or (refuses and self.open.item(test.feature)):
-                    return np.inf
-                length += VALUE_COST * (count - 1) + DENIAL_COST * count * refuses
-                length += WORD_COST * count * self.open.item(test.feature)
-        return length
+        """A rule's complexity, in conditions of a usual length. Infinite if the rule is not allowed."""
+        costs = list(map(self._cost, rule))
+        senses = {cost.sense for cost in costs}
+        if (
+            len(rule) > MOST_CONDITIONS
+            or sum(cost.words for cost in costs) > self.most_words
+            or {1, -1} <= senses
+        ):
+            return np.inf
+        return sum(cost.words + cost.extra for cost in costs) / WORDS_PER_CONDITION
+
+    def sign(self, rule: CodedRule) -> int:
+        """The sign that a rule's weight must have, or 0 if it may have either."""
+        return next((sense for test in rule if (sense := self._cost(test).sense)), 0)
+
+    def _cost(self, test: CodeTest) -> _TestCost:
+        if test not in self._costs:
+            self._costs[test] = self._measured(test)
+        return self._costs[test]
+
+    def _measured(self, test: CodeTest) -> _TestCost:
+        feature, size = test.feature, self.sizes.item(test.feature)
+        accepted, senses = lookup(test.accepted)[:size].astype(bool), self.senses[feature, :size]
+        sense = int(senses[accepted].min() >= senses[~accepted].max())
+        sense -= int(senses[accepted].max() <= senses[~accepted].min())
+        if senses.any() and not sense:
+            return _FORBIDDEN  # such as a middling distance, which could hide a wrong sign
+        if self.ordered[feature]:
+            thresholds = int(np.count_nonzero(np.diff(accepted)))
+            return _TestCost(
+                self.words.item(feature, int(accepted.argmax())), THRESHOLD_COST * thresholds**2, sense
+            )
+        listed, negated = accepted != self.is_negated(test), size > 2 and self.is_negated(test)
+        count, lexical = int(listed.sum()), self.lexical.item(feature)
+        # A list of words to reject would only overfit the training data.
+        if count > min(MOST_VALUES, size // 2) or (negated and lexical):
+            return _FORBIDDEN
+        words = int(self.words[feature, :size] @ listed) + negated
+        return _TestCost(words, count * (DENIAL_COST * negated + LEXICAL_COST * lexical), sense)
 
     def normalised(self, tests: list[CodeTest]) -> CodedRule:
         """Merge the tests of each feature, and drop those that accept everything or nothing."""
@@ -92,6 +145,7 @@ class Table:
     of_mentions: NDArray  # uint8
     of_edges: NDArray  # uint8
     edges: EdgeIndex
+    sentence_words: Callable[[CodedRule], int] = len
 
     def some(self, numbers: NDArray) -> EdgeIndex:
         return EdgeIndex(*(column.take(numbers) for column in self.edges))

@@ -118,7 +118,6 @@ class RuleSearch:
         found = progress.rounds[first - 1].rules if first else []
         earlier, search = with_rules(self.base, found), self.settings.search
         legend, train, held_out = self.problems(earlier)
-        # Checkpoints store this digest, so the names of `Legend`, `Values` and their fields must not change.
         features = hashlib.sha256(ascii(legend).encode()).hexdigest()
         if len(progress.rounds) > first and progress.features != features:
             log.warning("The features differ from those with which this run began, so this pass starts again")
@@ -135,7 +134,7 @@ class RuleSearch:
             state = advance(
                 train, progress.state, sizes[number - first], breeding, generator, find, sample=sample
             )
-            logits, fitness = with_best_threshold(train, state.weights, search.fitness)
+            logits, fitness = with_best_threshold(train, state.useful, search.fitness)
             rules = [(as_rule(tests), round(logit / TEMPERATURE, 3) + 0.0) for tests, logit in logits.items()]
             other = float(fitness_of(held_out, logits, search.fitness, np.zeros(1))[0]) if held_out else None
             progress.state = state

@@ -120,6 +120,8 @@ def _finish(run: OpenRun, search: RuleSearch, rounds: list[RoundResult], interru
     fitness, step = settings.search.fitness, max(settings.search.generations, 1)
     found = [name for name in model.rules if name not in base.rules]
     rows = rule_rows(model, trained.voter, found, evaluation, fitness)
+    by_worth = [*base.rules, *(row.name for row in rows)]
+    trained = replace(trained, model=replace(model, rules={name: model.rules[name] for name in by_worth}))
     history = [Generation(step * n, r.train, r.train, r.train, r.held_out) for n, r in enumerate(rounds, 1)]
     drawn = [(len(r.rules), r.conditions, r.train, r.held_out, r in front, r is chosen) for r in rounds]
     summary = {

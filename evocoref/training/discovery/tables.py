@@ -1,7 +1,8 @@
 """From labelled documents to a table of features, and from tests on its codes back to conditions."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from evocoref.evolution.rules.table import (
     CANDIDATE,
     CODES,
     EDGE,
+    CodedRule,
     CodeTest,
     EdgeIndex,
     Features,
@@ -23,15 +25,17 @@ from evocoref.evolution.rules.table import (
 from evocoref.resolving.voter import Voter
 from evocoref.rules.catalogue import ADDED_PREFIX, Catalogue, added_votes
 from evocoref.rules.condition import Condition
-from evocoref.rules.feature import BLANK, Feature, as_labels_or_numbers
+from evocoref.rules.feature import Feature, as_labels_or_numbers
+from evocoref.rules.sentences import linking, sentence, words_added
+from evocoref.rules.vocabulary import is_plain, is_searched, senses
 from evocoref.training.corpus import labelled
 from evocoref.training.genes import MIN_DOCUMENTS
 from evocoref.training.privacy import PrivateWords
 from evocoref.voting import Candidates, Family, Heuristic, Labels, Mentions, by
 from evocoref.voting.ballots import Ballots, Column, snap
 
-# Where the bands of a number start, and so the thresholds that a search can find.
-BANDS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 100, 200, 500)
+# Where the bands of a number start. Each ends on a round number, and only those can be thresholds.
+BANDS = (0, 1, 2, 3, 4, 6, 11, 21, 51)
 _BAND_NAMES = [f"from {start}" for start in BANDS]
 _FEATURES = "features"  # the name under which they are cast, as if they were votes
 
@@ -43,6 +47,7 @@ class Values(NamedTuple):
     scope: int
     labels: list[str]  # where it is open, the first is "" and stands for every other
     ordered: bool
+    lexical: bool  # its labels are words of the text
 
     @property
     def cast_as(self) -> tuple[bool, str]:
@@ -54,11 +59,31 @@ class Legend:
     """Translates the codes that the search works on back to features and labels."""
 
     values: list[Values]
+    catalogue: Catalogue = field(repr=False)
 
-    @property
+    @cached_property
     def features(self) -> Features:
-        rows = [(len(values.labels), values.ordered, values.labels[0] == "") for values in self.values]
-        return Features(*map(np.array, zip(*rows, strict=True)))
+        words, ranks = np.zeros((2, len(self.values), CODES), np.int64)
+        for row, values in enumerate(self.values):
+            size = len(values.labels)
+            stated = [
+                Condition(values.name, least=3) if values.ordered else Condition(values.name, (label,))
+                for label in values.labels
+            ]
+            words[row, :size] = [words_added(c, self._feature(c)) for c in stated]
+            ranks[row, :size] = senses(values.name, values.labels)
+        rows = [(len(v.labels), v.ordered, v.labels[0] == "", v.lexical) for v in self.values]
+        sizes, ordered, is_open, lexical = map(np.array, zip(*rows, strict=True))
+        return Features(sizes, ordered, is_open, lexical, words, ranks)
+
+    def _feature(self, condition: Condition) -> Feature:
+        feature = self.catalogue.get(condition.feature)
+        assert feature
+        return feature
+
+    def sentence_words(self, rule: CodedRule) -> int:
+        conditions = [(condition, self._feature(condition)) for condition in map(self.condition, rule)]
+        return len(sentence(1, linking(conditions)).split())
 
     def condition(self, test: CodeTest) -> Condition:
         values, features = self.values[test.feature], self.features
@@ -77,7 +102,8 @@ def cast_features(documents: Sequence[Document], voter: Voter, catalogue: Catalo
     second_pass = bool(voter.first_pass)
 
     def of_mentions(mentions: Mentions) -> dict[str, Family]:
-        return {name: _vote(as_labels_or_numbers(mentions.each(name))) for name in catalogue.attributes}
+        names = (name for name in catalogue.attributes if is_searched(f"anaphor.{name}"))
+        return {name: _vote(as_labels_or_numbers(mentions.each(name))) for name in names}
 
     def of_edges(anaphor: Mentions, candidate: Candidates) -> dict[str, Family]:
         features: list[Feature | None] = list(catalogue.of_edges)
@@ -86,7 +112,7 @@ def cast_features(documents: Sequence[Document], voter: Voter, catalogue: Catalo
                 added_votes(added, anaphor, candidate) if second_pass or not added.second_pass else ()
             ):
                 features.append(catalogue.get(f"{ADDED_PREFIX}{name}.{part}".removesuffix(".")))
-        usable = (f for f in features if f and (second_pass or not f.second_pass))
+        usable = (f for f in features if f and is_searched(f.name) and (second_pass or not f.second_pass))
         return {feature.name: _vote(feature.values(anaphor, candidate)) for feature in usable}
 
     casters = [Heuristic(_FEATURES, "", read, second_pass=second_pass) for read in (of_mentions, of_edges)]
@@ -110,7 +136,7 @@ def _feature_columns(ballots: Ballots) -> Iterator[tuple[tuple[bool, str], Colum
 
 
 def legend_of(ballots: Ballots, catalogue: Catalogue, private: PrivateWords) -> Legend:
-    """Choose each feature's values: the labels that are in several documents and hold no private word."""
+    """Choose each feature's values: the plain ones, and of words those that are common and not private."""
     least = min(MIN_DOCUMENTS, max((len(ballots.documents) - 1) // 4, 1))
     values = []
     for (of_edges, name), column, labels in _feature_columns(ballots):
@@ -122,10 +148,7 @@ def legend_of(ballots: Ballots, catalogue: Catalogue, private: PrivateWords) -> 
         elif feature.declared.kind != "label":
             kept = sorted(labels[1:])
         elif feature.declared.values:
-            # A parser's odd label may give a value that is not declared, and so no rule can state.
-            kept = sorted(
-                {label if label == BLANK or feature.declared.accepts(label) else "" for label in labels[1:]}
-            )
+            kept = sorted({label if is_plain(feature, label) else "" for label in labels[1:]})
         else:
             documents = np.zeros(len(labels), np.int64)
             starts = ballots.offsets[ballots.documents] if of_edges else ballots.documents
@@ -136,14 +159,17 @@ def legend_of(ballots: Ballots, catalogue: Catalogue, private: PrivateWords) -> 
                 label
                 for count, label in common
                 if label
+                and is_plain(feature, label)
                 and -count >= (MIN_DOCUMENTS if private.has_rare_word(label) else least)
                 and not private.names_someone(label)
             ]
             kept = kept if len(kept) == len(labels) - 1 < CODES else ["", *kept[: CODES - 1]]
         if len(kept) > 1:
             scopes = {"": EDGE} if of_edges else {"anaphor.": ANAPHOR, "candidate.": CANDIDATE}
-            values += [Values(side + name, scope, kept, ordered) for side, scope in scopes.items()]
-    return Legend(sorted(values, key=lambda found: found.scope))
+            lexical = feature.declared.kind == "label" and not feature.declared.values
+            values += [Values(side + name, scope, kept, ordered, lexical) for side, scope in scopes.items()]
+    searched = (found for found in values if is_searched(found.name))
+    return Legend(sorted(searched, key=lambda found: found.scope), catalogue)
 
 
 def make_problem(
@@ -173,6 +199,7 @@ def make_problem(
         tables[0],
         tables[1],
         EdgeIndex(np.arange(len(anaphors), dtype=np.int32), anaphors, ballots.antecedents.astype(np.int32)),
+        lru_cache(1 << 12)(legend.sentence_words),
     )
     return Problem(table, cast, points, np.ones(ballots.mention_count) if importance is None else importance)
 
