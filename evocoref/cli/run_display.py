@@ -10,6 +10,7 @@ import typer
 from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
+from rich.text import Text
 
 from evocoref.cli.common import err, out
 from evocoref.evolution import Generation
@@ -86,7 +87,7 @@ def print_discovery(found: "Discovery") -> None:
         out.print(
             f"The {RULES_SHOWN} of {len(found.rules)} rules that are worth most; rules.txt has them all."
         )
-    print_rules(found.rules[:RULES_SHOWN], "If", found.record)
+    print_rules(found.rules[:RULES_SHOWN], "Rule", found.record)
     print_scores(found.scores, found.record)
     written = "model.json, rules.txt, front.png and report.html"
     end_command("discover", found.folder, written, found.record["interrupted"])
@@ -119,7 +120,9 @@ def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) 
     table = _table([title], "Weight", "Fires on", "Worth")
     for row in rows:
         text = row.sentence if record["command"] == "discover" else f"{row.name}: {row.sentence}"
-        table.add_row(printable(text), f"{row.weight:+.2f}", f"{row.share:.1%}", f"{row.worth:.2f}")
+        example = f"\n{printable(str(row.example))}" if row.example else ""
+        cell = Text.assemble(printable(text), (example, "dim"))
+        table.add_row(cell, f"{row.weight:+.2f}", f"{row.share:.1%}", f"{row.worth:.2f}")
     out.print(table)
     out.print(f"Worth is the {FITNESS_NAMES[record['fitness']]} that is lost without it.")
 

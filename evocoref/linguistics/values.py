@@ -23,10 +23,10 @@ KINDS = {
 # Each type of mention: the broad class that it belongs to, and its statement. Networks depend on the order.
 _TYPES = {
     "name": ("name", "{} is a name"),
-    "definite": ("noun", "{} is a noun with a definite article"),
-    "demonstrative": ("noun", "{} is a noun with a demonstrative"),
+    "definite": ("noun", "{} is a definite description"),
+    "demonstrative": ("noun", "{} is a demonstrative phrase"),
     "possessed": ("noun", "{} is a possessed noun"),
-    "indefinite": ("noun", "{} is a noun with an indefinite determiner"),
+    "indefinite": ("noun", "{} is an indefinite description"),
     "bare": ("noun", "{} is a bare noun"),
     "modifier": ("noun", "{} is an attributive noun"),
     "list": ("noun", "{} is a coordination"),

@@ -2,7 +2,31 @@
 
 from typing import NamedTuple
 
-from evocoref.reports.breakdown import Excerpt
+from evocoref.document import Document, Mention
+from evocoref.reports.breakdown import CONTEXT, in_context
+
+
+class LinkExcerpt(NamedTuple):
+    """The two mentions of a link, with the text around them."""
+
+    before: str
+    candidate: str
+    between: str
+    anaphor: str
+    after: str
+
+    @classmethod
+    def of(cls, document: Document, candidate: Mention, anaphor: Mention) -> "LinkExcerpt":
+        before, first, following = in_context(document, candidate)
+        preceding, second, after = in_context(document, anaphor)
+        between = f"{following.removesuffix('…')} … {preceding.removeprefix('…')}"
+        if not anaphor.variable and (post := document.post_of(anaphor)) is document.post_of(candidate):
+            end, start = document.span(candidate)[1], document.span(anaphor)[0]
+            between = post.text[end:start] if 0 <= start - end <= 2 * CONTEXT else between
+        return cls(before, first, between, second, after)
+
+    def __str__(self) -> str:
+        return " ".join("{}[{}]{}[{}]{}".format(*self).split())
 
 
 class RuleRow(NamedTuple):
@@ -11,4 +35,4 @@ class RuleRow(NamedTuple):
     sentence: str
     worth: float  # the fitness that is lost without it
     share: float  # the fraction of candidate links that it votes on
-    example: Excerpt | None = None  # `chosen` is the candidate that it voted on
+    example: LinkExcerpt | None = None  # a link on which it voted the right way

@@ -99,7 +99,7 @@ def words_added(condition: Condition, feature: Feature) -> int:
 
 
 def _relative_clause(text: str, mention: str) -> str:
-    """Turn a statement about one mention into "that ..." or "whose ...". Empty if it is not about that one."""
+    """Turn a statement about one mention into "that ..." or "whose ...". Empty if that cannot be done."""
     # The candidate comes later in the sentence, so a clause on the anaphor cannot refer to it.
     if text.count(mention) != 1 or (mention == _ANAPHOR and _CANDIDATE in text):
         return ""

@@ -1,17 +1,19 @@
 """Which features and values `discover` may use, and which way each must vote where grammar settles that.
 
-A rule that someone writes may use any feature. A plugin's attributes and a user's heuristics are all searched.
+A rule that someone writes may use any feature. A plugin's attributes and a user's heuristics are searched.
 """
 
 from evocoref.rules.feature import BLANK, NO, YES, Feature
 
 # A grammar book would not name these, or another feature says the same more plainly.
-_TECHNICAL_ATTRIBUTES = """lemma adjectives inner_names numbers owner complement before after entity_type listed
-    role pronoun_subject depth position predicate_shape verb_form tense clause_opener word_before word_after
-    last_subject place_in_post posts_naming dialogue group_seen group_size group_gender group_category""".split()
+_TECHNICAL_ATTRIBUTES = """lemma adjectives inner_names numbers owner complement before after entity_type
+    listed role pronoun_subject depth position predicate_shape verb_form tense clause_opener word_before
+    word_after last_subject place_in_post posts_naming dialogue group_seen group_size group_gender
+    group_category""".split()
 _TECHNICAL = frozenset(
-    """candidate.setting pair.entity_type pair.type pair.tense pair.known_as pair.named_beside pair.similarity
-    pair.suits_predicate pair.any_grouped pair.any_agreeing chain.followers chain.support chain.reach""".split()
+    """candidate.setting pair.entity_type pair.type pair.tense pair.known_as pair.named_beside
+    pair.similarity pair.suits_predicate pair.any_grouped pair.any_agreeing chain.followers chain.support
+    chain.reach""".split()
 ).union(f"{side}.{name}" for side in ("anaphor", "candidate") for name in _TECHNICAL_ATTRIBUTES)
 
 # Of these attributes and features, only some values are plain.

@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 
 from evocoref.evolution import Labelled, evaluate
 from evocoref.evolution.partial_labels import label_coverage
-from evocoref.formats.writers.records import shown
 from evocoref.model import Model
-from evocoref.reports.breakdown import Excerpt, in_context
-from evocoref.reports.rule_rows import RuleRow
+from evocoref.reports.rule_rows import LinkExcerpt, RuleRow
 from evocoref.resolution import Resolution
 from evocoref.resolving.voter import Voter
 from evocoref.rules.sentences import sentence
@@ -69,7 +67,7 @@ class _ExampleFinder:
         self._judged = label_coverage(data.answers)[self._anaphors] == JUDGED
         self._points = ballots.points(weights)[0]
 
-    def of(self, columns: Sequence[Column]) -> Excerpt | None:
+    def of(self, columns: Sequence[Column]) -> LinkExcerpt | None:
         """Of the links on which these columns voted the right way, the one where they mattered most."""
         if not columns:
             return None
@@ -79,5 +77,4 @@ class _ExampleFinder:
             return None
         edge = edges[np.abs(self._points[edges] - votes[edges] / 2).argmin()]
         document, mention = self._mentions[self._anaphors[edge]]
-        candidate = shown(document, self._mentions[self._ballots.antecedents[edge]][1])
-        return Excerpt(document.id, *in_context(document, mention), candidate, "")
+        return LinkExcerpt.of(document, self._mentions[self._ballots.antecedents[edge]][1], mention)

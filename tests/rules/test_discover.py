@@ -6,9 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from markupsafe import escape
 
 import evocoref
 from evocoref.model import Model
+from evocoref.reports.rule_rows import LinkExcerpt
 from evocoref.training.datasets.bundled import bundled_parses
 from evocoref.training.discovery.passes import RuleSearch
 from evocoref.training.discovery.settings import DiscoverySettings
@@ -48,6 +50,32 @@ def test_the_run_has_a_weight_a_rule_and_a_text_file_that_is_the_same_model(foun
     assert [row.worth for row in found.rules] == sorted((row.worth for row in found.rules), reverse=True)
     report = (found.folder / "report.html").read_text("utf-8")
     assert all(row.name in report for row in found.rules)
+    assert list(stored["rules"]) == [row.name for row in found.rules]
+
+
+def test_each_rule_has_its_sentence_above_it_and_an_example_with_both_mentions(found):
+    text, report = ((found.folder / name).read_text("utf-8") for name in ("rules.txt", "report.html"))
+    for row in found.rules:
+        assert row.sentence.startswith("Avoid " if row.weight < 0 else "Prefer ")
+        assert f"# {row.sentence}\n{row.name}: " in text
+        assert all(
+            f"<mark>{escape(end)}</mark>" in report for end in (row.example.candidate, row.example.anaphor)
+        )
+
+
+@pytest.mark.parametrize(
+    ("texts", "shown"),
+    [
+        (["Nadia locked her bike."], "[Nadia] locked [her] bike."),
+        (["Nadia came home.", "And she left."], "[Nadia] came home. … And [she] left."),
+    ],
+)
+def test_an_example_is_one_line_within_a_post_or_across_two(texts, shown):
+    posts = [
+        {"id": str(n), "parent": str(n - 1) if n else None, "text": text} for n, text in enumerate(texts)
+    ]
+    result = evocoref.load("en")(posts)
+    assert str(LinkExcerpt.of(result.document, *result.chains[0].mentions)) == shown
 
 
 def test_the_resolver_links_as_the_search_did(corpus, found):

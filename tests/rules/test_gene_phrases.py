@@ -49,6 +49,6 @@ def test_a_near_tie_is_flagged_and_votes_are_in_words(cli, tmp_path):
         for name in ("John", "Maria")
     )
     assert "near tie" in tie and "50%" in tie and "near tie" not in clear
-    assert "they agree in person, number, gender and animacy" in " ".join(clear.split())
+    assert "they have no agreement clash" in " ".join(clear.split())
     done = cli("explain", "--model", "mine.txt", "--text", "John met Peter. He waved.", "--to", "json")
     assert '"he"' in json.dumps(json.loads(done.out))

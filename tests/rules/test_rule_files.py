@@ -1,6 +1,9 @@
 """Rules as text: spelling them, loading a file of them, and what a slip is told."""
 
+import re
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 import pytest
 from hypothesis import given
@@ -11,7 +14,13 @@ from evocoref import registry
 from evocoref.model import Model
 from evocoref.rules.condition import Condition, parse, spell
 from evocoref.rules.rule import Rule, rule_heuristics
+from evocoref.rules.sentences import linking, sentence
+from evocoref.rules.vocabulary import is_plain, is_searched
 
+INTERNAL = re.compile(
+    r"\b(UD|tie|core|tag(ged)?|pattern|position|percent|first pass|participant|candidate|unknown|false that"
+    r"|the group|the number of)\b|[_{}#\[]"
+)
 RULES = """language: en
 -1 always
 # a comment
@@ -34,28 +43,87 @@ def test_any_conditions_are_spelled_on_one_line_and_read_back(conditions):
     assert len(spell(conditions).splitlines()) <= 1
 
 
+def heuristic_of(written, lang="en"):
+    rule = Rule(parse(written), second_pass=True)
+    return rule_heuristics({"mine": rule}, registry.catalogue(registry.language(lang)))[0]
+
+
 @pytest.mark.parametrize(
-    ("written", "sentence"),
+    ("written", "link"),
     [
-        ("", "any link is made"),
+        ("", "by default"),
         (
             "pair.word is same and pair.number is not differ",
-            "both have the same head word, and their numbers do not clash",
+            "two mentions if they have the same head word and do not clash in number",
         ),
-        ("candidate.function is subject, object", "the candidate is a subject or an object"),
-        ("candidate.function is not subject, object", "the candidate is neither a subject nor an object"),
+        ("candidate.function is subject, object", "to a subject or an object"),
         (
-            "anaphor.type is name and anaphor.function is subject",
-            "the anaphor is a name and is a subject",
+            "candidate.function is not subject, object",
+            "to an antecedent that is neither a subject nor an object",
         ),
-        ("anaphor.word_before is not none", "the anaphor is a pronoun of the third person"),
-        ("pair.agree is no", "they clash in person, number, gender or animacy"),
-        ("pair.words_between from 2 to 5", "the number of words between them is from 2 to 5"),
+        (
+            "anaphor.type is it, they and candidate.sentences_back < 1",
+            'a form of "it" or "they" to an antecedent in the same sentence',
+        ),
+        (
+            "anaphor.broad is name, noun and anaphor.function is subject and anaphor.animacy is inanimate",
+            "an inanimate subject that is a name or a common noun to anything",
+        ),
+        (
+            "anaphor.word is it and candidate.number is not Plur and pair.nearer_subjects <= 1",
+            'an anaphor whose head word is "it" to a non-plural antecedent '
+            "if at most 1 agreeing subject intervenes",
+        ),
+        (
+            "candidate.type is name and candidate.sentences_back >= 11 and pair.gender is differ",
+            "to a name more than 10 sentences back if the two clash in gender",
+        ),
+        ("chain.size from 2 to 5", "to an antecedent whose chain has from 2 to 5 mentions"),
+        ("anaphor.position <= 499", "two mentions if the position of the head of the anaphor is at most 499"),
     ],
 )
-def test_a_rule_reads_as_a_sentence(written, sentence):
-    [own] = rule_heuristics({"mine": Rule(parse(written))}, registry.catalogue(registry.language("en")))
-    assert own.description == sentence
+def test_a_rule_reads_as_a_sentence(written, link):
+    assert heuristic_of(written).description == f"linking {link}"
+
+
+def test_an_explanation_states_the_conditions_of_a_rule():
+    written = "anaphor.type is name and anaphor.function is subject and pair.agree is no"
+    clause = "the anaphor is a name and is a subject; and they have an agreement clash"
+    assert heuristic_of(written).phrases == {"": [clause]}
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+def test_each_condition_that_a_search_may_use_reads_plainly_and_unlike_its_denial(lang):
+    catalogue = registry.catalogue(registry.language(lang))
+    for feature in map(catalogue.get, filter(is_searched, catalogue.names)):
+        declared = feature.declared
+        if declared.kind == "number":
+            conditions = [Condition(feature.name, most=2), Condition(feature.name, least=3)]
+        else:
+            labels = [label for label in declared.values if is_plain(feature, label)]
+            labels = labels if declared.kind == "label" else ["yes"]
+            conditions = [Condition(feature.name, (label,), no) for label in labels for no in (False, True)]
+        links = [linking([(condition, feature)]) for condition in conditions]
+        assert all(stated != denied for stated, denied in zip(links[::2], links[1::2], strict=True))
+        assert [link for link in links if INTERNAL.search(link)] == []
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+def test_the_shipped_rules_are_short_and_plain_with_round_numbers_and_sensible_signs(lang):
+    model = Model.load(f"{lang}-rules")
+    lines = model.path.with_name("rules.txt").read_text("utf-8").splitlines()
+    sentences = {line.partition(":")[0]: above for above, line in pairwise(lines) if line.startswith("rule_")}
+    links = {heuristic.name: heuristic.description for heuristic in model.vote_set().heuristics}
+    assert sentences == {name: f"# {sentence(weight, links[name])}" for name, weight in model.weights.items()}
+    lengths = [len(text.split()) - 1 for text in sentences.values()]
+    assert max(lengths) <= 40 and median(lengths) <= 20
+    assert [text for text in sentences.values() if INTERNAL.search(text)] == []
+    numbers = {number for text in sentences.values() for number in re.findall(r" (\d+) ", text)}
+    assert numbers <= {"1", "2", "3", "4", "5", "10", "20", "50"}
+    clash = re.compile(r"pair.(number|gender|person|animacy) is (differ|not same)|pair.agree is no")
+    assert all(
+        model.weights[name] < 0 for name, rule in model.rules.items() if clash.search(spell(rule.conditions))
+    )
 
 
 @pytest.mark.parametrize(

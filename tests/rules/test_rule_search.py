@@ -1,6 +1,7 @@
 """The rule kernel and operators against plain NumPy, on random features."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,7 +20,8 @@ PLANTED = (CodeTest(2, 0b01010), CodeTest(7, 0b11100))  # a set of labels, and a
 
 generator = np.random.default_rng(0)
 CODES = generator.integers(0, SIZE, (COUNT, MENTIONS * WIDTH)).astype(np.uint8)
-FEATURES = Features(np.full(COUNT, SIZE), np.arange(COUNT) >= 7, np.zeros(COUNT, bool))
+NEVER, WORDS, SENSES = np.zeros(COUNT, bool), np.full((COUNT, SIZE), 4), np.zeros((COUNT, SIZE), int)
+FEATURES = Features(np.full(COUNT, SIZE), np.arange(COUNT) >= 7, NEVER, NEVER, WORDS, SENSES)
 OWNERS = np.repeat(np.arange(MENTIONS, dtype=np.int32), WIDTH)
 
 
@@ -36,9 +38,9 @@ def any_rule(rng):
     return FEATURES.normalised([random_test(SCORER, rng) for _ in range(rng.randint(1, MOST_CONDITIONS))])
 
 
-def rule_set(*rules):
+def rule_set(*rules, features=FEATURES, sentence_words=len):
     edges = EdgeIndex(np.arange(len(OWNERS), dtype=np.int32), OWNERS, OWNERS)
-    table = Table(FEATURES, np.full(COUNT, EDGE), np.arange(COUNT), CODES[:0], CODES, edges)
+    table = Table(features, np.full(COUNT, EDGE), np.arange(COUNT), CODES[:0], CODES, edges, sentence_words)
     rules = RuleSet(
         table, Links(edges, CHOICES, np.zeros(len(OWNERS))), dict.fromkeys([(), *rules], 0.0), 2.0
     )
@@ -104,3 +106,45 @@ def test_two_rules_of_unlike_worth_stay_apart():
     rules = rule_set(*pair)
     rules.merge()
     assert list(rules.weights) == [(), *pair]
+
+
+def with_distance(feature):
+    """The features, where a higher code of one is known to speak against a link."""
+    senses = SENSES.copy()
+    senses[feature] = -np.arange(SIZE)
+    return Features(FEATURES.sizes, FEATURES.ordered, NEVER, NEVER, WORDS, senses)
+
+
+def test_each_value_denial_and_threshold_has_a_price():
+    one, two, denied, bound, bounds = (
+        FEATURES.length((CodeTest(*test),))
+        for test in ((0, 0b1), (0, 0b11), (0, 0b11110), (7, 0b11), (7, 0b110))
+    )
+    assert one < two and one < denied and one < bound < bounds
+    assert replace(FEATURES, most_words=11).length(PLANTED) == np.inf > FEATURES.length(PLANTED)
+
+
+def test_a_rule_against_the_known_sense_is_not_found_adopted_or_kept():
+    features = with_distance(7)  # the planted rule now rewards a far candidate
+    scorer = RuleScorer(features, CODES, CHOICES, np.full(len(OWNERS), -1.0), 2.0)
+    assert scorer.gains([PLANTED])[0] == 0 < SCORER.gains([PLANTED])[0]
+    assert rule_set(features=features).adopt([PLANTED], 1) == [] != rule_set().adopt([PLANTED], 1)
+    rules = rule_set(PLANTED, features=features)
+    rules.prune(10)
+    assert list(rules.weights) == [()]
+    assert features.length((CodeTest(7, 0b01110),)) == np.inf
+
+
+@pytest.mark.parametrize(
+    ("words", "short_rules", "adopted"), [(20, 0, 1), (21, 0, 0), (40, 2, 1), (41, 2, 0)]
+)
+def test_a_long_sentence_needs_short_ones_beside_it_and_has_a_limit(words, short_rules, adopted):
+    others = [(CodeTest(feature, 0b1),) for feature in range(short_rules)]
+    rules = rule_set(*others, sentence_words=lambda rule: words if rule == PLANTED else 10)
+    assert len(rules.adopt([PLANTED], 1)) == adopted
+
+
+def test_a_rule_that_changes_no_choice_is_idle():
+    weak = (CodeTest(0, 0b1), CodeTest(1, 0b1), CodeTest(3, 0b1))
+    rules = rule_set(PLANTED, weak)
+    assert rules.weights[weak] and rules.idle() == {weak}

@@ -162,7 +162,8 @@ class RuleSet:
     def prune(self, count: int) -> None:
         """Fit, and remove the most redundant rules: down to `count`, and any not worth their penalty.
 
-        A rule goes too if the others have pushed its weight to the wrong sign. This is the Optimal Brain Surgeon of Hassibi and Stork (1992).
+        A rule goes too if the others have pushed its weight to the wrong sign.
+        This is the Optimal Brain Surgeon of Hassibi and Stork (1992).
         """
         inverse = np.linalg.inv(self.fit())
         rules, weights = list(self.weights), np.array(list(self.weights.values()))
