@@ -13,7 +13,7 @@ from evocoref.training.corpus import load_gold, parse_gold, read_gold
 from evocoref.training.datasets.bundled import bundled_parses
 
 KEPT_BACK_PERCENT = 8
-# These mark only some kinds of entity. `corpus_mix.py` shows which of such corpora help.
+# These mark only some kinds of entity. Adding other such corpora gained nothing beyond noise.
 PARTIAL = [CORPORA / name / "train.conll.gz" for name in ("en_litbank", "en_gicoref")]
 
 

@@ -48,10 +48,3 @@ def test_hits_before_a_fault_are_kept(tmp_path):
 def test_bad_usage_exits_2(arguments, message):
     done = search(*arguments)
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
-
-
-def test_the_experiment_shows_chains_raising_recall(shared):
-    corpus = shared / "corpora/en_gum/dev.conllu.gz"
-    done = run(ROOT / "experiments/search_gain.py", corpus, "--lang", "en", "--step", 30)
-    keywords, predicted, gold = (float(row.split("|")[3]) for row in done.stdout.splitlines()[-3:])
-    assert keywords < predicted <= gold

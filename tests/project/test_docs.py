@@ -57,8 +57,10 @@ def test_the_tutorial_shows_what_happens_and_retraining_learns_the_corrections(f
 
 
 def test_the_readme_shows_what_resolve_prints(follow):
-    [(_, printed)] = follow(ROOT / "README.md")
-    assert blocks(ROOT / "README.md", "text")[0] in printed
+    page = ROOT / "README.md"
+    for (command, printed), change in zip(follow(page), blocks(page, "diff"), strict=True):
+        written, resolved = (line[2:] for line in change.splitlines())
+        assert written in command and resolved == printed.strip()
 
 
 def test_the_plugin_guide_adds_a_gene(follow):
