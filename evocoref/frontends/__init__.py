@@ -6,6 +6,7 @@ from evocoref.errors import EvocorefError
 from evocoref.frontends.downloads import SpacyModel
 from evocoref.frontends.parser import Parser
 from evocoref.frontends.settings import Parsing, Split
+from evocoref.frontends.spacy_models import spacy_model
 from evocoref.frontends.spacy_parser import SpacyParser, sentences_from_doc
 from evocoref.frontends.stanza_parser import StanzaParser
 from evocoref.frontends.udpipe_parser import UDPipeParser
@@ -20,6 +21,7 @@ __all__ = [
     "Vocabulary",
     "load_parser",
     "sentences_from_doc",
+    "spacy_model",
     "word_vectors",
 ]
 

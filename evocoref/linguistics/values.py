@@ -190,8 +190,8 @@ STRAY_SUBJECTS = {
 }
 SETTINGS = {
     "text": "{} is in a single text",
-    "dialogue": "{} is in a turn-by-turn dialogue",
-    "thread": "{} is in a social-media thread",
+    "dialogue": "{} is in a linear dialogue",
+    "thread": "{} is in a branching or @-tagged thread",
 }
 TAGS = {"handle": "{} is a handle", "hashtag": "{} is a hashtag"}
 PERSONHOODS = {

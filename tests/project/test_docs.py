@@ -4,6 +4,9 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -68,6 +71,38 @@ def test_the_plugin_guide_adds_a_gene(follow):
     assert "same_verb" in json.loads(Path("runs/mine/model.json").read_text())["weights"]
 
 
+def test_the_plugin_guide_adds_a_language_with_its_rewriting(tmp_path):
+    page = ROOT / "docs" / "plugins.md"
+    for block in (*blocks(page, "toml"), *blocks(page, "python")):
+        if named := re.match(r"# (\S+\.(?:py|toml))\n", block):
+            (tmp_path / named[1]).parent.mkdir(exist_ok=True)
+            (tmp_path / named[1]).write_text(block, "utf-8")
+    [(group, entry)] = tomllib.loads((tmp_path / "pyproject.toml").read_text())["project"][
+        "entry-points"
+    ].items()
+    (installed := tmp_path / "evocoref_nl-0.1.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: evocoref-nl\nVersion: 0.1\n")
+    (installed / "entry_points.txt").write_text(f"[{group}]\nnl = {entry['nl']}\n")
+    stories = (
+        f"[{owner}]{{1}} ziet {other}. [{pronoun}]{{1}} {thing} is kapot."
+        for owner, other, pronoun in (("Anna", "Jan", "Haar"), ("Pieter", "Marieke", "Zijn"))
+        for thing in ("auto", "tas", "jas", "klok", "lamp")
+    )
+    (tmp_path / "train.jsonl").write_text("".join(json.dumps({"id": s, "text": s}) + "\n" for s in stories))
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "evocoref", *arguments, "--lang", "nl"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    run("evolve", "train.jsonl", "--heuristics", "full", "--generations", "2", "--out", "runs/nl")
+    (shipped := tmp_path / "evocoref_nl" / "models" / "nl").mkdir(parents=True)
+    shutil.copy(tmp_path / "runs" / "nl" / "model.json", shipped)
+    text = "Anna ziet Pieter. Haar fiets is kapot."
+    assert "Anna's fiets" in run("resolve", "--min-confidence", "0", "--text", text)
+
+
 def test_the_rules_page_runs_and_its_file_is_a_model(follow, cli):
     page = ROOT / "docs" / "rules.md"
     assert "(rule_" in follow(page)[1][1]
@@ -86,7 +121,7 @@ def test_python_examples_run(page, follow):
     # The page loads a spaCy model by name, which the tests have as a folder.
     folder = model_folder(registry.language("es").parsing.spacy)
     source = "\n".join(blocks(page, "python")).replace('"es_core_news_md"', repr(str(folder)))
-    exec(compile(source, str(page), "exec"), {"__name__": "example"})
+    exec(compile(source, str(page), "exec"), {"__name__": "example", "__file__": str(page)})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
