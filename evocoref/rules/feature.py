@@ -24,6 +24,11 @@ class Feature:
     denials: Mapping[str, str] = field(default_factory=dict)  # where "not" alone would read badly
     second_pass: bool = False
 
+    @property
+    def key(self) -> str:
+        """Its name, less the "anaphor." or "candidate." of an attribute."""
+        return self.name.partition(".")[2] if self.subject else self.name
+
     def values(self, anaphor: Mentions, candidate: Candidates) -> Labels | NDArray:
         """For each edge, a label or a whole number."""
         remembered = candidate.graph.remembered

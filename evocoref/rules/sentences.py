@@ -1,4 +1,4 @@
-"""Conditions in plain English."""
+"""Rules in plain English: as a sentence, and as the statement about one link that an explanation shows."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _ADJECTIVE = re.compile(r"that is (not (?!in))?([\w-]+)")  # but not "non-inanim
 _PLACE = re.compile(r"that is ((?:in|inside|at|more|further|modified) .*)")
 
 # How to state a count. "#" is its bounds, and [one|several] agrees with them. Then come 0, and 1 or more.
-_COUNTS = {
+_COUNTS: dict[str, tuple[str, ...]] = {
     "sentences_back": (
         "{} is # [sentence|sentences] back",
         "{} is in the same sentence",
@@ -26,7 +26,11 @@ _COUNTS = {
     ),
     "posts_back": ("{} is # [post|posts] back", "{} is in the same post", "{} is in an earlier post"),
     "mentions_back": ("{} is # [mention|mentions] back",),
-    "words_between": ("they are # [word|words] apart", "no word separates them", "some word separates them"),
+    "pair.words_between": (
+        "they are # [word|words] apart",
+        "no word separates them",
+        "some word separates them",
+    ),
     "length": ("{} has # [word|words]", "{} is dropped", "{} is overt"),
     "lemma_seen": (
         "the head word of {} occurred # [time|times] before",
@@ -34,19 +38,19 @@ _COUNTS = {
         "the head word of {} occurred before",
     ),
     "lemma_count": ("the head word of {} occurs # [time|times] in all",),
-    "size": ("the candidate's chain has # [mention|mentions]",),
-    "subjects": (
+    "chain.size": ("the candidate's chain has # [mention|mentions]",),
+    "chain.subjects": (
         "the candidate's chain has # [subject|subjects]",
         "the candidate's chain has no subject",
         "the candidate's chain has a subject",
     ),
-    "pronouns": (
+    "chain.pronouns": (
         "the candidate's chain has # other [pronoun|pronouns]",
         "the candidate's chain has no other pronoun",
         "the candidate's chain has another pronoun",
     ),
     **{
-        f"nearer_{name}": (
+        f"pair.nearer_{name}": (
             f"# [{one} intervenes|{several} intervene]",
             f"no {one} intervenes",
             f"some {one} intervenes",
@@ -138,7 +142,7 @@ def _all_of(parts: Sequence[str]) -> str:
 
 
 def clause(conditions: Sequence[tuple[Condition, Feature]]) -> str:
-    """What must hold for a rule to vote: "the anaphor is a name, and their numbers do not clash"."""
+    """What must hold for a rule to vote: "the anaphor is a name, and they do not clash in number"."""
     return joined([described(condition, feature) for condition, feature in conditions]) or "any link is made"
 
 
@@ -213,10 +217,9 @@ def _merged(statements: Sequence[str], negated: bool) -> list[str]:
 
 
 def _counted(condition: Condition, feature: Feature) -> str:
-    wordings = _COUNTS.get(feature.name.partition(".")[2]) if not feature.name.startswith("own.") else None
-    if not wordings:
+    if feature.key not in _COUNTS:
         return f"{feature.declared.describe(feature.subject)} is {_bounds(condition)}"
-    text, *ends = wordings
+    text, *ends = _COUNTS[feature.key]
     if ends and condition.most == 0:
         text = ends[0]
     elif ends and (condition.least, condition.most) == (1, None):

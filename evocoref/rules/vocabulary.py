@@ -41,7 +41,12 @@ _SENSES = {
     "chain.clash": {YES: -1, NO: 1},
     "chain.unfit": {YES: -1, NO: 1},
 }
-_DISTANCES = ("_back", "_between")
+# The names of the distances start with these.
+_DISTANCES = (
+    *(f"candidate.{unit}_back" for unit in ("posts", "sentences", "mentions")),
+    "pair.words_between",
+    "pair.nearer_",
+)
 
 
 def is_searched(name: str) -> bool:
@@ -50,16 +55,15 @@ def is_searched(name: str) -> bool:
 
 def is_plain(feature: Feature, label: str) -> bool:
     """Whether a discovered rule may name a label of a feature."""
-    name = feature.name.partition(".")[2] if feature.subject else feature.name
-    if name in _PLAIN_VALUES:
-        return label in _PLAIN_VALUES[name].split()
+    if feature.key in _PLAIN_VALUES:
+        return label in _PLAIN_VALUES[feature.key].split()
     if label == BLANK:
-        return not feature.subject or name in _MAY_BE_ABSENT
+        return not feature.subject or feature.key in _MAY_BE_ABSENT
     return label != "unknown" and feature.declared.accepts(label)
 
 
 def senses(name: str, labels: list[str]) -> list[int]:
     """Rank a feature's labels, or its bands, by how much each favours a link. All are 0 if that is open."""
-    if name.endswith(_DISTANCES) or name.startswith("pair.nearer_"):
+    if name.startswith(_DISTANCES):
         return [-band for band in range(len(labels))]
     return [_SENSES.get(name, {}).get(label, 0) for label in labels]

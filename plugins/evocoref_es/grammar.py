@@ -23,7 +23,7 @@ _PATTERNS = {
     "shared": "the verb of {} is conjoined to one with a subject",
     "conjoined": "the verb of {} is conjoined to one without a subject",
     "dative": "the verb of {} has an indirect object and no direct one",
-    "late subject": "the verb of {} agrees with a later object, which may be its subject",
+    "late subject": "the verb of {} has a later agreeing object",
     "object": "the verb of {} has a direct object",
     # The clause that a relative pronoun is in
     "acl": "{} is a relative pronoun in a clause that modifies a noun",

@@ -128,7 +128,7 @@ def test_evolve_weighs_edited_rules_again(cli, corpus, found):
 def lamps():
     """The shipped model takes the subject. Here "it" is always the lamp, wherever that stands."""
     things = ["box", "car", "door", "phone", "chair", "truck", "book", "table", "bike", "window"]
-    for number, thing in enumerate(things * 4):
+    for number, thing in enumerate(things * 10):
         nouns = [f"the {thing}", "[the lamp]{1}"][:: 1 if number % 4 else -1]
         text = f"Yesterday {nouns[0]} hit {nouns[1]}. [It]{{1}} is old."
         yield json.dumps({"id": str(number), "text": text}) + "\n"

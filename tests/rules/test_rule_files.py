@@ -18,7 +18,7 @@ from evocoref.rules.sentences import linking, sentence
 from evocoref.rules.vocabulary import is_plain, is_searched
 
 INTERNAL = re.compile(
-    r"\b(UD|tie|core|tag(ged)?|pattern|position|percent|first pass|participant|candidate|unknown|false that"
+    r"\b(UD|tie|core|tagged as|pattern|position|percent|first pass|participant|candidate|unknown|false that"
     r"|the group|the number of)\b|[_{}#\[]"
 )
 RULES = """language: en

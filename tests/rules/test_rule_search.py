@@ -145,6 +145,6 @@ def test_a_long_sentence_needs_short_ones_beside_it_and_has_a_limit(words, short
 
 
 def test_a_rule_that_changes_no_choice_is_idle():
-    weak = (CodeTest(0, 0b1), CodeTest(1, 0b1), CodeTest(3, 0b1))
+    weak = (CodeTest(2, 0b1),)  # only on links that lose anyway
     rules = rule_set(PLANTED, weak)
     assert rules.weights[weak] and rules.idle() == {weak}

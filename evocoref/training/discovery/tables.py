@@ -166,7 +166,7 @@ def legend_of(ballots: Ballots, catalogue: Catalogue, private: PrivateWords) -> 
             kept = kept if len(kept) == len(labels) - 1 < CODES else ["", *kept[: CODES - 1]]
         if len(kept) > 1:
             scopes = {"": EDGE} if of_edges else {"anaphor.": ANAPHOR, "candidate.": CANDIDATE}
-            lexical = feature.declared.kind == "label" and not feature.declared.values
+            lexical = kept[0] == "" and not feature.declared.values
             values += [Values(side + name, scope, kept, ordered, lexical) for side, scope in scopes.items()]
     searched = (found for found in values if is_searched(found.name))
     return Legend(sorted(searched, key=lambda found: found.scope), catalogue)
