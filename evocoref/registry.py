@@ -31,6 +31,7 @@ WRITERS = "evocoref.writers"
 COMMANDS = "evocoref.commands"
 RESOLVERS = "evocoref.resolvers"
 DRAWINGS = "evocoref.drawings"
+GRAPH_PARSERS = "evocoref.graph_parsers"
 
 log = logging.getLogger("evocoref")
 

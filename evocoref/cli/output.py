@@ -16,7 +16,7 @@ from evocoref.runtime.terminal import printable
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")]
 
-_INPUT_ARGUMENTS = "inputs gold corpus dev key response labels alias model add slang graphs partial".split()
+_INPUT_ARGUMENTS = "inputs gold corpus dev key response labels alias model add slang partial".split()
 _JSON = ("json", "jsonlines", "brackets")
 _FORMATS_OF = {  # the formats that each file extension may hold
     **{name: (name,) for name in ("csv", "parquet", "html", "conllu", "graphml")},
@@ -87,6 +87,10 @@ def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
             if (value := values.get(name))
             for path in (value if isinstance(value, list) else [value])
         ]
+        if graphs := values.get("graphs"):
+            from evocoref.resolving.user_graphs import graph_paths
+
+            given += graph_paths(graphs)
         if "text" in values and values["text"] is None and not values.get("inputs"):
             given.append("-")
         # A run's plot is not an input of `plot`, which reads only its history.

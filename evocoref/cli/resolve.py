@@ -40,6 +40,7 @@ def resolve(
 
     write, journal = writer_for(to, rows), resuming.journal_for(output, resume)
     settings: dict[str, Any] = {"min_confidence": min_confidence, "labels": labels}
+    settings["write_graphs"] = getattr(write, "reads_graphs", False)
     with ExitStack() as stack:
         stream = stack.enter_context(
             resolutions(inputs, text, resolving, reading, detail_for(to), journal=journal, **settings)

@@ -38,7 +38,9 @@ Labels = Annotated[
 ParserName = Annotated[str, flag("Parsing", "spacy, stanza or udpipe, each with an optional :MODEL.")]
 Reparse = Annotated[bool, flag("Parsing", "Replace the input's trees, and keep its words.", "--reparse")]
 Slang = Annotated[Path | None, flag("Parsing", "More slang: a TSV of slang and standard forms.")]
-Graphs = Annotated[list[Path] | None, flag("Parsing", "Aligned AMRs of the text, for a hybrid model.")]
+Graphs = Annotated[
+    list[Path] | None, flag("Parsing", "AMRs of the text: a file of aligned ones, or PARSER:FOLDER.")
+]
 Add = Annotated[list[Path] | None, flag("Model", "A Python file of your heuristics.", metavar="FILE")]
 Off = Annotated[list[str] | None, flag("Model", "A heuristic to switch off.", metavar="NAME")]
 Partial = Annotated[
@@ -124,6 +126,8 @@ class Resolving:
 
         resolver = Resolver(self.settings(**more))
         yield resolver
+        if resolver.graph_counts:
+            resolver.graph_counts.report()
         if passed := resolver.passed_through:
             counts = ", ".join(f"{count:,} in {lang}" for lang, count in passed.most_common())
             threads = "thread" if passed.total() == 1 else "threads"

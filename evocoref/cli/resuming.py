@@ -17,6 +17,7 @@ from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.inputs import list_files
 from evocoref.resolving.journal import ChangedInputError, Journal
 from evocoref.resolving.settings import ResolverSettings
+from evocoref.resolving.user_graphs import graph_paths
 from evocoref.runtime.files import STDIN
 from evocoref.runtime.guards import sole_writer
 from evocoref.runtime.terminal import printable
@@ -53,7 +54,7 @@ def _fingerprint(inputs: list[Path], settings: ResolverSettings, flags: Mapping[
         "the file of --labels": [settings.labels],
         "the file of --slang": [settings.slang],
         "the files of --add": settings.add,
-        "the files of --graphs": list_files(settings.graphs),
+        "the files of --graphs": list_files(graph_paths(settings.graphs)),
     }
     given = {f"--{name.replace('_', '-')}": value for name, value in flags.items()}
     given |= {name: _file_digests(paths) for name, paths in files.items()}

@@ -67,7 +67,7 @@ class VoteLinker:
             if self.voter.votes.semantic and not self.reparse:
                 self.parser.add_entities(already_parsed)
         if self.graphs:
-            self.graphs.attach(documents)
+            self.graphs.attach(documents, self.model.lang)
         graph = self.voter.graph(documents)
         return VotedBatch(graph, self.voter.ballots(graph) if graph.profiles else None)
 

@@ -83,10 +83,12 @@ def _load(path: Path, settings: ResolverSettings) -> tuple[str, Linker]:
         return lang, registry.plugin(registry.RESOLVERS, kind)(path.parent)
     language, votes = model.language(), model.vote_set(settings.add, settings.off)
     _warn_of_unweighted_heuristics(model, settings)
-    network = votes.network.load((model.path or path).parent) if votes.network else None
+    folder = (model.path or path).parent
+    network = votes.network.load(folder) if votes.network else None
     voter = Voter(language, votes, network, model.first_pass)
     parser = load_parser(language.parsing, settings.parser, settings.slang) if language.parsing else None
-    graphs = voter.user_graphs(settings.graphs)
+    any_lang = not (settings.lang or settings.model)
+    graphs = voter.user_graphs(settings.graphs, folder, settings.write_graphs, any_lang)
     return model.lang, VoteLinker(model, voter, parser, settings.reparse, graphs, settings.min_confidence)
 
 

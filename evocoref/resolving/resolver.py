@@ -20,6 +20,7 @@ from evocoref.resolving.journal import Journal
 from evocoref.resolving.loading import Models
 from evocoref.resolving.routing import Router
 from evocoref.resolving.settings import ResolverSettings
+from evocoref.resolving.user_graphs import GraphCounts
 from evocoref.resolving.workers import BatchResolver
 
 Posts = str | Iterable[Mapping[str, Any] | Post]
@@ -42,6 +43,7 @@ class Resolver:
         self.router = Router(self.models)
         self.lang, self.detected = self.models.lang, self.router.detected
         self.passed_through: Counter[str] = Counter()
+        self.graph_counts = GraphCounts() if settings.graphs else None
 
     def __call__(self, thread: Posts | Document) -> Resolution:
         """Resolve a text, or the posts of one thread."""
@@ -119,6 +121,8 @@ class Resolver:
         )
         for batch in journal.results(pending, resolve) if journal else resolve(pending):
             self.passed_through.update(result.document.lang or "" for result in batch if not result.model)
+            if self.graph_counts:
+                self.graph_counts.add(result.document for result in batch)
             yield batch
         if errors:
             raise errors[0]

@@ -7,6 +7,7 @@ from typing import Any
 
 from evocoref.model import find_model
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
+from evocoref.resolving.user_graphs import graph_paths
 
 KINDS = ("plain", "rules", "hybrid", "large")
 DEFAULT_KIND = "hybrid"
@@ -25,6 +26,7 @@ class ResolverSettings:
     add: tuple[Path, ...] = ()
     off: tuple[str, ...] = ()
     graphs: tuple[Path, ...] = ()
+    write_graphs: bool = False  # the graphs are for the output, so the model need not read them
     min_confidence: float = MIN_CONFIDENCE
     labels: Path | None = None
 
@@ -45,7 +47,7 @@ class ResolverSettings:
     @property
     def files(self) -> list[Path]:
         """The files and folders that are read when a model is loaded."""
-        return [path for path in (self.model, self.slang, *self.add, *self.graphs) if path]
+        return [path for path in (self.model, self.slang, *self.add, *graph_paths(self.graphs)) if path]
 
     def for_other_languages(self) -> "ResolverSettings":
         """Return these settings without the files and names that fit only the user's chosen language."""

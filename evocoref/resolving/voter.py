@@ -14,6 +14,7 @@ from evocoref.voting import Profile, VoteSet
 from evocoref.voting.ballots import Ballots
 from evocoref.voting.casting import cast
 from evocoref.voting.graph import MentionGraph
+from evocoref.voting.mistakes import warn_once
 from evocoref.voting.networks import Network
 
 
@@ -48,8 +49,21 @@ class Voter:
         finally:
             graph.remembered.clear()
 
-    def user_graphs(self, paths: Sequence[Path]) -> UserGraphs | None:
-        """Read the files of `--graphs`, or refuse them if this model would ignore them."""
-        if paths and not (self.votes.network and self.language.parsing):
-            raise EvocorefError("--graphs is read only by hybrid models of text, such as en-hybrid")
-        return UserGraphs(paths) if paths else None
+    def user_graphs(
+        self, values: Sequence[str | Path], folder: Path | None, written: bool = False, any_lang: bool = False
+    ) -> UserGraphs | None:
+        """Open the sources of `--graphs`, and check that this model reads them or that they are `written`.
+
+        `folder` may hold the model's network. With `any_lang`, a parser for another language is no error.
+        """
+        if not values:
+            return None
+        if not (self.language.parsing and (self.votes.network or written)):
+            raise EvocorefError("--graphs is read only by hybrid models of text, and by --to penman on text")
+        graphs, lang = UserGraphs(values), self.language.code
+        if not any_lang and (others := [parser.lang for parser in graphs.parsers if parser.lang != lang]):
+            raise EvocorefError(f"the parser of --graphs reads {others[0]}, not {lang}. Check --lang")
+        reads_graphs = getattr(self.votes.network, "reads_graphs", None)
+        if not (written or (reads_graphs and reads_graphs(folder))):
+            warn_once("This model reads no graphs, so --graphs changes no link. Only hybrid-vgae models do")
+        return graphs

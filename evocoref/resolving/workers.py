@@ -12,6 +12,7 @@ from evocoref.resolving.corrections import Corrections, correct
 from evocoref.resolving.detection import foreign_posts
 from evocoref.resolving.linker import VoteLinker, without_labels
 from evocoref.resolving.loading import Models
+from evocoref.resolving.user_graphs import GraphSource
 from evocoref.runtime import capacity
 from evocoref.runtime.garbage import less_collection
 from evocoref.runtime.parallel import parallel_map
@@ -78,6 +79,8 @@ class BatchResolver:
         cores = capacity.usable_cores()
         if cores == 1 or not all(path.is_file() or path.is_dir() for path in self.models.settings.files):
             return 1, pending  # a worker could not read a pipe again
+        if any(GraphSource.of(value).parser for value in self.models.settings.graphs):
+            return 1, pending  # a graph parser takes gigabytes, and uses all the cores by itself
         ahead = list(islice(pending, max(cores, FEW_BATCHES + 1)))
         pending = chain(ahead, pending)
         if len(ahead) <= FEW_BATCHES:

@@ -46,7 +46,7 @@ class ThreadNames(NamedTuple):
 
 def names_in(resolution: Resolution) -> ThreadNames:
     document = resolution.document
-    if not document.sentences or document.sentences[0].graph:
+    if not document.sentences or (document.sentences[0].graph and not document.sentences[0].parsed):
         return ThreadNames([], [])
     spelled = spellings_of(resolution)
     references = [Reference(_post(document, m), spelling.key, "written") for m, spelling in spelled.items()]

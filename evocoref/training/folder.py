@@ -13,6 +13,7 @@ from typing import Any
 from evocoref.errors import InputError
 from evocoref.evolution import Generation
 from evocoref.model import Model, find_model, read_record
+from evocoref.resolving.user_graphs import graph_paths
 from evocoref.rules.rule_file import RuleFile, is_edited, write_rules
 from evocoref.runtime.guards import refuse_overwriting
 from evocoref.storage.files import atomic_write
@@ -34,8 +35,9 @@ _LIBRARIES = ("evocoref", "deap", "pygad", "igraph", "numba", "numpy", "scipy", 
 def clear_earlier_run(folder: Path, record: Mapping[str, Any]) -> None:
     """Delete an earlier run's files, so that a kill cannot leave its model beside the new settings."""
     earlier = [path for pattern in _OUTPUTS for path in folder.glob(pattern)]
-    given = (record.get(name) or () for name in ("corpus", "dev", "add", "graphs", "slang"))
+    given = (record.get(name) or () for name in ("corpus", "dev", "add", "slang"))
     inputs = [Path(path) for paths in given for path in ([paths] if isinstance(paths, str) else paths)]
+    inputs += graph_paths(record.get("graphs") or ())
     models = filter(None, [record.get("init"), *record.get("grid", {}).get("init", ())])
     refuse_overwriting(earlier, [*inputs, *map(find_model, models)])
     clear_rule_files(folder)

@@ -18,6 +18,7 @@ from evocoref.formats import ReadOptions
 from evocoref.language import Language
 from evocoref.linguistics.learned_grammar import LearnedGrammar
 from evocoref.model import Model
+from evocoref.resolving.user_graphs import GraphCounts
 from evocoref.resolving.voter import Voter
 from evocoref.training.adapting import ADAPTING_PULL, GRADIENT, refit_options
 from evocoref.training.corpus import check_trainable, labelled
@@ -170,12 +171,13 @@ def set_up(given: Mapping[str, Any], options: ReadOptions | None = None) -> Setu
     settings, search = with_defaults(settings, given_search, votes, init)
 
     voter = Voter(inputs.parsed(settings, search, votes.semantic).language, votes)
-    if graphs := voter.user_graphs(list(map(Path, settings.graphs))):
-        log.info(
-            "%s sentences have a graph of yours", f"{graphs.attach([*inputs.train, *inputs.held_out]):,}"
-        )
+    init_folder = inputs.init_path and inputs.init_path.parent
+    if graphs := voter.user_graphs(settings.graphs, init_folder):
+        documents, counts = [*inputs.train, *inputs.held_out], GraphCounts()
+        graphs.attach(documents, inputs.language.code)
+        counts.add(documents)
+        counts.report()
     if votes.network:
-        init_folder = inputs.init_path and inputs.init_path.parent
         voter = replace(voter, network=votes.network.prepare(inputs.train, voter, init_folder, search.seed))
     if init and votes.has_second_pass:
         voter = replace(voter, first_pass=init.first_pass_weights)

@@ -15,6 +15,7 @@ from evocoref.evolution.space import Space
 from evocoref.formats import ReadOptions
 from evocoref.formats.inputs import list_files
 from evocoref.model import find_model
+from evocoref.resolving.user_graphs import graph_paths
 from evocoref.storage.upgrades.checkpoints import with_genes_and_inputs
 from evocoref.training.caches.parses import content_key
 from evocoref.training.corpus import labelled
@@ -100,9 +101,8 @@ def _earlier_plans(plan: Plan) -> list[Plan]:
 def _user_files(plan: Plan) -> dict[str, list[Path]]:
     """The user's files by setting. Bundled corpora and shipped models are left out: releases change them."""
     settings = plan.settings
-    files = {
-        name: list_files(getattr(settings, name)) for name in ("corpus", "dev", "add", "graphs", "partial")
-    }
+    files = {name: list_files(getattr(settings, name)) for name in ("corpus", "dev", "add", "partial")}
+    files["graphs"] = list_files(graph_paths(settings.graphs))
     files["slang"] = [Path(settings.slang)] if settings.slang else []
     if settings.init and settings.init not in plan.voter.language.models:
         model = find_model(settings.init)

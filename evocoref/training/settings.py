@@ -9,6 +9,7 @@ from typing import Any
 
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings
+from evocoref.resolving.user_graphs import GraphSource
 
 Corpus = str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -16,7 +17,7 @@ FROM_INIT = ("init", "refit")
 STARTS = ("random", "hand", "gradient", *FROM_INIT)
 CHROMOSOMES = ("weights", "scales")
 _LISTS = ("corpus", "dev", "add", "off", "graphs", "partial", "weight")
-_PATHS = ("corpus", "dev", "add", "slang", "graphs", "partial", "weight")
+_PATHS = ("corpus", "dev", "add", "slang", "partial", "weight")
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def settings_record(run: RunSettings, search: SearchSettings) -> dict[str, Any]:
     for name in _PATHS:
         if value := record[name]:
             record[name] = _absolute(value) if isinstance(value, str) else list(map(_absolute, value))
+    record["graphs"] = [GraphSource.of(value).absolute() for value in run.graphs]
     if run.init and Path(run.init).exists():
         record["init"] = _absolute(run.init)
     return record

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from evocoref.document import Document, Mention, Post
 from evocoref.errors import InputError
 from evocoref_amr.chains import with_links
+from evocoref_amr.concepts import nodes_by_word
 from evocoref_amr.nodes import node_profiles
 
 if TYPE_CHECKING:
@@ -44,15 +45,12 @@ def pipeline(documents: Iterable[Document], resolver: "Resolver") -> Iterator[Do
 
 
 def _nodes_by_offset(document: Document) -> dict[tuple[int, int], Mention]:
-    """The node at each character of each post. A name's words belong to the node that it names."""
+    """The node at each character of each post."""
     nodes: dict[tuple[int, int], Mention] = {}
     for index, sentence in enumerate(document.sentences):
         if graph := sentence.graph:
-            named = {target: source for source, role, target in graph.edges if role == "name"}
-            for place, node in enumerate(graph.nodes):
-                owner = named.get(place, place)
-                mention = Mention(index, owner, variable=graph.nodes[owner].variable, kind="node")
-                for word in map(sentence.words.__getitem__, node.words):
-                    for offset in range(word.start, word.end):
-                        nodes.setdefault((sentence.post, offset), mention)
+            for word, place in nodes_by_word(graph).items():
+                mention = Mention(index, place, variable=graph.nodes[place].variable, kind="node")
+                for offset in range(sentence.words[word].start, sentence.words[word].end):
+                    nodes.setdefault((sentence.post, offset), mention)
     return nodes

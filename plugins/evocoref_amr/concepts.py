@@ -15,6 +15,19 @@ _AMR_PRONOUNS = {
     "it": ("3rd", "singular"),
     "they": ("3rd", "plural"),
 }
+PRONOUN_CONCEPTS = {  # the AMR concept of each form of an English personal pronoun
+    form: forms.split()[0]
+    for forms in (
+        "i me my mine myself",
+        "we us our ours ourselves",
+        "you your yours yourself yourselves",
+        "he him his himself",
+        "she her hers herself",
+        "it its itself",
+        "they them their theirs themselves",
+    )
+    for form in forms.split()
+}
 _UMR_PRONOUNS = frozenset({"person", "thing", "entity", "event"})
 _FUNCTIONAL = EMPTY | {"and", "or", "name", "multi-sentence", "amr-unknown", "umr-unknown"}
 _SENSE = re.compile(r"(?<=\D)-\d{2,3}$")
@@ -51,6 +64,16 @@ def names_in(graph: Graph) -> dict[int, str]:
             if parts or node.concept != "name":
                 names[source] = " ".join(parts) or node.concept
     return names
+
+
+def nodes_by_word(graph: Graph) -> dict[int, int]:
+    """The node of each aligned word. The words of a name belong to the node that it names."""
+    named = {target: source for source, role, target in graph.edges if role == "name"}
+    nodes: dict[int, int] = {}
+    for place, node in enumerate(graph.nodes):
+        for word in node.words:
+            nodes.setdefault(word, named.get(place, place))
+    return nodes
 
 
 def is_functional(concept: str) -> bool:

@@ -42,6 +42,12 @@ class TextNetworks:
         network.fetch_encoder()  # now, before any worker has started
         return network
 
+    def reads_graphs(self, folder: Path | None) -> bool:
+        """Whether the network in `folder`, or else the one that `prepare` would train, encodes graphs."""
+        if folder and (folder / NETWORK_FILE).exists():
+            return getattr(self.load(folder), "graph_encoder", None) is not None
+        return self.design.latent > 0
+
     def prepare(
         self, gold: Sequence[Document], voter: GraphBuilder, init: Path | None, seed: int
     ) -> TextNetwork:

@@ -86,20 +86,20 @@ def test_a_ud_derived_graph_has_roles_names_and_re_entrancy():
     graph = derive_graph(Tree(parsed("Ana Ruiz wants to sell her bike.").sentences[0], 0, 0))
     concepts = [node.concept for node in graph.nodes]
     assert concepts[0] == "want"
-    assert graph.nodes[concepts.index("name")].attributes == ((":op1", "Ana"), (":op2", "Ruiz"))
+    assert graph.nodes[concepts.index("name")].attributes == (("op1", "Ana"), ("op2", "Ruiz"))
     assert {(concepts[source], role, concepts[target]) for source, role, target in graph.edges} == {
-        ("want", ":ARG0", "name"),
-        ("want", ":ARG2", "sell"),
-        ("sell", ":ARG0", "name"),
-        ("sell", ":ARG1", "bike"),
-        ("bike", ":poss", "her"),
+        ("want", "ARG0", "name"),
+        ("want", "ARG2", "sell"),
+        ("sell", "ARG0", "name"),
+        ("sell", "ARG1", "bike"),
+        ("bike", "poss", "her"),
     }
 
 
 def test_own_amrs_are_laid_over_the_sentences_that_they_match(tmp_path):
     (tmp_path / "own.amr").write_text(AMR)
     document = parsed("Look at that. The boy doesn't want to lose his bike!")
-    assert UserGraphs([tmp_path / "own.amr"]).attach([document]) == 1
+    UserGraphs([tmp_path / "own.amr"]).attach([document], "en")
     first, second = document.sentences
     assert first.graph is None
     assert [second.words[node.words[0]].form for node in second.graph.nodes] == [
@@ -217,7 +217,7 @@ def test_texts_with_nothing_to_link(text):
 def test_own_amrs_change_what_a_graph_encoder_reads(ensemble, voter, tmp_path):
     (tmp_path / "own.amr").write_text(AMR)
     derived, given = (parsed("The boy doesn't want to lose his bike.") for _ in range(2))
-    UserGraphs([tmp_path / "own.amr"]).attach([given])
+    UserGraphs([tmp_path / "own.amr"]).attach([given], "en")
     first, second = (next(ensemble.score_documents(voter.graph([one]))) for one in (derived, given))
     assert first.latents[0].shape == second.latents[0].shape
     assert not np.allclose(first.latents[0], second.latents[0])

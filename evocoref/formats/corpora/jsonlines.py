@@ -45,7 +45,7 @@ def read_jsonlines(values: Iterable[Value], source: str) -> Iterator[Document | 
 
 def jsonlines_record(document: Document) -> dict[str, Any]:
     """Convert a document. Spans must be unbroken, so a gap is filled and a dropped subject is left out."""
-    if any(sentence.graph for sentence in document.sentences):
+    if any(sentence.graph and not sentence.parsed for sentence in document.sentences):
         raise EvocorefError(f"jsonlines cannot hold the graph nodes of {document.id}: use --to json")
     sentences = [sentence for sentence in document.sentences if sentence.words]
     starts = [0, *accumulate(len(sentence.words) for sentence in document.sentences)]

@@ -6,28 +6,37 @@ from collections.abc import Iterable
 from typing import Any, TextIO
 
 from evocoref.document import Document, Graph, Node
-from evocoref.errors import EvocorefError
 from evocoref.resolution import Resolution
+from evocoref.runtime.terminal import printable
+from evocoref.voting.mistakes import warn_once
 from evocoref_amr.chains import best_mention
 from evocoref_amr.concepts import is_pronoun, names_in
+from evocoref_amr.formats.assembly import LANG
 from evocoref_amr.formats.notation import STRING, penman
+from evocoref_amr.text.node_chains import as_graph_document
 
 NodeAddress = tuple[int, int]  # a sentence and one of its nodes
 
 
-def graphs_of(document: Document, to: str) -> list[Graph]:
-    graphs = [sentence.graph for sentence in document.sentences if sentence.graph]
-    if len(graphs) < max(len(document.sentences), 1):
-        raise EvocorefError(f"--to {to} needs AMR or UMR input, and {document.id} is text: try --to json")
-    return graphs
-
-
 def write_penman(resolutions: Iterable[Resolution], file: TextIO) -> None:
+    """Write a graph for each document, whether it was read as graphs or as text."""
     for resolution in resolutions:
         document = resolution.document
         text = " ".join(" ".join(post.text for post in document.posts).split())
         metadata = {"id": " ".join(document.id.split())} | ({"snt": text} if text else {})
-        file.write(penman().format(penman().Tree(_Merger(document).tree(), metadata), indent=4) + "\n\n")
+        if document.lang != LANG:
+            if derived := [str(n) for n, sentence in enumerate(document.sentences, 1) if not sentence.graph]:
+                metadata["ud-derived"] = " ".join(derived)
+                warn_once(
+                    "The sentences listed in ::ud-derived are not AMR: they got no graph from "
+                    "--graphs amrlib:FOLDER, so theirs is read off the dependency tree"
+                )
+            document = as_graph_document(document)
+        graph = penman().format(penman().Tree(_Merger(document).tree(), metadata), indent=4)
+        file.write(printable(graph) + "\n\n")
+
+
+write_penman.reads_graphs = True  # type: ignore[attr-defined]  # so any model may be given --graphs
 
 
 class _Merger:
@@ -37,7 +46,7 @@ class _Merger:
     """
 
     def __init__(self, document: Document) -> None:
-        self.graphs = graphs_of(document, "penman")
+        self.graphs = [sentence.graph for sentence in document.sentences if sentence.graph]
         self.uses = Counter(node.variable for graph in self.graphs for node in graph.nodes)
         self.kept: dict[NodeAddress, NodeAddress] = {}  # the node that stands for a merged one
         self.implicit: list[tuple[NodeAddress, str, tuple[str, Any]]] = []

@@ -12,13 +12,12 @@ from xml.etree.ElementTree import Element, SubElement
 from xml.parsers import expat
 
 from evocoref.document import Chain, Document, Mention
-from evocoref.errors import InputError
+from evocoref.errors import EvocorefError, InputError
 from evocoref.resolution import Resolution
 from evocoref.runtime.files import read_lines
 from evocoref_amr.chains import components
 from evocoref_amr.formats.amr import PenmanEntry, entries, is_penman
-from evocoref_amr.formats.assembly import assemble, stem
-from evocoref_amr.formats.merged import graphs_of
+from evocoref_amr.formats.assembly import LANG, assemble, stem
 
 MAX_DEPTH = 20  # the format needs six levels
 _AMR_SUFFIXES = (".txt", ".amr", ".amrs", ".penman")
@@ -169,7 +168,9 @@ def write_msamr(resolutions: Iterable[Resolution], file: TextIO) -> None:
 
 
 def _element(document: Document) -> Element:
-    graphs = graphs_of(document, "msamr")
+    if document.lang != LANG:
+        raise EvocorefError(f"--to msamr needs AMR or UMR input, and {document.id} is text: try --to penman")
+    graphs = [sentence.graph for sentence in document.sentences if sentence.graph]
     root = Element("document")
     listed = SubElement(root, "sentences", docid=document.id)
     for order, sentence in enumerate(document.sentences, 1):

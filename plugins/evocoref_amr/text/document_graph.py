@@ -9,22 +9,11 @@ from numpy.typing import NDArray
 from evocoref.document import Document
 from evocoref.linguistics import TextProfile, Tree
 from evocoref.voting.ballots import offsets_of
+from evocoref_amr.concepts import nodes_by_word
 from evocoref_amr.text.ud_graphs import derive_graph
 
-ROLES = (
-    ":snt",
-    ":ARG0",
-    ":ARG1",
-    ":ARG2",
-    ":poss",
-    ":quant",
-    ":op",
-    ":domain",
-    ":prep",
-    ":condition",
-    ":manner",
-    ":mod",
-)
+# Stored networks fix the order.
+ROLES = "snt ARG0 ARG1 ARG2 poss quant op domain prep condition manner mod".split()
 
 
 class DocumentGraph(NamedTuple):
@@ -54,11 +43,10 @@ def document_graph(document: Document, profiles: Sequence[TextProfile]) -> Docum
         }
         for place, node in enumerate(graph.nodes):
             node_words.append(offset + (node.words or below.get(place) or (0,))[0])
-            for word in node.words:
-                node_of.setdefault(offset + word, top + place)
+        node_of |= {offset + word: top + place for word, place in nodes_by_word(graph).items()}
         edges += [_edge(top + source, role, top + target) for source, role, target in graph.edges]
         if tops and tops[-1] != top:
-            edges.append(_edge(tops[-1], ":snt", top))
+            edges.append(_edge(tops[-1], "snt", top))
         tops.append(top)
     nodes = []
     for profile in profiles:
@@ -67,7 +55,7 @@ def document_graph(document: Document, profiles: Sequence[TextProfile]) -> Docum
             # Add a node: under its verb's for a dropped subject, and otherwise under the sentence's top.
             above = tops[profile.mention.sentence] if mention_node is None else mention_node
             mention_node = len(node_words)
-            edges.append(_edge(above, ":ARG0" if profile.kind == "zero" else ":mod", mention_node))
+            edges.append(_edge(above, "ARG0" if profile.kind == "zero" else "mod", mention_node))
             node_words.append(profile.position)
         nodes.append(mention_node)
     sources, roles, targets = np.array(edges, np.int64).reshape(-1, 3).T
@@ -78,4 +66,4 @@ def _edge(source: int, role: str, target: int) -> tuple[int, int, int]:
     if role.endswith("-of"):
         source, role, target = target, role.removesuffix("-of"), source
     known = role if role in ROLES else role.rstrip("0123456789").partition("-")[0]
-    return source, ROLES.index(known if known in ROLES else ":mod"), target
+    return source, ROLES.index(known if known in ROLES else "mod"), target

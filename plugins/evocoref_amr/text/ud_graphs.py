@@ -8,23 +8,23 @@ from evocoref.linguistics import Tree
 
 _NO_NODE = frozenset({"aux", "case", "cc", "cop", "det", "fixed", "flat", "goeswith", "mark", "punct"})
 _ROLES = {
-    "nsubj": ":ARG0",
-    "csubj": ":ARG0",
-    "obl:agent": ":ARG0",
-    "nsubj:pass": ":ARG1",
-    "obj": ":ARG1",
-    "ccomp": ":ARG1",
-    "xcomp": ":ARG2",
-    "iobj": ":ARG2",
-    "obl:arg": ":ARG2",
-    "nmod:poss": ":poss",
-    "nummod": ":quant",
-    "conj": ":op",
-    "appos": ":domain",
-    "obl": ":prep",
-    "nmod": ":prep",
-    "advcl": ":condition",
-    "advmod": ":manner",
+    "nsubj": "ARG0",
+    "csubj": "ARG0",
+    "obl:agent": "ARG0",
+    "nsubj:pass": "ARG1",
+    "obj": "ARG1",
+    "ccomp": "ARG1",
+    "xcomp": "ARG2",
+    "iobj": "ARG2",
+    "obl:arg": "ARG2",
+    "nmod:poss": "poss",
+    "nummod": "quant",
+    "conj": "op",
+    "appos": "domain",
+    "obl": "prep",
+    "nmod": "prep",
+    "advcl": "condition",
+    "advmod": "manner",
 }
 
 
@@ -42,22 +42,22 @@ def derive_graph(tree: Tree) -> Graph:
     for head in heads:
         parts = (head, *(child for child in tree.children[head] if tree.relations[child] == "flat"))
         name = words[head].upos == "PROPN"
-        attributes = tuple((f":op{n}", words[i].form) for n, i in enumerate(parts, 1)) if name else ()
+        attributes = tuple((f"op{n}", words[i].form) for n, i in enumerate(parts, 1)) if name else ()
         nodes.append(Node(f"w{head + 1}", "name" if name else tree.lemma(head), attributes, parts))
         if (parent := words[head].head) in number:
             edges.append((number[parent], _role(tree, head), number[head]))
         if (shared := _understood_argument(tree, head)) in number:
-            edges.append((number[head], ":ARG0", number[shared]))
+            edges.append((number[head], "ARG0", number[shared]))
     return Graph(nodes, edges)
 
 
 def _role(tree: Tree, i: int) -> str:
     word = tree.words[i]
     if "Poss" in word.feats:
-        return ":poss"
+        return "poss"
     if tree.relations[i] == "nsubj" and tree.child(word.head, "cop") is not None:
-        return ":domain"
-    return _ROLES.get(word.deprel) or _ROLES.get(tree.relations[i], ":mod")
+        return "domain"
+    return _ROLES.get(word.deprel) or _ROLES.get(tree.relations[i], "mod")
 
 
 def _understood_argument(tree: Tree, i: int) -> int | None:

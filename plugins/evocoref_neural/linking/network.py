@@ -13,7 +13,7 @@ from evocoref_neural.linking.design import LinkingDesign
 from evocoref_neural.linking.graph_encoder import stored_graph_encoder
 from evocoref_neural.linking.inputs import LinkingInputs, Standardiser, encode_words, linking_inputs
 from evocoref_neural.text.inputs import DocumentMentions, documents_in, fingerprint
-from evocoref_neural.text.network import TextNetwork, warn_of_unread_graphs
+from evocoref_neural.text.network import TextNetwork
 from evocoref_neural.text.scoring import NUMPY, chunks, linear, mention_vectors, pair_scores, renumbered
 
 FORMAT_VERSION = 2
@@ -39,8 +39,6 @@ class LinkingNetwork(TextNetwork):
         return self.design.frozen_encoder().key
 
     def score_documents(self, graph: MentionGraph) -> Iterator[DocumentScores]:
-        if not self.graph_encoder:
-            warn_of_unread_graphs(graph)
         documents = documents_in(graph)
         for mentions, inputs in zip(documents, self.inputs(documents), strict=True):
             scores = self.scores(inputs, self.not_trained_on(fingerprint(mentions.document)))

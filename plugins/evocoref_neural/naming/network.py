@@ -21,7 +21,7 @@ from evocoref_neural.naming.inputs import LINK, VIEWS, NamingInputs, naming_inpu
 from evocoref_neural.naming.names import MIN_PROBABILITY, direct_names
 from evocoref_neural.storage import grouped_arrays, read_arrays
 from evocoref_neural.text.inputs import documents_in
-from evocoref_neural.text.network import NETWORK_FILE, SCALES, TextNetwork, warn_of_unread_graphs
+from evocoref_neural.text.network import NETWORK_FILE, SCALES, TextNetwork
 from evocoref_neural.text.scoring import (
     NUMPY,
     Array,
@@ -106,7 +106,6 @@ class NamingNetwork(TextNetwork):
         return self.encoder.key
 
     def score_documents(self, graph: MentionGraph) -> Iterator[DocumentScores]:
-        warn_of_unread_graphs(graph)
         documents = documents_in(graph)
         all_scores = self.scores([naming_inputs(mentions, self.encoder) for mentions in documents])
         for mentions, scores in zip(documents, all_scores, strict=True):

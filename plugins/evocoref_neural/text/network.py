@@ -10,8 +10,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.voting.graph import MentionGraph
-from evocoref.voting.mistakes import warn_once
 from evocoref_neural.encoder.files import encoder_folder
 from evocoref_neural.ensemble import Ensemble
 from evocoref_neural.storage import write_arrays
@@ -59,8 +57,3 @@ class TextNetwork(Ensemble):
         arrays = self.stored_group(group)
         names = (name for name in arrays if not name.endswith(SCALES))
         return {name: arrays[name] * arrays.get(name + SCALES, np.float32(1)) for name in names}
-
-
-def warn_of_unread_graphs(graph: MentionGraph) -> None:
-    if any(sentence.graph for document in graph.documents for sentence in document.sentences):
-        warn_once("This model reads no graphs, so --graphs changes nothing. Only a hybrid-vgae model does")
