@@ -79,6 +79,11 @@ def test_a_coordination_is_not_merged_with_its_first_part(amrs):
     } <= edges
 
 
+def test_an_apposition_is_one_node_with_no_edge_to_itself():
+    edges = merged_edges(parsed("Nadia, a lawyer, arrived."), [(0, 0, (0,)), (0, 3, (2, 3))])
+    assert edges == {"multi-sentence :snt1 arrive", "arrive :ARG0 Nadia", "Nadia :name name"}
+
+
 def test_a_mention_without_a_node_is_left_out():
     document = parsed(
         "Nadia lost her key. She sighed.", f"(l / lose-02 :ARG0 {NADIA} :ARG1 (k / key :poss p))"

@@ -94,7 +94,9 @@ class _Merger:
                 other = target if source == here else source
                 if source != here and other in queued:
                     continue  # it is written the right way round, at its source
-                if self.is_new(self.variable((index, source)), role, self.variable((index, target))):
+                start, end = self.variable((index, source)), self.variable((index, target))
+                is_tautology = role == "domain" and start == end  # as after merging "Ana, a lawyer"
+                if not is_tautology and self.is_new(start, role, end):
                     branch = f":{role}" if source == here else f":{role}-of"
                     self.written[self.variable((index, here))].append(
                         (branch, self.reference((index, other)))

@@ -19,7 +19,7 @@ def as_graph_document(document: Document) -> Document:
     graphs = [tree.sentence.graph or amr_style_graph(tree) for tree in trees]
     chains, taken = [], set[Mention]()
     for chain in document.chains:
-        found = (_node_mention(m, graphs[m.sentence], trees[m.sentence]) for m in chain.mentions)
+        found = (node_mention(m, graphs[m.sentence], trees[m.sentence]) for m in chain.mentions)
         nodes = list(dict.fromkeys(node for node in found if node and node not in taken))
         if len(nodes) > 1:
             taken.update(nodes)
@@ -28,7 +28,8 @@ def as_graph_document(document: Document) -> Document:
     return replace(document, sentences=sentences, chains=chains)
 
 
-def _node_mention(mention: Mention, graph: Graph, tree: Tree) -> Mention | None:
+def node_mention(mention: Mention, graph: Graph, tree: Tree) -> Mention | None:
+    """Return the node that stands for a mention of text, or None if the graph has none."""
     place = nodes_by_word(graph).get(mention.head)
     if place is not None and mention.words and mention.kind != "event":
         place = _entity(graph, place)
@@ -46,13 +47,12 @@ def _entity(graph: Graph, place: int) -> int:
     for frame, role, target in graph.edges:
         if (role, target) == ("ARG2", place) and graph.nodes[frame].concept in _ROLE_FRAMES:
             return next((t for source, r, t in graph.edges if (source, r) == (frame, "ARG0")), place)
-    # "teacher" is (person :ARG0-of teach-01), and "American" is (person :mod country).
+    # "teacher" is (person :ARG0-of teach-01), and "American" is (person :mod country). No word says "person".
     parent, role, _ = parents_in(graph).get(place, (place, "", 0))
-    if graph.nodes[parent].concept in ("person", "thing") and not graph.nodes[parent].words:
-        is_argument = role.startswith("ARG") and role.endswith("-of")
-        if is_argument or (role == "mod" and parent not in names_in(graph)):
-            return parent
-    return place
+    is_person, is_named = graph.nodes[parent].concept == "person", parent in names_in(graph)
+    is_argument = role.startswith("ARG") and role.endswith("-of") and (is_person or not is_named)
+    is_demonym = role == "mod" and is_person and not is_named
+    return parent if (is_argument or is_demonym) and not graph.nodes[parent].words else place
 
 
 def _coordination(graph: Graph, place: int) -> int | None:
