@@ -141,6 +141,7 @@ def _load_model(transformers: Any, folder: Path) -> Any:
         model, report = transformers.AutoModelForSeq2SeqLM.from_pretrained(
             folder,
             trust_remote_code=False,
+            local_files_only=True,
             weights_only=True,
             attn_implementation="eager",  # config.json could name a kernel to download and run
             dtype="float32",
