@@ -1,10 +1,9 @@
 """Builds the English statements about mentions that explanations and rules show."""
 
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from evocoref.voting.attributes import Attribute
 from evocoref.voting.heuristics import Heuristic
@@ -55,16 +54,20 @@ def listed(parts: Sequence[str], conjunction: str) -> str:
     return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
-def with_phrases(heuristics: Iterable[Heuristic], phrases: Path | Mapping[str, Any]) -> tuple[Heuristic, ...]:
-    """Give heuristics the clauses that describe their genes, from a TOML file or a mapping.
+def with_phrases(heuristics: Iterable[Heuristic], phrases: Path) -> tuple[Heuristic, ...]:
+    """Give heuristics the clauses that describe their genes, from a TOML file.
 
     A heuristic's entry is a string of clauses separated by " | ", or a table of such strings by vote.
+    A clause that recurs may be given by its name in the table `[CLAUSES]`.
     """
-    entries = tomllib.loads(phrases.read_text("utf-8")) if isinstance(phrases, Path) else phrases
+    entries = tomllib.loads(phrases.read_text("utf-8"))
+
+    def clauses(text: str) -> list[str]:
+        return [entries.get("CLAUSES", {}).get(clause, clause) for clause in text.split(" | ")]
 
     def described(heuristic: Heuristic) -> Heuristic:
         entry = entries[heuristic.name]
         by_vote = {"": entry} if isinstance(entry, str) else entry
-        return replace(heuristic, phrases={vote: clauses.split(" | ") for vote, clauses in by_vote.items()})
+        return replace(heuristic, phrases={vote: clauses(text) for vote, text in by_vote.items()})
 
     return tuple(described(heuristic) if heuristic.name in entries else heuristic for heuristic in heuristics)
