@@ -31,8 +31,6 @@ from evocoref.runtime.garbage import less_collection
 from evocoref.runtime.terminal import printable
 from evocoref.storage.folders import move_user_files
 
-__all__ = ["main"]
-
 COMMANDS = (
     resolve,
     search,

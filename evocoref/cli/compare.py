@@ -8,24 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evocoref.cli.common import out
+from evocoref.cli.common import number_table, out
 from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.resolving import Add, ParserName, Partial, Reading, Reparse, ResolvingJobs
+from evocoref.cli.score import METRIC_TITLES
 from evocoref.errors import EvocorefError, InputError
 from evocoref.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from evocoref.scoring.comparison import Difference, LinkChange
 
-_TITLES = {
-    "conll": "CoNLL",
-    "names": "Names",
-    "links": "Links",
-    "muc": "MUC",
-    "b3": "B3",
-    "ceafe": "CEAFe",
-    "lea": "LEA",
-}
 _OUTCOMES = ("mended", "broken", "still wrong")
 _FEW_DOCUMENTS = 10
 
@@ -101,15 +93,9 @@ def _record(change: "LinkChange") -> dict[str, Any]:
 
 
 def _print_scores(found: "dict[str, Difference]", first: str, second: str, documents: int) -> None:
-    from rich import box
-    from rich.table import Column, Table
-
-    titles = printable(first), printable(second), "Difference", "95% interval"
-    table = Table(
-        "F1", *(Column(title, justify="right", overflow="fold") for title in titles), box=box.SIMPLE
-    )
-    for name, title in _TITLES.items():
-        score = found[name]
+    table = number_table(["F1"], printable(first), printable(second), "Difference", "95% interval")
+    for name in ("conll", "names", "links", "muc", "b3", "ceafe", "lea"):
+        title, score = METRIC_TITLES.get(name, "CoNLL"), found[name]
         interval = f"{score.low:+.2f} to {score.high:+.2f}" if documents > 1 else ""
         table.add_row(
             title, f"{score.first:.2f}", f"{score.second:.2f}", f"{score.second - score.first:+.2f}", interval

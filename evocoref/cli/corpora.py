@@ -50,12 +50,12 @@ def _statistics(paths: list[Path]) -> "Statistics":
 
 
 def _list(as_json: bool) -> None:
-    from evocoref.training.datasets.bundled import bundled_folder
+    from evocoref.training.datasets.bundled import bundled_threads
     from evocoref.training.datasets.download import RELEASE, TREEBANKS
 
     entries = []
     for lang in _BUNDLED:
-        files = sorted(bundled_folder(lang).glob("threads*.jsonl"))
+        files = bundled_threads(lang)
         size = _statistics(files)
         about = f"{size.documents} threads, {size.posts} posts, model-written and model-labelled"
         entries.append((f"bundled-{lang}", lang, about, files))

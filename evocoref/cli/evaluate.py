@@ -3,28 +3,25 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from evocoref.cli.common import out
+from evocoref.cli.common import number_table, out
 from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.resolving import Partial, Reading, Resolving
-from evocoref.cli.score import Match, print_scores
+from evocoref.cli.score import AsJson, Match, Singletons, print_scores
 from evocoref.errors import InputError
-
-if TYPE_CHECKING:
-    from evocoref.scoring import Metric
 
 
 @with_flag_groups
 def evaluate(
     *,
     gold: Annotated[list[Path], typer.Argument(help="Labelled files or folders.")],
-    match: Annotated[Match, typer.Option(help="Pair mentions by heads or by whole spans.")] = Match.HEAD,
-    singletons: Annotated[bool, typer.Option("--singletons", help="Count chains of one mention.")] = False,
+    match: Match = "head",
+    singletons: Singletons = False,
     kinds: Annotated[bool, typer.Option("--by-kind", help="Add link scores by kind of anaphor.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
+    as_json: AsJson = False,
     partial: Partial = None,
     resolving: Resolving,
     reading: Reading,
@@ -44,7 +41,7 @@ def evaluate(
         pairs = list(judged(resolver, documents, **resolving.workers))
     if not pairs:
         raise InputError(where, None, "no document is in a language that has a model")
-    scores = scoring.score(((key, found.document) for key, found in pairs), match.value, singletons)
+    scores = scoring.score(((key, found.document) for key, found in pairs), match, singletons)
     found = by_kind(pairs).kinds if kinds else {}
     if as_json:
         extra = {"kinds": {kind: metric.to_json() for kind, metric in found.items()}} if kinds else {}
@@ -52,15 +49,7 @@ def evaluate(
         return
     print_scores(scores)
     if kinds:
-        _print_kinds(found)
-
-
-def _print_kinds(kinds: "dict[str, Metric]") -> None:
-    from rich import box
-    from rich.table import Column, Table
-
-    numbers = (Column(name, justify="right") for name in ("Gold links", "Precision", "Recall", "F1"))
-    table = Table("Anaphor", *numbers, box=box.SIMPLE)
-    for kind, metric in kinds.items():
-        table.add_row(kind, f"{metric.key_total:,.0f}", *(f"{x:.1f}" for x in metric.to_json().values()))
-    out.print(table)
+        table = number_table(["Anaphor"], "Gold links", "Precision", "Recall", "F1")
+        for kind, metric in found.items():
+            table.add_row(kind, f"{metric.key_total:,.0f}", *(f"{x:.1f}" for x in metric.to_json().values()))
+        out.print(table)

@@ -10,9 +10,8 @@ from typing import IO, Annotated, Any
 
 import typer
 
-from evocoref.cli.common import err
+from evocoref.cli.common import warn
 from evocoref.errors import EvocorefError
-from evocoref.runtime.terminal import printable
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")]
 
@@ -32,8 +31,7 @@ def _check_extension(path: Path, to: str) -> None:
     expected = _FORMATS_OF.get(path.suffix[1:].lower(), (to,))
     if to not in expected:
         fix = f"If you meant {expected[0]}, add --to {expected[0]}" if expected else "Rename it"
-        warning = f"{path} is written as {to}, which is not what {path.suffix} says. {fix}"
-        err.print(printable(warning), style="yellow", soft_wrap=True)
+        warn(f"{path} is written as {to}, which is not what {path.suffix} says. {fix}")
 
 
 @contextmanager
@@ -64,8 +62,7 @@ def output_file(path: Path | None, to: str, scratch: Path | None = None) -> Iter
                 raise
             fault, beside = error, _free_name(path) if path.exists() else None
     if fault:
-        kept = f"The results up to the fault are in {beside or path}"
-        err.print(printable(kept), style="yellow", soft_wrap=True)
+        warn(f"The results up to the fault are in {beside or path}")
         raise fault
 
 

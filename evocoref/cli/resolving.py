@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evocoref.cli import inputs
-from evocoref.cli.common import err
+from evocoref.cli.common import err, warn
 from evocoref.cli.flags import flag
 from evocoref.errors import EvocorefError, InputError
 from evocoref.resolution import Detail, Resolution
-from evocoref.runtime.terminal import printable
+from evocoref.runtime.terminal import counted, printable
 
 if TYPE_CHECKING:
     from evocoref.document import Document
@@ -57,29 +56,63 @@ ResolvingJobs = Annotated[
     flag("Workers", "How many workers; by default one for each core, where that is faster.", min=1),
 ]
 Scheduler = Annotated[str | None, flag("Workers", "A Dask scheduler's address.", metavar="ADDRESS")]
+MAX_SKIPS_SHOWN = 20
+
+
+def _column_flag(content: str) -> Any:
+    return flag("Input", f"The column or key with {content}.", metavar="NAME")
 
 
 @dataclass
 class Reading:
     """The flags that say how input files are read."""
 
-    skip_bad: inputs.SkipBad = False
-    format: inputs.Format = None
-    text_column: inputs.TextColumn = None
-    id_column: inputs.IdColumn = None
-    parent_column: inputs.ParentColumn = None
-    author_column: inputs.AuthorColumn = None
-    thread_column: inputs.ThreadColumn = None
-    lang_column: inputs.LangColumn = None
-    posts_key: inputs.PostsKey = None
-    include: inputs.Include = None
-    exclude: inputs.Exclude = None
+    skip_bad: Annotated[
+        bool, flag("Input", "Carry on past faulty posts, threads and files, and count them.", "--skip-bad")
+    ] = False
+    format: Annotated[
+        str | None,
+        flag(
+            "Input",
+            "Force a reader: conllu, conll2012, conllua, jsonlines, json, csv, text, or a plugin's.",
+            metavar="NAME",
+        ),
+    ] = None
+    text_column: Annotated[str | None, _column_flag("the text")] = None
+    id_column: Annotated[str | None, _column_flag("a post's id")] = None
+    parent_column: Annotated[str | None, _column_flag("parent ids")] = None
+    author_column: Annotated[str | None, _column_flag("the author")] = None
+    thread_column: Annotated[str | None, _column_flag("thread ids")] = None
+    lang_column: Annotated[str | None, _column_flag("the language")] = None
+    posts_key: Annotated[
+        str | None, flag("Input", "In JSON, the key that lists posts or replies.", metavar="NAME")
+    ] = None
+    include: Annotated[
+        list[str] | None,
+        flag("Input", "Read only matching files of a folder or ZIP archive.", metavar="PATTERN"),
+    ] = None
+    exclude: Annotated[
+        list[str] | None, flag("Input", "Leave out matching files or folders.", metavar="PATTERN")
+    ] = None
 
-    def options(self) -> AbstractContextManager["ReadOptions"]:
-        columns = {k.removesuffix("_column"): v for k, v in vars(self).items() if k.endswith("_column")}
-        return inputs.reading(
-            self.skip_bad, self.format, self.posts_key, self.include, self.exclude, **columns
-        )
+    @contextmanager
+    def options(self) -> Iterator["ReadOptions"]:
+        """Provide options for `read_documents`. Print each skipped fault, and at the end the counts."""
+        from evocoref.formats import ReadOptions
+
+        def show(fault: InputError) -> None:
+            if len(options.skipped) <= MAX_SKIPS_SHOWN:
+                warn(f"Skipped {fault}")
+
+        columns = {k.removesuffix("_column"): v for k, v in vars(self).items() if k.endswith("_column") and v}
+        options = ReadOptions(self.skip_bad, self.format, columns, show, posts_key=self.posts_key)
+        options.include, options.exclude = self.include or (), self.exclude or ()
+        yield options
+        if count := len(options.skipped):
+            shown = f"; the first {MAX_SKIPS_SHOWN} are shown" if count > MAX_SKIPS_SHOWN else ""
+            warn(f"Skipped {counted(count, 'fault')} in the input{shown}.")
+        if (tally := options.tally).formats or tally.left_out or tally.detected:
+            err.print(printable(str(tally)), soft_wrap=True)
 
 
 @dataclass
@@ -126,10 +159,10 @@ class Resolving:
         yield resolver
         if passed := resolver.passed_through:
             counts = ", ".join(f"{count:,} in {lang}" for lang, count in passed.most_common())
-            threads = "thread" if passed.total() == 1 else "threads"
-            message = f"Passed through {passed.total():,} {threads} in a language without a model: {counts}."
-            hint = "If those tags are wrong, add --lang and --force-lang."
-            err.print(printable(f"{message} {hint}"), style="yellow", soft_wrap=True)
+            warn(
+                f"Passed through {counted(passed.total(), 'thread')} in a language without a model: {counts}. "
+                "If those tags are wrong, add --lang and --force-lang."
+            )
 
 
 @dataclass

@@ -12,14 +12,13 @@ import xxhash
 
 import evocoref
 from evocoref import registry
-from evocoref.cli.common import err
+from evocoref.cli.common import warn
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.inputs import list_files
 from evocoref.resolving.journal import ChangedInputError, Journal
 from evocoref.resolving.settings import ResolverSettings
 from evocoref.runtime.files import STDIN
 from evocoref.runtime.guards import sole_writer
-from evocoref.runtime.terminal import printable
 from evocoref.storage.files import WriteError
 
 _HEADER = "run"
@@ -90,7 +89,7 @@ def open_journal(
             if isinstance(error, InputError) or journal.read(0) is None:
                 shutil.rmtree(journal.folder, ignore_errors=True)
             elif not isinstance(error, ChangedInputError):
-                err.print("To continue from here, run the same command with --resume", style="yellow")
+                warn("To continue from here, run the same command with --resume")
             raise
         shutil.rmtree(journal.folder, ignore_errors=True)
 
@@ -107,8 +106,7 @@ def _prepare(journal: Journal, output: Path, header: dict[str, str], piped: bool
         for unfinished in journal.folder.glob(".*.partial"):
             unfinished.unlink()
         if not journal.resume:  # its batches stay, so forgetting the flag loses nothing
-            hint = f"Starting {output} again. To continue its interrupted run, stop and add --resume"
-            err.print(printable(hint), style="yellow", soft_wrap=True)
+            warn(f"Starting {output} again. To continue its interrupted run, stop and add --resume")
         return
     if journal.folder.exists():
         shutil.rmtree(journal.folder)

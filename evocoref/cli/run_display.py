@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
-from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.table import Column, Table
 
-from evocoref.cli.common import err, out
+from evocoref.cli.common import err, number_table, out, warn
 from evocoref.evolution import Generation
 from evocoref.reports.plots import FITNESS_NAMES
 from evocoref.reports.rule_rows import RuleRow
@@ -66,7 +64,7 @@ def print_run(run: Run) -> None:
         out.print(
             f"The {GENES_SHOWN} of {len(run.weights):,} genes that moved most; report.html has them all."
         )
-    weights = _table(["Gene"], before, "Evolved")
+    weights = number_table(["Gene"], before, "Evolved")
     for gene in genes:
         weights.add_row(printable(gene), f"{run.baseline[gene]:+.3f}", f"{run.weights[gene]:+.3f}")
     out.print(weights)
@@ -103,7 +101,7 @@ def show_sweep_run(run: SweepRun, done: int, total: int) -> None:
 def print_sweep(sweep: "Sweep") -> None:
     if sweep.runs:
         names = list(sweep.runs[0].point)
-        table = _table(names, "Runs", *SWEEP_HEADINGS.values())
+        table = number_table(names, "Runs", *SWEEP_HEADINGS.values())
         for row in sweep.summary:
             scores = (
                 f"{row[score]:.1f}" + (f" ± {row[f'{score}_sd']:.1f}" if row["runs"] > 1 else "")
@@ -116,7 +114,7 @@ def print_sweep(sweep: "Sweep") -> None:
 
 
 def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) -> None:
-    table = _table([title], "Weight", "Fires on", "Worth")
+    table = number_table([title], "Weight", "Fires on", "Worth")
     for row in rows:
         text = row.sentence if record["command"] == "discover" else f"{row.name}: {row.sentence}"
         table.add_row(printable(text), f"{row.weight:+.2f}", f"{row.share:.1%}", f"{row.worth:.2f}")
@@ -125,7 +123,9 @@ def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) 
 
 
 def print_scores(scores: Mapping[str, Scores], record: Mapping[str, Any]) -> None:
-    table = _table([f"On {scored_on(record)}"], "Link precision", "Recall", "F1", "CoNLL F1", "Names F1")
+    table = number_table(
+        [f"On {scored_on(record)}"], "Link precision", "Recall", "F1", "CoNLL F1", "Names F1"
+    )
     for name, found in scores.items():
         figures = (*found.links.to_json().values(), found.conll, found.names.f1)
         table.add_row(ROWS[name], *(f"{figure:.1f}" for figure in figures))
@@ -140,12 +140,5 @@ def end_command(command: str, path: Path, written: str, interrupted: bool) -> No
     if written:
         err.print(f"Wrote {written} in {folder}", soft_wrap=True)
     if interrupted:
-        advice = f"Interrupted. To carry on: evocoref {command} --out {folder} --resume"
-        err.print(advice, style="yellow", soft_wrap=True)
+        warn(f"Interrupted. To carry on: evocoref {command} --out {folder} --resume")
         raise typer.Exit(130)
-
-
-def _table(texts: Sequence[str], *numbers: str) -> Table:
-    """A table with some columns of text, and then some of numbers."""
-    columns = (Column(name, overflow="fold") for name in texts)
-    return Table(*columns, *(Column(name, justify="right") for name in numbers), box=box.SIMPLE)

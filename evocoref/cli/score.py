@@ -1,33 +1,30 @@
 """`evocoref score`: compare a response's chains with a key's."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from evocoref.cli.common import err, out
+from evocoref.cli.common import err, number_table, out
 from evocoref.document import ROOT, Document
 from evocoref.errors import InputError
 
 if TYPE_CHECKING:
     from evocoref.scoring import Scores
 
-
-class Match(StrEnum):
-    HEAD = "head"
-    EXACT = "exact"
+Match = Annotated[Literal["head", "exact"], typer.Option(help="Pair mentions by heads or by whole spans.")]
+Singletons = Annotated[bool, typer.Option("--singletons", help="Count chains of one mention.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
+METRIC_TITLES = {"muc": "MUC", "b3": "B3", "ceafe": "CEAFe", "lea": "LEA", "links": "Links", "names": "Names"}
 
 
 def score(
     key: Annotated[Path, typer.Argument(help="The gold labels: CoNLL-U, CoNLL-2012, brackets or graphs.")],
     response: Annotated[Path, typer.Argument(help="The chains to score, over the same words.")],
-    match: Annotated[
-        Match, typer.Option(help="Pair mentions by their heads or by whole spans.")
-    ] = Match.HEAD,
-    singletons: Annotated[bool, typer.Option("--singletons", help="Count chains of one mention.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
+    match: Match = "head",
+    singletons: Singletons = False,
+    as_json: AsJson = False,
     lang: Annotated[str | None, typer.Option(help="The language of bracket files that name none.")] = None,
 ) -> None:
     """Score predicted chains against gold labels: MUC, B³, CEAFe, LEA, links and CoNLL."""
@@ -42,32 +39,20 @@ def score(
     if not any(document.chains for document in responses):
         err.print("The response has no coreference labels, so every score is 0.")
     chains = (chain for document in (*keys, *responses) for chain in document.chains)
-    if match == Match.HEAD and any(mention.head == ROOT for chain in chains for mention in chain.mentions):
+    if match == "head" and any(mention.head == ROOT for chain in chains for mention in chain.mentions):
         err.print("Some mentions have neither a head nor a tree: those match by exact span.")
-    scores = scoring.score(pairs, match.value, singletons)
+    print_scores(scoring.score(pairs, match, singletons), as_json)
+
+
+def print_scores(scores: "Scores", as_json: bool = False) -> None:
     if as_json:
         print(json.dumps(scores.to_json()))
-    else:
-        print_scores(scores)
-
-
-def print_scores(scores: "Scores") -> None:
-    from rich import box
-    from rich.table import Column, Table
-
-    columns = (Column(name, justify="right") for name in ("Precision", "Recall", "F1"))
-    table = Table("Metric", *columns, box=box.SIMPLE)
-    metrics = {
-        "MUC": scores.muc,
-        "B3": scores.b3,
-        "CEAFe": scores.ceafe,
-        "LEA": scores.lea,
-        "Links": scores.links,
-    }
-    if scores.names.key_total or scores.names.response_total:  # a graph has no pronoun to name
-        metrics["Names"] = scores.names
-    for name, metric in metrics.items():
-        table.add_row(name, *(f"{value:.2f}" for value in (metric.precision, metric.recall, metric.f1)))
+        return
+    table = number_table(["Metric"], "Precision", "Recall", "F1")
+    for name, title in METRIC_TITLES.items():
+        metric = getattr(scores, name)
+        if name != "names" or metric.key_total or metric.response_total:  # a graph has no pronoun to name
+            table.add_row(title, *(f"{value:.2f}" for value in metric.to_json().values()))
     table.add_row("CoNLL", "", "", f"{scores.conll:.2f}", style="bold")
     out.print(table)
 

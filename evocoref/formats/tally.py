@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evocoref.document import Document
+from evocoref.runtime.terminal import counted
 
 NAMES_SHOWN = 3
 _SHOWN_FIELDS = ("text", "id", "parent", "author", "thread", "lang", "quoted", "repost")
@@ -58,17 +59,13 @@ class Tally:
         source = f" from {', '.join(self.formats)}" * bool(self.formats) + f" ({columns})" * bool(columns)
         left_out = +self.left_out
         parts = [
-            f"Read {_counted(self.posts, 'post')} in {_counted(self.threads, 'thread')}{source}",
+            f"Read {counted(self.posts, 'post')} in {counted(self.threads, 'thread')}{source}",
             f"Replies whose parent is absent: {self.orphans:,}",
             f"Posts without text: {self.empty:,}" * bool(self.empty),
             f"Left out: {left_out.total():,}" + f" ({_listed(left_out)})" * bool(left_out),
             f"Language detected, by thread: {_listed(self.detected)}" * bool(self.detected),
         ]
         return ". ".join(filter(None, parts)) + "."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _listed(counts: Counter[str]) -> str:

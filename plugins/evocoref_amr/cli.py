@@ -1,18 +1,17 @@
 """`evocoref amr`: pretrain and train the network, and score the baselines."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from evocoref.cli.common import err
 from evocoref.cli.flags import flag, with_flag_groups
+from evocoref.cli.score import AsJson, print_scores
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref_amr.settings import GraphDesign, GraphSchedule
@@ -25,17 +24,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Coreference over AMR and UMR graphs: VG-AMRCoref.", no_args_is_help=True)
 
 EVERY_NTH_IS_DEV = 20
-
-
-class EncoderKind(StrEnum):
-    GAT = "gat"
-    GCN = "gcn"
-    GRN = "grn"
-
-
-class Baseline(StrEnum):
-    STRING_MATCH = "string-match"
-    PIPELINE = "pipeline"
+EncoderKind = Literal["gat", "gcn", "grn"]
 
 
 def _network(help: str, *names: str, default: object = None) -> Any:
@@ -123,24 +112,20 @@ def train(
 def baseline(
     gold: Annotated[list[Path], typer.Argument(help="UMR or MS-AMR files or folders, with chains.")],
     kind: Annotated[
-        Baseline, typer.Option(help="Link equal concepts, or follow a text model's chains.")
-    ] = Baseline.STRING_MATCH,
+        Literal["string-match", "pipeline"],
+        typer.Option(help="Link equal concepts, or follow a text model's chains."),
+    ] = "string-match",
     model: Annotated[str, typer.Option(help="The pipeline's text model.")] = "en",
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score a baseline that learns nothing from graphs."""
-    from evocoref.cli.score import print_scores
     from evocoref.resolving.resolver import load
     from evocoref.scoring import score
     from evocoref_amr.baselines import pipeline, string_match
 
     documents = _read(gold, labelled=True)
-    responses = string_match(documents) if kind == Baseline.STRING_MATCH else pipeline(documents, load(model))
-    scores = score(zip(documents, responses, strict=True))
-    if as_json:
-        print(json.dumps(scores.to_json()))
-    else:
-        print_scores(scores)
+    responses = string_match(documents) if kind == "string-match" else pipeline(documents, load(model))
+    print_scores(score(zip(documents, responses, strict=True)), as_json)
 
 
 def _read(paths: list[Path], labelled: bool) -> list[Document]:

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from labelled_samples import conllu
 
-from evocoref.cli import inputs
+from evocoref.cli.resolving import Reading
 from evocoref.document import Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import ReadOptions, documents_from, read_documents
@@ -167,7 +167,7 @@ def test_skip_bad_carries_on_and_counts(tmp_path, capsys):
     saved(tmp_path, json_lines(CYCLE) + broken + json_lines([post("9")]), "a")
     saved(tmp_path, b"PK\x03\x04\xff\xfe\0\0", "b")
     saved(tmp_path, "id,text\n10,Too,many\n11,Fine\n", "c")
-    with inputs.reading(skip_bad=True) as options:
+    with Reading(skip_bad=True).options() as options:
         assert [each.id for each in read_documents([tmp_path], options=options)] == ["1", "5", "9", "11"]
     places = [(fault.source[-1], fault.line) for fault in options.skipped]
     assert places == [("a", 6), ("a", 7), ("a", 8), ("b", None), ("c", 2), ("a", 2)]
