@@ -130,9 +130,11 @@ def any_language(code: str, learned: Mapping[str, Any] | None = None) -> "Langua
     return language(code)
 
 
-def language_folders() -> list[Path]:
-    """List the folders of the installed languages' code and models, without importing them."""
-    return sorted({folder for entry in _entries(LANGUAGES).values() for folder in _package_folders(entry)})
+def installed_files() -> list[Path]:
+    """List the code, word lists and models of the core and of the languages, without importing them."""
+    languages = {folder for entry in _entries(LANGUAGES).values() for folder in _package_folders(entry)}
+    folders = Path(__file__).parent, *sorted(languages)
+    return [path for folder in folders for path in sorted(folder.rglob("*.*")) if ".pyc" not in path.name]
 
 
 def is_graph_language(code: str | None) -> bool:

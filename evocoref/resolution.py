@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from evocoref.document import Chain, Document, Mention
 
-__all__ = ["Decision", "Link", "Option", "Resolution", "Vote"]
-
 
 class Detail(IntEnum):
     """How much a resolution holds. Each level includes those before it."""

@@ -10,11 +10,10 @@ from typing import Any
 
 import xxhash
 
-import evocoref
 from evocoref import registry
 from evocoref.cli.common import warn
 from evocoref.errors import EvocorefError, InputError
-from evocoref.formats.inputs import list_files
+from evocoref.formats.folders import list_files
 from evocoref.resolving.journal import ChangedInputError, Journal
 from evocoref.resolving.settings import ResolverSettings
 from evocoref.runtime.files import STDIN
@@ -41,13 +40,10 @@ def _fingerprint(inputs: list[Path], settings: ResolverSettings, flags: Mapping[
     if model := settings.model:
         models = [model, *sorted(model.parent.glob("*.safetensors"))]
         models += model.parent.glob("rules.txt") if model.name == "model.json" else ()
-    folders = [Path(evocoref.__file__).parent, *registry.language_folders()]
     files: dict[str, Iterable[Path | None]] = {
         "the input": list_files(inputs),
         "the model": models,
-        "the installed code and models": [
-            path for folder in folders for path in sorted(folder.rglob("*.*")) if ".pyc" not in path.name
-        ],
+        "the installed code and models": registry.installed_files(),
         "the file of --parser": [Path(settings.parser.partition(":")[2])],
         "the file of --labels": [settings.labels],
         "the file of --slang": [settings.slang],

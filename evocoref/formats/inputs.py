@@ -16,7 +16,7 @@ from evocoref.formats.columns import find_columns
 from evocoref.formats.corpora.brackets import read_marks
 from evocoref.formats.corpora.standoff import ReferentLabel, StandoffLabels, warn_of_absent
 from evocoref.formats.entries import Entry, Item, with_source
-from evocoref.formats.folders import list_files as list_files
+from evocoref.formats.folders import list_files
 from evocoref.formats.options import ReadOptions
 from evocoref.formats.posts import read_posts
 from evocoref.formats.readers import text_document

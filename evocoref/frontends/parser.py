@@ -4,11 +4,11 @@ import hashlib
 import json
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from evocoref.document import Document, Sentence, Word
 from evocoref.frontends.masking import Edit, Kind, Masker, passages
@@ -17,6 +17,7 @@ from evocoref.frontends.settings import Parsing
 from evocoref.frontends.slang import read_slang
 from evocoref.frontends.trees import mend_entities, reorder
 from evocoref.frontends.unmasking import Masked, add_leaves, annotate_from_edit
+from evocoref.runtime.batching import batches_of
 
 VERSION = 3  # increase it when parses change, so that cached ones are not used
 _BATCH_CHARACTERS = 20_000
@@ -24,8 +25,6 @@ _TREEBANK_ESCAPES = {  # of the Penn Treebank and OntoNotes
     **dict(zip("-LRB- -RRB- -LSB- -RSB- -LCB- -RCB-".split(), "()[]{}", strict=True)),
     **{f"/{mark}": mark for mark in ".?-"},
 }
-
-T = TypeVar("T")
 
 
 class _Passage(NamedTuple):
@@ -65,10 +64,10 @@ class Parser(ABC):
         masker = Masker(self.parsing, self._slang)
         raw = [document for document in documents if not document.sentences]
         given = [s for s in _text_sentences(documents) if reparse or not s.parsed]
-        for sentences in _batches(given, _length):
+        for sentences in batches_of(given, _length, _BATCH_CHARACTERS):
             self._parse_given(sentences, masker)
         found = (passage for document in raw for passage in self._passages(document, masker))
-        for batch in _batches(found, lambda passage: len(passage.masked.source)):
+        for batch in batches_of(found, lambda passage: len(passage.masked.source), _BATCH_CHARACTERS):
             for passage, sentences in zip(batch, self._parse_passages(batch), strict=True):
                 for sentence in sentences:
                     sentence.post = passage.post
@@ -77,7 +76,7 @@ class Parser(ABC):
     def add_entities(self, documents: list[Document]) -> None:
         """Find the named entities of parsed documents that have none, with the language's spaCy model."""
         untagged = [d for d in documents if not any(word.entity for s in d.sentences for word in s.words)]
-        for sentences in _batches(_text_sentences(untagged), _length):
+        for sentences in batches_of(_text_sentences(untagged), _length, _BATCH_CHARACTERS):
             tag_entities(sentences, self.parsing)
 
     def _passages(self, document: Document, masker: Masker) -> Iterator[_Passage]:
@@ -180,18 +179,6 @@ def _text_sentences(documents: list[Document]) -> Iterator[Sentence]:
 
 def _length(sentence: Sentence) -> int:
     return 5 * len(sentence.words)
-
-
-def _batches(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
-    batch, total = [], 0
-    for item in items:
-        batch.append(item)
-        total += length(item)
-        if total >= _BATCH_CHARACTERS:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def _account(handle: str) -> str:

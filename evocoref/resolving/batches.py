@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from evocoref.document import Document
+from evocoref.runtime.batching import batches_of
 
 Batches = Iterator[list[Document]]
 
@@ -11,15 +12,9 @@ _POST_COST, _NODE_COST = 20, 10  # the fixed cost of each, in characters
 
 
 def batches(documents: Iterable[Document], characters: int | None = None) -> Batches:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += sum(len(post.text) + _POST_COST for post in document.posts)
-        size += _NODE_COST * sum(
-            len(sentence.graph.nodes) for sentence in document.sentences if sentence.graph
-        )
-        if size >= (characters or BATCH_CHARACTERS):
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return batches_of(documents, _size, characters or BATCH_CHARACTERS)
+
+
+def _size(document: Document) -> int:
+    nodes = sum(len(sentence.graph.nodes) for sentence in document.sentences if sentence.graph)
+    return sum(len(post.text) + _POST_COST for post in document.posts) + _NODE_COST * nodes

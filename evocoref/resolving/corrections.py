@@ -5,21 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from evocoref.document import Document, Mark, Mention
 from evocoref.formats.corpora.anchoring import Anchors
-from evocoref.formats.corpora.standoff import ReferentLabel, Span, fitting, read_labels, warn_of_absent
+from evocoref.formats.corpora.standoff import ReferentLabel, Span, fitting, warn_of_absent
 from evocoref.linguistics.anaphors import is_nominal, wording
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolution import LikelyEdges, Link, MentionFeatures, Resolution
 from evocoref.resolving.namer import build_resolution, chain_roots
 
 Corrections = dict[str, list[ReferentLabel]]  # by thread
-
-
-def read_corrections(path: Path) -> Corrections:
-    return by_thread(read_labels(path))
 
 
 def by_thread(referents: Iterable[ReferentLabel]) -> Corrections:

@@ -11,11 +11,12 @@ from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError
 from evocoref.formats import documents_from
 from evocoref.formats.columns import SYNONYMS
+from evocoref.formats.corpora.standoff import read_labels
 from evocoref.formats.frames import Frame, is_frame
 from evocoref.formats.inputs import documents_in
 from evocoref.resolution import Detail, Resolution
 from evocoref.resolving.batches import batches
-from evocoref.resolving.corrections import read_corrections
+from evocoref.resolving.corrections import by_thread
 from evocoref.resolving.journal import Journal
 from evocoref.resolving.loading import Models
 from evocoref.resolving.routing import Router
@@ -37,7 +38,7 @@ class Resolver:
     """
 
     def __init__(self, settings: ResolverSettings) -> None:
-        self.corrections = read_corrections(settings.labels) if settings.labels else {}
+        self.corrections = by_thread(read_labels(settings.labels)) if settings.labels else {}
         self.models = Models(settings)
         self.router = Router(self.models)
         self.lang, self.detected = self.models.lang, self.router.detected

@@ -9,7 +9,7 @@ from evocoref import registry
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import ReadOptions, read_documents
-from evocoref.formats.inputs import list_files
+from evocoref.formats.folders import list_files
 from evocoref.resolving.settings import ResolverSettings
 
 
@@ -25,9 +25,7 @@ class Export:
         files = list_files(self.paths)
         if not all(path.is_file() for path in files):
             raise EvocorefError("review reads its input again, so it needs files. Save the input as one")
-        folders = [Path(__file__).parents[1], *registry.language_folders()]
-        files += sorted(path for folder in folders for path in folder.rglob("*.*") if path.suffix != ".pyc")
-        files += list_files(self.settings.files)
+        files += [*registry.installed_files(), *list_files(self.settings.files)]
         stamps = [(str(path.resolve()), (stat := path.stat()).st_size, stat.st_mtime_ns) for path in files]
         reading = replace(self.options, on_skip=None, skipped=[])
         return hashlib.sha256(ascii((stamps, reading, self.settings)).encode()).hexdigest()[:32]

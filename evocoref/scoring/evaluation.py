@@ -1,8 +1,8 @@
 """Resolving labelled documents, and pairing each result with its labels."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import tee
 from typing import Any
 
 from evocoref.document import Document
@@ -19,15 +19,8 @@ def judged(
 
     Documents whose language has no model are left out. `workers` go to `Resolver.pipe`.
     """
-    waiting: deque[Document] = deque()
-
-    def remembered() -> Iterator[Document]:
-        for document in gold:
-            waiting.append(document)
-            yield document
-
-    for resolution in resolver.pipe(remembered(), detail=Detail.CHAINS, **workers):
-        key = waiting.popleft()
+    keys, documents = tee(gold)
+    for resolution, key in zip(resolver.pipe(documents, detail=Detail.CHAINS, **workers), keys, strict=True):
         if resolution.document.lang in resolver.passed_through:
             continue
         if not key.sentences:

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 def open_network(folder: Path) -> "NetworkResolver":
     """Open a network as a resolver. This is the entry point `vgae`."""
     from evocoref_amr.network.resolver import NetworkResolver
+    from evocoref_amr.network.storage import load_trained, network_path
 
-    return NetworkResolver.load(folder)
+    return NetworkResolver(load_trained(network_path(folder)).network)
 
 
 class GraphNetworks:

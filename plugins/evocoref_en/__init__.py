@@ -12,8 +12,6 @@ from evocoref_en.grammar import GRAMMAR
 from evocoref_en.parsing import PARSING
 from evocoref_en.rewriting import REWRITER
 
-__all__ = ["ENGLISH"]
-
 HEURISTICS = with_phrases(heuristics_in(votes), Path(__file__).with_name("phrases.toml"))
 FULL = full_set("English", HEURISTICS, (), gradient={"l2": 200.0, "false_new": 2.0})
 

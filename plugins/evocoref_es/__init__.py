@@ -12,8 +12,6 @@ from evocoref_es.grammar import GRAMMAR
 from evocoref_es.parsing import PARSING
 from evocoref_es.rewriting import REWRITER
 
-__all__ = ["SPANISH"]
-
 PHRASES = Path(__file__).with_name("phrases.toml")
 HEURISTICS = with_phrases(heuristics_in(votes), PHRASES)
 DOUBLING = with_phrases(heuristics_in(doubling_votes), PHRASES)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +16,6 @@ from evocoref_neural.storage import as_arrays, grouped_arrays, read_tensors, wri
 WARM_UP_STEPS = 30
 
 History = list[dict[str, float]]  # a row for each epoch: its number, each loss term a document, and "dev"
-Item = TypeVar("Item")
 
 log = logging.getLogger("evocoref")
 
@@ -127,16 +126,3 @@ def best_epoch(history: History) -> dict[str, float]:
 def warmed_up_rate(peak: float, step: int, decay: float) -> float:
     """The learning rate at a step, counted from 1. It rises to `peak`, and never exceeds `decay * peak`."""
     return peak * min(step / WARM_UP_STEPS, 1, decay)
-
-
-def batches_of(items: Iterable[Item], size_of: Callable[[Item], int], batch_size: int) -> list[list[Item]]:
-    """Split the items, in their order, into batches whose sizes add up to at least `batch_size`."""
-    batches: list[list[Item]] = []
-    size = batch_size
-    for item in items:
-        if size >= batch_size:
-            batches.append([])
-            size = 0
-        batches[-1].append(item)
-        size += size_of(item)
-    return batches

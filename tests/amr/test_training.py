@@ -13,6 +13,7 @@ from evocoref.resolving.resolver import load
 from evocoref.scoring import score
 from evocoref_amr.baselines import pipeline, string_match
 from evocoref_amr.corpus import read_graphs
+from evocoref_amr.entry import open_network
 from evocoref_amr.network.examples import GraphExample, NodeVocabulary
 from evocoref_amr.network.model import AmrCorefNetwork
 from evocoref_amr.network.resolver import NetworkResolver
@@ -138,7 +139,7 @@ def test_a_frozen_encoder_from_a_folder_reaches_the_nodes(tmp_path):
     BertModel(config).save_pretrained(tmp_path / "bert")
     flags = ["--bert", tmp_path / "bert", "--epochs", 2, "--folds", 0, "--out", tmp_path / "model"]
     assert run("amr", "train", DATA / "police.xml", *write_stories(tmp_path / "unaligned", 1), *flags) == 0
-    network = NetworkResolver.load(tmp_path / "model").network
+    network = open_network(tmp_path / "model").network
     graph = network.tensors(GraphExample.of(read(DATA / "police.xml")[0]))
     assert graph.states.shape == (9, 8)
     assert not torch.equal(network.encode(graph).z, network.encode(graph._replace(states=graph.states * 0)).z)

@@ -19,8 +19,6 @@ from evocoref.voting.universal import (
     structure,
 )
 
-__all__ = ["CHAINS", "CONVERSATION", "UNIVERSAL"]
-
 _PHRASES = Path(__file__).with_name("phrases.toml")
 
 UNIVERSAL = with_phrases(

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from evocoref.document import Document
 from evocoref_amr.formats import amr, msamr, umr
 
-__all__ = ["MSAMR", "PENMAN", "UMR"]
-
 
 class GraphFormat(NamedTuple):
     recognises: Callable[[str], bool]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 import torch
 
@@ -13,7 +12,6 @@ from evocoref_amr.chains import with_links
 from evocoref_amr.network.examples import GraphExample, GraphTensors
 from evocoref_amr.network.model import AmrCorefNetwork
 from evocoref_amr.network.scorer import NodeScores
-from evocoref_amr.network.storage import load_trained, network_path
 from evocoref_amr.pairs import feature_labels
 from evocoref_amr.rewriting import REWRITER
 from evocoref_neural.devices import one_thread
@@ -26,10 +24,6 @@ RUNNERS_UP = 3
 class NetworkResolver:
     def __init__(self, network: AmrCorefNetwork) -> None:
         self.network = network
-
-    @classmethod
-    def load(cls, folder: Path) -> "NetworkResolver":
-        return cls(load_trained(network_path(folder)).network)
 
     def pipe(self, documents: Iterable[Document], detail: Detail = Detail.VOTES) -> list[Resolution]:
         return [self._resolve(replace(document, chains=[]), detail) for document in documents]

@@ -10,8 +10,6 @@ from evocoref_en.parsing.ud_names import restore_names
 from evocoref_en.parsing.ud_tags import retag
 from evocoref_en.parsing.ud_trees import restructure
 
-__all__ = ["PARSING"]
-
 _ARTICLES = "a an the my your our their"
 _LINKING = f"{_ARTICLES} its about against and at by for from in into is are of on or to with without"
 _OPENING = f"""{_ARTICLES} i you he she it we they this that these those there what why how where when who

@@ -7,8 +7,6 @@ from evocoref_es.parsing.accents import restore_accents
 from evocoref_es.parsing.multiwords import split
 from evocoref_es.parsing.verbs import correct_verbs
 
-__all__ = ["PARSING"]
-
 _DETERMINERS = "el un una unos unas mi mis tu tus su sus"
 _LINKING = f"""{_DETERMINERS} la los las este esta a al con contra de del desde en entre hacia hasta para por
     sin sobre y e o es son"""

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
+from evocoref.runtime.batching import Item, batches_of
 from evocoref.voting.networks import GraphBuilder
 from evocoref_neural.devices import choose_device, seeded
 from evocoref_neural.encoder.reader import EncoderOutput
@@ -27,7 +28,7 @@ from evocoref_neural.linking.network import FORMAT_VERSION, LinkingNetwork
 from evocoref_neural.storage import as_arrays, grouped_arrays
 from evocoref_neural.text.inputs import fingerprint
 from evocoref_neural.text.labels import LabelledMentions, labelled_mentions, mention_graphs
-from evocoref_neural.training import Item, TrainingStep, batches_of, fit, warmed_up_rate
+from evocoref_neural.training import TrainingStep, fit, warmed_up_rate
 
 MENTIONS_PER_BATCH = 300  # short documents share a batch
 SAMPLED_DOCUMENTS, PRETRAINING_EPOCHS = 600, 2  # for the standardiser and the graph encoder
@@ -146,7 +147,7 @@ def _train(
     """Train with a linear decay, and return the weights. They are rounded in place to float16."""
     epochs = design.epochs
     shuffled = (item for _ in range(epochs) for item in rng.sample(items, len(items)))
-    batches = batches_of(shuffled, mentions_in, MENTIONS_PER_BATCH)  # one may span two epochs
+    batches = list(batches_of(shuffled, mentions_in, MENTIONS_PER_BATCH))  # one may span two epochs
 
     def steps_of(epoch: int) -> Iterator[TrainingStep]:
         for step in range((epoch - 1) * len(batches) // epochs, epoch * len(batches) // epochs):

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch.utils.data import DataLoader
 
+from evocoref.runtime.batching import batches_of
 from evocoref_neural.encoder.reader import Encoder
 from evocoref_neural.naming.batches import (
     EncoderBatch,
@@ -22,7 +23,6 @@ from evocoref_neural.naming.batches import (
 from evocoref_neural.naming.examples import NamingExample
 from evocoref_neural.naming.metrics import f1_scores
 from evocoref_neural.naming.module import NamingModule
-from evocoref_neural.training import batches_of
 
 LOADER_PROCESSES = 3  # enough to keep a GPU busy
 INFERENCE_PIECES = 8192  # the size of a batch that needs no gradients
@@ -63,7 +63,7 @@ def _collate(encoder: Encoder, parts: Sequence[ExamplePart]) -> list[Any]:
 
 def option_scores(module: NamingModule, parts: Sequence[ExamplePart]) -> Iterator[NDArray]:
     """For each part, the scores of its options."""
-    batches = batches_of(parts, ExamplePart.size, INFERENCE_PIECES)
+    batches = list(batches_of(parts, ExamplePart.size, INFERENCE_PIECES))
     for batch, tensors in zip(batches, on_device(module, batches), strict=True):
         with torch.no_grad(), module.mixed_precision():
             scores = module.eval()(*tensors).cpu().numpy()

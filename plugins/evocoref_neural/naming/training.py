@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 
 from evocoref.errors import EvocorefError
+from evocoref.runtime.batching import batches_of
 from evocoref_neural.curves import write_curves
 from evocoref_neural.folds import digest_of
 from evocoref_neural.naming.batches import ExamplePart
@@ -16,7 +17,7 @@ from evocoref_neural.naming.design import NamingDesign, NamingSchedule
 from evocoref_neural.naming.examples import NamingExample
 from evocoref_neural.naming.module import NamingModule, loss
 from evocoref_neural.naming.running import evaluate, on_device, prepared_parts
-from evocoref_neural.training import History, TrainingCheckpoint, TrainingStep, batches_of, fit
+from evocoref_neural.training import History, TrainingCheckpoint, TrainingStep, fit
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 WARM_UP_SHARE = 0.06
@@ -49,7 +50,7 @@ def train_naming_network(
         rng = random.Random(f"{schedule.seed} {epoch}")
         parts = [part for text in parses.values() for part in rng.choice(text)]
         rng.shuffle(parts)
-        return batches_of(parts, ExamplePart.size, schedule.batch_pieces)
+        return list(batches_of(parts, ExamplePart.size, schedule.batch_pieces))
 
     def steps_of(epoch: int) -> Iterator[TrainingStep]:
         torch.manual_seed(1000 * schedule.seed + epoch)
