@@ -39,7 +39,7 @@ class Model:
 
     @property
     def first_pass_weights(self) -> Mapping[str, float]:
-        """The weights that build the chains for a second pass. A model with one pass is its own first."""
+        """The weights that build the chains for a second pass, or `weights` if the model has one pass."""
         return self.first_pass or self.weights
 
     @classmethod

@@ -34,7 +34,7 @@ def sentiment_model(name: str) -> Sentiment:
     if not signs.keys() <= {label[:3].lower() for label in classify.model.config.label2id}:
         raise SystemExit(f"{name} has no labels for positive and negative. Choose another --sentiment")
     return lambda texts: [
-        sum(signs.get(own["label"][:3].lower(), 0) * own["score"] for own in scores)
+        sum(signs.get(result["label"][:3].lower(), 0) * result["score"] for result in scores)
         for scores in classify(texts)
     ]
 
@@ -55,7 +55,7 @@ def by_day(hits: list[Hit], sentiment: Sentiment, column: str) -> dict[date, lis
 
 def plot(days: dict[date, list[tuple[float, bool]]], title: str, path: Path) -> None:
     def means(posts: Iterable[list[float]]) -> list[float]:
-        return [mean(own) if own else float("nan") for own in posts]
+        return [mean(values) if values else float("nan") for values in posts]
 
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
     axes: Any = figure.subplots()

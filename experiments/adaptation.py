@@ -34,7 +34,7 @@ def main() -> None:
     genes, fitted = plan.train.ballots.genes, plan.starting_weights()
     assert plan.held_out and fitted is not None
     threads = load_gold([bundled_parses(options.lang)])
-    own, others, dev = (
+    user_data, others, dev = (
         data.with_genes(genes)
         for data in (
             labelled(threads[:THREADS], plan.voter),
@@ -48,13 +48,13 @@ def main() -> None:
     for start, pull in product(FROM_INIT, options.pulls):
         settings = replace(plan.settings, init=options.lang, start=start)
         pulled = replace(plan.search, pull=pull)
-        first = replace(plan, settings=settings, search=pulled, init=init, train=own).starting_weights()
+        first = replace(plan, settings=settings, search=pulled, init=init, train=user_data).starting_weights()
         seeded = (replace(pulled, seed=seed) for seed in range(options.seeds))
         contenders[f"`--start {start} --pull {pull:g}`"] = np.array(
-            [search(own, *plan.bounds, s, start=first).weights for s in seeded]
+            [search(user_data, *plan.bounds, s, start=first).weights for s in seeded]
         )
     rows = (
-        [name, *(spread(evaluate(data, weights, "conll").tolist()) for data in (own, others, dev))]
+        [name, *(spread(evaluate(data, weights, "conll").tolist()) for data in (user_data, others, dev))]
         for name, weights in contenders.items()
     )
     print_table(

@@ -58,10 +58,10 @@ def reviewing(export: Path) -> Iterator[str]:
 
 def timings(page: Page, folder: Path, count: int) -> Iterator[tuple[str, float]]:
     def until(selector: str) -> Callable[[], object]:
-        return lambda: page.wait_for_function("own => document.querySelector(own)", arg=selector)
+        return lambda: page.wait_for_function("selector => document.querySelector(selector)", arg=selector)
 
     def replaced(selector: str, action: Callable[[], object]) -> float:
-        page.evaluate("own => document.querySelector(own).dataset.old = ''", selector)
+        page.evaluate("selector => document.querySelector(selector).dataset.old = ''", selector)
         return seconds(action, until(f"{selector}:not([data-old])"))
 
     def browsing(name: str) -> Iterator[tuple[str, float]]:
@@ -123,7 +123,9 @@ def main() -> None:
         page.set_default_timeout(0)
         found = timings(page, Path(folder), count)
         name, base = next(found)
-        rows = ([own, f"{taken:.2f}", f"{taken / base:.2f}"] for own, taken in chain([(name, base)], found))
+        rows = (
+            [action, f"{taken:.2f}", f"{taken / base:.2f}"] for action, taken in chain([(name, base)], found)
+        )
         print_table(["Step", "Seconds", "Ratio"], rows)
 
 

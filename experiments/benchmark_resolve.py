@@ -176,7 +176,10 @@ def hybrid(lang: str) -> Iterator[list[str]]:
     resolvers, bare = [evocoref.load(model) for model in costs], bare_encoder()
 
     def timed(part: list[Document]) -> list[float]:
-        ours = [seconds(partial(write_results, own.pipe(part), "json", io.StringIO())) for own in resolvers]
+        ours = [
+            seconds(partial(write_results, resolver.pipe(part), "json", io.StringIO()))
+            for resolver in resolvers
+        ]
         return [*ours, seconds(partial(bare, part))]
 
     timed(documents[:3])  # loads the models

@@ -71,8 +71,10 @@ def by_beam(scorer: RuleScorer, rng: random.Random) -> Iterator[list[CodedRule]]
                 groups = (
                     features[at : at + FEATURES_TRIED] for at in range(0, len(features), FEATURES_TRIED)
                 )
-                longer = [scorer.features.normalised([*rule, scorer.best_test(rule, own)]) for own in groups]
-                found += [own for own in longer if len(own) > len(rule)]
+                longer = [
+                    scorer.features.normalised([*rule, scorer.best_test(rule, group)]) for group in groups
+                ]
+                found += [extended for extended in longer if len(extended) > len(rule)]
                 yield longer
             ranked = sorted(set(zip(scorer.fitness(found), found, strict=True)), reverse=True)
             beam = [rule for _, rule in ranked[:BEAM] if len(rule) < MOST_CONDITIONS]
@@ -84,7 +86,9 @@ def search_for(seconds: float, propose: Proposer, islands: Sequence[Island]) -> 
     fitness: dict[CodedRule, float] = {}
     for batch in propose(scorer, random.Random(islands[0].seed)):
         new = [
-            rule for rule in (*batch, *(own for i in islands for own in i.seed_rules)) if rule not in fitness
+            rule
+            for rule in (*batch, *(seed_rule for i in islands for seed_rule in i.seed_rules))
+            if rule not in fitness
         ]
         fitness |= dict(zip(new, scorer.fitness(new), strict=True))
         if process_time() > deadline:
@@ -118,12 +122,14 @@ def by_rulefit(train: Problem, seed: int) -> dict[int, Weights]:
     generator, features = np.random.default_rng(seed), train.table.features
     links = train.sample({(): 0.0}, generator)
     right = links.choices.right
-    rows = np.concatenate([generator.choice(np.flatnonzero(right == own), 10_000) for own in (True, False)])
+    rows = np.concatenate(
+        [generator.choice(np.flatnonzero(right == is_right), 10_000) for is_right in (True, False)]
+    )
     codes = train.table.codes(train.table.some(links.edges.numbers[rows]))
     tests = [
         CodeTest(feature, (2 << code) - 1 if features.ordered[feature] else 1 << code)
-        for feature, own in enumerate(codes)
-        for code in np.flatnonzero(np.bincount(own) > len(rows) / 200).tolist()
+        for feature, column in enumerate(codes)
+        for code in np.flatnonzero(np.bincount(column) > len(rows) / 200).tolist()
         if code or not features.open[feature]
     ]
     table = np.column_stack([lookup(test.accepted)[codes[test.feature]] for test in tests]).astype(np.float32)
@@ -136,7 +142,7 @@ def by_rulefit(train: Problem, seed: int) -> dict[int, Weights]:
     trees = {"n_estimators": 100, "tree_size": 5, "memory_par": 0.1, "exp_rand_tree_size": False}
     written = extract_rulefit(table, right[rows].astype(float), names, random_state=seed, **trees)
     rules = [
-        features.normalised([as_test(*own) for own in re.findall(r"X_(\d+) ([<>])", r)]) for r in written
+        features.normalised([as_test(*term) for term in re.findall(r"X_(\d+) ([<>])", r)]) for r in written
     ]
     weights, found = dict.fromkeys([(), *rules], 0.0), {}
     for size in (len(weights),) * 3 + (100, *reversed(SIZES)):
@@ -151,7 +157,7 @@ def compare_searches(train: Problem, dev: Problem, seeds: int) -> None:
 
     def record(name: str, found: dict[int, Weights], seconds: float) -> None:
         rules = (with_best_threshold(train, found[size], "conll")[0] for size in SIZES)
-        scores = [float(fitness_of(dev, own, "conll", np.zeros(1))[0]) for own in rules]
+        scores = [float(fitness_of(dev, rule_set, "conll", np.zeros(1))[0]) for rule_set in rules]
         results.setdefault(name, []).append([*scores, seconds])
 
     # The first round compiles the kernels, which must not count as time.
@@ -164,19 +170,21 @@ def compare_searches(train: Problem, dev: Problem, seeds: int) -> None:
             record(name, found, sum(seconds))
         start = process_time()
         record("RuleFit, of imodels", by_rulefit(train, seed), process_time() - start)
-    rows = ([name, *map(spread, zip(*own, strict=True))] for name, own in results.items())
+    rows = ([name, *map(spread, zip(*runs, strict=True))] for name, runs in results.items())
     print_table(["Search", *(f"{size} rules" for size in SIZES), "Seconds"], rows)
 
 
 def under_gp(island: Island, rules: Sequence[CodedRule]) -> Callable[[], NDArray]:
     """The kernel's gains again, with each rule a GP tree over NumPy booleans made beforehand."""
-    names = {test: f"test{number}" for number, test in zip(count(), {own for rule in rules for own in rule})}
+    names = {
+        test: f"test{number}" for number, test in zip(count(), {part for rule in rules for part in rule})
+    }
     primitives = gp.PrimitiveSet("rule", 0)
     primitives.addPrimitive(operator.and_, 2)
     for test, name in names.items():
         primitives.addTerminal(lookup(test.accepted)[island.codes[test.feature]].astype(bool), name)
     prefixes = (["and_"] * (len(rule) - 1) + [names[test] for test in rule] for rule in rules)
-    trees = [gp.PrimitiveTree([primitives.mapping[name] for name in own]) for own in prefixes]
+    trees = [gp.PrimitiveTree([primitives.mapping[name] for name in prefix]) for prefix in prefixes]
     choices, now = island.choices, softmax(island.choices, island.logits)
     slopes = choices.importance[choices.mentions] * (now.wanted - now.predicted)
 
@@ -219,7 +227,8 @@ def compare_speeds(train: Problem) -> None:
         seconds[name] += process_time() - start
     print(f"{len(rules):,} rules on {len(islands[0].logits):,} links")
     rows = (
-        [name, f"{5 * len(rules) / own:,.0f}", f"{seconds['GP'] / own:.1f}"] for name, own in seconds.items()
+        [name, f"{5 * len(rules) / taken:,.0f}", f"{seconds['GP'] / taken:.1f}"]
+        for name, taken in seconds.items()
     )
     print_table(["RuleScorer", "Rules a second", "Times GP"], rows)
 

@@ -185,8 +185,8 @@ def compare(data: Labelled, votes: VoteSet, jobs: int, rounds: int) -> None:
     }
     rates = np.array([[rate() for rate in contenders.values()] for _ in range(rounds)]).T
     print("| Search | Chromosomes a second |\n|---|---|")
-    for name, own in zip(contenders, rates, strict=True):
-        print(f"| {name} | {statistics.median(own):,.0f} |")
+    for name, measured in zip(contenders, rates, strict=True):
+        print(f"| {name} | {statistics.median(measured):,.0f} |")
     print("\n| Start | Against DEAP | DEAP on threads | PyGAD | Cost of `conll` |\n|---|---|---|---|---|")
     for name, f1, conll in zip(starts, rates[3::2], rates[4::2], strict=True):
         ratios = (statistics.median(f1 / other) for other in (*rates[:3], conll))

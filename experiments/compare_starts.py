@@ -32,7 +32,7 @@ def main() -> None:
     def evolved(start: NDArray | None, generations: int, pm: float) -> NDArray:
         settings = replace(plan.search, fitness="conll", generations=generations, pm=pm)
         seeded = (replace(settings, seed=seed) for seed in range(options.seeds))
-        return np.array([search(plan.train, *plan.bounds, own, start=start).weights for own in seeded])
+        return np.array([search(plan.train, *plan.bounds, trial, start=start).weights for trial in seeded])
 
     def contenders() -> Iterator[tuple[str, NDArray]]:
         yield "Hand weights", plan.baseline()

@@ -60,8 +60,8 @@ def cross_validated(model: str) -> tuple[list[Named], int]:
     folds = [threads[first::FOLDS] for first in range(FOLDS)]
     by_fold = [list(examples(linker, fold)) for fold in folds]
     named, nameable = [], 0
-    for fold, own in zip(folds, by_fold, strict=True):
-        rest = [example for other in by_fold if other is not own for example in other]
+    for fold, held_out in zip(folds, by_fold, strict=True):
+        rest = [example for other in by_fold if other is not held_out for example in other]
         fitted = calibration.fit(always + rest, default.calibration) if linker.model.calibration else {}
         for result, verdict in verdicts(
             replace(linker, model=replace(linker.model, calibration=fitted)), fold
@@ -76,8 +76,11 @@ def cross_validated(model: str) -> tuple[list[Named], int]:
 def rows(results: dict[str, tuple[list[Named], int]]) -> Iterator[list[str]]:
     for model, (named, nameable) in results.items():
         for least in THRESHOLDS:
-            kept = [own for own in named if own.confidence >= least]
-            right, rewrites = sum(own.right for own in kept), [own.right for own in kept if own.rewritten]
+            kept = [naming for naming in named if naming.confidence >= least]
+            right, rewrites = (
+                sum(naming.right for naming in kept),
+                [naming.right for naming in kept if naming.rewritten],
+            )
             shares = right / max(len(kept), 1), right / nameable, sum(rewrites) / max(len(rewrites), 1)
             yield [model, f"{least:g}", *(f"{100 * share:.0f}" for share in shares), str(len(rewrites))]
 
@@ -89,8 +92,10 @@ def plot(results: dict[str, tuple[list[Named], int]], path: Path) -> None:
     axes = figure.subplots()
     axes.plot([0, 100], [0, 100], ":", color="grey", label="perfect")
     for model, (named, _) in results.items():
-        bins = np.array_split(100 * np.array(sorted(named, key=lambda own: own.confidence), float), BINS)
-        axes.plot(*np.array([own.mean(0)[:2] for own in bins]).T, "o-", label=model)
+        bins = np.array_split(
+            100 * np.array(sorted(named, key=lambda naming: naming.confidence), float), BINS
+        )
+        axes.plot(*np.array([rows_of_bin.mean(0)[:2] for rows_of_bin in bins]).T, "o-", label=model)
     axes.set(xlabel="Confidence, %", ylabel="Names that are right, %", xlim=(0, 100), ylim=(0, 100))
     axes.set_title("Real replies, model-labelled; each point is an eighth", fontsize=10)
     axes.grid(alpha=0.3)

@@ -37,7 +37,9 @@ def rows(lang: str) -> Iterator[list[str]]:
         threads.append(list(spelled.values()))
         chains = {m: index for index, chain in enumerate(key.chains) for m in chain.mentions}
         moved = {
-            replace(m, sentence=m.sentence + first): own for m, own in spelled.items() if own.form == "name"
+            replace(m, sentence=m.sentence + first): spelling
+            for m, spelling in spelled.items()
+            if spelling.form == "name"
         }
         for mention, marked in align(list(chains), list(moved)).items():
             names[key.id].append((number, moved[mention], chains[marked]))

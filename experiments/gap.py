@@ -31,7 +31,7 @@ def main() -> None:
     metrics: dict[str, Metric] = defaultdict(Metric)
     for row, result in zip(rows, evocoref.load(options.model).pipe(row["Text"] for row in rows), strict=True):
         chains = (head_offsets(result, chain) for chain in result.chains)
-        heads = next((own for own in chains if int(row["Pronoun-offset"]) in own), [])
+        heads = next((offsets for offsets in chains if int(row["Pronoun-offset"]) in offsets), [])
         gender = "Masculine" if row["Pronoun"].lower() in ("he", "him", "his") else "Feminine"
         for name in "AB":
             start = int(row[f"{name}-offset"])

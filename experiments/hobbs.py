@@ -23,7 +23,7 @@ def search_order(trees: Sequence[Tree], sentence: int, word: int) -> Iterator[tu
         yield from ((sentence, head) for head in (above, *_breadth_first(tree, left)))
         below = above
     for earlier in reversed(trees[max(sentence - SENTENCES_BACK, 0) : sentence]):
-        roots = [i for i, own in enumerate(earlier.words) if own.head == ROOT]
+        roots = [i for i, word in enumerate(earlier.words) if word.head == ROOT]
         yield from ((earlier.index, head) for head in _breadth_first(earlier, roots))
 
 

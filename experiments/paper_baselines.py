@@ -57,8 +57,8 @@ def hobbs(anaphor: Mentions, candidate: Candidates) -> NDArray:
             edges = [edge for edge in range(*graph.offsets[number : number + 2]) if allowed[edge]]
             options = (graph.profiles[graph.antecedents[edge]].mention for edge in edges)
             by_head = {(m.sentence, m.head): edge for m, edge in zip(options, edges, strict=True)}
-            own = graph.profiles[number].mention
-            order = search_order(trees, own.sentence, own.head) if edges else iter(())
+            mention = graph.profiles[number].mention
+            order = search_order(trees, mention.sentence, mention.head) if edges else iter(())
             chosen[[edge for head in order if (edge := by_head.get(head)) is not None][:1]] = True
     return chosen
 
@@ -68,16 +68,18 @@ def figures(plan: Plan, votes: VoteSet, weights: dict[str, float]) -> list[float
     results = VoteLinker(Model("", "", weights), replace(plan.voter, votes=votes)).pipe(gold)
     scores = scoring.score(zip(gold, (result.document for result in results), strict=True))
     kinds = by_kind(zip(gold, results, strict=True)).kinds
-    own = [kinds[kind] for kind in PRONOUNS if kind in kinds]
-    pronouns = 200 * sum(m.right for m in own) / sum(m.key_total + m.response_total for m in own)
+    metrics = [kinds[kind] for kind in PRONOUNS if kind in kinds]
+    pronouns = 200 * sum(m.right for m in metrics) / sum(m.key_total + m.response_total for m in metrics)
     return [scores.links.precision, scores.links.recall, scores.links.f1, pronouns, scores.conll]
 
 
 def contenders(plan: Plan, seeds: int) -> Iterator[tuple[str, list[list[float]]]]:
     votes, genes = plan.voter.votes, plan.train.ballots.genes
 
-    def baseline(own: Heuristic) -> list[list[float]]:
-        return [figures(plan, replace(votes, heuristics=(repeated, own)), {"repeated": 1, own.name: 1})]
+    def baseline(chooser: Heuristic) -> list[list[float]]:
+        return [
+            figures(plan, replace(votes, heuristics=(repeated, chooser)), {"repeated": 1, chooser.name: 1})
+        ]
 
     def weighed(chromosome: NDArray) -> list[float]:
         return figures(plan, votes, dict(zip(genes, chromosome.tolist(), strict=True)))
@@ -86,7 +88,7 @@ def contenders(plan: Plan, seeds: int) -> Iterator[tuple[str, list[list[float]]]
     yield "Nearest agreeing mention", baseline(nearest)
     yield "Hobbs", baseline(hobbs)
     settings = (replace(plan.search, seed=seed) for seed in range(seeds))
-    yield "Evolved weights", [weighed(search(plan.train, *plan.bounds, own).weights) for own in settings]
+    yield "Evolved weights", [weighed(search(plan.train, *plan.bounds, trial).weights) for trial in settings]
 
 
 def main() -> None:

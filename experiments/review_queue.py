@@ -42,7 +42,7 @@ def gold_answer(key: Document, result: Resolution, question: Question) -> Refere
         return None
     offered = (name for name, _ in question.options if name and names.is_right(anaphor, name))
     name = next(offered, None) or names.expected(anaphor)
-    spans = [span_of(result.document, own) for own in (anaphor, name) if own]
+    spans = [span_of(result.document, mention) for mention in (anaphor, name) if mention]
     return ReferentLabel(key.id, spans[:1], spans[1:], "", 0)
 
 
@@ -57,20 +57,22 @@ def review(linker: VoteLinker, gold: Sequence[Document], seed: int | None) -> tu
         answers = corrections.get(gold[number].id, [])
         results[number] = correct(by_model[number], answers, rewriter, linker.min_confidence)
         metrics[number] = score([(gold[number], results[number].document)]).names
-        questions[number] = [own for own in questions_in(results[number]) if own.priority]
+        questions[number] = [question for question in questions_in(results[number]) if question.priority]
 
     def names_f1() -> float:
         total = Metric()
-        for own in metrics.values():
-            total.add((own.found, own.key_total), (own.right, own.response_total))
+        for metric in metrics.values():
+            total.add((metric.found, metric.key_total), (metric.right, metric.response_total))
         return total.f1
 
     for number in range(len(gold)):
         resolve(number)
     curve = [names_f1()]
     for _ in range(ANSWERS):
-        open_ = [(n, own) for n in questions for own in questions[n] if (n, own.anaphor) not in asked]
-        number, question = max(open_, key=lambda own: own[1].priority) if seed is None else rng.choice(open_)
+        open_ = [(n, q) for n in questions for q in questions[n] if (n, q.anaphor) not in asked]
+        number, question = (
+            max(open_, key=lambda pair: pair[1].priority) if seed is None else rng.choice(open_)
+        )
         asked.add((number, question.anaphor))
         if answer := gold_answer(gold[number], results[number], question):
             corrections.setdefault(answer.thread, []).append(answer)
@@ -99,7 +101,7 @@ def retraining(
         began = time.process_time()
         adapted = replace(linker, model=adapt(plain, labelled).model)
         seconds += (time.process_time() - began) / 2
-        results = (own.document for batch in batches(unseen, 1) for own in adapted.pipe(batch))
+        results = (result.document for batch in batches(unseen, 1) for result in adapted.pipe(batch))
         pairs += zip(unseen, results, strict=True)
     return [score(pairs).names.f1, seconds]
 

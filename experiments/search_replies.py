@@ -30,7 +30,7 @@ def add_queries(metric: Metric, key: Document, result: Resolution, least: float)
         if name := next((head.form for head in heads if head.upos == "PROPN" and head.form.isalpha()), ""):
             wanted = labelled.intersection(map(place, chain.mentions))
             hits = search(name, [result], least)
-            found = labelled & {(hit.post.id, own.start) for hit in hits for own in hit.evidence}
+            found = labelled & {(hit.post.id, evidence.start) for hit in hits for evidence in hit.evidence}
             metric.add((len(found & wanted), len(wanted)), (len(found & wanted), len(found)))
 
 

@@ -27,7 +27,7 @@ def visit(browser):
         if viewport:
             page.set_viewport_size(viewport)
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda own: own.url.startswith(url.partition("?")[0]) or faults.append(own.url))
+        page.on("request", lambda sent: sent.url.startswith(url.partition("?")[0]) or faults.append(sent.url))
         page.goto(url)
         return page
 

@@ -18,7 +18,7 @@ from evocoref.cli.evaluate import evaluate
 from evocoref.cli.evolve import evolve
 from evocoref.cli.explain import explain
 from evocoref.cli.models import models
-from evocoref.cli.output import sparing_inputs
+from evocoref.cli.output import protecting_inputs
 from evocoref.cli.plot import plot
 from evocoref.cli.plugins import plugins
 from evocoref.cli.resolve import resolve
@@ -65,7 +65,7 @@ def build_app(invoked: str = "") -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for command in COMMANDS:
-        app.command()(sparing_inputs(command))
+        app.command()(protecting_inputs(command))
     if invoked in [command.__name__ for command in COMMANDS]:
         return app
     for name, added in registry.plugins(registry.COMMANDS).items():

@@ -71,7 +71,7 @@ def _free_name(path: Path) -> Path:
     return next(free for name in names if not (free := path.with_name(name)).exists())
 
 
-def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
+def protecting_inputs(command: Callable[..., None]) -> Callable[..., None]:
     """Make a command refuse to write over any file that another of its arguments names."""
 
     @wraps(command)

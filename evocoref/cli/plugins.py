@@ -4,6 +4,7 @@ import json
 from typing import Annotated, Any
 
 import typer
+from rich.table import Column, Table
 
 from evocoref import registry
 from evocoref.cli.common import out
@@ -35,8 +36,6 @@ def plugins(
 
 
 def _print(listing: dict[str, Any]) -> None:
-    from rich.table import Column, Table
-
     for code, language in listing.items():
         out.print(
             f"{code}: {language['name']}. Models: {', '.join(language['models']) or 'none'}", style="bold"

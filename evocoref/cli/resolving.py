@@ -13,12 +13,12 @@ import typer
 
 from evocoref.cli.common import err, warn
 from evocoref.cli.flags import flag
+from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.resolution import Detail, Resolution
 from evocoref.runtime.terminal import counted, printable
 
 if TYPE_CHECKING:
-    from evocoref.document import Document
     from evocoref.formats import ReadOptions
     from evocoref.resolving.journal import Journal
     from evocoref.resolving.resolver import Resolver
@@ -159,10 +159,9 @@ class Resolving:
         yield resolver
         if passed := resolver.passed_through:
             counts = ", ".join(f"{count:,} in {lang}" for lang, count in passed.most_common())
-            warn(
-                f"Passed through {counted(passed.total(), 'thread')} in a language without a model: {counts}. "
-                "If those tags are wrong, add --lang and --force-lang."
-            )
+            threads = counted(passed.total(), "thread")
+            hint = "If those tags are wrong, add --lang and --force-lang."
+            warn(f"Passed through {threads} in a language without a model: {counts}. {hint}")
 
 
 @dataclass
@@ -187,7 +186,7 @@ def resolutions(
     resolving: Resolving,
     reading: Reading,
     detail: Detail,
-    wanted: "Callable[[Document], bool] | None" = None,
+    wanted: Callable[[Document], bool] | None = None,
     journal: "Journal | None" = None,
     **settings: Any,
 ) -> Iterator[Stream]:

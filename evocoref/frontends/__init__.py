@@ -9,8 +9,7 @@ from evocoref.frontends.settings import Parsing, Split
 from evocoref.frontends.spacy_parser import SpacyParser, sentences_from_doc
 from evocoref.frontends.stanza_parser import StanzaParser
 from evocoref.frontends.udpipe_parser import UDPipeParser
-from evocoref.frontends.vectors import word_vectors
-from evocoref.frontends.vocabulary import Vocabulary
+from evocoref.frontends.vocabulary import Vocabulary, word_vectors
 
 __all__ = [
     "Parser",

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from evocoref.document import Sentence
 from evocoref.frontends.settings import Parsing
 
@@ -33,7 +35,5 @@ def sentence_doc(nlp: "Language", forms: list[str]) -> "Doc":
 
 def with_sentence_starts(doc: "Doc", starts: list[int]) -> "Doc":
     """Set sentence boundaries: 1 begins a sentence, -1 does not, and 0 leaves it to the parser."""
-    import numpy as np
-
     column: Any = np.array(starts).astype(np.uint64)
     return doc.from_array("SENT_START", column)

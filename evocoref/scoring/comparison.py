@@ -1,4 +1,4 @@
-"""Two models on the same labelled documents: how far apart their scores are, and which links changed."""
+"""Comparing two models on the same labelled documents: the gap in their scores, and the changed links."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace

@@ -1,4 +1,4 @@
-"""The paper's two baselines that learn nothing from graphs."""
+"""The two untrained baselines of Li et al. (2022): string match, and a text model's chains."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING

@@ -118,7 +118,7 @@ def baseline(
     model: Annotated[str, typer.Option(help="The pipeline's text model.")] = "en",
     as_json: AsJson = False,
 ) -> None:
-    """Score a baseline that learns nothing from graphs."""
+    """Score an untrained baseline on labelled graphs."""
     from evocoref.resolving.resolver import load
     from evocoref.scoring import score
     from evocoref_amr.baselines import pipeline, string_match

@@ -1,4 +1,4 @@
-"""What an encoder made of the training documents, kept on disk for the next run."""
+"""A disk cache of an encoder's outputs on training documents."""
 
 from collections.abc import Callable, Iterable, Sequence
 

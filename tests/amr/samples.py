@@ -39,7 +39,7 @@ def write_stories(folder, count, seed=0):
         graphs.insert(rng.randrange(3), graphs.pop(1))
         ids = {graph[1]: f"{name}.{n}" for n, graph in enumerate(graphs, 1)}
         (folder / f"{name}.amr").write_text("".join(f"# ::id {ids[g[1]]}\n{g}\n\n" for g in graphs))
-        listed = "".join(f'<amr id="{own}"/>' for own in ids.values())
+        listed = "".join(f'<amr id="{amr_id}"/>' for amr_id in ids.values())
         (folder / f"{name}.xml").write_text(
             f'<document><sentences docid="{name}">{listed}</sentences><relations><identity>'
             f'<identchain><mention id="{ids["v"]}" variable="a"/><mention id="{ids["l"]}" variable="t"/>'

@@ -35,8 +35,8 @@ def corpora(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpora")
     documents = gzip.decompress(bundled_parses("en").read_bytes()).decode().split("# newdoc")
     paths = folder / "train.conllu", folder / "dev.conllu"
-    for path, own in zip(paths, (documents[1:12], documents[12:16]), strict=True):
-        path.write_text("# newdoc".join([documents[0], *own]), encoding="utf-8")
+    for path, part in zip(paths, (documents[1:12], documents[12:16]), strict=True):
+        path.write_text("# newdoc".join([documents[0], *part]), encoding="utf-8")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EVOCOREF_CACHE", str(folder / "cache"))
         yield paths
@@ -51,7 +51,7 @@ def run(corpora, tmp_path, monkeypatch):
 
 
 def scores(finished):
-    return [own._replace(search_seconds=0) for own in finished.runs]
+    return [result._replace(search_seconds=0) for result in finished.runs]
 
 
 def rows(path):
@@ -215,7 +215,7 @@ def test_an_interrupted_sweep_stops_its_threads(run):
 def test_resuming_reuses_only_runs_of_the_same_settings_and_data(run, corpora):
     def made(**settings):
         new = []
-        run(resume=True, on_run=lambda own, *_: new.append((own.point["pc"], own.seed)), **settings)
+        run(resume=True, on_run=lambda result, *_: new.append((result.point["pc"], result.seed)), **settings)
         return new
 
     run(grid={"pc": [0.2]}, seeds=1)
@@ -239,7 +239,9 @@ def test_a_grid_may_vary_the_model_and_the_start(run, tmp_path):
 def test_each_heuristic_is_switched_off_in_turn(run):
     full, *others = run(grid={"without": ["each"]}, seeds=1, generations=0).runs
     assert (full.point, full.genes) == ({"without": "none"}, 11)
-    assert len({own.point["without"] for own in others}) == 11 and {own.genes for own in others} == {10}
+    assert len({result.point["without"] for result in others}) == 11 and {
+        result.genes for result in others
+    } == {10}
 
 
 @pytest.mark.parametrize(

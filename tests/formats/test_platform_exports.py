@@ -163,7 +163,9 @@ def test_zeeschuimer_s_older_items_and_reposts(tmp_path):
     )
     old = {"type": "adaptive", "user": {"screen_name": "cy"}}
     old["legacy"] = {"id_str": "3", "full_text": "Why?", "in_reply_to_status_id_str": "1"}
-    assert counted(tmp_path, [{"source_platform": "twitter.com", "data": own} for own in (repost, old)]) == (
+    assert counted(
+        tmp_path, [{"source_platform": "twitter.com", "data": tweet} for tweet in (repost, old)]
+    ) == (
         [[("1", None, "ana", "I left"), ("3", "1", "cy", "Why?")]],
         {"reposts": 1},
     )

@@ -127,15 +127,15 @@ def reddit(posts):
     for post in posts:
         names[post.id] = f"t1_{post.id}" if post.parent else f"t3_{post.id}"
         roots[post.id] = roots.get(post.parent, names[post.id])
-        own = {"id": post.id, "author": post.author}
+        common = {"id": post.id, "author": post.author}
         if post.parent:
-            yield own | {
+            yield common | {
                 "parent_id": names[post.parent],
                 "link_id": roots[post.id],
                 "body": escaped(post.text),
             }
         else:
-            yield own | {"title": escaped(post.text), "selftext": ""}
+            yield common | {"title": escaped(post.text), "selftext": ""}
 
 
 def mastodon(post):
@@ -184,8 +184,8 @@ def youtube(post):
 
 
 def facebook(post, below):
-    own = {"id": post.id, "from": {"name": post.author}, "message": post.text, "created_time": TIME}
-    return own | {"comments": {"data": below}}
+    fields = {"id": post.id, "from": {"name": post.author}, "message": post.text, "created_time": TIME}
+    return fields | {"comments": {"data": below}}
 
 
 # Each of these says all that a reader needs, so none may be refused.
@@ -231,7 +231,8 @@ def read_back(folder, content, **flags):
     options = ReadOptions(**flags)
     documents = list(read_documents([saved(folder, content)], options=options))
     return [
-        [Post(*(getattr(post, name) for name in Post._fields)) for post in own.posts] for own in documents
+        [Post(*(getattr(post, name) for name in Post._fields)) for post in document.posts]
+        for document in documents
     ], options.tally
 
 
@@ -239,7 +240,9 @@ def assert_whole(threads, posts):
     assert Counter(post for thread in threads for post in thread) == Counter(posts)
     for thread in threads:  # one root, and every other post after its parent
         assert thread[0].parent is None
-        assert all(post.parent in [own.id for own in thread[:at]] for at, post in enumerate(thread) if at)
+        assert all(
+            post.parent in [earlier.id for earlier in thread[:at]] for at, post in enumerate(thread) if at
+        )
 
 
 @pytest.mark.parametrize("shape", PLAIN)

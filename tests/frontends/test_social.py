@@ -173,7 +173,7 @@ def test_an_english_hashtag_is_split_into_common_words(english, tag, norm):
 
 def test_english_shouting_is_read_in_lower_case(english):
     found = words_of(parse(english, "THE MAYOR SOLD THE FERRY"))
-    assert [own.upos for own in found] == ["DET", "NOUN", "VERB", "DET", "NOUN"]
+    assert [word.upos for word in found] == ["DET", "NOUN", "VERB", "DET", "NOUN"]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from evocoref.search import Query, entities, search
 
 def listed(lang, *threads):
     found = entities(evocoref.load(lang).pipe(threads))
-    return {own.name: own for own in found}
+    return {entity.name: entity for entity in found}
 
 
 def test_a_name_a_surname_a_handle_and_a_hashtag_are_one_person():
@@ -41,7 +41,7 @@ def test_namesakes_stay_apart_and_a_surname_follows_its_thread():
         "Everyone says that Benson is rich.",
         "Daniel Ortiz met Daniela Ortiz.",
     )
-    named = {name: own.named for name, own in found.items()}
+    named = {name: entity.named for name, entity in found.items()}
     assert named == dict.fromkeys(
         ["Laura Benson", "Peter Benson", "Benson", "Daniel Ortiz", "Daniela Ortiz"], 1
     )

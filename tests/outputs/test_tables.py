@@ -135,15 +135,18 @@ def test_records_that_name_a_parent_share_its_thread(english):
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda own: own.pipe(["a", None]), "item 2 is None"),
-        (lambda own: own.pipe([float("nan")]), "missing text"),
-        (lambda own: own.pipe(Path("a.csv")), "read_documents"),
-        (lambda own: own.pipe(b"text"), "item 1 is b'text'"),
-        (lambda own: own.pipe(pandas.DataFrame({"said": ["a"]})), 'columns={"text": .said.}'),
-        (lambda own: own.pipe(pandas.DataFrame(POSTS), columns={"txt": "a"}), "no field 'txt'"),
-        (lambda own: own.pipe(pandas.DataFrame({"id": [1.78e18], "text": ["a"]})), "row 1: .*lost digits"),
-        (lambda own: own.pipe(polars.LazyFrame(POSTS)), "collect a lazy one"),
-        (lambda own: own(pandas.DataFrame(POSTS)), r"pipe\(frame\)"),
+        (lambda resolver: resolver.pipe(["a", None]), "item 2 is None"),
+        (lambda resolver: resolver.pipe([float("nan")]), "missing text"),
+        (lambda resolver: resolver.pipe(Path("a.csv")), "read_documents"),
+        (lambda resolver: resolver.pipe(b"text"), "item 1 is b'text'"),
+        (lambda resolver: resolver.pipe(pandas.DataFrame({"said": ["a"]})), 'columns={"text": .said.}'),
+        (lambda resolver: resolver.pipe(pandas.DataFrame(POSTS), columns={"txt": "a"}), "no field 'txt'"),
+        (
+            lambda resolver: resolver.pipe(pandas.DataFrame({"id": [1.78e18], "text": ["a"]})),
+            "row 1: .*lost digits",
+        ),
+        (lambda resolver: resolver.pipe(polars.LazyFrame(POSTS)), "collect a lazy one"),
+        (lambda resolver: resolver(pandas.DataFrame(POSTS)), r"pipe\(frame\)"),
     ],
 )
 def test_misuse_gets_a_clear_error(english, misuse, message):

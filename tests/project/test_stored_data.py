@@ -194,7 +194,7 @@ def test_an_old_model_starts_a_run_of_the_current_version(next_version, corpus, 
 def test_a_stored_run_resolves_with_its_own_weights(either_version, name):
     stored = json.loads((STORED / name / "model.json").read_text("utf-8"))["weights"]
     decisions = evocoref.load(STORED / name)("Nadia locked her bike.").explain(unlinked=True)
-    votes = [vote for own in decisions for option in (own.chosen, *own.runners_up) for vote in option.votes]
+    votes = [vote for d in decisions for option in (d.chosen, *d.runners_up) for vote in option.votes]
     assert any(vote.score == stored.get(vote.gene) != 0 for vote in votes)
 
 

@@ -65,7 +65,7 @@ def test_case(model, case):
     wanted = {mention: number for number, chain in enumerate(key.chains) for mention in chain.mentions}
     assert wanted or "resolved" in case, "the case checks nothing"
     found = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
-    chain_of = {marked: found[own] for own, marked in align(list(wanted), list(found)).items()}
+    chain_of = {marked: found[mention] for mention, marked in align(list(wanted), list(found)).items()}
     wrong_pairs = [
         (key.text(a), key.text(b))
         for a, b in combinations(wanted, 2)

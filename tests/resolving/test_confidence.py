@@ -24,7 +24,7 @@ UNSURE = "The lamp stood by the vase on the shelf. Someone moved it."
 def naming(wordings, merits, edges):
     """`edges` has each mention's antecedents, with their probabilities."""
     offsets = [sum(map(len, edges[:number])) for number in range(len(edges) + 1)]
-    flat = [edge for own in edges for edge in own.items()]
+    flat = [edge for row in edges for edge in row.items()]
     needs_name = [not wording for wording in wordings]
     return Naming(wordings, merits, needs_name, offsets, [a for a, _ in flat], [p for _, p in flat])
 
@@ -95,7 +95,9 @@ def test_min_confidence_changes_the_text_and_not_the_chains(cli):
 def test_workers_and_other_languages_keep_min_confidence():
     posts = [{"id": "1", "lang": "en", "text": SURE}]
     assert evocoref.load("es", min_confidence=1)(posts).resolved == SURE
-    assert [own.resolved for own in evocoref.load("en", min_confidence=1).pipe([SURE], jobs=2)] == [SURE]
+    assert [result.resolved for result in evocoref.load("en", min_confidence=1).pipe([SURE], jobs=2)] == [
+        SURE
+    ]
 
 
 @pytest.mark.parametrize("value", [-0.1, 80, "nan"])

@@ -22,14 +22,14 @@ def test_reddit_s_markdown(cli):
 
 
 @pytest.mark.parametrize(
-    ("lang", "first", "own"),
+    ("lang", "first", "reply"),
     [("en", "I sold my car.", "I like my bike."), ("es", "Yo vendí mi coche.", "Yo quiero mi bici.")],
 )
 @pytest.mark.parametrize("source_is_here", [True, False])
-def test_a_quoted_first_person_is_not_the_one_who_quotes(lang, first, own, source_is_here):
+def test_a_quoted_first_person_is_not_the_one_who_quotes(lang, first, reply, source_is_here):
     posts = [
         {"id": "1", "author": "ana", "text": first if source_is_here else "..."},
-        {"id": "2", "author": "bo", "parent": "1", "text": f"> {first}\n\n{own}"},
+        {"id": "2", "author": "bo", "parent": "1", "text": f"> {first}\n\n{reply}"},
     ]
     result = evocoref.load(lang)(posts)
     sentences = result.document.sentences

@@ -46,22 +46,22 @@ def answer(tmp_path):
 @pytest.mark.parametrize(("name", "post"), [("Anna", 1), ("Maria", 1), ("Clara", 3)])
 def test_an_answer_holds_and_the_next_pronouns_follow_it(answer, model, name, post):
     result = evocoref.load(model, labels=answer(span("She", 2), span(name, post)))(THREAD)
-    [chain] = [own for own in result.chains if own.label == name]
+    [chain] = [c for c in result.chains if c.label == name]
     assert result.resolved_posts[1].startswith(f"{name} is tired.")
-    assert [result.document.text(own) for own in chain.mentions].count("She") == 2
-    assert [own.note for own in result.explain()].count("your labels decide this") == 1
+    assert [result.document.text(mention) for mention in chain.mentions].count("She") == 2
+    assert [decision.note for decision in result.explain()].count("your labels decide this") == 1
 
 
 def test_nothing_named_leaves_the_word_without_a_name(answer):
     result = evocoref.load("en", labels=answer(span("It", 3)), min_confidence=0)(THREAD)
     assert result.resolved_posts[2] == TEXTS[2]
-    assert all(result.document.text(own) != "It" for chain in result.chains for own in chain.mentions)
+    assert all(result.document.text(m) != "It" for chain in result.chains for m in chain.mentions)
 
 
 def test_words_that_are_no_mention_can_be_the_name(answer):
     result = evocoref.load("en", labels=answer(span("It", 3), span("met", 1)))(THREAD)
     assert ["met", "It"] in [
-        [result.document.text(own) for own in chain.mentions][:2] for chain in result.chains
+        [result.document.text(mention) for mention in chain.mentions][:2] for chain in result.chains
     ]
 
 
@@ -97,16 +97,16 @@ def plain():
 @given(st.data())
 def test_whatever_the_answers_each_pronoun_gets_its_own(plain, data):
     before = encode(plain)
-    document, names = plain.document, [own for own in plain.mentions if own.kind in ("name", "noun")]
-    pronouns = st.sampled_from([own.anaphor for own in questions_in(plain)])
+    document, names = plain.document, [m for m in plain.mentions if m.kind in ("name", "noun")]
+    pronouns = st.sampled_from([question.anaphor for question in questions_in(plain)])
     answers = data.draw(st.dictionaries(pronouns, st.none() | st.sampled_from(names)))
-    spans = ([[span_of(document, own)] if own else [] for own in pair] for pair in answers.items())
+    spans = ([[span_of(document, m)] if m else [] for m in pair] for pair in answers.items())
     result = correct(plain, [ReferentLabel("1", *pair, "", 0) for pair in spans], REWRITER, 0.7)
     assert encode(plain) == before
     chains = {mention: chain for chain in result.chains for mention in chain.mentions}
     for anaphor, name in answers.items():
         assert (chains[anaphor].named_by if anaphor in chains else None) == name
-    assert all(bool(own.priority) != (own.anaphor in answers) for own in questions_in(result))
+    assert all(bool(q.priority) != (q.anaphor in answers) for q in questions_in(result))
     assert len(result.explain(unlinked=True)) == len(result.mentions)
 
 

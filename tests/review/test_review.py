@@ -39,8 +39,8 @@ def start(tmp_path, own_cache):
 
 def answers(folder, export="export.csv"):
     return [
-        (own["anaphors"][0], own["names"])
-        for own in map(json.loads, (folder / f"{export}.labels.jsonl").read_text().splitlines()[1:])
+        (label["anaphors"][0], label["names"])
+        for label in map(json.loads, (folder / f"{export}.labels.jsonl").read_text().splitlines()[1:])
     ]
 
 
@@ -106,7 +106,7 @@ def test_retraining_reports_and_its_model_can_be_used(start, visit, tmp_path):
     expect(page.locator("#training-state")).to_contain_text("no answer")
     page.click('#tabs [value="queue"]')
     page.wait_for_selector(".asked")
-    word, panel = (page.locator(own).bounding_box() for own in (".asked", "#asking"))
+    word, panel = (page.locator(selector).bounding_box() for selector in (".asked", "#asking"))
     assert word["y"] + word["height"] < panel["y"]
     for key in ("Enter", "2", "Enter", "Enter"):
         press(page, key)
@@ -230,7 +230,7 @@ def test_threads_that_came_while_the_user_was_busy_are_drawn_later(start, visit)
         while (threads.children.length > 1) threads.lastChild.remove();
     }""")
     # The count of resolved posts moves once, while that heading has the focus.
-    page.route("**/api/status*", lambda own: own.fulfill(json=own.fetch().json() | {"resolved": 1}))
+    page.route("**/api/status*", lambda route: route.fulfill(json=route.fetch().json() | {"resolved": 1}))
     expect(page.locator("#progress")).to_contain_text("Resolved 1 of")
     assert page.locator("#threads article").count() == 1
     page.evaluate("document.activeElement.blur(); scrollTo(0, 0)")

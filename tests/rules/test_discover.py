@@ -51,7 +51,7 @@ def test_the_run_has_a_weight_a_rule_and_a_text_file_that_is_the_same_model(foun
 
 
 def test_the_resolver_links_as_the_search_did(corpus, found):
-    [point] = [own for own in found.front if own.conditions == found.record["conditions"]]
+    [point] = [point for point in found.front if point.conditions == found.record["conditions"]]
     assert found.scores["rules"].conll == pytest.approx(point.held_out, abs=1.5)
 
 
@@ -116,7 +116,7 @@ def test_init_finds_the_rule_that_a_model_lacks(cli):
     result = json.loads(done.out)
     scores = result["scores"]["conll"]
     assert 0 < scores["low"] < scores["difference"] < scores["high"]
-    assert {(own["outcome"], own["second"]) for own in result["changes"]} == {("mended", "the lamp")}
+    assert {(change["outcome"], change["second"]) for change in result["changes"]} == {("mended", "the lamp")}
     assert "[It]" in cli("compare", "en", "run", "lamps.jsonl").out
     same = json.loads(cli("compare", "en", "en", "lamps.jsonl", "--json").out)
     assert same["changes"] == [] and same["scores"]["conll"]["high"] == 0
@@ -140,7 +140,7 @@ def test_a_value_that_is_not_declared_is_left_out_of_the_search(tmp_path):
     text = gzip.decompress(bundled_parses("es").read_bytes()).decode()
     (tmp_path / "odd.conllu").write_text(text.replace("\texpl:pv\t", "\tdep\t"), "utf-8")
     search = RuleSearch.of(DiscoverySettings.of({"corpus": tmp_path / "odd.conllu", "lang": "es"}))
-    [labels] = [own.labels for own in search.problems(search.base)[0].values if own.name == "anaphor.pattern"]
+    [labels] = [v.labels for v in search.problems(search.base)[0].values if v.name == "anaphor.pattern"]
     assert labels[0] == "" and "object" in labels and "se dep" not in labels
 
 

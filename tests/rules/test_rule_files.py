@@ -21,7 +21,7 @@ FEATURES = st.sampled_from(["anaphor.word", "pair.lemma", "own.mine.part"])
 LABELS = st.lists(st.text(), min_size=1, max_size=3).map(tuple)
 NUMBERS = st.integers(0, 999)
 CONDITIONS = st.one_of(
-    st.tuples(FEATURES, LABELS, st.booleans()).map(lambda own: Condition(*own)),
+    st.tuples(FEATURES, LABELS, st.booleans()).map(lambda parts: Condition(*parts)),
     st.builds(lambda name, least: Condition(name, least=least), FEATURES, NUMBERS),
     st.builds(lambda name, most: Condition(name, most=most), FEATURES, NUMBERS),
     st.builds(lambda name, a, b: Condition(name, least=a, most=a + b), FEATURES, NUMBERS, NUMBERS),
@@ -54,8 +54,8 @@ def test_any_conditions_are_spelled_on_one_line_and_read_back(conditions):
     ],
 )
 def test_a_rule_reads_as_a_sentence(written, sentence):
-    [own] = rule_heuristics({"mine": Rule(parse(written))}, registry.catalogue(registry.language("en")))
-    assert own.description == sentence
+    [compiled] = rule_heuristics({"mine": Rule(parse(written))}, registry.catalogue(registry.language("en")))
+    assert compiled.description == sentence
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,9 @@ def test_a_mutant_is_a_tidy_rule_whose_numbers_are_unbroken_ranges(seed):
     for _ in range(10):
         rule = mutated(SCORER, rule, rng)
         assert len(rule) <= MOST_CONDITIONS and rule == FEATURES.normalised(list(rule))
-        assert all("0" not in f"{own.accepted:b}".strip("0") for own in rule if FEATURES.ordered[own.feature])
+        assert all(
+            "0" not in f"{test.accepted:b}".strip("0") for test in rule if FEATURES.ordered[test.feature]
+        )
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -56,7 +56,7 @@ def test_the_names_fitness_is_the_resolvers_names_score(lang, labels, request, t
         changed = model.weights | dict(zip(data.ballots.genes, weights.tolist(), strict=True))
         replace(model, weights=changed).save(tmp_path / "model.json")
         results = evocoref.load(tmp_path).pipe(gold)
-        scores.append(scoring.score(zip(gold, (own.document for own in results), strict=True)).names.f1)
+        scores.append(scoring.score(zip(gold, (result.document for result in results), strict=True)).names.f1)
     # A list and its first item share a head. Fitness pairs all mentions with the gold, and the score only
     # those in chains, so the two can differ by an anaphor.
     assert evaluate(data, np.array(chromosomes), "names") == pytest.approx(scores, abs=0.3)

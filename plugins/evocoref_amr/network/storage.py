@@ -21,10 +21,6 @@ def network_path(folder: Path) -> Path:
     return folder / "network.safetensors"
 
 
-def fold_path(folder: Path, number: int) -> Path:
-    return folder / f"fold-{number}.safetensors"
-
-
 def fold_paths(folder: Path) -> list[Path]:
     return sorted(folder.glob("fold-*.safetensors"))
 
@@ -72,7 +68,7 @@ def load_trained(path: Path) -> StoredNetwork:
 
 def save_networks(networks: Sequence[StoredNetwork], folder: Path) -> None:
     """Write a network and then its fold networks, and remove any further folds of an earlier run."""
-    paths = [network_path(folder), *(fold_path(folder, number) for number in range(1, len(networks)))]
+    paths = [network_path(folder), *(folder / f"fold-{n}.safetensors" for n in range(1, len(networks)))]
     for network, path in zip(networks, paths, strict=True):
         network.save(path)
     for stale in set(fold_paths(folder)).difference(paths):

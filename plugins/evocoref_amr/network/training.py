@@ -1,6 +1,5 @@
 """Pretraining (equation 16) and training (equation 15), from documents to a folder."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +22,7 @@ from evocoref_amr.settings import GraphDesign, GraphSchedule
 from evocoref_neural.curves import write_curves
 from evocoref_neural.devices import choose_device, seeded
 from evocoref_neural.encoder.word_states import word_states
-from evocoref_neural.folds import assign_folds, training_set
+from evocoref_neural.folds import assign_folds, digest_of, training_set
 from evocoref_neural.storage import FORMAT_VERSION
 from evocoref_neural.training import (
     History,
@@ -130,7 +129,7 @@ class Trainer:
         """A digest of all that a resumed run must share. Epochs are left out, so that it may ask for more."""
         settings = asdict(self.design), asdict(replace(self.schedule, epochs=None, patience=None))
         data = [[(fingerprint(e.document), _labels(e.document)) for e in split] for split in (examples, dev)]
-        return hashlib.sha256(json.dumps([settings, data, bool(self.init)]).encode()).hexdigest()
+        return digest_of([settings, data, bool(self.init)], 64)
 
     def _fit(
         self,

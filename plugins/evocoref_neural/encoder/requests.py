@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref_neural.encoder.windows import Spans, TokenizedDocument, Window, joined_ranges
+from evocoref.voting.ballots import ranges
+from evocoref_neural.encoder.windows import Spans, TokenizedDocument, Window
 
 MIN_ATTENTION = 1e-4  # a smaller weight counts as this much
 LOG_RANGE = -float(np.log(MIN_ATTENTION))
@@ -95,7 +96,7 @@ class _PieceIndex:
 
     def __call__(self, pieces: NDArray) -> NDArray:
         starts, stops = self._sorted.searchsorted(pieces), self._sorted.searchsorted(pieces, "right")
-        return self._order[joined_ranges(starts, stops)]
+        return self._order[ranges(starts, stops)]
 
 
 def padded_batch(inputs: Sequence[WindowInput], length: int, opening: int, closing: int) -> WindowBatch:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from evocoref.document import Document, Word
 from evocoref.linguistics.wording import is_handle
-from evocoref.voting.ballots import offsets_of
+from evocoref.voting.ballots import offsets_of, ranges
 from evocoref.voting.candidates import NOWHERE, PostTree
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class TokenizedDocument(NamedTuple):
         first, end = self.words.T
         counts = end - first
         shares = np.repeat(1 / np.maximum(counts, 1), counts).astype(np.float32)
-        means = csr_array((shares, joined_ranges(first, end), offsets_of(counts)), (len(counts), len(states)))
+        means = csr_array((shares, ranges(first, end), offsets_of(counts)), (len(counts), len(states)))
         return (means @ states.astype(np.float32)).astype(np.float16)
 
     def window(self, span: tuple[int, int], size: int) -> Window:
@@ -93,14 +93,8 @@ def _context_room(size: int) -> int:
     return (size - SPECIAL_PIECES) // CONTEXT_SHARE
 
 
-def joined_ranges(starts: NDArray, stops: NDArray) -> NDArray:
-    """The numbers of some ranges, one range after another."""
-    counts = stops - starts
-    return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
-
-
 def pieces_in(spans: Spans) -> NDArray:
-    return joined_ranges(*np.array(spans, np.int64).reshape(-1, 2).T)
+    return ranges(*np.array(spans, np.int64).reshape(-1, 2).T)
 
 
 def tokenize(document: Document, tokenizer: "Tokenizer", separator: int) -> TokenizedDocument:
@@ -113,7 +107,7 @@ def tokenize(document: Document, tokenizer: "Tokenizer", separator: int) -> Toke
     colon = _encode(tokenizer, "a:").ids[-1:]  # as it is after a word
     ids: list[int] = []
     before: list[int] = []
-    ranges, last = np.zeros((firsts[-1], 2), np.int64), {NOWHERE: NOWHERE}
+    word_pieces, last = np.zeros((firsts[-1], 2), np.int64), {NOWHERE: NOWHERE}
     for number in (post for post, entering in tree.walk() if entering):
         post, above = document.posts[number], last[tree.parents[number]]
         text, offsets = _cleaned(post.text, words[number])
@@ -128,12 +122,12 @@ def tokenize(document: Document, tokenizer: "Tokenizer", separator: int) -> Toke
         starts, ends = np.reshape(pieces.offsets, (-1, 2)).T
         local = np.stack([ends.searchsorted(offsets[:, 0], "right"), starts.searchsorted(offsets[:, 1])], 1)
         read = (offsets[:, 1] > offsets[:, 0]) & (local[:, 1] > local[:, 0])
-        ranges[firsts[number] : firsts[number + 1]] = (local + first + len(opening)) * read[:, None]
+        word_pieces[firsts[number] : firsts[number + 1]] = (local + first + len(opening)) * read[:, None]
         ids += opening + pieces.ids
         if len(ids) > first:
             before += [above, *range(first, len(ids) - 1)]
             last[number] = len(ids) - 1
-    return TokenizedDocument(np.array(ids, np.int64), ranges, np.array(before, np.int64))
+    return TokenizedDocument(np.array(ids, np.int64), word_pieces, np.array(before, np.int64))
 
 
 def _encode(tokenizer: "Tokenizer", text: str) -> "Encoding":

@@ -3,7 +3,6 @@
 Graph networks with `--bert` and text networks of format 1 were trained on these, so the windows are fixed.
 """
 
-import hashlib
 import json
 from collections.abc import Sequence
 from functools import lru_cache
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from evocoref.errors import import_extra
 from evocoref_neural import state_cache
+from evocoref_neural.folds import digest_of
 
 WINDOW = 256  # word pieces read at once; neighbouring windows overlap by an eighth
 
@@ -23,7 +23,7 @@ def word_states(words: Sequence[str], name: str, layers: int | None, device: str
     """A float16 row for each word: the mean state of its pieces. With `cache`, it is kept on disk."""
     if not cache:
         return _encode(words, name, layers, device)
-    digest = hashlib.sha256(json.dumps([model_key(name), layers, list(words)]).encode()).hexdigest()
+    digest = digest_of([model_key(name), layers, list(words)], 64)
     [[states]] = state_cache.read_or_compute(
         [digest],
         [[(np.float16, len(words))]],

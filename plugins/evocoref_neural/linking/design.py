@@ -8,7 +8,7 @@ from evocoref_neural.encoder.reader import Encoder, shared
 @dataclass(frozen=True)
 class LinkingDesign:
     encoder: str  # on the Hugging Face hub, or a folder
-    layers: int  # how many of the encoder's are run; its last ones specialise in masked words
+    layers: int  # how many of the encoder's layers are run; its last ones specialise in masked words
     node_width: int = 48  # of the graph encoder's states
     latent: int = 0  # the dimensions of the graph encoder's output; 0 leaves it out
     width: int = 192  # of a mention's vector
