@@ -10,17 +10,15 @@ from typing import Any
 
 import xxhash
 
-import evocoref
 from evocoref import registry
-from evocoref.cli.common import err
+from evocoref.cli.common import warn
 from evocoref.errors import EvocorefError, InputError
-from evocoref.formats.inputs import list_files
+from evocoref.formats.folders import list_files
 from evocoref.resolving.journal import ChangedInputError, Journal
 from evocoref.resolving.settings import ResolverSettings
 from evocoref.resolving.user_graphs import graph_paths
 from evocoref.runtime.files import STDIN
 from evocoref.runtime.guards import sole_writer
-from evocoref.runtime.terminal import printable
 from evocoref.storage.files import WriteError
 
 _HEADER = "run"
@@ -43,13 +41,10 @@ def _fingerprint(inputs: list[Path], settings: ResolverSettings, flags: Mapping[
     if model := settings.model:
         models = [model, *sorted(model.parent.glob("*.safetensors"))]
         models += model.parent.glob("rules.txt") if model.name == "model.json" else ()
-    folders = [Path(evocoref.__file__).parent, *registry.language_folders()]
     files: dict[str, Iterable[Path | None]] = {
         "the input": list_files(inputs),
         "the model": models,
-        "the installed code and models": [
-            path for folder in folders for path in sorted(folder.rglob("*.*")) if ".pyc" not in path.name
-        ],
+        "the installed code and models": registry.installed_files(),
         "the file of --parser": [Path(settings.parser.partition(":")[2])],
         "the file of --labels": [settings.labels],
         "the file of --slang": [settings.slang],
@@ -91,7 +86,7 @@ def open_journal(
             if isinstance(error, InputError) or journal.read(0) is None:
                 shutil.rmtree(journal.folder, ignore_errors=True)
             elif not isinstance(error, ChangedInputError):
-                err.print("To continue from here, run the same command with --resume", style="yellow")
+                warn("To continue from here, run the same command with --resume")
             raise
         shutil.rmtree(journal.folder, ignore_errors=True)
 
@@ -108,8 +103,7 @@ def _prepare(journal: Journal, output: Path, header: dict[str, str], piped: bool
         for unfinished in journal.folder.glob(".*.partial"):
             unfinished.unlink()
         if not journal.resume:  # its batches stay, so forgetting the flag loses nothing
-            hint = f"Starting {output} again. To continue its interrupted run, stop and add --resume"
-            err.print(printable(hint), style="yellow", soft_wrap=True)
+            warn(f"Starting {output} again. To continue its interrupted run, stop and add --resume")
         return
     if journal.folder.exists():
         shutil.rmtree(journal.folder)
