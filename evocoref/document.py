@@ -184,6 +184,11 @@ class Document:
         offset = words[after].start if after < len(words) else words[-1].end
         return offset, offset
 
+    def sentence_span(self, index: int) -> tuple[int, int]:
+        """The offsets of a sentence in its post."""
+        words = self.sentences[index].words
+        return (words[0].start, words[-1].end) if words else (0, 0)
+
     def text(self, mention: Mention) -> str:
         """A mention as written, or a node's concept."""
         graph = self.sentences[mention.sentence].graph

@@ -1,13 +1,16 @@
 """The result of resolving one document. It is plain data, and holds no reference to a model."""
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from evocoref.document import Chain, Document, Mention
 
-__all__ = ["Decision", "Link", "Option", "Resolution", "Vote"]
+__all__ = ["Decision", "Edit", "Link", "Option", "Resolution", "Vote"]
 
 
 class Detail(IntEnum):
@@ -46,6 +49,14 @@ class Link(NamedTuple):
     score: float
 
 
+class Edit(NamedTuple):
+    """One change to a post: `text` takes the place of the code points from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
 class LikelyEdges(NamedTuple):
     """A document's likely links. Mention m has those from `offsets[m]` to `offsets[m + 1]`."""
 
@@ -81,8 +92,8 @@ class Resolution:
     document: Document
     mentions: list[Mention] = field(default_factory=list)  # all that were detected, in order
     links: dict[Mention, Link] = field(default_factory=dict)
-    # Each post's text, with pronouns and dropped subjects replaced by their chain's name.
-    resolved_posts: list[str] = field(default_factory=list, repr=False)
+    # For each post, in order, the changes that replace its pronouns and dropped subjects with names.
+    edits: list[list[Edit]] = field(default_factory=list, repr=False)
     # The model's decision on each mention, before any correction.
     decisions: Mapping[Mention, Decision] = field(default_factory=dict, repr=False, compare=False)
     phrases: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)  # by gene
@@ -92,11 +103,24 @@ class Resolution:
     model: str = field(default="", compare=False)  # its name; empty if the language has no model
 
     def __post_init__(self) -> None:
-        self.resolved_posts = self.resolved_posts or [post.text for post in self.document.posts]
+        self.edits = self.edits or [[] for _ in self.document.posts]
 
     @property
     def chains(self) -> list[Chain]:
         return self.document.chains
+
+    @cached_property
+    def resolved_posts(self) -> list[str]:
+        """Each post's text, with its edits made."""
+        posts = zip(self.document.posts, self.edits, strict=True)
+        return [_edited(post.text, edits, 0, len(post.text)) for post, edits in posts]
+
+    def resolved_sentence(self, index: int) -> str:
+        """Return the text of one of the document's sentences, with its edits made."""
+        post, (start, end) = self.document.sentences[index].post, self.document.sentence_span(index)
+        edits = self.edits[post]
+        first, last = (bisect_left(edits, offset, key=attrgetter("start")) for offset in (start, end))
+        return _edited(self.document.posts[post].text, edits[first:last], start, end)
 
     @property
     def resolved(self) -> str:
@@ -130,3 +154,11 @@ class Resolution:
     def in_words(self, gene: str) -> str:
         """Return the phrase for a gene that voted in this document, or "" if it has none."""
         return self.phrases.get(gene, "")
+
+
+def _edited(text: str, edits: Iterable[Edit], start: int, end: int) -> str:
+    pieces: list[str] = []
+    for edit in edits:
+        pieces += text[start : edit.start], edit.text
+        start = edit.end
+    return "".join(pieces) + text[start:end]

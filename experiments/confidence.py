@@ -38,7 +38,7 @@ class Named(NamedTuple):
 
 def is_rewritten(result: Resolution, verdict: Verdict) -> bool:
     assert verdict.chain
-    written, verdict.chain.doubtful = result.resolved_posts, frozenset([verdict.mention])
+    written, verdict.chain.doubtful = result.edits, frozenset([verdict.mention])
     changed = registry.language(result.document.lang or "").rewriter.rewrite(result.document) != written
     verdict.chain.doubtful = frozenset()
     return changed

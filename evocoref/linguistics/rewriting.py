@@ -11,6 +11,7 @@ from evocoref.document import Chain, Document, Mention, Word
 from evocoref.linguistics import chain_names
 from evocoref.linguistics.chain_names import Name, Rank
 from evocoref.linguistics.tree import fold
+from evocoref.resolution import Edit
 
 __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
@@ -129,8 +130,8 @@ class Draft:
     def insert_after(self, index: int, text: str) -> None:
         self._after[index] += f" {text}"
 
-    def edits(self) -> Iterator[tuple[int, int, str]]:
-        """The start, end and new text of each changed word, in order."""
+    def edits(self) -> Iterator[Edit]:
+        """An edit for each changed word, in order."""
         capital = False
         touched = {*self._replaced, *self._removed, *self._before, *self._after}
         for index in sorted(touched | {i + 1 for i in self._removed}):
@@ -143,7 +144,7 @@ class Draft:
                 text = self._before.get(index, "") + text
             if capital and text:
                 text, capital = _capitalised(text), False
-            yield word.start, end, text + self._after.get(index, "")
+            yield Edit(word.start, end, text + self._after.get(index, ""))
 
 
 class Rewriter:
@@ -214,8 +215,8 @@ class Rewriter:
                 text = re.sub(rf"(?<!\S){re.escape(word.form)} | {re.escape(word.form)}$", "", text, count=1)
         return text
 
-    def rewrite(self, document: Document) -> list[str]:
-        """Each post's resolved text."""
+    def rewrite(self, document: Document) -> list[list[Edit]]:
+        """The edits that resolve each post."""
         by_sentence: dict[int, dict[Mention, Referent]] = defaultdict(dict)
         for chain in document.chains:
             name = self.best_name(document, chain)
@@ -224,16 +225,13 @@ class Rewriter:
                 referent = Referent(chain, name, self._without_pejoratives(name, text), opinion)
                 for mention in chain.mentions:
                     by_sentence[mention.sentence][mention] = referent
-        pieces: list[list[str]] = [[] for _ in document.posts]
-        done = [0] * len(document.posts)
+        edits: list[list[Edit]] = [[] for _ in document.posts]
         for index in sorted(by_sentence):
             post = document.sentences[index].post
             draft = Draft(document, index, by_sentence[index], self._authors.addressee(document, post))
             self.revise(draft)
-            for start, end, text in draft.edits():
-                pieces[post] += draft.post.text[done[post] : start], text
-                done[post] = end
-        return ["".join(pieces[i]) + post.text[done[i] :] for i, post in enumerate(document.posts)]
+            edits[post] += draft.edits()
+        return edits
 
     def is_name(self, name: Name) -> bool:
         """False for words that a tagger took for a name or a description, but that name nothing."""

@@ -56,8 +56,6 @@ class BatchResolver:
         detail = max(self.detail, Detail.NAMING) if has_answers else self.detail
         results = linker.pipe(list(map(self._without_foreign_text, documents)), detail)
         for document, result in zip(documents, results, strict=True):
-            texts = zip(document.posts, result.document.posts, result.resolved_posts, strict=True)
-            result.resolved_posts = [resolved if read.text else post.text for post, read, resolved in texts]
             result.document.posts, result.model = document.posts, self.models.name(lang)
             if document.id in self.corrections and isinstance(linker, VoteLinker) and linker.parser:
                 rewriter = linker.voter.language.rewriter

@@ -16,6 +16,7 @@ from evocoref.formats.writers.results import write_results
 from evocoref.reports.breakdown import by_kind
 from evocoref.reports.run_page import write_run_page
 from evocoref.reports.thread_view import ThreadView
+from evocoref.resolution import Edit
 from evocoref.runtime.terminal import printable
 from evocoref.scoring import score
 from evocoref.search.names import ThreadNames
@@ -162,7 +163,7 @@ def test_a_page_says_that_it_is_incomplete_and_why_a_thread_is_not_resolved(expo
 @hypothesis.given(st.text("ab \n\r.é😀", max_size=30), st.text("ab \n\r.é😀", max_size=30))
 def test_marked_changes_spell_the_resolved_text(written, resolved):
     document = Document("1", [Post("1", written)])
-    result = evocoref.Resolution(document, resolved_posts=[resolved])
+    result = evocoref.Resolution(document, edits=[[Edit(0, len(written), resolved)]])
     [post] = ThreadView(result).record(ThreadNames([], []))["posts"]
     assert "".join(post.get("resolved", post["text"])).replace("\\r\n", "\n") == printable(resolved).replace(
         "\\r\n", "\n"

@@ -6,6 +6,7 @@ import pytest
 from evocoref.document import Post
 from evocoref.formats import read_documents
 from evocoref.linguistics.rewriting import Rewriter
+from evocoref.resolution import Edit
 from evocoref_es.rewriting.clitics import correct_accent
 
 ROOT = Path(__file__).parents[2]
@@ -104,7 +105,7 @@ def test_chains_of_i_and_you_are_named_after_their_author(given):
 
 def test_a_language_without_rules_replaces_only_subjects(given):
     document = given("en", "[Nadia]{1} came. [She]{1} locked [her]{1} bike.").document
-    assert Rewriter().rewrite(document) == ["Nadia came. Nadia locked her bike."]
+    assert Rewriter().rewrite(document) == [[Edit(12, 15, "Nadia")]]
 
 
 @pytest.mark.parametrize(

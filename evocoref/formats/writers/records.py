@@ -28,7 +28,10 @@ def resolution_record(resolution: Resolution) -> dict[str, Any]:
         "lang": document.lang,
         "posts": [
             {"id": post.id, "parent": post.parent, "author": post.author, "text": post.text, "resolved": text}
-            for post, text in zip(document.posts, resolution.resolved_posts, strict=True)
+            | {"edits": [edit._asdict() for edit in edits]}
+            for post, text, edits in zip(
+                document.posts, resolution.resolved_posts, resolution.edits, strict=True
+            )
         ],
         "chains": [
             {
