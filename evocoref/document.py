@@ -131,6 +131,14 @@ class Mention:
         return self.sentence, self.head, 0, self.head, self.role
 
 
+class Member(NamedTuple):
+    """One of the people whom a plural such as "they" joins, where no one phrase names them all."""
+
+    mention: Mention  # the antecedent
+    label: str
+    chain: int | None  # an index into the document's chains, if the antecedent is in one
+
+
 @dataclass(slots=True)
 class Chain:
     """The mentions of one thing, in document order."""
@@ -142,6 +150,7 @@ class Chain:
     # For each mention, the chance that the label is the right name for it. A corpus's chains have none.
     confidences: dict[Mention, float] = field(default_factory=dict, compare=False)
     doubtful: frozenset[Mention] = field(default=frozenset(), compare=False)  # too uncertain to rewrite
+    members: tuple[Member, ...] = field(default=(), compare=False)  # its split antecedents
 
 
 class Mark(NamedTuple):
@@ -188,6 +197,9 @@ class Document:
         """The offsets of a sentence in its post."""
         words = self.sentences[index].words
         return (words[0].start, words[-1].end) if words else (0, 0)
+
+    def sentence_text(self, index: int) -> str:
+        return self.posts[self.sentences[index].post].text[slice(*self.sentence_span(index))]
 
     def text(self, mention: Mention) -> str:
         """A mention as written, or a node's concept."""

@@ -87,7 +87,7 @@ class NamingData(NamedTuple):
 
 @dataclass
 class Resolution:
-    """A document with its predicted chains, each of two or more mentions."""
+    """A document with its predicted chains, each of two or more mentions, or with split antecedents."""
 
     document: Document
     mentions: list[Mention] = field(default_factory=list)  # all that were detected, in order
@@ -133,11 +133,11 @@ class Resolution:
         return [self.decision(mention) for mention in mentions if unlinked or mention in self.links]
 
     def decision(self, mention: Mention) -> Decision:
-        """Return the model's decision on a mention or, where the user's answers overrule it, theirs."""
-        if not self.answers:
-            return self.decisions[mention]
+        """Return the model's decision on a mention or, where answers or split antecedents overrule it, theirs."""
         antecedent = self.links[mention].antecedent if mention in self.links else None
         by_model = self.decisions.get(mention)  # an answer may add a mention, or link to a non-candidate
+        if by_model and not self.answers and by_model.chosen.antecedent == antecedent:
+            return by_model
         options = [by_model.chosen, *by_model.runners_up] if by_model else []
         probabilities = {antecedent: 0.0}
         probabilities.update(by_model.probabilities if by_model else {None: 1.0})
@@ -145,7 +145,8 @@ class Resolution:
             return by_model._replace(probabilities=probabilities)
         chosen = next((o for o in options if o.antecedent == antecedent), Option(antecedent, 0.0, []))
         others = [option for option in options if option is not chosen]
-        return Decision(mention, chosen, others, "your labels decide this", probabilities)
+        note = "your labels decide this" if self.answers else "it joins people who are named apart"
+        return Decision(mention, chosen, others, note, probabilities)
 
     def probabilities(self, mention: Mention) -> Mapping[Mention | None, float]:
         """Return the probability of each of a mention's candidates, and of None for "no antecedent"."""

@@ -22,7 +22,7 @@ def resolve(
         ),
     ] = "text",
     rows: Annotated[
-        str | None, typer.Option(help="What a table has a row for: posts (default) or mentions.")
+        str | None, typer.Option(help="What a table has a row for: posts (default), sentences or mentions.")
     ] = None,
     output: Output = None,
     resume: Annotated[
@@ -31,6 +31,9 @@ def resolve(
     ] = False,
     labels: Labels = None,
     min_confidence: MinConfidence = None,
+    rewrite: Annotated[
+        str, typer.Option(help="sentence names each referent once in a sentence; all replaces every anaphor.")
+    ] = "sentence",
     resolving: Resolving,
     reading: Reading,
 ) -> None:
@@ -39,14 +42,14 @@ def resolve(
     from evocoref.formats.writers.results import detail_for, writer_for
 
     write, journal = writer_for(to, rows), resuming.journal_for(output, resume)
-    settings: dict[str, Any] = {"min_confidence": min_confidence, "labels": labels}
+    settings: dict[str, Any] = {"min_confidence": min_confidence, "rewrite": rewrite, "labels": labels}
     with ExitStack() as stack:
         stream = stack.enter_context(
             resolutions(inputs, text, resolving, reading, detail_for(to), journal=journal, **settings)
         )
         if output and journal:
             flags = resolving.model_flags | vars(reading)
-            flags |= {"text": text, "to": to, "rows": rows, "min_confidence": min_confidence}
+            flags |= {"text": text, "to": to, "rows": rows, "min_confidence": min_confidence, "rewrite": rewrite}
             stack.enter_context(
                 resuming.open_journal(journal, output, inputs or [], resolving.settings(**settings), flags)
             )

@@ -81,7 +81,7 @@ class Frame:
             for post, cells in self._layout.rows(resolution):
                 for row in self._copies[post.columns[_POST]]:
                     found[row].append({"thread": resolution.document.id} | cells)
-        if "resolved" in self._layout.columns:  # a repost or a blank row is not a post, and keeps its text
+        if self._layout is layout_for("posts"):  # a repost or a blank row is not a post, and keeps its text
             for row, text in enumerate(self._texts):
                 found[row] = found[row][:1] or [{"resolved": text, "refers_to": ""}]
         order = [row for row in sorted(found) for _ in found[row]]

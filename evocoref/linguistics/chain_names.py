@@ -16,6 +16,8 @@ _ASIDES = frozenset(
 )
 _BREAKS = frozenset("()[]{};:—–|!?¡¿…")
 _QUOTES = frozenset('"“”«»')
+_LONGEST_QUOTATION = 2000  # characters; the limit keeps the cost linear
+_MARKUP = "*_~`"
 _VAGUE_CONCEPTS = frozenset("person thing i you he she it we they this that".split())
 
 
@@ -39,6 +41,7 @@ class Name:
     last: int
     head: Word
     rank: Rank
+    others: "tuple[Name, ...]" = ()  # for split antecedents, the names of the other members
 
     @property
     def sentence(self) -> Sentence:
@@ -50,16 +53,19 @@ class Name:
 
     @property
     def text(self) -> str:
-        """The name as written, on one line. An article that was half of a contraction is spelled out."""
+        """The name on one line, without emphasis marks. The article in a contraction is spelled out."""
         words, text = self.words, self.document.post_of(self.mention).text
-        if any(token.first < self.first <= token.last for token in self.sentence.tokens):
-            return " ".join((words[0].form + text[words[0].end : words[-1].end]).split())
-        return " ".join(text[words[0].start : words[-1].end].split())
+        contracted = any(token.first < self.first <= token.last for token in self.sentence.tokens)
+        opening = words[0].form if contracted else text[words[0].start : words[0].end]
+        parts = (opening + text[words[0].end : words[-1].end]).split()
+        bare = (part if part[0] in "@#" else part.strip(_MARKUP) for part in parts)
+        return " ".join(filter(None, bare)) or " ".join(parts)
 
     @property
     def coordinated(self) -> bool:
         words = self.sentence.words
-        return any(word.deprel == "conj" and words[word.head] is self.head for word in self.words)
+        conjuncts = (word for word in self.words if word.deprel == "conj" and words[word.head] is self.head)
+        return bool(self.others) or any(conjuncts)
 
     @property
     def plural(self) -> bool:
@@ -72,15 +78,36 @@ class Name:
         copulas = (word for word in words[max(self.first - 6, 0) : self.first] if word.deprel == "cop")
         return self.rank > Rank.TITLED_NAME and any(words[word.head] is self.head for word in copulas)
 
+    @property
+    def is_restricted(self) -> bool:
+        """Whether a clause or phrase that the name leaves out narrows it: "drivers who speed"."""
+        words = self.sentence.words
+        left_out = (words[i] for i in self.mention.words if i > self.last and words[i].head >= 0)
+        return any(words[w.head] is self.head and w.deprel.startswith(("acl", "nmod")) for w in left_out)
+
     def shares_author(self, post: Post) -> bool:
         source = self.document.post_of(self.mention)
         return post is source or (post.author is not None and post.author == source.author)
 
-    def holds_in(self, post: Post) -> bool:
-        """Whether it means the same in another post. "My" depends on the author, and "your" on the post."""
-        source = self.document.post_of(self.mention)
+    def holds_for(self, mention: Mention) -> bool:
+        """Whether it means the same at another mention. "My" depends on the speaker, and "your" on the post."""
+        document = self.document
         persons = {word.feats.get("Person") for word in self.words if word.upos in ("PRON", "DET")}
-        return post is source or ("2" not in persons and ("1" not in persons or post.author == source.author))
+        if persons & {"1", "2"}:
+            post = document.post_of(mention)
+            same_speaker = post is document.post_of(self.mention) or (
+                "2" not in persons and self.shares_author(post)
+            )
+            if not same_speaker or in_quotation(document, self.mention):
+                return False
+        return all(other.holds_for(mention) for other in self.others)
+
+
+def in_quotation(document: Document, mention: Mention) -> bool:
+    """Whether a mention is in a quoted line, or between quotation marks."""
+    text, (start, _) = document.post_of(mention).text, document.span(mention)
+    before = text[max(start - _LONGEST_QUOTATION, 0) : start].rpartition("\n")[2]
+    return sum(map(before.count, _QUOTES)) % 2 == 1 or is_quoted(text, start)
 
 
 class AddresseeLookup:

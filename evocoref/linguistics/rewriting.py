@@ -7,16 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-from evocoref.document import Chain, Document, Mention, Word
+from evocoref.document import ROOT, Chain, Document, Mention, Word
 from evocoref.linguistics import chain_names
+from evocoref.linguistics.anaphors import is_nominal
 from evocoref.linguistics.chain_names import Name, Rank
 from evocoref.linguistics.tree import fold
 from evocoref.resolution import Edit
 
 __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
-LONGEST_UNCUT = 6  # words; a longer description loses its trailing phrases
-LONGEST_STAND_IN = 10  # words; a longer name would make the sentence hard to read
+MODES = ("sentence", "all")  # name a referent once in each sentence, or at every anaphor
+LONGEST_STAND_IN = 7  # words; a longer name would make the sentence hard to read
+_ACRONYM = 4  # the most letters in a common noun that is written in capitals, such as "NGOS"
+_DEEPEST = 20  # how far up a tree to look, which keeps the cost linear
+_STRAY = re.compile(r"[^\w\s'’&.,@#+-]")  # a name with one of these was cut badly
 _INSULT_REACH = 3  # how many words at the front of a phrase are checked for an insult
 
 
@@ -27,7 +31,8 @@ class Referent:
     chain: Chain
     name: Name
     text: str  # as written in mid-sentence
-    opinion: bool = False  # the name is an insult or a predicate, so it is used only in its author's posts
+    # The words, without accents, by which a sentence would name it, or its owner or a member.
+    keywords: frozenset[str] = frozenset()
 
     @cached_property
     def heads(self) -> list[Word]:
@@ -55,9 +60,14 @@ class Draft:
     """The edits to one sentence. If an edited word had a capital, the new text gets it."""
 
     def __init__(
-        self, document: Document, index: int, referents: dict[Mention, Referent], addressee: str | None
+        self,
+        document: Document,
+        index: int,
+        referents: dict[Mention, Referent],
+        addressee: str | None,
+        mode: str,
     ) -> None:
-        self.document, self.index, self.referents = document, index, referents
+        self.document, self.index, self.referents, self.mode = document, index, referents, mode
         self.sentence = document.sentences[index]
         self.words = self.sentence.words
         self.post = document.posts[self.sentence.post]
@@ -100,19 +110,75 @@ class Draft:
 
     def open_mentions(self) -> Iterator[tuple[Mention, Referent]]:
         """The one-word mentions and dropped subjects that may be replaced by their referent's name."""
-        for mention, referent in self.referents.items():
-            source = referent.name.mention
-            if mention == source or len([i for i in mention.words if self.upos(i) != "ADP"]) > 1:
-                continue
-            if mention in referent.chain.doubtful or not referent.name.holds_in(self.post):
-                continue
-            if referent.opinion and not referent.name.shares_author(self.post):
-                continue
-            if source.sentence == self.index:
-                predicate = mention.head if mention.zero else self.words[mention.head].head
-                if mention.head in source.words or predicate == source.head:
-                    continue  # "a man who lost his job", "she is Nadia"
-            yield mention, referent
+        by_referent: dict[Referent, list[Mention]] = defaultdict(list)
+        for mention in sorted(self.referents, key=lambda mention: mention.order):
+            by_referent[self.referents[mention]].append(mention)
+        for referent, mentions in by_referent.items():
+            if self.mode == "sentence":
+                # Only the first may be replaced: in "she says Nadia will run", they read as two people.
+                mentions = [] if self._names(referent, mentions) else self._first(mentions)
+            yield from ((mention, referent) for mention in mentions if self.is_open(mention))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        """The last place of each word, without accents."""
+        return {fold(word.form).lstrip("@#"): index for index, word in enumerate(self.words)}
+
+    def _first(self, mentions: list[Mention]) -> list[Mention]:
+        """The first mention and, if it is a clitic, the pronoun that doubles it: "la vi a ella"."""
+        first, *later = mentions
+        verb = self.words[first.head].head
+        doubles = (m for m in later if m.words and self.words[m.head].head == verb and self.children(m.head, "case"))
+        is_object = first.words and self.words[first.head].deprel.startswith(("obj", "iobj", "obl:arg", "expl"))
+        return [first, *(doubles if is_object else ())][:2]
+
+    def _names(self, referent: Referent, mentions: list[Mention]) -> bool:
+        """Whether the sentence names a referent already. A predicate, as in "she is a hero", does not."""
+        phrases = (m for m in mentions if is_nominal(self.document, m) and not self.children(m.head, "cop"))
+        return any(phrases) or not referent.keywords.isdisjoint(self._places)
+
+    def is_open(self, mention: Mention) -> bool:
+        """Whether the referent's name would surely mean the same as a mention."""
+        referent = self.referents[mention]
+        name, source = referent.name, referent.name.mention
+        if mention == source or len([i for i in mention.words if self.upos(i) != "ADP"]) > 1:
+            return False
+        if mention in referent.chain.doubtful or not name.holds_for(mention):
+            return False
+        if chain_names.in_quotation(self.document, mention):
+            return False  # a quotation must stay word for word
+        if name.rank == Rank.DESCRIPTION and source.sentence > self.index:
+            return False  # a later description often judges the thing: "He was right. What a hero"
+        predicate = mention.head if mention.zero else self.words[mention.head].head
+        if source.sentence == self.index and (mention.head in source.words or predicate == source.head):
+            return False  # "a man who lost his job", "she is Nadia"
+        is_subject = mention.zero or self.words[mention.head].deprel.startswith("nsubj")
+        named_at = (self._places.get(word, -1) for word in referent.keywords)
+        if is_subject and any(self._is_below(i, predicate) for i in named_at if i > mention.head):
+            return False  # "he plans to jail Baker" is about two people
+        return not self._points_forward(mention)
+
+    def _is_below(self, index: int, ancestor: int) -> bool:
+        for _ in range(_DEEPEST):
+            if index in (ancestor, ROOT):
+                break
+            index = self.words[index].head
+        return index == ancestor
+
+    def _points_forward(self, mention: Mention) -> bool:
+        """Whether an anaphor opens a sentence whose subject may be its name: "In his speech, Owen said"."""
+        step, named = mention.head, self.referents[mention].name
+        for _ in range(_DEEPEST):
+            if (clause := self.words[step].head) == ROOT:
+                break
+            if self.words[step].deprel.startswith(("obl", "advcl")):
+                for subject in self.children(clause, "nsubj"):
+                    word = self.words[subject]
+                    is_rival = word.upos == "PROPN" and self.at.get(subject) is not self.referents[mention]
+                    if is_rival and step < subject < clause and word.entity[2:] == named.head.entity[2:]:
+                        return True
+            step = clause
+        return False
 
     def replace(self, index: int, text: str) -> None:
         self._replaced[index] = text
@@ -155,7 +221,10 @@ class Rewriter:
     """
 
     genitive = ""  # the preposition whose phrase is part of a name: "the mayor of Leeds"
+    conjunction = ""  # joins the names of split antecedents; without it, they are not rewritten
     # In lower case and without accents:
+    vague_nouns: Container[str] = ()  # those that name nobody in particular: "people"
+    quantifying: Container[str] = ()  # words that make a phrase name no one thing: "many", "each"
     insults: Container[str] = ()  # nouns: "the idiot"
     pejoratives: Container[str] = ()  # modifiers that are cut from a name: "Crooked Maria"
     quantifiers: Container[str] = ()  # words that name nothing when alone: "more"
@@ -215,23 +284,104 @@ class Rewriter:
                 text = re.sub(rf"(?<!\S){re.escape(word.form)} | {re.escape(word.form)}$", "", text, count=1)
         return text
 
-    def rewrite(self, document: Document) -> list[list[Edit]]:
-        """The edits that resolve each post."""
+    def rewrite(self, document: Document, mode: str = "sentence") -> list[list[Edit]]:
+        """The edits that resolve each post. `mode` is one of MODES."""
         by_sentence: dict[int, dict[Mention, Referent]] = defaultdict(dict)
-        for chain in document.chains:
-            name = self.best_name(document, chain)
-            if name and name.rank < Rank.OTHER and (text := self.phrase(name)):
-                opinion = name.is_predicate or self._is_insult(name)
-                referent = Referent(chain, name, self._without_pejoratives(name, text), opinion)
+        names = [self._second_mention(document, chain) for chain in document.chains]
+        owners = {
+            (mention.sentence, mention.head): name
+            for chain, name in zip(document.chains, names, strict=True)
+            for mention in chain.mentions
+            if name and mention.words and mention not in chain.doubtful
+        }
+        for chain, name in zip(document.chains, names, strict=True):
+            members = [
+                self._second_mention(document, Chain([member.mention])) if member.chain is None else names[member.chain]
+                for member in chain.members
+            ]
+            if referent := self._referent(chain, [name] if name else members, owners):
                 for mention in chain.mentions:
                     by_sentence[mention.sentence][mention] = referent
         edits: list[list[Edit]] = [[] for _ in document.posts]
         for index in sorted(by_sentence):
             post = document.sentences[index].post
-            draft = Draft(document, index, by_sentence[index], self._authors.addressee(document, post))
+            draft = Draft(document, index, by_sentence[index], self._authors.addressee(document, post), mode)
             self.revise(draft)
             edits[post] += draft.edits()
         return edits
+
+    def _second_mention(self, document: Document, chain: Chain) -> Name | None:
+        """A chain's name in its best wording: "this girl" and not "girl", if the chain has both."""
+        name = self.best_name(document, chain)
+        if name and name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ", "VERB"):
+            for mention in chain.mentions:
+                head = document.sentences[mention.sentence].words[mention.head]
+                if mention not in chain.doubtful and head.form.lower() == name.head.form.lower():
+                    other = self._name(document, mention)
+                    if other and other.words[0].upos == "DET" and self._stand_in(self._shortened(other)):
+                        return self._shortened(other)
+        return name and self._shortened(name)
+
+    def _shortened(self, name: Name) -> Name:
+        """A name without the phrases that trail it. It keeps those of the genitive, or with capitals."""
+        words, last = name.sentence.words, name.last
+        head = next((i for i in range(name.first, last) if words[i] is name.head), last)
+        if name.coordinated:
+            return name
+        if name.rank == Rank.DESCRIPTION:
+            opens = (i for i in range(head + 1, last + 1) if _opens_phrase(words, i, self.genitive))
+            last = next(opens, last + 1) - 1
+        elif name.head.form[0].isupper():
+            while last > head and not (words[last].form[0].isupper() or words[last].form[0].isdigit()):
+                last -= 1  # "Vidal che", "Cirillo of #Hamilton"
+        while last > head and words[last].upos in ("ADP", "DET", "PUNCT", "CCONJ"):
+            last -= 1
+        return replace(name, last=last)
+
+    def _referent(
+        self, chain: Chain, names: list[Name | None], owners: dict[tuple[int, int], Name]
+    ) -> Referent | None:
+        """A chain with the wording of its name, or of its members' names, if each can replace a pronoun."""
+        usable, texts, keywords = [], [], set()
+        for name in names:
+            if name is None or not (text := self._stand_in(name)):
+                return None
+            if possessives := _third_persons(name):
+                # "Her car" would get a new owner in a new sentence, so the owner must be named too.
+                owner = owners.get((name.mention.sentence, name.first))
+                if possessives != [name.words[0]] or not owner or not _is_self_contained(owner):
+                    return None
+                owner_text = self._stand_in(owner)
+                if not owner_text or not (text := self.with_owner(name, text, owner, owner_text)):
+                    return None
+                keywords |= _keywords(owner)
+            usable.append(name)
+            texts.append(text)
+            keywords |= _keywords(name)
+        if not texts or (len(texts) > 1 and not self.conjunction):
+            return None
+        name = replace(usable[0], others=tuple(usable[1:]))
+        return Referent(chain, name, self.joined(texts), frozenset(keywords))
+
+    def _stand_in(self, name: Name) -> str | None:
+        """The text that replaces a name's pronouns, or None if the name picks out no particular thing."""
+        if name.rank == Rank.OTHER or name.is_predicate or self._is_insult(name):
+            return None
+        if name.rank == Rank.DESCRIPTION:
+            forms = [fold(word.form) for word in name.words if word.start <= name.head.start]
+            if forms[-1] in self.vague_nouns or any(form in self.quantifying for form in forms):
+                return None
+        text = self.phrase(name)
+        return self._without_pejoratives(name, text) if text and not _STRAY.search(text) else None
+
+    def joined(self, names: list[str]) -> str:
+        """Names as one phrase: "Rufus and Imogen"."""
+        *first, last = names
+        return f"{', '.join(first)} {self.conjunction or '&'} {last}" if first else last
+
+    def with_owner(self, name: Name, text: str, owner: Name, owner_text: str) -> str | None:
+        """Put an owner's name in place of the possessive that opens `text`. None if that is not safe."""
+        return None
 
     def is_name(self, name: Name) -> bool:
         """False for words that a tagger took for a name or a description, but that name nothing."""
@@ -244,22 +394,14 @@ class Rewriter:
             return None  # "no student lost their place"
         if len(name.words) > LONGEST_STAND_IN:
             return None
-        if len(name.words) > LONGEST_UNCUT:
-            text = self.shortened(name, text)
+        if name.rank == Rank.DESCRIPTION and name.head.form.isupper() and len(name.head.form) > _ACRONYM:
+            return text.lower()  # the capitals were emphasis
+        if name.rank == Rank.NAME and all(word.entity.endswith("person") for word in name.words):
+            return " ".join(map(_capitalised, text.split())) if name.head.form.islower() or name.words[-1].form.islower() else text
         common = first.upos != "PROPN" and (name.head.form.islower() or not first.entity.endswith("place"))
         common &= not (first.upos == "ADJ" and first.entity.endswith("group"))  # "French officials"
         if common and first.form[1:] == first.form[1:].lower() and self._capital_is_positional(name):
             return text[0].lower() + text[1:]
-        return text
-
-    def shortened(self, name: Name, text: str) -> str:
-        """A description's text without the phrases that trail it."""
-        if name.rank != Rank.DESCRIPTION or name.coordinated or not self.genitive:
-            return text
-        for word in name.words:
-            opens = word.upos == "ADP" or word.deprel in ("case", "advmod")  # "frente a", "right outside"
-            if opens and word.start > name.head.start and word.form.lower() != self.genitive:
-                return text.partition(f" {word.form} ")[0]
         return text
 
     def revise(self, draft: Draft) -> None:
@@ -288,6 +430,29 @@ class Rewriter:
             return True
         before = words[name.first - 1] if name.first else None
         return before is None or before.upos in ("PUNCT", "SYM", "X") or before.form[0] in "@#"
+
+
+def _opens_phrase(words: list[Word], index: int, genitive: str) -> bool:
+    """Whether a word after a noun opens a phrase that only describes it: "at the hotel", "right outside"."""
+    word = words[index]
+    is_degree = word.deprel == "advmod" and words[word.head].upos == "ADJ"  # "más joven"
+    opens = word.upos == "ADP" or (word.deprel in ("case", "advmod") and word.upos != "PART" and not is_degree)
+    return opens and word.form.lower() != genitive and words[index - 1].end != word.start
+
+
+def _third_persons(name: Name) -> list[Word]:
+    """The third-person pronouns and possessives in a name."""
+    return [w for w in name.words if w.feats.get("Person") == "3" and w.upos in ("PRON", "DET")]
+
+
+def _is_self_contained(name: Name) -> bool:
+    return not any("Person" in word.feats for word in name.words)
+
+
+def _keywords(name: Name) -> set[str]:
+    """A description's head, or each part of a proper name."""
+    parts = (w for w in name.words if w is name.head or (w.upos == "PROPN" and name.rank < Rank.DESCRIPTION))
+    return {fold(word.form).lstrip("@#") for word in parts}
 
 
 def _is_plain_subject(word: Word) -> bool:

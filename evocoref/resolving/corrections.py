@@ -52,7 +52,7 @@ def warn_of_unplaced(corrections: Corrections, has_thread: Callable[[str], bool]
 
 
 def correct(
-    resolution: Resolution, referents: Sequence[ReferentLabel], rewriter: Rewriter, min_confidence: float
+    resolution: Resolution, referents: Sequence[ReferentLabel], rewriter: Rewriter, min_confidence: float, rewrite: str = "sentence"
 ) -> Resolution:
     """Return a copy of a model's resolution with some answers applied. It needs neither model nor votes."""
     if resolution.naming is None or not referents:
@@ -74,7 +74,7 @@ def correct(
     cut |= _cut_rival_names(document, mentions, links, answers)
     edges = _corrected_edges(detected, naming.edges, mentions, targets | dict.fromkeys(cut))
     naming = naming._replace(features=features, edges=edges)
-    corrected = build_resolution(document, links, naming, answers, rewriter, min_confidence)
+    corrected = build_resolution(document, links, naming, answers, rewriter, min_confidence, rewrite)
     return replace(
         corrected, decisions=resolution.decisions, phrases=resolution.phrases, model=resolution.model
     )

@@ -43,6 +43,7 @@ class VoteLinker:
     reparse: bool = False
     graphs: UserGraphs | None = None
     min_confidence: float = MIN_CONFIDENCE
+    rewrite: str = "sentence"
 
     @property
     def calibration(self) -> Calibration:
@@ -81,8 +82,9 @@ class VoteLinker:
             naming = NamingData(
                 decoder.features(number), decoder.likely_edges(number), direct_names, self.calibration
             )
+            links, rewriter = decoder.links(number), self.voter.language.rewriter
             result = build_resolution(
-                document, decoder.links(number), naming, {}, self.voter.language.rewriter, self.min_confidence
+                document, links, naming, {}, rewriter, self.min_confidence, self.rewrite
             )
             if detail < Detail.NAMING:
                 result.naming = None

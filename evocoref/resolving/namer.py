@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from evocoref.document import Chain, Document, Mention
+from evocoref.document import Chain, Document, Member, Mention
 from evocoref.linguistics.anaphors import needs_name, wording_key
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolution import Link, NamingData, Resolution
 from evocoref.resolving import calibration
+from evocoref.resolving.split_antecedents import Split, SplitFinder
 from evocoref.voting.naming import Naming, choose_label, follow_links
 
 
@@ -19,19 +20,26 @@ def build_resolution(
     answers: dict[Mention, Mention | None],
     rewriter: Rewriter,
     min_confidence: float,
+    rewrite: str = "sentence",
 ) -> Resolution:
     """Join links into chains, name the chains, and rewrite the text. `document` is left as it is."""
-    members = defaultdict(list)
-    for mention, root in chain_roots((entry.mention for entry in data.features), links).items():
-        members[root].append(mention)
-    chains = [Chain(mentions) for mentions in members.values() if len(mentions) > 1]
+    detected = [entry.mention for entry in data.features]
+    splits = dict(SplitFinder(document, data.features, links, chain_roots(detected, links)).find(answers))
+    links = {mention: link for mention, link in links.items() if mention not in splits}
+    by_root = defaultdict(list)
+    for mention, root in chain_roots(detected, links).items():
+        by_root[root].append(mention)
+    chains = [Chain(mentions) for root, mentions in by_root.items() if len(mentions) > 1 or root in splits]
     document = replace(document, chains=chains)
     namer = Namer(document, data, answers)
     for chain in chains:
         namer.name(chain, rewriter, min_confidence)
+    for plural, split in splits.items():
+        namer.name_split(plural, split, rewriter, min_confidence)
     confirmed = {*answers, *(mention for chain in chains for mention in chain.mentions)}
+    confirmed.update(*(split.antecedents for split in splits.values()))
     mentions = [entry.mention for entry in data.features if not entry.tentative or entry.mention in confirmed]
-    return Resolution(document, mentions, links, rewriter.rewrite(document), naming=data, answers=answers)
+    return Resolution(document, mentions, links, rewriter.rewrite(document, rewrite), naming=data, answers=answers)
 
 
 def with_mentions_named(
@@ -107,6 +115,26 @@ class Namer:
             else:  # it is the label, or it needs a name and the chain has none
                 chain.confidences[mention] = float(not (nameless and self._naming.needs_name[member]))
         chain.doubtful = frozenset(m for m, value in chain.confidences.items() if value < min_confidence)
+
+    def name_split(self, plural: Mention, split: Split, rewriter: Rewriter, min_confidence: float) -> None:
+        """Give the chain of a plural its members, and their names unless it has its own. Run `name` first."""
+        document, members, confidence = self._document, [], split.confidence
+        for mention in split.antecedents:
+            if (number := self._chains[self._numbers[mention]]) < 0:
+                members.append(Member(mention, rewriter.label(document, Chain([mention])), None))
+            else:
+                members.append(Member(mention, document.chains[number].label, number))
+                if self._naming.needs_name[self._numbers[mention]]:
+                    confidence *= document.chains[number].confidences[mention]
+        chain = document.chains[self._chains[self._numbers[plural]]]
+        chain.members = tuple(members)
+        if chain.named_by is None:
+            chain.label = rewriter.joined([member.label for member in members])
+            numbers = self._members(chain)
+            follow_links(self._naming, self._chains, numbers, self._numbers[plural], self._chances)
+            for mention, number in zip(chain.mentions, numbers, strict=True):
+                chain.confidences[mention] = round(confidence * min(self._chances[number], 1.0), 3)
+            chain.doubtful = frozenset(m for m, value in chain.confidences.items() if value < min_confidence)
 
     def terms(self, chain: Chain) -> dict[Mention, Mapping[str, float]]:
         """Return the calibration's inputs for each mention of a chain, unless its confidence is 0 or 1."""

@@ -74,9 +74,10 @@ class Resolver:
     ) -> Any:
         """Resolve texts, posts, lists of posts or documents as they come, in order: one result a thread.
 
-        A pandas or Polars frame gives a frame, whose `rows` are "posts" or "mentions". `columns` names the
-        fields that are not found by themselves, as in {"text": "tweet_body"}. With `jobs=None`, a long
-        input gets a worker for each core, as far as memory allows. A lower `detail` saves time and memory.
+        A pandas or Polars frame gives a frame, whose `rows` are "posts", "sentences" or "mentions".
+        `columns` names the fields that are not found by themselves, as in {"text": "tweet_body"}. With
+        `jobs=None`, a long input gets a worker for each core, as far as memory allows. A lower `detail`
+        saves time and memory.
         """
 
         def resolve(documents: Iterable[Document], detail: Detail) -> Iterator[Resolution]:

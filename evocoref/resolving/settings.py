@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from evocoref.errors import EvocorefError
+from evocoref.linguistics.rewriting import MODES
 from evocoref.model import find_model
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
 
@@ -26,12 +28,15 @@ class ResolverSettings:
     off: tuple[str, ...] = ()
     graphs: tuple[Path, ...] = ()
     min_confidence: float = MIN_CONFIDENCE
+    rewrite: str = "sentence"
     labels: Path | None = None
 
     @classmethod
     def from_user(cls, model: str | PathLike[str] | None = None, **values: Any) -> "ResolverSettings":
         """Check and convert values as a user gives them. None stands for the default."""
         given = cls(*_model_and_kind(model), **{name: v for name, v in values.items() if v is not None})
+        if given.rewrite not in MODES:
+            raise EvocorefError(f"--rewrite must be {' or '.join(MODES)}, not {given.rewrite!r}")
         return replace(
             given,
             slang=Path(given.slang) if given.slang else None,

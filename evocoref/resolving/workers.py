@@ -58,8 +58,8 @@ class BatchResolver:
         for document, result in zip(documents, results, strict=True):
             result.document.posts, result.model = document.posts, self.models.name(lang)
             if document.id in self.corrections and isinstance(linker, VoteLinker) and linker.parser:
-                rewriter = linker.voter.language.rewriter
-                result = correct(result, self.corrections[document.id], rewriter, linker.min_confidence)
+                rewriter, answers = linker.voter.language.rewriter, self.corrections[document.id]
+                result = correct(result, answers, rewriter, linker.min_confidence, linker.rewrite)
             yield result
 
     def _without_foreign_text(self, document: Document) -> Document:

@@ -1,7 +1,10 @@
 """Labels and resolved text for documents of graphs."""
 
+import re
+
 from evocoref.document import Chain, Document
 from evocoref.linguistics.rewriting import Rewriter
+from evocoref.resolution import Edit
 from evocoref_amr.chains import best_mention
 
 
@@ -11,19 +14,21 @@ class GraphRewriter(Rewriter):
     def label(self, document: Document, chain: Chain) -> str:
         return best_mention(document, chain.mentions)[1]
 
-    def rewrite(self, document: Document) -> list[str]:
+    def rewrite(self, document: Document, mode: str = "sentence") -> list[list[Edit]]:
         notes: dict[int, list[str]] = {}
         for chain in document.chains:
             label = chain.label or self.label(document, chain)
             for mention in chain.mentions[1:]:
                 node = f"{mention.variable} / {document.text(mention)}"
                 notes.setdefault(mention.sentence, []).append(f"{node} = {label}")
-        texts = [iter(post.text.split("\n")) for post in document.posts]
-        lines: list[list[str]] = [[] for _ in document.posts]
+        lines = [re.finditer("^.*$", post.text, re.MULTILINE) for post in document.posts]
+        edits: list[list[Edit]] = [[] for _ in document.posts]
         for index, sentence in enumerate(document.sentences):
-            note = f" [{'; '.join(notes[index])}]" if index in notes else ""
-            lines[sentence.post].append((next(texts[sentence.post], "") + note).strip())
-        return ["\n".join(post) for post in lines]
+            line = next(lines[sentence.post], None)  # a post has a line for each sentence
+            if line and index in notes:
+                note = f"{' ' if line[0] else ''}[{'; '.join(notes[index])}]"
+                edits[sentence.post].append(Edit(line.end(), line.end(), note))
+        return edits
 
 
 REWRITER = GraphRewriter()

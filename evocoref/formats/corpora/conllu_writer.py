@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import IO
 
-from evocoref.document import ROOT, Document, EmptyNode, Post, Sentence, Word
+from evocoref.document import ROOT, Chain, Document, EmptyNode, Mention, Post, Sentence, Word
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora import conllu_completion as completion
 from evocoref.formats.corpora.conllu_text import (
@@ -21,6 +21,7 @@ from evocoref.formats.corpora.spacing import SPACING, escape, surface_tokens, wi
 from evocoref.formats.corpora.turns import post_comment
 
 Spacing = dict[int, list[str]]  # MISC items, by the id() of a word or a multiword token
+Splits = dict[Mention, list[str]]  # the relations of `SplitAnte`, by a plural's first mention
 Block = tuple[list[str], list[list[str]]]  # a sentence's comments, and the columns of its lines
 
 # Comments that we write afresh, or that name the entities of the file that was read.
@@ -37,21 +38,14 @@ def write_conllu(documents: Iterable[Document], file: IO[str], complete: bool = 
     """
     entities, ids = count(1), completion.SentenceIds()
     for number, document in enumerate(documents):
-        mentions: dict[int, Labelled] = defaultdict(list)
-        for chain, entity in zip(document.chains, entities, strict=False):
-            etype = re.sub(r"[-()|\s]", "_", chain.etype)
-            for mention in chain.mentions:
-                if mention.variable:
-                    cause = f"CoNLL-U cannot hold the graph nodes of {document.id}"
-                    raise EvocorefError(f"{cause}: use --to json")
-                mentions[mention.sentence].append((f"e{entity}", etype, mention))
+        mentions, splits = _entities(document, entities)
         if complete:
             mentions.update({index: completion.untangled(found) for index, found in mentions.items()})
         notes = [comment_parts(comment) for sentence in document.sentences for comment in sentence.comments]
         if notes and not any(name == "post" and value.startswith("{") for name, value in notes):
-            blocks = _as_read(document, mentions, is_first=number == 0)
+            blocks = _as_read(document, mentions, splits, is_first=number == 0)
         else:
-            blocks = _as_posts(document, mentions)
+            blocks = _as_posts(document, mentions, splits)
         for place, (comments, rows) in enumerate(blocks, 1):
             comments = list(map(visible, comments))
             if complete:
@@ -61,7 +55,25 @@ def write_conllu(documents: Iterable[Document], file: IO[str], complete: bool = 
             file.write("\n".join([*comments, *map("\t".join, rows)]) + "\n\n")
 
 
-def _as_read(document: Document, mentions: dict[int, Labelled], is_first: bool) -> Iterator[Block]:
+def _entities(document: Document, numbers: Iterator[int]) -> tuple[dict[int, Labelled], Splits]:
+    """Give each chain an entity id, and each split antecedent that is in no chain. Mentions go by sentence."""
+    unchained = {m.mention: None for chain in document.chains for m in chain.members if m.chain is None}
+    chains = [*document.chains, *(Chain([mention]) for mention in unchained)]
+    mentions: dict[int, Labelled] = defaultdict(list)
+    ids = {}
+    for chain, number in zip(chains, numbers, strict=False):
+        etype = re.sub(r"[-()|\s]", "_", chain.etype)
+        for mention in chain.mentions:
+            if mention.variable:
+                raise EvocorefError(f"CoNLL-U cannot hold the graph nodes of {document.id}: use --to json")
+            ids[mention] = f"e{number}"
+            mentions[mention.sentence].append((ids[mention], etype, mention))
+    plurals = ((chain.mentions[0], chain.members) for chain in chains if chain.members)
+    splits = {first: [f"{ids[m.mention]}<{ids[first]}" for m in members] for first, members in plurals}
+    return mentions, splits
+
+
+def _as_read(document: Document, mentions: dict[int, Labelled], splits: Splits, is_first: bool) -> Iterator[Block]:
     """Write a document that was read from CoNLL-U, with its original comments and spacing."""
     for index, sentence in enumerate(document.sentences):
         header = []
@@ -73,10 +85,10 @@ def _as_read(document: Document, mentions: dict[int, Labelled], is_first: bool) 
             header.append(f"# global.Entity = {FIELDS}")
             if document.lang and not any(name in ("lang", "meta::lang") for name, _ in named):
                 header.append(f"# lang = {document.lang}")
-        yield [*header, *_comments(sentence, _REPLACED)], _rows(sentence, mentions[index], None)
+        yield [*header, *_comments(sentence, _REPLACED)], _rows(sentence, mentions[index], splits, None)
 
 
-def _as_posts(document: Document, mentions: dict[int, Labelled]) -> Iterator[Block]:
+def _as_posts(document: Document, mentions: dict[int, Labelled], splits: Splits) -> Iterator[Block]:
     """Write a document with `# post` comments, so that reading it back gives the same thread."""
     name = visible(document.id).strip()
     header = [f"# newdoc id = {name}", f"# global.Entity = {FIELDS}"]
@@ -94,7 +106,7 @@ def _as_posts(document: Document, mentions: dict[int, Labelled]) -> Iterator[Blo
             header = []
         for index in sentences:
             sentence = document.sentences[index]
-            rows = _rows(sentence, mentions[index], spacing)
+            rows = _rows(sentence, mentions[index], splits, spacing)
             header.append(f"# sent_id = {sentence.id or f'{prefix}-{index + 1}'}")
             header += [f"# speaker = {post.author}"] if post.author else []
             header += [*_comments(sentence, _REPLACED_IN_POSTS), f"# text = {sentence_text(rows)}"]
@@ -128,7 +140,7 @@ def _spacing(post: Post, sentences: list[Sentence]) -> tuple[Spacing, bool]:
     return spacing, spelled_out
 
 
-def _rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> list[list[str]]:
+def _rows(sentence: Sentence, mentions: Labelled, splits: Splits, spacing: Spacing | None) -> list[list[str]]:
     def misc(kept: str, owner: object, *items: str) -> str:
         placed = [kept] if spacing is None else [without(kept, SPACING), *spacing.get(id(owner), ())]
         return "|".join(item for item in (*items, *placed) if item)
@@ -136,9 +148,15 @@ def _rows(sentence: Sentence, mentions: Labelled, spacing: Spacing | None) -> li
     ranks = _ranks(sentence, mentions)
     nodes, rows = nodes_of(sentence, ranks), []
     brackets = entity_values(mentions, nodes)
+    split_at: dict[int | EmptyNode | None, list[str]] = defaultdict(list)
+    for _, _, mention in mentions:
+        if mention in splits:
+            split_at[mention.words[0] if mention.words else mention.zero] += splits[mention]
     tokens = {token.first: token for token in sentence.tokens}
     for position, node in enumerate(nodes):
         entity = f"Entity={brackets[position]}" if position in brackets else ""
+        if node in split_at:
+            entity += f"|SplitAnte={','.join(split_at[node])}"
         if isinstance(node, EmptyNode):
             deps = "|".join(f"{parent}:{relation}" for parent, relation in node.deps)
             kept = node.columns[9] if node.columns and node.columns[9] != "_" else ""

@@ -28,7 +28,7 @@ def resolution_record(resolution: Resolution) -> dict[str, Any]:
         "lang": document.lang,
         "posts": [
             {"id": post.id, "parent": post.parent, "author": post.author, "text": post.text, "resolved": text}
-            | {"edits": [edit._asdict() for edit in edits]}
+            | {"edits": [edit._asdict() | {"original": post.text[edit.start : edit.end]} for edit in edits]}
             for post, text, edits in zip(
                 document.posts, resolution.resolved_posts, resolution.edits, strict=True
             )
@@ -42,6 +42,10 @@ def resolution_record(resolution: Resolution) -> dict[str, Any]:
                     | {"score": links[mention].score if mention in links else None}
                     | {"confidence": chain.confidences.get(mention)}
                     for mention in chain.mentions
+                ],
+                "members": [
+                    mention_record(document, member.mention) | {"label": member.label, "chain": member.chain}
+                    for member in chain.members
                 ],
             }
             for number, chain in enumerate(document.chains)

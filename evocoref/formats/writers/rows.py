@@ -1,4 +1,4 @@
-"""Turn resolutions into the rows of a table: one for each post, or one for each mention."""
+"""Turn resolutions into the rows of a table: one for each post, sentence or mention."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -27,15 +27,37 @@ def post_cells(resolution: Resolution, post: Post) -> Row:
     return dict(zip(POST_COLUMNS, cells, strict=True))
 
 
+def _sure_names(resolution: Resolution) -> Iterator[tuple[int, str]]:
+    """Yield the sentence and the name of each anaphor that is sure enough. Split antecedents give several."""
+    for chain in resolution.chains:
+        names = [chain.label] if chain.named_by else [member.label for member in chain.members]
+        for mention in chain.mentions if names else ():
+            if mention not in chain.doubtful and needs_name(resolution.document, mention):
+                yield from ((mention.sentence, name) for name in names)
+
+
 def _posts(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
     document = resolution.document
     names: defaultdict[int, dict[str, None]] = defaultdict(dict)
-    for chain in resolution.chains:
-        for mention in chain.mentions if chain.named_by else ():
-            if mention not in chain.doubtful and needs_name(document, mention):
-                names[document.sentences[mention.sentence].post][chain.label] = None
+    for sentence, name in _sure_names(resolution):
+        names[document.sentences[sentence].post][name] = None
     for index, (post, resolved) in enumerate(zip(document.posts, resolution.resolved_posts, strict=True)):
         yield post, {"resolved": resolved, "refers_to": "; ".join(names[index])}
+
+
+def _sentences(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
+    """A post that was not parsed, such as one in another language, is one row."""
+    document = resolution.document
+    names: defaultdict[int, dict[str, None]] = defaultdict(dict)
+    for index, name in _sure_names(resolution):
+        names[index][name] = None
+    by_post = defaultdict(list)
+    for index, sentence in enumerate(document.sentences):
+        texts = document.sentence_text(index), resolution.resolved_sentence(index), "; ".join(names[index])
+        by_post[sentence.post].append((*document.sentence_span(index), *texts))
+    for index, post in enumerate(document.posts):
+        for number, cells in enumerate(by_post[index] or [(0, len(post.text), post.text, post.text, "")], 1):
+            yield post, dict(zip(_SENTENCE_COLUMNS, (number, *cells), strict=True))
 
 
 def _mentions(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
@@ -55,12 +77,18 @@ def _mentions(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
             "chain": number,
             "start": start,
             "end": end,
+            "members": "; ".join(member.label for member in chain.members),
         }
         yield document.post_of(mention), row
 
 
+_SENTENCE_COLUMNS: dict[str, type] = {
+    **dict.fromkeys(("sentence", "start", "end"), int),
+    **dict.fromkeys(("original", "resolved", "refers_to"), str),
+}
 _ROW_FORMATS = {
     "posts": RowFormat({"resolved": str, "refers_to": str}, _posts),
+    "sentences": RowFormat(_SENTENCE_COLUMNS, _sentences),
     "mentions": RowFormat(
         {
             "mention": str,
@@ -70,6 +98,7 @@ _ROW_FORMATS = {
             "chain": int,
             "start": int,
             "end": int,
+            "members": str,
         },
         _mentions,
     ),
@@ -78,7 +107,7 @@ _ROW_FORMATS = {
 
 def layout_for(rows: str) -> RowFormat:
     if rows not in _ROW_FORMATS:
-        raise EvocorefError(f"--rows must be posts or mentions, not {rows!r}")
+        raise EvocorefError(f"--rows must be posts, sentences or mentions, not {rows!r}")
     return _ROW_FORMATS[rows]
 
 

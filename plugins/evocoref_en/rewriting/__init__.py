@@ -2,25 +2,36 @@
 
 import re
 
+from evocoref.document import Word
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
+from evocoref.linguistics.tree import fold
 from evocoref_en.grammar import GRAMMAR
 
 SINGULAR = frozenset("he him his she her hers it its".split())
 PLURAL = frozenset("they them their theirs".split())
+SEXES = dict.fromkeys(("he", "him", "his"), "Masc") | dict.fromkeys(("she", "her", "hers"), "Fem")
 POSSESSIVE = frozenset("his hers its their theirs".split())
-QUANTIFIERS = frozenset("no any every each either neither which what whose whichever whatever".split())
-INDEFINITES = frozenset("a an some one both".split())
+INDEFINITES = frozenset("a an one both".split())
 MODALS = frozenset("can could may might must shall should will would ca wo ll d".split())
 ADDRESSES = frozenset("sir madam ma'am man mate dude bro honey dear love buddy boss guys folks".split())
 # "on her way", "did his best": the possessive is part of the idiom.
 IDIOMS = frozenset("way best utmost breath temper entirety".split())
 # "gave her flowers" has two readings, and parsers pick the possessive.
 TWO_OBJECTS = frozenset("give send offer hand lend owe teach wish promise grant award".split())
+THINKING = frozenset("think say believe know guess mean hope feel hear".split())
 CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"}
 
 
 class EnglishRewriter(Rewriter):
-    genitive = "of"
+    genitive, conjunction = "of", "and"
+    vague_nouns = frozenset(
+        """people person persons folks ppl guys others ones one thing things stuff something someone lot lots
+        kind sort type bunch number couple majority rest most part half amount way""".split()
+    )
+    quantifying = frozenset(
+        """no any every each either neither which what whose whichever whatever some many most much few fewer
+        several such more less enough certain various so too how average typical""".split()
+    )
     insults, pejoratives, quantifiers = map(GRAMMAR.lexicon.words, ("insults", "pejoratives", "quantifiers"))
 
     def is_name(self, name: Name) -> bool:
@@ -31,17 +42,24 @@ class EnglishRewriter(Rewriter):
 
     def phrase(self, name: Name) -> str | None:
         text, first = super().phrase(name), name.words[0]
-        if text is None or first.form.lower() in QUANTIFIERS:
-            return None
-        if name.rank == Rank.DESCRIPTION:  # these are true only of the first mention
-            text = re.sub(r"^(\w+) (only|own|single) (?=\w)", r"\1 ", re.sub("^all (of )?", "", text))
-        if first.form.lower() in INDEFINITES and first is not name.head:
-            return "the" + text[len(first.form) :]  # "a plan" is "the plan" on its second mention
-        if first.form.lower() == "another":
-            return "the other" + text[len(first.form) :]
-        if first.upos == "NUM" and first.deprel == "nummod" and name.plural and name.rank == Rank.DESCRIPTION:
+        if text is None or re.search(r"['’]s (an?|the|not|so) ", text):
+            return None  # a clause that was parsed as a possessive: "Dude's a hero"
+        if name.rank != Rank.DESCRIPTION:
+            return text
+        # These are true only of the first mention.
+        text = re.sub(r"^(\w+) (only|own|single|following) (?=\w)", r"\1 ", re.sub("^all (of )?", "", text))
+        text = re.sub(r"^an? (.+) of (?:mine|(our|your)s)$", lambda found: f"{found[2] or 'my'} {found[1]}", text)
+        opening, _, rest = text.partition(" ")
+        if opening in INDEFINITES and rest:  # "a plan" is "the plan" on its second mention
+            return None if _is_any_one(name) else f"the {rest.removeprefix('of ').removeprefix('the ')}"
+        if opening == "another":
+            return f"the other {rest}"
+        if first.upos == "NUM" and first.deprel == "nummod" and name.plural:
             return f"the {text}"
-        return f"the {text}" if _lacks_article(name) else text
+        return _with_article(name, text) if _has_no_determiner(name) else text
+
+    def with_owner(self, name: Name, text: str, owner: Name, owner_text: str) -> str | None:
+        return f"{_possessive(owner, owner_text)} {text.partition(' ')[2]}"
 
     def revise(self, draft: Draft) -> None:
         for mention, referent in draft.open_mentions():
@@ -50,14 +68,17 @@ class EnglishRewriter(Rewriter):
             if not mention.words or pronoun not in SINGULAR | PLURAL or _must_stay(draft, index, referent):
                 continue
             if _is_possessive(draft, index):
-                owner = self.shortened(referent.name, referent.text)  # not "the man at gate 4's"
-                draft.replace(index, owner + ("'" if referent.name.plural and owner.endswith("s") else "'s"))
+                draft.replace(index, _possessive(referent.name, referent.text))
             elif (pronoun in PLURAL) == referent.name.plural or not _verb_shows_number(draft, index):
-                bare_plural = referent.name.plural and _has_no_determiner(referent.name)
+                bare_plural = _has_no_determiner(referent.name) and not referent.text.startswith("the ")
                 partitive = bare_plural and draft.lower(index - 1) == "of"  # "some of the farmers"
                 draft.replace(index, f"the {referent.text}" if partitive else referent.text)
-                if verb := _contracted_verb(draft, index + 1):
+                if (verb := _contracted_verb(draft, index + 1)) not in (None, "'s"):
                     draft.replace(index + 1, f" {verb}")
+
+
+def _possessive(name: Name, text: str) -> str:
+    return text + ("'" if name.plural and text.endswith("s") else "'s")
 
 
 def _is_possessive(draft: Draft, index: int) -> bool:
@@ -65,14 +86,59 @@ def _is_possessive(draft: Draft, index: int) -> bool:
     return word.form.lower() in POSSESSIVE or word.deprel == "nmod:poss" or word.feats.get("Poss") == "Yes"
 
 
+def _sex(name: Name) -> str:
+    """The sex that the word lists give a title, a first name or a noun, if any."""
+    lexicon = GRAMMAR.lexicon
+    if name.rank == Rank.DESCRIPTION:
+        return lexicon.sexes.get(name.head.lemma.lower(), "")
+    forms = [fold(word.form).rstrip(".") for word in name.words]
+    # The last of several words is a surname, even if it is also a first name.
+    listed = (lexicon.sexes.get(form) or lexicon.first_names.get(form) for form in forms[:-1] or forms)
+    return next(filter(None, listed), "")
+
+
+def _category(name: Name) -> str:
+    """What the word lists, or else the tagger, take a name to be: "person", "organization" and so on."""
+    last = name.words[-1] if name.rank == Rank.NAME else name.head
+    return GRAMMAR.lexicon.categories.get(last.lemma.lower()) or name.head.entity[2:]
+
+
 def _has_no_determiner(name: Name) -> bool:
-    return name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ") and "'" not in name.text
+    owned = any(word.deprel == "nmod:poss" for word in name.words)
+    return name.rank == Rank.DESCRIPTION and name.words[0].upos not in ("DET", "PRON", "NUM") and not owned
 
 
-def _lacks_article(name: Name) -> bool:
-    """Whether a singular noun stands bare in a sentence without a verb: "Blue ring, left leg"."""
-    has_verb = any(word.upos in ("VERB", "AUX") for word in name.sentence.words)
-    return not name.plural and not has_verb and _has_no_determiner(name)
+def _clause_verb(name: Name) -> Word | None:
+    """The first verb or auxiliary of the clause that a name is in."""
+    words, step = name.sentence.words, name.head.head
+    for _ in range(3):
+        if step < 0:
+            break
+        verbs = (w for i, w in enumerate(words) if (i == step and w.upos == "VERB") or (w.head == step and w.upos == "AUX"))
+        if verb := next(verbs, None):
+            return verb
+        step = words[step].head
+    return None
+
+
+def _is_any_one(name: Name) -> bool:
+    """Whether "a woman" stands for any woman, as the subject of a rule does: "A woman can choose"."""
+    verb = _clause_verb(name) if name.head.deprel.startswith("nsubj") else None
+    return verb is not None and verb.form.lower() in ("can", "should", "must", "will", "would", "could", "needs")
+
+
+def _with_article(name: Name, text: str) -> str | None:
+    """Add "the" to a bare noun that names particular things. None if it is not clear whether it does."""
+    verb = _clause_verb(name)
+    if not name.plural:
+        if name.first == name.last and _category(name) not in ("person", "animal", "substance"):
+            return f"the {text}" if verb is None else None  # "bug" has lost its article, but "love" has not
+        is_mass = _category(name) in ("substance", "abstract", "event") or verb and name.head.deprel == "nsubj"
+        return f"the {text}" if _category(name) in ("person", "animal") or verb is None else text if is_mass else None
+    if verb is None or verb.feats.get("Tense") == "Past" or (verb.lemma == "have" and name.head.deprel == "obj"):
+        return f"the {text}"  # "I bought apples" is about some apples, and "apples are sweet" about all
+    is_general = name.head.deprel.startswith("nsubj") or verb.lemma in ("like", "love", "hate")
+    return text if is_general and not name.is_restricted else None
 
 
 def _without_apostrophe(draft: Draft, index: int) -> str:
@@ -94,9 +160,12 @@ def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
         return True
     if draft.lower(index) == "its" and draft.upos(index + 1) in ("DET", "ADP", "PART", "PRON", "PUNCT"):
         return True  # a misspelt "it's"
-    name = referent.name
-    if draft.lower(index) in SINGULAR and name.plural and name.rank == Rank.DESCRIPTION:
-        return True  # "my uncles taking his boat"
+    if draft.lower(index) == "its" and draft.words[word.head].deprel in ("root", "ccomp", "parataxis"):
+        return True  # "its fire"
+    if _without_apostrophe(draft, index + 1) == "s" and _is_misspelt_its(draft, index):
+        return True
+    if not _fits(draft.lower(index), referent.name):
+        return True
     if draft.lower(index + 1) in IDIOMS and draft.upos(index + 2) not in ("NOUN", "ADJ", "PROPN"):
         return True
     if draft.lower(index) == "her" and _is_possessive(draft, index) and _may_be_recipient(draft, index):
@@ -108,6 +177,31 @@ def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
         return True  # a tag question
     resumed = draft.children(word.head, "dislocated", "nsubj") if word.deprel.startswith("nsubj") else []
     return any(other != index and draft.at.get(other) is referent for other in resumed)  # "my dad, he cooks"
+
+
+def _fits(pronoun: str, name: Name) -> bool:
+    """Whether a name has a pronoun's number and sex, and is a person if the pronoun is."""
+    if name.plural and name.rank == Rank.DESCRIPTION:
+        return pronoun in PLURAL  # not in "my uncles taking his boat"
+    if pronoun in PLURAL:
+        return name.plural or _category(name) in ("organization", "group")
+    if pronoun not in SEXES:
+        return True
+    if name.rank == Rank.NAME and (len(name.words) > 3 or name.words[-1].lemma.lower() in GRAMMAR.lexicon.categories and len(name.words) > 2 and _category(name) != "person"):
+        return False  # the tagger ran a person's name into a title: "Ed Plum Winter Tour"
+    return _sex(name) in ("", SEXES[pronoun])
+
+
+def _is_misspelt_its(draft: Draft, index: int) -> bool:
+    """Whether "it's" may be a possessive: "all of it's ideas", "lost it's charm"."""
+    if draft.lower(index) != "it":
+        return False
+    noun = index + 2
+    while draft.upos(noun) == "ADJ":
+        noun += 1
+    after_verb = draft.upos(index - 1) == "VERB" and draft.words[index - 1].lemma not in THINKING
+    owns = draft.lower(index + 2) == "own" or (draft.upos(noun) == "NOUN" and after_verb)
+    return owns or draft.upos(index - 1) == "ADP" or draft.words[index + 1].deprel == "case"
 
 
 def _may_be_recipient(draft: Draft, index: int) -> bool:
@@ -135,7 +229,7 @@ def _verb_shows_number(draft: Draft, index: int) -> bool:
 
 
 def _contracted_verb(draft: Draft, index: int) -> str | None:
-    """The full form of the "'s" or "'d" of "she's" or "they'd"."""
+    """The full form of the "'s" or "'d" of "she's" or "they'd". It is "'s" where "is" and "has" both fit."""
     short = _without_apostrophe(draft, index)
     if not draft.joined(index) or short not in CONTRACTIONS:
         return None
@@ -147,8 +241,9 @@ def _contracted_verb(draft: Draft, index: int) -> str | None:
     if short == "d" and (participle or draft.lower(main) == "better"):
         return "had"
     if short == "s" and participle:
-        active = draft.words[index].deprel == "aux" or draft.children(main, "obj", "ccomp")
-        return "has" if active or draft.lower(main) in ("been", "got", "had") else "is"
+        if draft.children(main, "obj", "ccomp") or draft.lower(main) in ("been", "got", "had"):
+            return "has"
+        return "is" if draft.children(main, "obl") and draft.lower(main + 1) == "by" else "'s"
     return CONTRACTIONS[short]
 
 

@@ -8,11 +8,12 @@ from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
 from evocoref.linguistics.tree import fold
 from evocoref_es.grammar import GRAMMAR
 from evocoref_es.parsing.pronouns import CLITICS
+from evocoref_es.rewriting.articles import definite_article
 from evocoref_es.rewriting.clitics import after_preposition, agrees, revise_clitics, verb_group_end
 
+LONGEST_OWNER = 4  # words; after "de", a longer one is hard to read
 PRONOUNS = {"él": "Masc", "el": "Masc", "ella": "Fem", "ellos": "Masc", "ellas": "Fem"}
 INDEFINITES = {"un": "el", "una": "la", "unos": "los", "unas": "las"}
-QUANTIFIERS = frozenset("ningún ninguna cada cualquier qué cuál cuánto cuánta algún alguna".split())
 INTENSIFIERS = frozenset("mismo misma mismos mismas solo sola solos solas dos tres cuatro".split())
 # Words that come between a subject and its verb.
 PREVERBAL = CLITICS.keys() | frozenset(
@@ -28,24 +29,42 @@ FRONTED = frozenset(
 )
 # Verbs that take no object, so that a noun phrase straight after one is its subject.
 PRESENTATIONAL = frozenset("existir llegar venir salir aparecer quedar faltar sobrar ocurrir estar".split())
+# Verbs whose subject follows them, and is seldom dropped: "que te guste".
+LIKING = frozenset("gustar encantar importar molestar interesar doler convenir".split())
+# Verbs that replies use as commands: "mira", "deja de mentir".
+COMMANDING = frozenset(
+    """mirar dejar oír leer buscar pensar aprender estudiar revisar recordar imaginar preguntar escuchar andar
+    votar probar intentar avisar perdonar disculpar callar parar esperar comparar""".split()
+)
 IMPERSONAL_WITH_HACER = frozenset("rato frío frio calor sol viento".split())  # "hace frío" has no subject
 # "a su vez", "por su parte": the possessive is part of the idiom.
 IDIOMS = frozenset(
     "vez culpa causa nombre parte día momento caso juicio contra favor lugar entender parecer alrededor "
     "totalidad mayoría conjunto manera modo pesar paso cuenta lado vida".split()
 )
-# Feminine, but "el" in the singular.
-STRESSED_A = frozenset(
-    "agua alma arma área aula águila hambre habla hacha ala acta alta ancla asma aura ave ama".split()
-)
 
 ADDRESSES = frozenset("profe maestro chiquillos chicos che wey compadre hermano hermana amigo amiga".split())
+USTED = frozenset("usted ustedes ud uds vd vds".split())
+FORMAL_ADDRESSES = frozenset(
+    """senor senora senorita senores senoras sr sra sres caballero doctor doctora presidente presidenta
+    ministro ministra diputado diputada alcalde alcaldesa estimado estimada""".split()
+)
 # A verb with its clitics, which taggers take for a name when it opens a sentence: "Tráigalo".
 VERB_AND_CLITICS = re.compile(r"(\w*[áéíóú]\w*|\w{5,}[aenr])(me|te|se|nos|l[aeo]s?)")
 
 
 class SpanishRewriter(Rewriter):
-    genitive = "de"
+    genitive, conjunction = "de", "y"
+    vague_nouns = frozenset(
+        """gente gentes persona personas cosa cosas algo tipo mayoria resto parte mitad monton par cantidad
+        numero demas otros mundo""".split()
+    )
+    quantifying = frozenset(
+        """ningun ninguna cada cualquier que cual cuanto cuanta cuantos cuantas algun alguna algunos algunas
+        tanto tanta tantos tantas mucho mucha muchos muchas poco poca pocos pocas varios varias mas menos
+        demasiado demasiada demasiados demasiadas bastante bastantes cierto cierta ciertos ciertas todo toda
+        todos todas otro otra otros otras tal tales semejante miles cientos millones""".split()
+    )
     insults, pejoratives, quantifiers = map(GRAMMAR.lexicon.words, ("insults", "pejoratives", "quantifiers"))
 
     def is_name(self, name: Name) -> bool:
@@ -63,17 +82,28 @@ class SpanishRewriter(Rewriter):
     def phrase(self, name: Name) -> str | None:
         text, first = super().phrase(name), name.words[0]
         opening = first.form.lower()
-        if text is None or opening in QUANTIFIERS:
+        if text is None:
             return None
         text = re.sub(r"^(\w+) (únic|propi)[oa]s? (?=\w)", r"\1 ", text)  # true only of the first mention
         if opening in INDEFINITES and first is not name.head:
             return INDEFINITES[opening] + re.sub(r"^\w+( sol[oa]\b)?", "", text)  # "un plan" is "el plan"
         if name.rank in (Rank.NAME, Rank.TAG) or name.coordinated or opening in ("don", "doña"):
             return text
-        if first.upos == "DET" and not opening.startswith("otr"):
+        if first.upos == "DET":
             return text
-        article = _article(name.head, name.plural, first)
+        if first is not name.head and first.upos != "NUM":
+            return None  # "muy buen video" is a comment on the thing
+        article = definite_article(name.head, name.plural, first)
         return article and f"{article} {text}"
+
+    def joined(self, names: list[str]) -> str:
+        return re.sub(r" y (?=h?[ií](?![aeou]))", " e ", super().joined(names), flags=re.IGNORECASE)
+
+    def with_owner(self, name: Name, text: str, owner: Name, owner_text: str) -> str | None:
+        if name.rank != Rank.DESCRIPTION or any(word.upos in ("ADP", "CCONJ") for word in name.words):
+            return None
+        article = definite_article(name.head, name.plural, name.words[1])
+        return article and f"{article} {text.partition(' ')[2]} {after_preposition('de', owner_text)}"
 
     def revise(self, draft: Draft) -> None:
         conflicting = _conflicting_mentions(draft)
@@ -82,6 +112,8 @@ class SpanishRewriter(Rewriter):
             for mention, referent in draft.open_mentions()
             if mention not in conflicting and not _is_addressed(draft, referent)
         ]
+        if _addresses_formally(draft):
+            mentions = [(m, referent) for m, referent in mentions if m.words and draft.lower(m.head) in PRONOUNS]
         restored = set()
         for mention, referent in sorted(mentions, key=lambda pair: pair[0].order):
             if mention.zero:
@@ -100,8 +132,20 @@ def _is_addressed(draft: Draft, referent: Referent) -> bool:
     """Whether the referent is the author or the addressee, whose "estaba" or "su" is not third person."""
     if referent.accounts & draft.participants:
         return True
-    formal = ("usted", "ustedes", "ud", "ud.", "uds", "uds.")
-    return any((word.norm or word.form).lower() in formal for word in referent.heads[:50])
+    return any((word.norm or word.form).lower().rstrip(".") in USTED for word in referent.heads[:50])
+
+
+def _addresses_formally(draft: Draft) -> bool:
+    """Whether the sentence speaks to someone as "usted", whose verbs, "su" and "le" look third person."""
+    for index in range(len(draft.words)):
+        form = fold(draft.lower(index)).rstrip(".")
+        if form in USTED:
+            return True
+        # A title without an article is a vocative: "suerte, señora".
+        if form in FORMAL_ADDRESSES and draft.upos(index - 1) not in ("DET", "ADP", "ADJ", "NUM"):
+            if draft.upos(index - 1) in ("", "PUNCT") or draft.upos(index + 1) in ("", "PUNCT"):
+                return True
+    return False
 
 
 def _in_idiom(draft: Draft, possessive: int) -> bool:
@@ -153,15 +197,6 @@ def _has_late_subject(draft: Draft, verb: int) -> bool:
     return noun.deprel != "obl" and GRAMMAR.lexicon.categories.get(noun.lemma) != "time"  # "llega el lunes"
 
 
-def _article(noun: Word, plural: bool, following: Word) -> str | None:
-    gender = noun.feats.get("Gender")
-    if gender == "Masc":
-        return "los" if plural else "el"
-    if gender == "Fem":
-        return "las" if plural else "el" if following.form.lower() in STRESSED_A else "la"
-    return None
-
-
 def _replace_contracting(draft: Draft, index: int, text: str) -> None:
     """Replace a word, and make "al" or "del" of the preposition before it where due."""
     preposition = draft.lower(index - 1)
@@ -188,6 +223,8 @@ def _replace_possessive(draft: Draft, index: int, referent: Referent) -> None:
         return
     if draft.lower(noun) in IDIOMS and draft.lower(index - 1) in ("a", "por", "en", "de"):
         return
+    if len(referent.text.split()) > LONGEST_OWNER:
+        return
     if any(not draft.children(other, "det", "case") for other in draft.children(noun, "conj")):
         return  # "su fuerza y valor"
     end = _adjectives_end(draft, noun)
@@ -199,7 +236,7 @@ def _replace_possessive(draft: Draft, index: int, referent: Referent) -> None:
         return  # a second "de" would leave it unclear which is the owner
     if draft.upos(end + 1) in ("PROPN", "NOUN", "NUM") or draft.lower(end + 1) in ("-", '"', "“", "«"):
         return  # "su hijo Pedro"
-    if article := _article(draft.words[noun], draft.lower(index) == "sus", draft.words[index + 1]):
+    if article := definite_article(draft.words[noun], draft.lower(index) == "sus", draft.words[index + 1]):
         _replace_contracting(draft, index, article)
         draft.insert_after(end, after_preposition("de", referent.text))
 
@@ -218,6 +255,8 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
     verb = draft.finite_verb(mention.head)
     if verb is None or not _takes_subject(draft, verb, referent.name) or _has_late_subject(draft, verb):
         return False
+    if _may_be_command(draft, verb, mention.head) or draft.words[verb].lemma in LIKING:
+        return False
     start = verb
     while draft.lower(start - 1) in PREVERBAL and not (
         draft.joined(start - 1) and draft.upos(start - 2) != "PUNCT"
@@ -231,12 +270,39 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
         subjects = (m for m, other in draft.referents.items() if other is referent and m.head < start)
         if any(m.zero or draft.words[m.head].deprel.startswith("nsubj") for m in subjects):
             return False  # "Marta llegó y se fue" has its subject already
+    if _may_be_subject(draft, start - 1):
+        return False
     if _is_inverted(draft, start):
         end = verb_group_end(draft, verb)
         draft.insert_after(end + (draft.lower(end + 1) in ("cuenta", "falta", "caso")), referent.text)
     else:
         draft.insert_before(start, referent.text)
     return True
+
+
+def _may_be_subject(draft: Draft, index: int) -> bool:
+    """Whether the word before a verb may end a subject that the parser missed."""
+    if draft.upos(index) not in ("NOUN", "PROPN", "ADJ", "PRON", "X", "NUM") or draft.lower(index)[0] == "@":
+        return False
+    return draft.lower(index) not in INTERROGATIVES | FRONTED | {"que"} and GRAMMAR.lexicon.categories.get(draft.words[index].lemma) != "time"
+
+
+def _may_be_command(draft: Draft, verb: int, predicate: int) -> bool:
+    """Whether a main verb may be a command, which is spelled as a third person: "deja", "deje"."""
+    word = draft.words[verb]
+    if draft.children(predicate, "mark") or word.feats.get("Tense", "Pres") != "Pres":
+        return False
+    if word.feats.get("Mood") == "Sub" or (word.lemma in COMMANDING and not draft.lower(verb).endswith("n")):
+        return True
+    if word.lemma in ("ser", "estar", "haber", "tener", "poder", "ir", "decir", "hacer"):
+        return False  # their commands have other forms
+    for index, other in enumerate(draft.words):
+        form = draft.lower(index)
+        has_enclitic = draft.joined(index + 1) and draft.lower(index + 1) in CLITICS
+        is_command = has_enclitic and other.upos in ("VERB", "AUX") and not form.endswith(("r", "ndo"))
+        if is_command or other.feats.get("Mood") == "Imp" or form in ("favor", "porfa"):
+            return True
+    return False
 
 
 def _takes_subject(draft: Draft, verb: int, name: Name) -> bool:

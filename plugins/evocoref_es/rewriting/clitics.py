@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent
 from evocoref_es.parsing.pronouns import CLITICS
+from evocoref_es.rewriting.articles import gender_of
 from evocoref_es.rewriting.personal_a import takes_personal_a
 
 ACCUSATIVES = {"lo": "Masc", "la": "Fem", "los": "Masc", "las": "Fem"}
@@ -44,7 +45,7 @@ def agrees(name: Name, gender: str, plural: bool) -> bool:
     if name.plural != plural:
         return False
     return (
-        name.rank != Rank.DESCRIPTION or name.coordinated or name.head.feats.get("Gender", gender) == gender
+        name.rank != Rank.DESCRIPTION or name.coordinated or gender_of(name.head) in ("", gender)
     )
 
 
@@ -87,6 +88,8 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
             continue
         end = verb_group_end(draft, verb)
         main = next(i for i in range(end, verb - 1, -1) if i == verb or draft.lower(i) not in CLITICS)
+        if _is_followed_closely(draft, end):
+            continue
         replaceable = {
             i: referents[i] for i in cluster if i in referents and not _is_doubled(draft, i, verb, main)
         }
@@ -109,6 +112,13 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
         elif direct is None and _doubles_pronoun(draft, cluster, end):
             dropped += cluster
         _drop(draft, cluster, verb, dropped)
+
+
+def _is_followed_closely(draft: Draft, end: int) -> bool:
+    """Whether an object cannot go after a verb: "lo tengo apuntado", "no lo defiende ni su mujer"."""
+    if draft.upos(end + 1) == "VERB" and draft.words[end + 1].feats.get("VerbForm") == "Part":
+        return True
+    return draft.upos(end + 1) == "ADJ" or draft.lower(end + 1) in ("ni", "o")
 
 
 def _doubles_pronoun(draft: Draft, cluster: list[int], end: int) -> bool:

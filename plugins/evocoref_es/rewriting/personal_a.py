@@ -27,7 +27,7 @@ def takes_personal_a(referent: Referent, verb: str) -> bool:
     ):
         return True
     bare = name.rank == Rank.NAME and name.words[0].upos != "DET"
-    return bare and not category and name.head.entity[2:] in ("", "organization")
+    return bare and not category and name.head.entity[2:] in ("", "organization", "place")
 
 
 def _category(word: Word) -> str:
