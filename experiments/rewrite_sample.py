@@ -1,9 +1,9 @@
 """Write a sheet of rewritten sentences, to be judged as right and well worded, badly worded, or wrong.
 
-python experiments/rewrite_sample.py en|es first|second|unseen > SHEET
+python experiments/rewrite_sample.py en|es first|second|third|unseen > SHEET
 
-"first" and "second" are the halves of the labelled dev threads. "unseen" takes threads of the same sources
-that have no labels, so that neither the models nor the rules of rewriting were made on them.
+"first" and "second" are the halves of the labelled dev threads. "third" and "unseen" are the halves of the
+same sources' threads without labels, on which no model was trained. No rule of rewriting was made on "unseen".
 """
 
 import argparse
@@ -36,30 +36,37 @@ def half_of(document: Document) -> int:
     return zlib.crc32(document.id.encode()) % 2
 
 
-def labelled(lang: str, half: int) -> Iterator[Resolution]:
-    linker = replace(linker_of(f"{lang}-hybrid"), min_confidence=MIN_CONFIDENCE)
+def labelled(lang: str, half: int, min_confidence: float) -> Iterator[Resolution]:
+    linker = replace(linker_of(f"{lang}-hybrid"), min_confidence=min_confidence)
     threads = [*chain.from_iterable(topic_sets(lang).values()), *real_replies(lang)]
     for batch in batches(thread for thread in threads if half_of(thread) == half):
         yield from linker.pipe(batch)
 
 
-def unlabelled(source: str, generator: random.Random) -> list[Document]:
+def unlabelled(source: str, half: int, generator: random.Random) -> list[Document]:
     """The first posts of a source's threads that have no labels, in random order."""
     taken = {referent.thread for referent in labels_of(source)}
     path = posts(source) if source.endswith("_posts") else whole_source(source)
     threads = []
     for thread in evocoref.read_documents([path]):
         kept = thread.posts[:POSTS_OF_A_THREAD]
-        if thread.id not in taken and all(len(post.text.split()) <= LONGEST_POST for post in kept):
+        is_short = all(len(post.text.split()) <= LONGEST_POST for post in kept)
+        if is_short and thread.id not in taken and half_of(thread) == half:
             threads.append(replace(thread, posts=kept, lang=source[:2]))
     return generator.sample(threads, len(threads))
 
 
-def unseen(lang: str, size: int, generator: random.Random) -> Iterator[Resolution]:
+def unseen(
+    lang: str, half: int, size: int, min_confidence: float, generator: random.Random
+) -> Iterator[Resolution]:
     """Resolve a thread from each source in turn, until there are enough rewrites."""
-    sources = [unlabelled(source, generator) for source in (*TOPICS[lang], UNSEEN[lang], THREADS[lang][0])]
+    sources = [
+        unlabelled(source, half, generator) for source in (*TOPICS[lang], UNSEEN[lang], THREADS[lang][0])
+    ]
     threads = filter(None, chain.from_iterable(zip_longest(*sources)))
-    for resolution in evocoref.load(lang=lang).pipe(threads, detail=Detail.CHAINS):
+    for resolution in evocoref.load(lang=lang, min_confidence=min_confidence).pipe(
+        threads, detail=Detail.CHAINS
+    ):
         yield resolution
         if (size := size - len(rewritten_sentences(resolution))) <= 0:
             return
@@ -81,15 +88,17 @@ def post_and_ancestors(document: Document, index: int) -> list[Post]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lang", choices=("en", "es"))
-    parser.add_argument("threads", choices=("first", "second", "unseen"))
+    parser.add_argument("threads", choices=("first", "second", "third", "unseen"))
     parser.add_argument("--size", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--min-confidence", type=float, default=MIN_CONFIDENCE)
     arguments = parser.parse_args()
     generator = random.Random(arguments.seed)
-    if arguments.threads == "unseen":
-        resolutions = unseen(arguments.lang, arguments.size, generator)
+    half = arguments.threads in ("second", "unseen")
+    if arguments.threads in ("third", "unseen"):
+        resolutions = unseen(arguments.lang, half, arguments.size, arguments.min_confidence, generator)
     else:
-        resolutions = labelled(arguments.lang, arguments.threads == "second")
+        resolutions = labelled(arguments.lang, half, arguments.min_confidence)
     rewrites = [(resolution, i) for resolution in resolutions for i in rewritten_sentences(resolution)]
     drawn = sorted(generator.sample(range(len(rewrites)), min(arguments.size, len(rewrites))))
     print(INSTRUCTIONS)

@@ -49,7 +49,13 @@ def resolve(
         )
         if output and journal:
             flags = resolving.model_flags | vars(reading)
-            flags |= {"text": text, "to": to, "rows": rows, "min_confidence": min_confidence, "rewrite": rewrite}
+            flags |= {
+                "text": text,
+                "to": to,
+                "rows": rows,
+                "min_confidence": min_confidence,
+                "rewrite": rewrite,
+            }
             stack.enter_context(
                 resuming.open_journal(journal, output, inputs or [], resolving.settings(**settings), flags)
             )

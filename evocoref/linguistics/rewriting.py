@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
-from evocoref.document import ROOT, Chain, Document, Mention, Word
+from evocoref.document import ROOT, Chain, Document, Mention, Post, Word
 from evocoref.linguistics import chain_names
-from evocoref.linguistics.anaphors import is_nominal
+from evocoref.linguistics.anaphors import is_nominal, needs_name
 from evocoref.linguistics.chain_names import Name, Rank
 from evocoref.linguistics.tree import fold
 from evocoref.resolution import Edit
@@ -19,6 +19,7 @@ __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 MODES = ("sentence", "all")  # name a referent once in each sentence, or at every anaphor
 LONGEST_STAND_IN = 7  # words; a longer name would make the sentence hard to read
 _ACRONYM = 4  # the most letters in a common noun that is written in capitals, such as "NGOS"
+_COMMON_WORD = 3  # on the Zipf scale: once in a million words
 _DEEPEST = 20  # how far up a tree to look, which keeps the cost linear
 _STRAY = re.compile(r"[^\w\s'’&.,@#+-]")  # a name with one of these was cut badly
 _INSULT_REACH = 3  # how many words at the front of a phrase are checked for an insult
@@ -33,6 +34,20 @@ class Referent:
     text: str  # as written in mid-sentence
     # The words, without accents, by which a sentence would name it, or its owner or a member.
     keywords: frozenset[str] = frozenset()
+
+    @cached_property
+    def posts(self) -> set[str]:
+        """The ids of the posts that mention it."""
+        return {self.name.document.post_of(mention).id for mention in self.chain.mentions}
+
+    @cached_property
+    def confused_posts(self) -> set[str]:
+        """The ids of the posts in which the chain holds two things, as in "he keeps mocking him"."""
+        document = self.name.document
+        pairs = pairwise(mention for mention in self.chain.mentions if mention.words or mention.zero)
+        return {
+            document.post_of(first).id for first, second in pairs if _must_differ(document, first, second)
+        }
 
     @cached_property
     def heads(self) -> list[Word]:
@@ -64,13 +79,15 @@ class Draft:
         document: Document,
         index: int,
         referents: dict[Mention, Referent],
-        addressee: str | None,
+        ancestors: list[Post],
         mode: str,
     ) -> None:
         self.document, self.index, self.referents, self.mode = document, index, referents, mode
         self.sentence = document.sentences[index]
         self.words = self.sentence.words
         self.post = document.posts[self.sentence.post]
+        self.ancestors = ancestors  # the nearest first
+        addressee = self.post.addressee or (ancestors[0].author if ancestors else None)
         self.participants = {account(self.post.author), account(addressee)}
         # The referent of each written mention, by its head word.
         self.at = {mention.head: referent for mention, referent in referents.items() if mention.words}
@@ -128,8 +145,12 @@ class Draft:
         """The first mention and, if it is a clitic, the pronoun that doubles it: "la vi a ella"."""
         first, *later = mentions
         verb = self.words[first.head].head
-        doubles = (m for m in later if m.words and self.words[m.head].head == verb and self.children(m.head, "case"))
-        is_object = first.words and self.words[first.head].deprel.startswith(("obj", "iobj", "obl:arg", "expl"))
+        doubles = (
+            m for m in later if m.words and self.words[m.head].head == verb and self.children(m.head, "case")
+        )
+        is_object = first.words and self.words[first.head].deprel.startswith(
+            ("obj", "iobj", "obl:arg", "expl")
+        )
         return [first, *(doubles if is_object else ())][:2]
 
     def _names(self, referent: Referent, mentions: list[Mention]) -> bool:
@@ -145,6 +166,8 @@ class Draft:
             return False
         if mention in referent.chain.doubtful or not name.holds_for(mention):
             return False
+        if any(post.id in referent.confused_posts for post in (self.post, *self.ancestors)):
+            return False
         if chain_names.in_quotation(self.document, mention):
             return False  # a quotation must stay word for word
         if name.rank == Rank.DESCRIPTION and source.sentence > self.index:
@@ -154,16 +177,9 @@ class Draft:
             return False  # "a man who lost his job", "she is Nadia"
         is_subject = mention.zero or self.words[mention.head].deprel.startswith("nsubj")
         named_at = (self._places.get(word, -1) for word in referent.keywords)
-        if is_subject and any(self._is_below(i, predicate) for i in named_at if i > mention.head):
+        if is_subject and any(_is_below(self.words, i, predicate) for i in named_at if i > mention.head):
             return False  # "he plans to jail Baker" is about two people
         return not self._points_forward(mention)
-
-    def _is_below(self, index: int, ancestor: int) -> bool:
-        for _ in range(_DEEPEST):
-            if index in (ancestor, ROOT):
-                break
-            index = self.words[index].head
-        return index == ancestor
 
     def _points_forward(self, mention: Mention) -> bool:
         """Whether an anaphor opens a sentence whose subject may be its name: "In his speech, Owen said"."""
@@ -204,7 +220,8 @@ class Draft:
             word, text = self.words[index], self.written(index)
             end = self.words[index + 1].start if index in self._removed else word.end
             if index in self._removed or index in self._replaced or index in self._before:
-                capital = capital or (text[:1].isupper() and not (self.joined(index) and text.isupper()))
+                shouted = text.isupper() and (self.joined(index) or self.lower(index - 1).isalpha())
+                capital = capital or (text[:1].isupper() and not shouted)
                 kept = text if text.isupper() and len(text) > 1 else text.lower()
                 text = "" if index in self._removed else self._replaced.get(index, kept)
                 text = self._before.get(index, "") + text
@@ -223,6 +240,7 @@ class Rewriter:
     genitive = ""  # the preposition whose phrase is part of a name: "the mayor of Leeds"
     conjunction = ""  # joins the names of split antecedents; without it, they are not rewritten
     # In lower case and without accents:
+    first_names: Container[str] = ()
     vague_nouns: Container[str] = ()  # those that name nobody in particular: "people"
     quantifying: Container[str] = ()  # words that make a phrase name no one thing: "many", "each"
     insults: Container[str] = ()  # nouns: "the idiot"
@@ -296,16 +314,19 @@ class Rewriter:
         }
         for chain, name in zip(document.chains, names, strict=True):
             members = [
-                self._second_mention(document, Chain([member.mention])) if member.chain is None else names[member.chain]
+                self._second_mention(document, Chain([member.mention]))
+                if member.chain is None
+                else names[member.chain]
                 for member in chain.members
             ]
             if referent := self._referent(chain, [name] if name else members, owners):
                 for mention in chain.mentions:
                     by_sentence[mention.sentence][mention] = referent
         edits: list[list[Edit]] = [[] for _ in document.posts]
+        posts = {post.id: post for post in document.posts}
         for index in sorted(by_sentence):
             post = document.sentences[index].post
-            draft = Draft(document, index, by_sentence[index], self._authors.addressee(document, post), mode)
+            draft = Draft(document, index, by_sentence[index], _ancestors(document.posts[post], posts), mode)
             self.revise(draft)
             edits[post] += draft.edits()
         return edits
@@ -342,13 +363,14 @@ class Rewriter:
         self, chain: Chain, names: list[Name | None], owners: dict[tuple[int, int], Name]
     ) -> Referent | None:
         """A chain with the wording of its name, or of its members' names, if each can replace a pronoun."""
-        usable, texts, keywords = [], [], set()
+        usable: list[Name] = []
+        texts, keywords = [], set()
         for name in names:
             if name is None or not (text := self._stand_in(name)):
                 return None
-            if possessives := _third_persons(name):
-                # "Her car" would get a new owner in a new sentence, so the owner must be named too.
-                owner = owners.get((name.mention.sentence, name.first))
+            # "Her car" would get a new owner in a new sentence, so name the owner, as "Tom and his sister" does.
+            owner = owners.get((name.mention.sentence, name.first))
+            if (possessives := _third_persons(name)) and not any(owner is member for member in usable):
                 if possessives != [name.words[0]] or not owner or not _is_self_contained(owner):
                     return None
                 owner_text = self._stand_in(owner)
@@ -368,11 +390,32 @@ class Rewriter:
         if name.rank == Rank.OTHER or name.is_predicate or self._is_insult(name):
             return None
         if name.rank == Rank.DESCRIPTION:
-            forms = [fold(word.form) for word in name.words if word.start <= name.head.start]
-            if forms[-1] in self.vague_nouns or any(form in self.quantifying for form in forms):
+            # "Más" after a noun only grades an adjective, but each half of a list can be quantified.
+            front = (word for word in name.words if word.start < name.head.start or word.upos == "DET")
+            if fold(name.head.form) in self.vague_nouns or any(
+                fold(w.form) in self.quantifying for w in front
+            ):
                 return None
         text = self.phrase(name)
+        if text and (surname := self._surname_on_next_line(name)):
+            text += f" {surname}"
         return self._without_pejoratives(name, text) if text and not _STRAY.search(text) else None
+
+    def _surname_on_next_line(self, name: Name) -> str:
+        """The rest of a person's name, if a line break that the parser took for a full stop cut it off."""
+        from wordfreq import zipf_frequency
+
+        document, after = name.document, name.mention.sentence + 1
+        ends_sentence = name.first == name.last == len(name.sentence.words) - 1
+        if not ends_sentence or after == len(document.sentences) or fold(name.text) not in self.first_names:
+            return ""
+        following, text = document.sentences[after], document.post_of(name.mention).text
+        word = following.words[0]
+        if following.post != name.sentence.post or text[name.head.end : word.start] not in ("\n", "\r\n"):
+            return ""
+        is_rare = word.upos == "NOUN" and zipf_frequency(word.form, document.lang or "en") < _COMMON_WORD
+        is_surname = word.form.istitle() and fold(word.form) not in self.first_names
+        return word.form if is_surname and (word.upos == "PROPN" or is_rare) else ""
 
     def joined(self, names: list[str]) -> str:
         """Names as one phrase: "Rufus and Imogen"."""
@@ -396,8 +439,17 @@ class Rewriter:
             return None
         if name.rank == Rank.DESCRIPTION and name.head.form.isupper() and len(name.head.form) > _ACRONYM:
             return text.lower()  # the capitals were emphasis
+        if (
+            text.isupper()
+            and len(text) > _ACRONYM
+            and name.document.sentence_text(name.mention.sentence).isupper()
+        ):
+            return text.title()
         if name.rank == Rank.NAME and all(word.entity.endswith("person") for word in name.words):
-            return " ".join(map(_capitalised, text.split())) if name.head.form.islower() or name.words[-1].form.islower() else text
+            parts = text.split()
+            for end in (0, -1):  # "nancy pelosi", but "Simone de Beauvoir"
+                parts[end] = _capitalised(parts[end])
+            return " ".join(parts)
         common = first.upos != "PROPN" and (name.head.form.islower() or not first.entity.endswith("place"))
         common &= not (first.upos == "ADJ" and first.entity.endswith("group"))  # "French officials"
         if common and first.form[1:] == first.form[1:].lower() and self._capital_is_positional(name):
@@ -432,11 +484,51 @@ class Rewriter:
         return before is None or before.upos in ("PUNCT", "SYM", "X") or before.form[0] in "@#"
 
 
+def _ancestors(post: Post, posts: dict[str, Post]) -> list[Post]:
+    found: list[Post] = []
+    while post.parent in posts and len(found) < _DEEPEST:
+        found.append(post := posts[post.parent])
+    return found
+
+
+def _is_below(words: list[Word], index: int, ancestor: int) -> bool:
+    for _ in range(_DEEPEST):
+        if index in (ancestor, ROOT):
+            break
+        index = words[index].head
+    return index == ancestor
+
+
+def _must_differ(document: Document, first: Mention, second: Mention) -> bool:
+    """Whether binding theory forbids an anaphor and a later mention of its sentence to corefer."""
+    if first.sentence != second.sentence or not first.words or not second.words:
+        return False
+    words = document.sentences[first.sentence].words
+    anaphor, other = words[first.head], words[second.head]
+    if not needs_name(document, first) or not other.deprel.startswith(("obj", "obl", "nmod")):
+        return False
+    if "Reflex" in other.feats or other.deprel == "nmod:poss" or other.upos == "DET":
+        return False
+    if anaphor.deprel == "nmod:poss":
+        return other.head == anaphor.head  # "his videos about Ed"
+    # The verb's own object, or the complement of its object: "he mocks him", "he makes videos about him".
+    verb = other.head if other.deprel == "obj" else words[other.head].head if other.deprel == "nmod" else ROOT
+    if (
+        verb != ROOT
+        and words[verb].deprel == "xcomp"
+        and not any(w.head == words[verb].head and w.deprel == "obj" for w in words[first.head : verb])
+    ):
+        verb = words[verb].head
+    return anaphor.deprel.startswith("nsubj") and verb == anaphor.head and other.form.lower() != "it"
+
+
 def _opens_phrase(words: list[Word], index: int, genitive: str) -> bool:
     """Whether a word after a noun opens a phrase that only describes it: "at the hotel", "right outside"."""
     word = words[index]
     is_degree = word.deprel == "advmod" and words[word.head].upos == "ADJ"  # "más joven"
-    opens = word.upos == "ADP" or (word.deprel in ("case", "advmod") and word.upos != "PART" and not is_degree)
+    opens = word.upos in ("ADP", "INTJ") or (
+        word.deprel in ("case", "advmod") and word.upos != "PART" and not is_degree
+    )
     return opens and word.form.lower() != genitive and words[index - 1].end != word.start
 
 

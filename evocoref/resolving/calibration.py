@@ -17,7 +17,7 @@ MIN_CONFIDENCE = 0.7  # of a rewrite, by default: about four in five are then ri
 PLAIN: Calibration = {"pronoun": -0.53, "pronoun.odds": 0.65, "other": -0.53, "other.odds": 0.76}
 WITH_NETWORK: Calibration = {"pronoun": -0.61, "pronoun.odds": 0.67, "other": -0.27, "other.odds": 0.54}
 PRIOR = 8.0  # the L2 penalty toward the default weights, so that a few labels move them little
-ATTRIBUTES = ("setting", "type", "function", "sort", "category")  # those kept of a mention's profile
+ATTRIBUTES = ("setting", "type", "function", "sort")  # of a mention's profile, which `terms` may read
 _MAX_PROBABILITY = 0.999
 _MAX_NAMES = 3
 

@@ -52,7 +52,11 @@ def warn_of_unplaced(corrections: Corrections, has_thread: Callable[[str], bool]
 
 
 def correct(
-    resolution: Resolution, referents: Sequence[ReferentLabel], rewriter: Rewriter, min_confidence: float, rewrite: str = "sentence"
+    resolution: Resolution,
+    referents: Sequence[ReferentLabel],
+    rewriter: Rewriter,
+    min_confidence: float,
+    rewrite: str = "sentence",
 ) -> Resolution:
     """Return a copy of a model's resolution with some answers applied. It needs neither model nor votes."""
     if resolution.naming is None or not referents:

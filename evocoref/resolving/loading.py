@@ -87,7 +87,9 @@ def _load(path: Path, settings: ResolverSettings) -> tuple[str, Linker]:
     voter = Voter(language, votes, network, model.first_pass)
     parser = load_parser(language.parsing, settings.parser, settings.slang) if language.parsing else None
     graphs = voter.user_graphs(settings.graphs)
-    return model.lang, VoteLinker(model, voter, parser, settings.reparse, graphs, settings.min_confidence, settings.rewrite)
+    return model.lang, VoteLinker(
+        model, voter, parser, settings.reparse, graphs, settings.min_confidence, settings.rewrite
+    )
 
 
 def _warn_of_unweighted_heuristics(model: Model, settings: ResolverSettings) -> None:

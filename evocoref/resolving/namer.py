@@ -9,7 +9,7 @@ from evocoref.linguistics.anaphors import needs_name, wording_key
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolution import Link, NamingData, Resolution
 from evocoref.resolving import calibration
-from evocoref.resolving.split_antecedents import Split, SplitFinder
+from evocoref.resolving.split_antecedents import CONFIDENCE, SplitFinder
 from evocoref.voting.naming import Naming, choose_label, follow_links
 
 
@@ -34,12 +34,14 @@ def build_resolution(
     namer = Namer(document, data, answers)
     for chain in chains:
         namer.name(chain, rewriter, min_confidence)
-    for plural, split in splits.items():
-        namer.name_split(plural, split, rewriter, min_confidence)
+    for plural, people in splits.items():
+        namer.name_split(plural, people, rewriter, min_confidence)
     confirmed = {*answers, *(mention for chain in chains for mention in chain.mentions)}
-    confirmed.update(*(split.antecedents for split in splits.values()))
+    confirmed.update(*splits.values())
     mentions = [entry.mention for entry in data.features if not entry.tentative or entry.mention in confirmed]
-    return Resolution(document, mentions, links, rewriter.rewrite(document, rewrite), naming=data, answers=answers)
+    return Resolution(
+        document, mentions, links, rewriter.rewrite(document, rewrite), naming=data, answers=answers
+    )
 
 
 def with_mentions_named(
@@ -116,16 +118,17 @@ class Namer:
                 chain.confidences[mention] = float(not (nameless and self._naming.needs_name[member]))
         chain.doubtful = frozenset(m for m, value in chain.confidences.items() if value < min_confidence)
 
-    def name_split(self, plural: Mention, split: Split, rewriter: Rewriter, min_confidence: float) -> None:
+    def name_split(
+        self, plural: Mention, people: list[Mention], rewriter: Rewriter, min_confidence: float
+    ) -> None:
         """Give the chain of a plural its members, and their names unless it has its own. Run `name` first."""
-        document, members, confidence = self._document, [], split.confidence
-        for mention in split.antecedents:
+        document, members, confidence = self._document, [], CONFIDENCE
+        for mention in people:
             if (number := self._chains[self._numbers[mention]]) < 0:
                 members.append(Member(mention, rewriter.label(document, Chain([mention])), None))
             else:
                 members.append(Member(mention, document.chains[number].label, number))
-                if self._naming.needs_name[self._numbers[mention]]:
-                    confidence *= document.chains[number].confidences[mention]
+                confidence = min(confidence, document.chains[number].confidences[mention])
         chain = document.chains[self._chains[self._numbers[plural]]]
         chain.members = tuple(members)
         if chain.named_by is None:

@@ -73,7 +73,9 @@ def _entities(document: Document, numbers: Iterator[int]) -> tuple[dict[int, Lab
     return mentions, splits
 
 
-def _as_read(document: Document, mentions: dict[int, Labelled], splits: Splits, is_first: bool) -> Iterator[Block]:
+def _as_read(
+    document: Document, mentions: dict[int, Labelled], splits: Splits, is_first: bool
+) -> Iterator[Block]:
     """Write a document that was read from CoNLL-U, with its original comments and spacing."""
     for index, sentence in enumerate(document.sentences):
         header = []

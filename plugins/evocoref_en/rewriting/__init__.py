@@ -19,11 +19,17 @@ IDIOMS = frozenset("way best utmost breath temper entirety".split())
 # "gave her flowers" has two readings, and parsers pick the possessive.
 TWO_OBJECTS = frozenset("give send offer hand lend owe teach wish promise grant award".split())
 THINKING = frozenset("think say believe know guess mean hope feel hear".split())
+LONGEST_PERSON = 3  # words in a person's name
+# "it'll be alright", "it's been long": the subject of these is often the situation, and not a thing.
+OF_SITUATIONS = frozenset(
+    "alright ok okay fine long longer late early busy time while worth whatever".split()
+)
 CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"}
 
 
 class EnglishRewriter(Rewriter):
     genitive, conjunction = "of", "and"
+    first_names = GRAMMAR.lexicon.first_names
     vague_nouns = frozenset(
         """people person persons folks ppl guys others ones one thing things stuff something someone lot lots
         kind sort type bunch number couple majority rest most part half amount way""".split()
@@ -48,8 +54,11 @@ class EnglishRewriter(Rewriter):
             return text
         # These are true only of the first mention.
         text = re.sub(r"^(\w+) (only|own|single|following) (?=\w)", r"\1 ", re.sub("^all (of )?", "", text))
-        text = re.sub(r"^an? (.+) of (?:mine|(our|your)s)$", lambda found: f"{found[2] or 'my'} {found[1]}", text)
+        text = re.sub(
+            r"^an? (.+) of (?:mine|(our|your)s)$", lambda found: f"{found[2] or 'my'} {found[1]}", text
+        )
         opening, _, rest = text.partition(" ")
+        opening = opening.lower()
         if opening in INDEFINITES and rest:  # "a plan" is "the plan" on its second mention
             return None if _is_any_one(name) else f"the {rest.removeprefix('of ').removeprefix('the ')}"
         if opening == "another":
@@ -104,7 +113,7 @@ def _category(name: Name) -> str:
 
 
 def _has_no_determiner(name: Name) -> bool:
-    owned = any(word.deprel == "nmod:poss" for word in name.words)
+    owned = any(word.deprel == "nmod:poss" and word is not name.head for word in name.words)
     return name.rank == Rank.DESCRIPTION and name.words[0].upos not in ("DET", "PRON", "NUM") and not owned
 
 
@@ -114,7 +123,11 @@ def _clause_verb(name: Name) -> Word | None:
     for _ in range(3):
         if step < 0:
             break
-        verbs = (w for i, w in enumerate(words) if (i == step and w.upos == "VERB") or (w.head == step and w.upos == "AUX"))
+        verbs = (
+            w
+            for i, w in enumerate(words)
+            if (i == step and w.upos == "VERB") or (w.head == step and w.upos == "AUX")
+        )
         if verb := next(verbs, None):
             return verb
         step = words[step].head
@@ -124,18 +137,37 @@ def _clause_verb(name: Name) -> Word | None:
 def _is_any_one(name: Name) -> bool:
     """Whether "a woman" stands for any woman, as the subject of a rule does: "A woman can choose"."""
     verb = _clause_verb(name) if name.head.deprel.startswith("nsubj") else None
-    return verb is not None and verb.form.lower() in ("can", "should", "must", "will", "would", "could", "needs")
+    return verb is not None and verb.form.lower() in (
+        "can",
+        "should",
+        "must",
+        "will",
+        "would",
+        "could",
+        "needs",
+    )
 
 
 def _with_article(name: Name, text: str) -> str | None:
     """Add "the" to a bare noun that names particular things. None if it is not clear whether it does."""
-    verb = _clause_verb(name)
+    verb, category = _clause_verb(name), _category(name)
+    if name.first and re.search(
+        r"\b(my|your|his|her|our|their)$", name.sentence.words[name.first - 1].form.lower()
+    ):
+        return None  # the parser lost its possessive
     if not name.plural:
-        if name.first == name.last and _category(name) not in ("person", "animal", "substance"):
-            return f"the {text}" if verb is None else None  # "bug" has lost its article, but "love" has not
-        is_mass = _category(name) in ("substance", "abstract", "event") or verb and name.head.deprel == "nsubj"
-        return f"the {text}" if _category(name) in ("person", "animal") or verb is None else text if is_mass else None
-    if verb is None or verb.feats.get("Tense") == "Past" or (verb.lemma == "have" and name.head.deprel == "obj"):
+        if verb is None or category in ("person", "animal"):
+            return f"the {text}"  # headlines and notes leave articles out
+        is_compound = name.first < name.last and (
+            category in ("abstract", "event") or name.head.deprel == "nsubj"
+        )
+        # "Bug" may have lost its article, but "love" has not.
+        return text if category == "substance" or (is_compound and category != "time") else None
+    if (
+        verb is None
+        or verb.feats.get("Tense") == "Past"
+        or (verb.lemma == "have" and name.head.deprel == "obj")
+    ):
         return f"the {text}"  # "I bought apples" is about some apples, and "apples are sweet" about all
     is_general = name.head.deprel.startswith("nsubj") or verb.lemma in ("like", "love", "hate")
     return text if is_general and not name.is_restricted else None
@@ -164,6 +196,8 @@ def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
         return True  # "its fire"
     if _without_apostrophe(draft, index + 1) == "s" and _is_misspelt_its(draft, index):
         return True
+    if draft.lower(index) == "it" and word.deprel == "nsubj" and draft.lower(word.head) in OF_SITUATIONS:
+        return True
     if not _fits(draft.lower(index), referent.name):
         return True
     if draft.lower(index + 1) in IDIOMS and draft.upos(index + 2) not in ("NOUN", "ADJ", "PROPN"):
@@ -187,7 +221,8 @@ def _fits(pronoun: str, name: Name) -> bool:
         return name.plural or _category(name) in ("organization", "group")
     if pronoun not in SEXES:
         return True
-    if name.rank == Rank.NAME and (len(name.words) > 3 or name.words[-1].lemma.lower() in GRAMMAR.lexicon.categories and len(name.words) > 2 and _category(name) != "person"):
+    ends_in_noun = len(name.words) > 2 and _category(name) not in ("person", "")
+    if name.rank == Rank.NAME and (len(name.words) > LONGEST_PERSON or ends_in_noun):
         return False  # the tagger ran a person's name into a title: "Ed Plum Winter Tour"
     return _sex(name) in ("", SEXES[pronoun])
 
@@ -200,7 +235,10 @@ def _is_misspelt_its(draft: Draft, index: int) -> bool:
     while draft.upos(noun) == "ADJ":
         noun += 1
     after_verb = draft.upos(index - 1) == "VERB" and draft.words[index - 1].lemma not in THINKING
-    owns = draft.lower(index + 2) == "own" or (draft.upos(noun) == "NOUN" and after_verb)
+    is_subject = (
+        draft.upos(noun + 1) in ("AUX", "VERB") and draft.words[noun + 1].feats.get("VerbForm") == "Fin"
+    )
+    owns = draft.lower(index + 2) == "own" or (draft.upos(noun) == "NOUN" and (after_verb or is_subject))
     return owns or draft.upos(index - 1) == "ADP" or draft.words[index + 1].deprel == "case"
 
 

@@ -1,6 +1,7 @@
 """Writes resolved Spanish: replaces pronouns and possessives, and restores dropped subjects."""
 
 import re
+from bisect import bisect_left
 from itertools import product, takewhile
 
 from evocoref.document import Mention, Word
@@ -8,7 +9,7 @@ from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
 from evocoref.linguistics.tree import fold
 from evocoref_es.grammar import GRAMMAR
 from evocoref_es.parsing.pronouns import CLITICS
-from evocoref_es.rewriting.articles import definite_article
+from evocoref_es.rewriting.articles import definite_article, gender_of
 from evocoref_es.rewriting.clitics import after_preposition, agrees, revise_clitics, verb_group_end
 
 LONGEST_OWNER = 4  # words; after "de", a longer one is hard to read
@@ -55,9 +56,10 @@ VERB_AND_CLITICS = re.compile(r"(\w*[áéíóú]\w*|\w{5,}[aenr])(me|te|se|nos|l
 
 class SpanishRewriter(Rewriter):
     genitive, conjunction = "de", "y"
+    first_names = GRAMMAR.lexicon.first_names
     vague_nouns = frozenset(
         """gente gentes persona personas cosa cosas algo tipo mayoria resto parte mitad monton par cantidad
-        numero demas otros mundo""".split()
+        numero demas otros mundo ultimo ultima primero primera segundo segunda mismo misma""".split()
     )
     quantifying = frozenset(
         """ningun ninguna cada cualquier que cual cuanto cuanta cuantos cuantas algun alguna algunos algunas
@@ -84,9 +86,13 @@ class SpanishRewriter(Rewriter):
         opening = first.form.lower()
         if text is None:
             return None
+        text = re.sub(" (che|po|wey|solo)$", "", text)  # fillers that parsers take for adjectives
         text = re.sub(r"^(\w+) (únic|propi)[oa]s? (?=\w)", r"\1 ", text)  # true only of the first mention
         if opening in INDEFINITES and first is not name.head:
             return INDEFINITES[opening] + re.sub(r"^\w+( sol[oa]\b)?", "", text)  # "un plan" is "el plan"
+        is_lone_noun = name.first == name.last and name.rank == Rank.NAME and gender_of(name.head)
+        if is_lone_noun and not name.head.entity and fold(text) not in self.first_names:
+            return None  # a common noun with a capital
         if name.rank in (Rank.NAME, Rank.TAG) or name.coordinated or opening in ("don", "doña"):
             return text
         if first.upos == "DET":
@@ -110,10 +116,14 @@ class SpanishRewriter(Rewriter):
         mentions = [
             (mention, referent)
             for mention, referent in draft.open_mentions()
-            if mention not in conflicting and not _is_addressed(draft, referent)
+            if mention not in conflicting
+            and not _is_addressed(draft, referent)
+            and _is_topical(draft, mention, referent)
         ]
         if _addresses_formally(draft):
-            mentions = [(m, referent) for m, referent in mentions if m.words and draft.lower(m.head) in PRONOUNS]
+            mentions = [
+                (m, referent) for m, referent in mentions if m.words and draft.lower(m.head) in PRONOUNS
+            ]
         restored = set()
         for mention, referent in sorted(mentions, key=lambda pair: pair[0].order):
             if mention.zero:
@@ -133,6 +143,19 @@ def _is_addressed(draft: Draft, referent: Referent) -> bool:
     if referent.accounts & draft.participants:
         return True
     return any((word.norm or word.form).lower().rstrip(".") in USTED for word in referent.heads[:50])
+
+
+def _is_topical(draft: Draft, mention: Mention, referent: Referent) -> bool:
+    """Whether the post or its parent has mentioned the referent. Weak anaphors seldom reach any further."""
+    mentions = referent.chain.mentions
+    place = bisect_left(mentions, mention.order, key=lambda other: other.order)
+    if place and draft.document.post_of(mentions[place - 1]) is draft.post:
+        return True
+    return (
+        not draft.ancestors
+        or draft.ancestors[0].id in referent.posts
+        or draft.lower(mention.head) in PRONOUNS
+    )
 
 
 def _addresses_formally(draft: Draft) -> bool:
@@ -270,8 +293,12 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
         subjects = (m for m, other in draft.referents.items() if other is referent and m.head < start)
         if any(m.zero or draft.words[m.head].deprel.startswith("nsubj") for m in subjects):
             return False  # "Marta llegó y se fue" has its subject already
-    if _may_be_subject(draft, start - 1):
-        return False
+    if referent.name.plural and {"me", "te", "nos", "os"} & {draft.lower(i) for i in range(start, verb)}:
+        return False  # "me pagan" and "nos encierran" are most often impersonal
+    if _may_be_subject(draft, start - 1) or draft.lower(start - 1) == "como":
+        return False  # "como" puts the subject first if it means "since", and last if it means "how"
+    if draft.words[mention.head].deprel.startswith("acl") and draft.lower(start - 1) == "que":
+        return False  # the relative pronoun may be the subject
     if _is_inverted(draft, start):
         end = verb_group_end(draft, verb)
         draft.insert_after(end + (draft.lower(end + 1) in ("cuenta", "falta", "caso")), referent.text)
@@ -284,7 +311,10 @@ def _may_be_subject(draft: Draft, index: int) -> bool:
     """Whether the word before a verb may end a subject that the parser missed."""
     if draft.upos(index) not in ("NOUN", "PROPN", "ADJ", "PRON", "X", "NUM") or draft.lower(index)[0] == "@":
         return False
-    return draft.lower(index) not in INTERROGATIVES | FRONTED | {"que"} and GRAMMAR.lexicon.categories.get(draft.words[index].lemma) != "time"
+    return (
+        draft.lower(index) not in INTERROGATIVES | FRONTED | {"que"}
+        and GRAMMAR.lexicon.categories.get(draft.words[index].lemma) != "time"
+    )
 
 
 def _may_be_command(draft: Draft, verb: int, predicate: int) -> bool:

@@ -44,9 +44,7 @@ def agrees(name: Name, gender: str, plural: bool) -> bool:
     """Whether a name can stand for a pronoun. Taggers only guess the gender of a proper name."""
     if name.plural != plural:
         return False
-    return (
-        name.rank != Rank.DESCRIPTION or name.coordinated or gender_of(name.head) in ("", gender)
-    )
+    return name.rank != Rank.DESCRIPTION or name.coordinated or gender_of(name.head) in ("", gender)
 
 
 def correct_accent(word: str) -> str:
@@ -197,7 +195,7 @@ def _indirect_object(draft: Draft, cluster: list[int], replaceable: dict[int, Re
 def _short_object_end(draft: Draft, verb: int) -> int:
     """Where a dative reads best: after "di agua", but straight after the verb if more follows."""
     end = verb
-    while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ", "ADV") and end - verb < 4:
+    while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ") and end - verb < 4:
         end += 1
     closed = draft.upos(end + 1) in ("", "SYM") or draft.lower(end + 1) in (".", "!", "?", ";", ",")
     return end if closed else verb
