@@ -133,7 +133,7 @@ class Resolution:
         return [self.decision(mention) for mention in mentions if unlinked or mention in self.links]
 
     def decision(self, mention: Mention) -> Decision:
-        """Return the model's decision on a mention or, where answers or split antecedents overrule it, theirs."""
+        """Return the model's decision on a mention, unless answers or split antecedents overrule it."""
         antecedent = self.links[mention].antecedent if mention in self.links else None
         by_model = self.decisions.get(mention)  # an answer may add a mention, or link to a non-candidate
         if by_model and not self.answers and by_model.chosen.antecedent == antecedent:

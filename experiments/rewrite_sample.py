@@ -3,7 +3,7 @@
 python experiments/rewrite_sample.py en|es first|second|third|unseen > SHEET
 
 "first" and "second" are the halves of the labelled dev threads. "third" and "unseen" are the halves of the
-same sources' threads without labels, on which no model was trained. No rule of rewriting was made on "unseen".
+same sources' threads without labels, on which no model was trained. "unseen" is kept for a blind reader.
 """
 
 import argparse

@@ -90,7 +90,7 @@ class Name:
         return post is source or (post.author is not None and post.author == source.author)
 
     def holds_for(self, mention: Mention) -> bool:
-        """Whether it means the same at another mention. "My" depends on the speaker, and "your" on the post."""
+        """Whether it means the same at another mention. "My" depends on the speaker, "your" on the post."""
         document = self.document
         persons = {word.feats.get("Person") for word in self.words if word.upos in ("PRON", "DET")}
         if persons & {"1", "2"}:

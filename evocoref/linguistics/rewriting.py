@@ -368,7 +368,7 @@ class Rewriter:
         for name in names:
             if name is None or not (text := self._stand_in(name)):
                 return None
-            # "Her car" would get a new owner in a new sentence, so name the owner, as "Tom and his sister" does.
+            # In a new sentence "her car" gets a new owner, so name the owner. "Tom and his sister" does.
             owner = owners.get((name.mention.sentence, name.first))
             if (possessives := _third_persons(name)) and not any(owner is member for member in usable):
                 if possessives != [name.words[0]] or not owner or not _is_self_contained(owner):

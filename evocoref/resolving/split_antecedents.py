@@ -1,6 +1,6 @@
 """Find the people whom a plural joins, where no one phrase names them: "Rufus met Imogen. They left."
 
-The models link a mention to one antecedent, so this rule runs on the plurals that they leave without a plural one.
+The models link a mention to one antecedent, so this rule takes the plurals that get no plural one.
 """
 
 from collections import defaultdict
@@ -70,9 +70,9 @@ class SplitFinder:
         # A possessive determiner, such as "sus", has the number of what is owned.
         if not self._is_plural(mention) or self._head(mention).upos == "DET":
             return False
-        if link := self._links.get(mention):
-            if self._is_plural(link.antecedent) or self._is_collective(link.antecedent):
-                return False
+        link = self._links.get(mention)
+        if link and (self._is_plural(link.antecedent) or self._is_collective(link.antecedent)):
+            return False
         is_clitic = mention.kind == "clitic"  # "les" is too often the readers, or people in general
         return not is_clitic and needs_name(self._document, mention)
 

@@ -26,7 +26,7 @@ def _option(antecedent, generator):
     return Option(antecedent, sum(vote.score for vote in votes), votes)
 
 
-def _given(lang, *posts, id="t"):
+def _given(lang, *posts, id="t", rewrite="sentence"):
     posts = [Post(str(n), p) if isinstance(p, str) else replace(p) for n, p in enumerate(posts, 1)]
     document = Document(id, posts, lang)
     read_marks(document)
@@ -44,7 +44,7 @@ def _given(lang, *posts, id="t"):
             decisions[mention] = Decision(mention, chosen, others)
             links[mention] = Link(earlier, chosen.score)
     mentions = sorted(decisions, key=lambda mention: mention.order)
-    return Resolution(document, mentions, links, REWRITER[lang].rewrite(document), decisions)
+    return Resolution(document, mentions, links, REWRITER[lang].rewrite(document, rewrite), decisions)
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from evocoref.errors import EvocorefError
 from evocoref.runtime.guards import sole_writer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-POSTS = "id,text,lang\n1,Nadia locked her bike.,en\n"
+POSTS = "id,text,lang\n1,Nadia came. She was tired.,en\n"
 QUICK = ("--generations", "2", "--population", "6")
 
 
@@ -50,7 +50,7 @@ def test_an_output_keeps_its_mode_and_its_link(cli, export, tmp_path):
     (link := tmp_path / "link.txt").symlink_to(target)
     assert cli("resolve", export, "--model", "plain", "-o", link).code == 0
     assert link.is_symlink()
-    assert "Nadia's bike" in target.read_text()
+    assert "Nadia was tired" in target.read_text()
     assert stat.S_IMODE(target.stat().st_mode) == 0o600
 
 
@@ -60,7 +60,7 @@ def test_a_fault_replaces_no_earlier_file(cli, export, tmp_path):
         (tmp_path / name).write_text(name)
     assert cli("resolve", export, "--model", "plain", "-o", "out.txt").code == 2
     assert all((tmp_path / name).read_text() == name for name in ("out.txt", "out.incomplete.txt"))
-    assert "Nadia's bike" in (tmp_path / "out.incomplete-2.txt").read_text()
+    assert "Nadia was tired" in (tmp_path / "out.incomplete-2.txt").read_text()
 
 
 @pytest.mark.parametrize("command", ["evolve", "discover"])

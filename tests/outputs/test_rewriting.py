@@ -18,7 +18,7 @@ ENGLISH = [
     ("[James]{1} came.", "I have [his]{1} keys.", "I have James's keys."),
     ("[The students]{1} came.", "[Their]{1} books fell.", "The students' books fell."),
     ("[The children]{1} came.", "I like [their]{1} song.", "I like the children's song."),
-    ("[Lena]{1} called.", "I saw [her]{1} and [her]{1} dog.", "I saw Lena and Lena's dog."),
+    ("[Lena]{1} called.", "I saw [her]{1} and [her]{1} dog.", "I saw Lena and her dog."),
     ("[Lena]{1} called.", "The bike is [hers]{1}.", "The bike is Lena's."),
     ("[The dog]{1} barked.", "[It]{1}'s happy.", "The dog is happy."),
     ("[The dog]{1} barked.", "[It]{1}'s eaten the cake.", "The dog has eaten the cake."),
@@ -29,6 +29,24 @@ ENGLISH = [
     ("[eBay]{1} grew.", "[It]{1} hired.", "eBay hired."),
     ("I met [the cook at the hotel]{1}.", "[His]{1} soup is good.", "The cook's soup is good."),
     ("[Omar]{1} bakes.", "[[His]{1} first shop]{2} was tiny.", "Omar's first shop was tiny."),
+    ("[Lena]{1} ran.", "[She]{1} says [she]{1} will win.", "Lena says she will win."),
+    ("[Lena]{1} sold [[her]{1} car]{2}.", "Ann crashed [it]{2}.", "Ann crashed Lena's car."),
+    ("[Lena Holm]{1} quit.", "[She]{1}'s moved to the coast.", "Lena Holm's moved to the coast."),
+    ("[Henrietta]{1}\nCole leads the team.", "[She]{1} is new.", "Henrietta Cole is new."),
+    ("I bought [apples]{1}.", "[They]{1} were sour.", "The apples were sour."),
+    ("I met [Nancy pelosi]{1}.", "[She]{1} waved.", "Nancy Pelosi waved."),
+    ("[Lena]{1} sold [[her]{1} car]{2}.", "Lena misses [it]{2}.", STAYS),
+    ("[Lena]{1} ran.", "[Lena]{1} defended [her]{1} record.", STAYS),
+    ("[Some people]{1} cheat.", "[They]{1} get caught.", STAYS),
+    ("[Drivers who speed]{1} are a menace.", "[They]{1} should walk.", STAYS),
+    ("[A woman]{1} can choose.", "[Her]{1} goals matter.", STAYS),
+    ("[The council]{1} met.", "[It]{1}'s decision was final.", STAYS),
+    ("[Acme]{1} grew.", "I like all of [it]{1}'s ideas.", STAYS),
+    ("[Tom Baker]{1} spoke.", "[She]{1} is wrong.", STAYS),
+    ("[Baker]{1} spoke.", "[He]{1} plans to put Baker in jail.", STAYS),
+    ("[Dario Finch]{1} spoke.", "In [his]{1} first speech, Owen Prell promised more.", STAYS),
+    ("[Lena]{1} left.", 'Tom said "I miss [her]{1}".', STAYS),
+    ("[The idiot]{1} left.", "[He]{1} was late.", STAYS),
     ("[Lena]{1} fell.", "Lena hurt [herself]{1}.", STAYS),
     ("[Lena]{1} won.", "I gave [her]{1} flowers.", STAYS),
     ("[The company]{1} failed.", "[They]{1} are sorry.", STAYS),
@@ -58,6 +76,16 @@ SPANISH = [
     ("[Eva]{1} pidió [el libro]{2}.", "Voy a prestár[se]{1}[lo]{2}.", "Voy a prestar el libro a Eva."),
     ("Tengo [el informe]{1}.", "Puedo mostrárte[lo]{1}.", "Puedo mostrarte el informe."),
     ("Llegó [el horno]{1}.", "[Lo]{1} pagamos vendiendo pan.", "Pagamos el horno vendiendo pan."),
+    ("[Marta]{1} llegó.", "Me encanta [su]{1} bici.", "Me encanta la bici de Marta."),
+    ("[Marta]{1} llegó.", "Vi [su]{1} foto.", "Vi la foto de Marta."),
+    ("[Marta]{1} llegó.", "Vi [su]{1} mapa.", "Vi el mapa de Marta."),
+    ("[*Rojas*]{1} habló.", "Leí [sus]{1} razones.", "Leí las razones de Rojas."),
+    ("[Ramiro]{1} presentó [[su]{1} novela]{2}.", "Eva [la]{2} leyó.", "Eva leyó la novela de Ramiro."),
+    ("[Marta]{1} llegó.", "Conocí a [su]{1} dentista.", STAYS),
+    ("Hay [tantos coches]{1}.", "Nadie viene a retirar[los]{1}.", STAYS),
+    ("[Rita]{1} dimitió.", "[]{1}Deja de mentir.", STAYS),
+    ("[La Junta]{1} decide.", "Suerte con [su]{1} propuesta, señora.", STAYS),
+    ("Hablan [los vecinos]{1}.", "No me []{1}pagan.", STAYS),
     ("[Marta]{1} llegó.", "Por [su]{1} parte, nada.", STAYS),
     ("Subió [el alquiler]{1}.", "Ayer me [lo]{1} []{1}dijo.", STAYS),
     ("[Maicol]{1} se fue.", "[]{1}Hace meses que no pagan.", STAYS),
@@ -82,6 +110,16 @@ def test_a_rewrite_is_grammatical_or_the_words_stay(given, lang, opening, text, 
     resolution = given(lang, opening, text)
     first, second = resolution.document.posts
     assert resolution.resolved_posts == [first.text, expected or second.text]
+
+
+def test_all_replaces_every_anaphor_that_is_safe(given):
+    resolution = given("en", "[Lena]{1} lost [her]{1} keys and hurt [herself]{1}.", rewrite="all")
+    assert resolution.resolved == "Lena lost Lena's keys and hurt herself."
+
+
+def test_replies_keep_their_pronouns_below_a_post_whose_chain_holds_two_people(given):
+    posts = Post("1", "[Ed]{1} sang. Then [he]{1} mocked [him]{1}."), Post("2", "[He]{1} is rude.", "1")
+    assert given("en", *posts).edits == [[], []]
 
 
 def test_my_means_nothing_in_another_authors_post(given):

@@ -17,10 +17,10 @@ import evocoref
 EXAMPLES = Path(__file__).parents[2] / "examples"
 POSTS = [
     {"id": 9, "parent": 7, "text": "It is heavy.", "likes": 3},
-    {"id": 2, "parent": None, "text": "Nadia locked her bike.", "likes": None},
+    {"id": 2, "parent": None, "text": "Nadia came. She was tired.", "likes": None},
     {"id": 7, "parent": None, "text": "The new phone is here.", "likes": -2},
 ]
-RESOLVED = ["The new phone is heavy.", "Nadia locked Nadia's bike.", "The new phone is here."]
+RESOLVED = ["The new phone is heavy.", "Nadia came. Nadia was tired.", "The new phone is here."]
 FRAMES = pytest.mark.parametrize("make", [pandas.DataFrame, polars.DataFrame], ids=["pandas", "polars"])
 
 

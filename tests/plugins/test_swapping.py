@@ -119,8 +119,8 @@ def test_a_package_adds_heuristics_and_a_broken_plugin_takes_nothing_down(tmp_pa
     assert "short_candidate" in set(names["en"]) - set(names["es"])
     assert "'xx' (bad_language:XX) is broken: RuntimeError: boom" in done.stderr
     assert "uninstall bad_votes" in done.stderr
-    done = run(tmp_path, "resolve", "--model", "en", "--text", "Nadia locked her bike.")
-    assert (done.returncode, done.stdout) == (0, "Nadia locked Nadia's bike.\n")
+    done = run(tmp_path, "resolve", "--model", "en", "--text", "Nadia came. She was tired.")
+    assert (done.returncode, done.stdout) == (0, "Nadia came. Nadia was tired.\n")
 
 
 @pytest.mark.parametrize(

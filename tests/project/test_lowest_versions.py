@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 EXPORT = ROOT / "examples" / "export.csv"
-TEXT, RESOLVED = "Nadia locked her bike.", "Nadia locked Nadia's bike."
+TEXT, RESOLVED = "Nadia came. She was tired.", "Nadia came. Nadia was tired."
 
 
 @pytest.fixture(scope="module")

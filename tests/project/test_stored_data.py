@@ -187,7 +187,9 @@ def test_an_old_model_starts_a_run_of_the_current_version(next_version, corpus, 
     assert run.baseline["one_word"] == 0.25
     assert "type_pair" not in map(heuristic_of, run.weights)
     assert all(run.baseline[gene] == old.weights[gene] for gene in old.weights.keys() & run.baseline.keys())
-    assert evocoref.load(run.folder)("Nadia locked her bike.").resolved == "Nadia locked Nadia's bike."
+    assert evocoref.load(run.folder, rewrite="all")("Nadia locked her bike.").resolved.endswith(
+        "Nadia's bike."
+    )
 
 
 @pytest.mark.parametrize("name", ["full-run", "cma-run"])

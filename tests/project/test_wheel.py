@@ -35,8 +35,8 @@ def test_the_wheel_holds_all_that_it_needs_and_works_without_extras(tmp_path):
     assert "Evolved weights" in run("evolve", "--generations", "3").stdout
     found = run("search", "reforma previsional", str(ROOT / "examples" / "export.csv"), "--model", "plain")
     assert "Ella nunca la" in found.stdout
-    hybrid = run("resolve", "--lang", "en", "--text", "Nadia locked her bike.")
-    assert hybrid.stdout.strip() == "Nadia locked Nadia's bike."
+    hybrid = run("resolve", "--lang", "en", "--text", "Nadia came. She was tired.")
+    assert hybrid.stdout.strip() == "Nadia came. Nadia was tired."
     refused = run("evolve", "--heuristics", "hybrid", "--lang", "en")
     assert refused.returncode == 2
     assert "pip install '.[train]'" in refused.stderr

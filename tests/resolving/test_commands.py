@@ -8,7 +8,7 @@ import pytest
 from evocoref.training.datasets.bundled import bundled_threads
 
 POSTS = Path(__file__).parents[1] / "data" / "threads" / "posts.jsonl"
-GOOD = json.dumps({"id": "1", "text": "Nadia locked her bike.", "lang": "en"}) + "\n"
+GOOD = json.dumps({"id": "1", "text": "Nadia came. She was tired.", "lang": "en"}) + "\n"
 
 
 def test_json_has_offsets_kinds_and_scores(cli):
@@ -72,15 +72,15 @@ def test_results_before_a_fault_are_kept_and_no_earlier_file_is_lost(cli):
     done = cli("resolve", "cut.jsonl", "--model", "plain", "-o", "out.txt")
     assert done.code == 2
     assert "cut.jsonl, line 2" in done.err
-    assert Path("out.txt").read_text() == "Nadia locked Nadia's bike.\n"
+    assert Path("out.txt").read_text() == "Nadia came. Nadia was tired.\n"
 
     Path("out.txt").write_text("earlier")
     assert "out.incomplete.txt" in cli("resolve", "cut.jsonl", "--model", "plain", "-o", "out.txt").err
     assert Path("out.txt").read_text() == "earlier"
-    assert Path("out.incomplete.txt").read_text() == "Nadia locked Nadia's bike.\n"
+    assert Path("out.incomplete.txt").read_text() == "Nadia came. Nadia was tired.\n"
 
     done = cli("resolve", "cut.jsonl", "--model", "plain", "--skip-bad")
-    assert (done.code, done.out) == (0, "Nadia locked Nadia's bike.\n")
+    assert (done.code, done.out) == (0, "Nadia came. Nadia was tired.\n")
     assert "Skipped 1 fault" in done.err
 
 

@@ -24,9 +24,9 @@ from evocoref_neural.encoder.files import FILES, encoder_folder
 from evocoref_neural.encoder.onnx_runner import OnnxRunner
 from evocoref_neural.naming.design import shipped_design
 
-TEXTS = {"en": "Nadia locked her bike.", "es": "Nadia llegó. Estaba cansada."}
+TEXTS = {"en": "Nadia came. She was tired.", "es": "Nadia llegó. Estaba cansada."}
 MARKED = {"en": "[Nadia]{1} locked [her]{1} bike.", "es": "[Nadia]{1} llegó. []{1}Estaba cansada."}
-RESOLVED = "Nadia locked Nadia's bike.\n"
+RESOLVED = "Nadia came. Nadia was tired.\n"
 HYBRIDS, PLAIN = {"en-hybrid", "es-hybrid"}, {"en", "es"}
 ENGLISH = shipped_design("en", large=False)
 

@@ -13,7 +13,7 @@ from evocoref.resolving.detection import detect_language
 
 SAMPLES = Path(__file__).parents[1] / "data" / "misreads"
 TEXTS = {
-    "en": "Nadia locked her bike.",
+    "en": "Nadia came. She was tired.",
     "es": "Lucía vendió su coche porque ya no lo usaba.",
     "de": "Der Bürgermeister hat gestern gesagt, dass er die Brücke nicht bauen wird.",
 }
@@ -47,7 +47,7 @@ def mixed(tmp_path):
 def test_each_thread_gets_its_own_and_the_last_line_counts_them(cli, mixed):
     done = cli("resolve", mixed, "--model", "plain")
     assert done.code == 0
-    assert all(text in done.out for text in ("Nadia's bike", "de Lucía", TEXTS["de"]))
+    assert all(text in done.out for text in ("Nadia was tired", "de Lucía", TEXTS["de"]))
     last = done.err.splitlines()[-1]
     assert last.startswith("Read 3 posts in 3 threads from JSON (text: text, id: id)")
     assert all(f"{lang} 1" in last.partition("Language detected")[2] for lang in TEXTS)
@@ -61,7 +61,7 @@ def test_a_given_language_decides(cli, mixed):
 
 def test_in_python():
     resolver = evocoref.load("plain")
-    assert resolver(TEXTS["en"]).resolved == "Nadia locked Nadia's bike."
+    assert resolver(TEXTS["en"]).resolved == "Nadia came. Nadia was tired."
     assert resolver.detected == {"en": 1}
 
 

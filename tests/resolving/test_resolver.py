@@ -27,9 +27,9 @@ def threads(count):
 
 
 def test_a_text_gives_chains_resolved_text_and_reasons():
-    result = evocoref.load("en")("Nadia locked her bike.")
+    result = evocoref.load("en")("Nadia came. She was tired.")
     assert chains(result) == [["Nadia", "her"]]
-    assert (result.chains[0].label, result.resolved) == ("Nadia", "Nadia locked Nadia's bike.")
+    assert (result.chains[0].label, result.resolved) == ("Nadia", "Nadia came. Nadia was tired.")
     [decision] = result.explain()
     assert result.document.text(decision.chosen.antecedent) == "Nadia"
 
@@ -82,12 +82,12 @@ def test_a_resolver_survives_pickling():
 def test_each_thread_goes_to_its_own_language():
     resolver = evocoref.load("plain")
     posts = [
-        {"id": "1", "text": "Nadia locked her bike.", "lang": "en"},
+        {"id": "1", "text": "Nadia came. She was tired.", "lang": "en"},
         {"id": "2", "text": "Uwe kam. Er war müde.", "lang": "de"},
         {"id": "3", "text": "Marta llegó. Estaba cansada.", "lang": "es"},
     ]
     assert [r.resolved for r in resolver.pipe([posts])] == [
-        "Nadia locked Nadia's bike.",
+        "Nadia came. Nadia was tired.",
         "Uwe kam. Er war müde.",
         "Marta llegó. Marta estaba cansada.",
     ]
@@ -97,7 +97,7 @@ def test_each_thread_goes_to_its_own_language():
 
 
 def test_wrong_language_tags_can_be_overruled():
-    post = [{"text": "Nadia locked her bike.", "lang": "de"}]
+    post = [{"text": "Nadia came. She was tired.", "lang": "de"}]
     assert chains(evocoref.load("en")(post)) == []
     assert chains(evocoref.load("en", force_lang=True)(post)) == [["Nadia", "her"]]
 

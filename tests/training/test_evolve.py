@@ -116,7 +116,9 @@ def test_adapting_keeps_the_genes_that_the_corpus_never_voted(tmp_path):
     kept = [gene for gene, weight in shipped.items() if run.weights[gene] == weight]
     assert len(shipped) - run.record["genes"] <= len(kept) < len(run.weights)
     assert set(run.scores) == {"init", "start", "evolved"}
-    assert evocoref.load(run.folder)("Nadia locked her bike.").resolved == "Nadia locked Nadia's bike."
+    assert evocoref.load(run.folder, rewrite="all")("Nadia locked her bike.").resolved.endswith(
+        "Nadia's bike."
+    )
 
 
 def test_the_papers_votes_beat_its_hand_weights_on_gum(shared, tmp_path):

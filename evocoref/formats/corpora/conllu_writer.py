@@ -56,7 +56,7 @@ def write_conllu(documents: Iterable[Document], file: IO[str], complete: bool = 
 
 
 def _entities(document: Document, numbers: Iterator[int]) -> tuple[dict[int, Labelled], Splits]:
-    """Give each chain an entity id, and each split antecedent that is in no chain. Mentions go by sentence."""
+    """Give an entity id to each chain and each lone split antecedent. Mentions are listed by sentence."""
     unchained = {m.mention: None for chain in document.chains for m in chain.members if m.chain is None}
     chains = [*document.chains, *(Chain([mention]) for mention in unchained)]
     mentions: dict[int, Labelled] = defaultdict(list)

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from itertools import product, takewhile
 
-from evocoref.document import Mention, Word
+from evocoref.document import Mention
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
 from evocoref.linguistics.tree import fold
 from evocoref_es.grammar import GRAMMAR
@@ -165,9 +165,12 @@ def _addresses_formally(draft: Draft) -> bool:
         if form in USTED:
             return True
         # A title without an article is a vocative: "suerte, señora".
-        if form in FORMAL_ADDRESSES and draft.upos(index - 1) not in ("DET", "ADP", "ADJ", "NUM"):
-            if draft.upos(index - 1) in ("", "PUNCT") or draft.upos(index + 1) in ("", "PUNCT"):
-                return True
+        before, after = draft.upos(index - 1), draft.upos(index + 1)
+        is_set_off = before in ("", "PUNCT") or (
+            after in ("", "PUNCT") and before not in ("DET", "ADP", "ADJ")
+        )
+        if form in FORMAL_ADDRESSES and is_set_off and not draft.words[index].deprel.startswith("nsubj"):
+            return True
     return False
 
 
