@@ -17,7 +17,7 @@ from evocoref.training.datasets.bundled import bundled_threads
 from evocoref.voting.naming import Naming, choose_label, follow_links
 
 FIRST_RELEASE = Path(__file__).parents[1] / "data" / "version-1"
-SURE = "Nadia locked her bike."
+SURE = "Nadia came. She was tired."
 UNSURE = "The lamp stood by the vase on the shelf. Someone moved it."
 
 

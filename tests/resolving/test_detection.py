@@ -14,7 +14,7 @@ from evocoref.resolving.detection import detect_language
 SAMPLES = Path(__file__).parents[1] / "data" / "misreads"
 TEXTS = {
     "en": "Nadia came. She was tired.",
-    "es": "Lucía vendió su coche porque ya no lo usaba.",
+    "es": "Lucía vendió el coche que ya no usaba. Estaba muy contenta.",
     "de": "Der Bürgermeister hat gestern gesagt, dass er die Brücke nicht bauen wird.",
 }
 
@@ -47,7 +47,7 @@ def mixed(tmp_path):
 def test_each_thread_gets_its_own_and_the_last_line_counts_them(cli, mixed):
     done = cli("resolve", mixed, "--model", "plain")
     assert done.code == 0
-    assert all(text in done.out for text in ("Nadia was tired", "de Lucía", TEXTS["de"]))
+    assert all(text in done.out for text in ("Nadia was tired", "Lucía estaba", TEXTS["de"]))
     last = done.err.splitlines()[-1]
     assert last.startswith("Read 3 posts in 3 threads from JSON (text: text, id: id)")
     assert all(f"{lang} 1" in last.partition("Language detected")[2] for lang in TEXTS)

@@ -28,7 +28,7 @@ def threads(count):
 
 def test_a_text_gives_chains_resolved_text_and_reasons():
     result = evocoref.load("en")("Nadia came. She was tired.")
-    assert chains(result) == [["Nadia", "her"]]
+    assert chains(result) == [["Nadia", "She"]]
     assert (result.chains[0].label, result.resolved) == ("Nadia", "Nadia came. Nadia was tired.")
     [decision] = result.explain()
     assert result.document.text(decision.chosen.antecedent) == "Nadia"
