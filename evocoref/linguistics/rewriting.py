@@ -334,6 +334,8 @@ class Rewriter:
     def _second_mention(self, document: Document, chain: Chain) -> Name | None:
         """A chain's name in its best wording: "this girl" and not "girl", if the chain has both."""
         name = self.best_name(document, chain)
+        if name and name.rank == Rank.DESCRIPTION and all(w.entity.endswith("person") for w in name.words):
+            name = replace(name, rank=Rank.NAME)  # a surname in lower case was taken for a noun
         if name and name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ", "VERB"):
             for mention in chain.mentions:
                 head = document.sentences[mention.sentence].words[mention.head]

@@ -79,7 +79,7 @@ SPANISH = [
     ("[Marta]{1} llegó.", "Me encanta [su]{1} bici.", "Me encanta la bici de Marta."),
     ("[Marta]{1} llegó.", "Vi [su]{1} foto.", "Vi la foto de Marta."),
     ("[Marta]{1} llegó.", "Vi [su]{1} mapa.", "Vi el mapa de Marta."),
-    ("[*Rojas*]{1} habló.", "Leí [sus]{1} razones.", "Leí las razones de Rojas."),
+    ("*[Vargas]{1}* habló.", "Leí [sus]{1} razones.", "Leí las razones de Vargas."),
     ("[Ramiro]{1} presentó [[su]{1} novela]{2}.", "Eva [la]{2} leyó.", "Eva leyó la novela de Ramiro."),
     ("[Marta]{1} llegó.", "Conocí a [su]{1} dentista.", STAYS),
     ("Hay [tantos coches]{1}.", "Nadie viene a retirar[los]{1}.", STAYS),

@@ -92,7 +92,7 @@ def test_flags_that_disagree_are_named(cli):
     assert "add --to csv" in cli(*command, "-o", "out.csv").err
     assert "is written as" not in cli(*command, "--to", "json", "-o", "out.jsonl").err
     assert "--to csv" in cli(*command, "--rows", "mentions").err
-    assert "posts or mentions" in cli(*command, "--to", "csv", "--rows", "words").err
+    assert "posts, sentences or mentions" in cli(*command, "--to", "csv", "--rows", "words").err
 
 
 @FRAMES
@@ -108,7 +108,7 @@ def test_a_frame_comes_back_in_its_own_order_with_every_row(english, make):
     assert list(found["resolved"]) == [*RESOLVED, RESOLVED[0], ""]
     assert found["likes"].dtype == frame["likes"].dtype
     mentions = english.pipe(frame, rows="mentions")
-    assert list(mentions["mention"]) == ["It", "Nadia", "her", "The new phone", "It"]
+    assert list(mentions["mention"]) == ["It", "Nadia", "She", "The new phone", "It"]
     assert len(english.pipe(frame.head(0))) == 0
 
 

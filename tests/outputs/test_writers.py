@@ -48,11 +48,14 @@ def test_json_has_the_documented_shape(given):
         "confidence": None,
     }
     zero = name | {"start": 13, "end": 13, "head": [13, 19], "text": "", "kind": "zero"}
+    edit = {"start": 13, "end": 19, "text": "Marta estaba", "original": "Estaba"}
     assert json.loads(written("json", resolution)) == {
         "id": "1",
         "lang": "es",
-        "posts": [post | {"resolved": "Marta llegó. Marta estaba cansada."}],
-        "chains": [{"id": 0, "label": "Marta", "mentions": [name, zero | {"score": link.score}]}],
+        "posts": [post | {"resolved": "Marta llegó. Marta estaba cansada.", "edits": [edit]}],
+        "chains": [
+            {"id": 0, "label": "Marta", "mentions": [name, zero | {"score": link.score}], "members": []}
+        ],
     }
 
 

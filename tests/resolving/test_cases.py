@@ -119,4 +119,4 @@ def test_an_insult_stays_with_its_author(lang, post, name):
 @pytest.mark.parametrize(("written", "name"), [("French", "French"), ("Young", "young")])
 def test_only_a_nationality_keeps_its_capital_in_mid_sentence(written, name):
     result = evocoref.load("en", min_confidence=0)(f"{written} officials met on Monday. Nobody saw them.")
-    assert result.resolved.endswith(f"Nobody saw {name} officials.")
+    assert result.resolved.endswith(f"Nobody saw the {name} officials.")
