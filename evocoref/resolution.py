@@ -1,8 +1,11 @@
 """The result of resolving one document. It is plain data, and holds no reference to a model."""
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from evocoref.document import Chain, Document, Mention
@@ -44,6 +47,14 @@ class Link(NamedTuple):
     score: float
 
 
+class Edit(NamedTuple):
+    """One change to a post: `text` takes the place of the code points from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
 class LikelyEdges(NamedTuple):
     """A document's likely links. Mention m has those from `offsets[m]` to `offsets[m + 1]`."""
 
@@ -74,13 +85,13 @@ class NamingData(NamedTuple):
 
 @dataclass
 class Resolution:
-    """A document with its predicted chains, each of two or more mentions."""
+    """A document with its predicted chains, each of two or more mentions, or with split antecedents."""
 
     document: Document
     mentions: list[Mention] = field(default_factory=list)  # all that were detected, in order
     links: dict[Mention, Link] = field(default_factory=dict)
-    # Each post's text, with pronouns and dropped subjects replaced by their chain's name.
-    resolved_posts: list[str] = field(default_factory=list, repr=False)
+    # For each post, in order, the changes that replace its pronouns and dropped subjects with names.
+    edits: list[list[Edit]] = field(default_factory=list, repr=False)
     # The model's decision on each mention, before any correction.
     decisions: Mapping[Mention, Decision] = field(default_factory=dict, repr=False, compare=False)
     phrases: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)  # by gene
@@ -90,11 +101,24 @@ class Resolution:
     model: str = field(default="", compare=False)  # its name; empty if the language has no model
 
     def __post_init__(self) -> None:
-        self.resolved_posts = self.resolved_posts or [post.text for post in self.document.posts]
+        self.edits = self.edits or [[] for _ in self.document.posts]
 
     @property
     def chains(self) -> list[Chain]:
         return self.document.chains
+
+    @cached_property
+    def resolved_posts(self) -> list[str]:
+        """Each post's text, with its edits made."""
+        posts = zip(self.document.posts, self.edits, strict=True)
+        return [_edited(post.text, edits, 0, len(post.text)) for post, edits in posts]
+
+    def resolved_sentence(self, index: int) -> str:
+        """Return the text of one of the document's sentences, with its edits made."""
+        post, (start, end) = self.document.sentences[index].post, self.document.sentence_span(index)
+        edits = self.edits[post]
+        first, last = (bisect_left(edits, offset, key=attrgetter("start")) for offset in (start, end))
+        return _edited(self.document.posts[post].text, edits[first:last], start, end)
 
     @property
     def resolved(self) -> str:
@@ -107,11 +131,11 @@ class Resolution:
         return [self.decision(mention) for mention in mentions if unlinked or mention in self.links]
 
     def decision(self, mention: Mention) -> Decision:
-        """Return the model's decision on a mention or, where the user's answers overrule it, theirs."""
-        if not self.answers:
-            return self.decisions[mention]
+        """Return the model's decision on a mention, unless answers or split antecedents overrule it."""
         antecedent = self.links[mention].antecedent if mention in self.links else None
         by_model = self.decisions.get(mention)  # an answer may add a mention, or link to a non-candidate
+        if by_model and not self.answers and by_model.chosen.antecedent == antecedent:
+            return by_model
         options = [by_model.chosen, *by_model.runners_up] if by_model else []
         probabilities = {antecedent: 0.0}
         probabilities.update(by_model.probabilities if by_model else {None: 1.0})
@@ -119,7 +143,8 @@ class Resolution:
             return by_model._replace(probabilities=probabilities)
         chosen = next((o for o in options if o.antecedent == antecedent), Option(antecedent, 0.0, []))
         others = [option for option in options if option is not chosen]
-        return Decision(mention, chosen, others, "your labels decide this", probabilities)
+        note = "your labels decide this" if self.answers else "it joins people who are named apart"
+        return Decision(mention, chosen, others, note, probabilities)
 
     def probabilities(self, mention: Mention) -> Mapping[Mention | None, float]:
         """Return the probability of each of a mention's candidates, and of None for "no antecedent"."""
@@ -128,3 +153,11 @@ class Resolution:
     def in_words(self, gene: str) -> str:
         """Return the phrase for a gene that voted in this document, or "" if it has none."""
         return self.phrases.get(gene, "")
+
+
+def _edited(text: str, edits: Iterable[Edit], start: int, end: int) -> str:
+    pieces: list[str] = []
+    for edit in edits:
+        pieces += text[start : edit.start], edit.text
+        start = edit.end
+    return "".join(pieces) + text[start:end]

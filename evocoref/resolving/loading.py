@@ -89,7 +89,9 @@ def _load(path: Path, settings: ResolverSettings) -> tuple[str, Linker]:
     parser = load_parser(language.parsing, settings.parser, settings.slang) if language.parsing else None
     any_lang = not (settings.lang or settings.model)
     graphs = voter.user_graphs(settings.graphs, folder, settings.write_graphs, any_lang)
-    return model.lang, VoteLinker(model, voter, parser, settings.reparse, graphs, settings.min_confidence)
+    return model.lang, VoteLinker(
+        model, voter, parser, settings.reparse, graphs, settings.min_confidence, settings.rewrite
+    )
 
 
 def _warn_of_unweighted_heuristics(model: Model, settings: ResolverSettings) -> None:
