@@ -138,6 +138,7 @@ class Stream:
 
     resolutions: Iterator[Resolution]
     skipped: list[InputError]
+    resolve: "Callable[[Iterable[Document]], Iterator[Resolution]]"  # more documents, in the same way
 
     def __iter__(self) -> Iterator[Resolution]:
         return self.resolutions
@@ -172,8 +173,11 @@ def resolutions(
         options.tally.detected = resolver.detected
         if text is not None:
             options.tally.posts = options.tally.threads = 1
-        batches = resolver.in_batches(filter(wanted, documents), detail, journal, **resolving.workers)
-        yield Stream(_with_progress(batches), options.skipped)
+
+        def resolve(documents: "Iterable[Document]") -> Iterator[Resolution]:
+            return _with_progress(resolver.in_batches(documents, detail, journal, **resolving.workers))
+
+        yield Stream(resolve(filter(wanted, documents)), options.skipped, resolve)
 
 
 def _with_progress(batches: Iterable[list[Resolution]]) -> Iterator[Resolution]:

@@ -23,36 +23,49 @@ def search(
         list[str] | None,
         typer.Option(help="Another name for it, or a .txt file with one on each line.", metavar="NAME"),
     ] = None,
+    replies: Annotated[
+        bool, typer.Option("--replies", help="Add the direct replies to each post that is about it.")
+    ] = False,
     output: Output = None,
     min_confidence: Annotated[
         float | None,
-        typer.Option(help="Leave out hits with a lower confidence than this. Default: 0.2.", metavar="P"),
+        typer.Option(help="Leave out hits with a lower confidence than this. Default: 0.6.", metavar="P"),
     ] = None,
     labels: Labels = None,
     resolving: Resolving,
     reading: Reading,
 ) -> None:
     """Find each post that refers to a thing, by name or through a chain, with the reason."""
+    from evocoref.resolving.calibration import checked_confidence
     from evocoref.search import Query, write_hits
-    from evocoref.search import search as find
+    from evocoref.search.disk_list import disk_list
+    from evocoref.search.hits import MIN_CONFIDENCE
+    from evocoref.search.searching import Searcher, ThreadFilter
 
     wanted = Query(query, [name for given in alias or () for name in _read_aliases(given)])
+    searcher = Searcher(wanted, checked_confidence(min_confidence, MIN_CONFIDENCE), replies)
     detail = Detail.VOTES if to == "html" else Detail.NAMING
-    # Most threads of an export never name the thing, and need no parse.
-    with (
-        resolutions(inputs, text, resolving, reading, detail, wanted.may_match, labels=labels) as stream,
-        output_file(output, to) as file,
-    ):
-        stream.begin()
-        hits = find(wanted, stream, min_confidence)
-        if to == "html":
-            from evocoref.reports.thread_page import write_hit_page
+    with disk_list() as skipped:
+        threads = ThreadFilter(wanted, skipped)
+        with (
+            resolutions(inputs, text, resolving, reading, detail, threads.admits, labels=labels) as stream,
+            output_file(output, to) as file,
+        ):
+            stream.begin()
+            hits = searcher.hits(stream, lambda words: stream.resolve(threads.recall(words)), to == "html")
+            if to == "html":
+                from evocoref.reports.thread_page import write_hit_page
 
-            matches = write_hit_page(wanted, hits, file, stream.skipped)
-        else:
-            matches = write_hits(hits, to, file)
-    posts = "post" if matches.total() == 1 else "posts"
-    err.print(f"Found {matches.total():,} {posts}, {matches['chain']:,} of them only through a chain.")
+                matches = write_hit_page(wanted, hits, file, stream.skipped)
+            else:
+                matches = write_hits(hits, to, file)
+    counts = [
+        f"{matches.total():,} {'post' if matches.total() == 1 else 'posts'}",
+        f"{matches['chain']:,} of them only through a chain",
+        f"{matches['alias']:,} by another name" if matches["alias"] else "",
+        f"{matches['reply']:,} as replies" if replies else "",
+    ]
+    err.print(f"Found {', '.join(filter(None, counts))}.")
 
 
 def _read_aliases(given: str) -> list[str]:

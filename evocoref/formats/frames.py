@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from evocoref.document import Document
+from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats.columns import find_columns, index_holds_ids, missing_column, read_row, with_index_as_id
 from evocoref.formats.entries import BadRecord, Entry
@@ -74,8 +74,6 @@ class Frame:
 
     def with_results(self, resolutions: Iterable[Resolution]) -> Any:
         """Return the frame with the result columns added, and its rows in their original order."""
-        import narwhals.stable.v2 as narwhals
-
         found: defaultdict[int, list[Row]] = defaultdict(list)
         for resolution in resolutions:
             for post, cells in self._layout.rows(resolution):
@@ -84,16 +82,39 @@ class Frame:
         if "resolved" in self._layout.columns:  # a repost or a blank row is not a post, and keeps its text
             for row, text in enumerate(self._texts):
                 found[row] = found[row][:1] or [{"resolved": text, "refers_to": ""}]
+        return self._extended(found, self._layout.columns)
+
+    def with_rows(self, rows: Iterable[tuple[str, Post, Row]], columns: dict[str, type]) -> Any:
+        """Return only the rows of some posts, each given with its thread and its cells for the new columns."""
+        found = {
+            row: [cells | {"thread": thread}]
+            for thread, post, cells in rows
+            for row in self._copies[post.columns[_POST]]
+        }
+        return self._extended(found, columns)
+
+    def new_frame(self, rows: list[Row], columns: dict[str, type]) -> Any:
+        """Return a frame of the same library that holds other rows."""
+        import narwhals.stable.v2 as narwhals
+
+        series = {column.name: column for column in self._series(rows, columns)}
+        return narwhals.from_dict(series, backend=self._frame.implementation).to_native()
+
+    def _extended(self, found: Mapping[int, list[Row]], columns: dict[str, type]) -> Any:
         order = [row for row in sorted(found) for _ in found[row]]
-        added = self._layout.columns if "thread" in self._columns else {"thread": str} | self._layout.columns
+        added = columns if "thread" in self._columns else {"thread": str} | columns
         names = self._frame.columns
-        types: dict[type, Any] = {str: narwhals.String, int: narwhals.Int64, float: narwhals.Float64}
         frame = self._frame[order] if order else self._frame.head(0)
         frame = frame.rename({name: set_apart(name, added, names) for name in names if name in added})
         records = [cells for row in sorted(found) for cells in found[row]]
-        return frame.with_columns(
-            narwhals.new_series(
-                name, [row.get(name) for row in records], types[kind], backend=frame.implementation
-            )
-            for name, kind in added.items()
-        ).to_native()
+        return frame.with_columns(self._series(records, added)).to_native()
+
+    def _series(self, rows: list[Row], columns: dict[str, type]) -> list[Any]:
+        import narwhals.stable.v2 as narwhals
+
+        types: dict[type, Any] = {str: narwhals.String, int: narwhals.Int64, float: narwhals.Float64}
+        backend = self._frame.implementation
+        return [
+            narwhals.new_series(name, [row.get(name) for row in rows], types[kind], backend=backend)
+            for name, kind in columns.items()
+        ]

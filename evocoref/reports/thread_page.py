@@ -25,13 +25,13 @@ def write_thread_page(resolutions: Iterable[Resolution], file: IO[str]) -> None:
 def write_hit_page(
     query: Query, hits: Iterable[Hit], file: IO[str], skipped: Sequence[InputError] = ()
 ) -> Counter[str]:
-    """Write the hits in their threads, and return their count by the kind of their first match."""
+    """Write the hits in their threads, and return their count by their match."""
     matches: Counter[str] = Counter()
 
     def threads() -> Iterator[tuple[Resolution, list[Hit]]]:
         for resolution, group in groupby(hits, lambda hit: hit.resolution):
             found = list(group)
-            matches.update(hit.evidence[0].match for hit in found)
+            matches.update(hit.match for hit in found)
             yield resolution, found
 
     _write(threads(), file, skipped, ", ".join([query.text, *query.aliases]))

@@ -138,12 +138,19 @@ class Namer:
                     direct += probability * self._chances[number]
         return calibration.terms(self._chances[member], direct, *ends, naming.needs_name[member], names)
 
-    def referring_to(self, sources: Collection[Mention]) -> dict[Mention, float]:
-        """Return the confidence that each other mention corefers with `sources`, whichever its chain."""
+    def referring_to(
+        self, sources: Collection[Mention], excluded: Collection[Mention] = ()
+    ) -> dict[Mention, float]:
+        """Return the confidence that each other mention corefers with `sources`, whichever its chain.
+
+        The `excluded` mentions get none, and no link passes through them.
+        """
         numbers, all_mentions = {self._numbers[mention] for mention in sources}, range(len(self._mentions))
         naming = self._naming._replace(wordings=[number in numbers for number in all_mentions])
-        one_chain = [0] * len(all_mentions)
-        follow_links(naming, one_chain, all_mentions, min(numbers), self._chances)
+        one_chain = [int(mention in excluded) for mention in self._mentions]
+        members = [number for number in all_mentions if not one_chain[number]]
+        self._chances = [0.0] * len(all_mentions)
+        follow_links(naming, one_chain, members, min(numbers), self._chances)
         chains, found = {self._chains[number] for number in numbers} - {-1}, {}
         for number, chance in enumerate(self._chances):
             if chance > 0 and number not in numbers:

@@ -23,6 +23,7 @@ class _SpellingGroup:
     sexes: set[str] = field(default_factory=set)
     threads: set[int] = field(default_factory=set)
     stands_for: set[str] = field(default_factory=set)  # the first names that its first name is short for
+    singular: str = ""  # the letters of its singular, if it is a plural
 
     @property
     def sort(self) -> str:
@@ -61,6 +62,8 @@ class _Joiner:
                 group.threads.add(number)
                 if spelling.form in ("name", "description"):
                     group.sorts[spelling.sort] += 1
+                if spelling.singular:
+                    group.singular = _letters(spelling._replace(words=spelling.singular))
                 if spelling.form == "name":
                     group.parts[tuple(spelling.words.split())] += 1
                     group.sexes.add(spelling.sex)
@@ -73,6 +76,7 @@ class _Joiner:
             if 0 < group.sorts.total() <= 3 * group.sorts["person"]
         }
         self._dominant_bearer = cache(self._find_dominant_bearer)
+        self._usual_bearers: dict[str, str] = {}
         self._bearers = defaultdict(list)  # of each surname
         for letters, name in self._full.items():
             for surname in {name[-1], name[-2] if name[2:] else name[-1]}:  # Spanish has two
@@ -80,9 +84,11 @@ class _Joiner:
 
     def entities(self) -> list[dict[str, str]]:
         self._join_nouns_to_names()
+        self._join_plurals()
         self._join_variants()
         self._join_by_chains()
         self._join_handles()
+        self._usual_bearers = self._find_usual_bearers()
         return list(map(self._in_thread, self._threads))
 
     def _root(self, letters: str) -> str:
@@ -103,6 +109,17 @@ class _Joiner:
             name = self._groups.get(word := letters.removeprefix("the "))
             if name and word != letters and not (name.sort and noun.sort):
                 self._join(letters, word)
+
+    def _join_plurals(self) -> None:
+        """Join a plural to its singular. "Windows" is no plural where it is also a company's or a product's name."""
+        for letters, group in self._groups.items():
+            pair = letters, group.singular
+            if group.singular in self._groups and not any(map(self._is_proper_name, pair)):
+                self._join(*pair)
+
+    def _is_proper_name(self, letters: str) -> bool:
+        root = self._root(letters)
+        return bool(self._groups[root].parts) and self._groups[root].sort not in ("", "group")
 
     def _join_variants(self) -> None:
         """Join an abridged name to a longer one, if it fits only one person."""
@@ -162,6 +179,25 @@ class _Joiner:
             if name := next(iter(names), None) or (initialled.pop() if len(initialled) == 1 else None):
                 self._join(handle, name)
 
+    def _find_usual_bearers(self) -> dict[str, str]:
+        """Map each bare first name to the one full name that its threads give it, if enough of them do."""
+        bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        by_first_name = set()
+        for spellings in self._threads:
+            here = set(map(_letters, spellings))
+            named = {(part, name) for name in here for part in self._full.get(name, ()) if part in here}
+            for part, person in {(part, self._root(name)) for part, name in named}:
+                bearers[part][person] += 1
+            by_first_name |= {(part, self._root(name)) for part, name in named if self._full[name][0] == part}
+        return {
+            word: person
+            for word, counts in bearers.items()
+            for person, count in counts.items()
+            if (word, person) in by_first_name
+            and count >= DOMINANCE * (counts.total() - count)
+            and count * DOMINANCE >= len(self._groups[word].threads)
+        }
+
     def _in_thread(self, spellings: Sequence[Spelling]) -> dict[str, str]:
         """Map one thread's spellings to entities. A single word may name another person in each thread."""
         here, chained, sexes = defaultdict(set), defaultdict[str, set[int]](set), defaultdict(set)
@@ -179,6 +215,8 @@ class _Joiner:
             near = self._of_compatible_sex(here.get(word, ()), sexes[word])
             if len(near) > 1:
                 near = [other for other in near if chained[other] & chained[word]]
+            elif not near and word in self._usual_bearers:
+                near = self._of_compatible_sex([self._usual_bearers[word]], sexes[word])
             elif not near and word in self._personal:
                 near = self._dominant_bearer(word, frozenset(sexes[word]))
             return near[0] if len(near) == 1 else word

@@ -2,22 +2,24 @@
 
 import csv
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import IO, Any, overload
 
 from evocoref.errors import EvocorefError
+from evocoref.formats.frames import Frame, is_frame
 from evocoref.formats.writers.cells import cell
 from evocoref.formats.writers.records import json_line
-from evocoref.resolution import Resolution
+from evocoref.resolution import Detail, Resolution
 from evocoref.resolving.calibration import checked_confidence
+from evocoref.resolving.resolver import DataFrame, Resolver, load
 from evocoref.runtime.terminal import printable
 from evocoref.search.joining import join
-from evocoref.search.names import Spelling, ThreadNames, names_in
+from evocoref.search.names import KINDS, Spelling, ThreadNames, names_in
 
 MIN_CONFIDENCE = 0.5  # a count is read as a fact, so each reference in it is more likely right than wrong
 FORMATS = ("text", "json", "csv")
-COLUMNS = ("name", "named", "referred", "threads", "aliases")
+COLUMNS = {"name": str, "named": int, "referred": int, "threads": int, "aliases": str, "kind": str}
 ALIASES_SHOWN = 4
 _FORMS = ("name", "description", "handle", "hashtag")  # as a label, best first
 
@@ -29,17 +31,43 @@ class Entity:
     named: int = 0  # posts that write one of them
     referred: int = 0  # posts that only refer to it
     threads: int = 0
+    kind: str = "other"  # or person, organisation or place
     key: str = field(default="", repr=False)
     members: list[tuple[int, str]] = field(default_factory=list, repr=False)  # a thread, and a spelling's key
 
     def to_json(self) -> dict[str, Any]:
         return {column: getattr(self, column) for column in COLUMNS}
 
+    def to_row(self) -> dict[str, Any]:
+        return self.to_json() | {"aliases": "; ".join(self.aliases)}
 
-def entities(resolutions: Iterable[Resolution], min_confidence: float | None = None) -> list[Entity]:
-    """Return the people and things that are talked about, those with the most posts first."""
+
+@overload
+def entities(resolutions: DataFrame, *args: Any, **options: Any) -> Any: ...
+
+
+@overload
+def entities(resolutions: Iterable[Resolution], *args: Any, **options: Any) -> list[Entity]: ...
+
+
+def entities(  # type: ignore[misc]
+    resolutions: Any,
+    min_confidence: float | None = None,
+    *,
+    resolver: Resolver | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Any:
+    """Return the people and things that are talked about: those with a name first, and then by their posts.
+
+    A pandas or Polars frame of posts gives a frame. It is resolved by `resolver`, or by the default one, and
+    `columns` is as in `pipe`.
+    """
     threshold = checked_confidence(min_confidence, MIN_CONFIDENCE)
-    return entities_among(list(map(names_in, resolutions)), threshold)
+    if not is_frame(resolutions):
+        return entities_among(list(map(names_in, resolutions)), threshold)
+    frame = Frame(resolutions, columns or {}, "posts")
+    found = entities((resolver or load()).pipe(frame.documents(), detail=Detail.CHAINS), threshold)
+    return frame.new_frame([entity.to_row() for entity in found], COLUMNS)
 
 
 def entities_among(threads: Sequence[ThreadNames], threshold: float = MIN_CONFIDENCE) -> list[Entity]:
@@ -50,7 +78,7 @@ def entities_among(threads: Sequence[ThreadNames], threshold: float = MIN_CONFID
     joined = join([thread.spellings for thread in threads])
     for number, (thread, keys) in enumerate(zip(threads, joined, strict=True)):
         for spelling in thread.spellings:
-            spellings[keys[spelling.key]][spelling._replace(chain=-1, sort="")] += 1
+            spellings[keys[spelling.key]][spelling._replace(chain=-1)] += 1
             if spelling.form != "description":
                 listed.add(keys[spelling.key])
         for key, entity in keys.items():
@@ -66,10 +94,29 @@ def entities_among(threads: Sequence[ThreadNames], threshold: float = MIN_CONFID
             found[entity].threads += 1
     for key in listed:
         found[key].key, (found[key].name, *found[key].aliases) = key, _names_best_first(spellings[key])
+        found[key].kind = _kind(spellings[key])
     return sorted(
         map(found.__getitem__, listed),
-        key=lambda entity: (-entity.named - entity.referred, entity.name, entity.key),
+        key=lambda e: (not _has_name(spellings[e.key]), -e.named - e.referred, e.name, e.key),
     )
+
+
+def _has_name(spellings: Counter[Spelling]) -> bool:
+    """Whether an entity is mostly written as a name or a tag. Taggers take some common nouns for names."""
+    return 2 * sum(count for s, count in spellings.items() if s.form != "description") >= spellings.total()
+
+
+def _kind(spellings: Counter[Spelling]) -> str:
+    """Return the kind that most of an entity's spellings have, by the word lists or else by their tags."""
+    votes = Counter[str]()
+    for spelling, count in spellings.items():
+        if spelling.form == "description":
+            votes[spelling.kind or "other"] += count
+        elif kind := spelling.kind or (spelling.sort and KINDS.get(spelling.sort, "other")):
+            votes[kind] += count
+    # Taggers often take a surname for a place or a company, and seldom the reverse.
+    votes["person"] *= 2
+    return max(("other", *KINDS.values()), key=votes.__getitem__)
 
 
 def _names_best_first(spellings: Counter[Spelling]) -> list[str]:
@@ -101,12 +148,12 @@ def write_entities(found: Sequence[Entity], to: str, file: IO[str]) -> None:
     if to == "json":
         file.writelines(json_line(entity.to_json()) for entity in found)
     elif to == "csv":
-        rows = ((entity.to_json() | {"aliases": "; ".join(entity.aliases)}).values() for entity in found)
+        rows = (entity.to_row().values() for entity in found)
         csv.writer(file, lineterminator="\n").writerows(map(cell, row) for row in (COLUMNS, *rows))
     else:
-        file.write("  Named  Referred  Threads  Name\n")
+        file.write("  Named  Referred  Threads  Kind          Name\n")
         for entity in found:
             more = ", …" if entity.aliases[ALIASES_SHOWN:] else ""
             aliases = f" ({', '.join(entity.aliases[:ALIASES_SHOWN])}{more})" if entity.aliases else ""
             counts = f"{entity.named:7,}{entity.referred:10,}{entity.threads:9,}"
-            file.write(printable(f"{counts}  {entity.name}{aliases}\n"))
+            file.write(printable(f"{counts}  {entity.kind:<12}  {entity.name}{aliases}\n"))

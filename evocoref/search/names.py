@@ -1,6 +1,9 @@
 """Find the names in one thread, and the posts that write each or refer to it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from evocoref import registry
@@ -12,6 +15,8 @@ from evocoref.linguistics.tree import fold
 from evocoref.linguistics.wording import is_handle, name_parts
 from evocoref.resolution import Resolution
 
+COMMON_WORDS = 2000
+KINDS = {"person": "person", "organization": "organisation", "place": "place"}  # by entity tag or category
 _FUNCTION_WORDS = frozenset("ADP AUX CCONJ DET PART PRON PUNCT SCONJ SYM".split())
 _PARTS = ("flat", "compound", "amod", "nummod")
 
@@ -26,6 +31,8 @@ class Spelling(NamedTuple):
     sex: str = ""
     chain: int = -1
     also: str = ""  # the words of a handle's display name, or the first names that a short one stands for
+    singular: str = ""  # the words of a plural's singular
+    kind: str = ""  # person, organisation or place, by the word lists
 
     @property
     def key(self) -> str:
@@ -44,10 +51,12 @@ class ThreadNames(NamedTuple):
     references: list[Reference]
 
 
+def is_tag(form: str) -> bool:
+    return is_handle(form) or form.startswith("#")
+
+
 def names_in(resolution: Resolution) -> ThreadNames:
     document = resolution.document
-    if not document.sentences or document.sentences[0].graph:
-        return ThreadNames([], [])
     spelled = spellings_of(resolution)
     references = [Reference(_post(document, m), spelling.key, "written") for m, spelling in spelled.items()]
     for chain in resolution.chains:
@@ -66,6 +75,8 @@ def _post(document: Document, mention: Mention) -> int:
 
 
 def spellings_of(resolution: Resolution) -> dict[Mention, Spelling]:
+    if not resolution.document.sentences or resolution.document.sentences[0].graph:
+        return {}
     chains = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
     found = _spellings(resolution.document, resolution.mentions or list(chains))
     return {mention: spelling._replace(chain=chains.get(mention, -1)) for mention, spelling in found}
@@ -91,7 +102,8 @@ def _spellings(document: Document, mentions: list[Mention]) -> Iterator[tuple[Me
                 written = fold(account) if numbered else " ".join(words)
                 yield mention, Spelling("handle", written, head.form, also=" ".join(also))
         elif head.form.startswith("#"):
-            yield mention, Spelling("hashtag", fold(head.norm or head.form[1:]), head.form)
+            if not _is_vague([replace(head, form=head.form[1:])], lexicon):
+                yield mention, Spelling("hashtag", fold(head.norm or head.form[1:]), head.form)
         elif found := (_spell_name if name.rank <= Rank.TITLED_NAME else _spell_description)(name, lexicon):
             yield mention, found
 
@@ -130,14 +142,48 @@ def _spell_name(name: Name, lexicon: Lexicon) -> Spelling | None:
     titles = lexicon.words("titles") if sort in ("person", "") else ()
     words = [word for word in words if fold(word.form).rstrip(".") not in titles]
     words = _after_last_tag(name, [word for word in words if not _is_stray(word, head, lexicon)])
+    if words[1:] and sort in ("person", "") and _is_sentence_opener(name, words[0], lexicon):
+        del words[0]
     parts = [part for word in words if (part := "".join(filter(str.isalnum, fold(word.form))))]
-    if not parts or sort in ("time", "quantity"):
+    if len("".join(parts)) < 2 or sort in ("time", "quantity") or _is_vague(words, lexicon):
         return None
     titled = (lexicon.sexes.get(word.form.lower().rstrip(".")) for word in name.words if word not in words)
     sex = next(filter(None, titled), "") or (lexicon.first_names.get(parts[0], "") if parts[1:] else "")
+    is_company = parts[1:] and parts[-1] in lexicon.words("company_suffixes")
     return Spelling(
-        "name", " ".join(parts), _written(name, words), sort, sex, also=lexicon.short_names.get(parts[0], "")
+        "name",
+        " ".join(parts),
+        _written(name, words),
+        sort,
+        sex,
+        also=lexicon.short_names.get(parts[0], ""),
+        singular=" ".join(parts).removesuffix("s") if sort == "group" else "",
+        kind="organisation" if is_company else "person" if sex and sort != "place" else "",
     )
+
+
+def _is_sentence_opener(name: Name, word: Word, lexicon: Lexicon) -> bool:
+    """Whether a name's first word is a common one that only its place capitalised, as in "Also Rojas"."""
+    earlier = takewhile(lambda other: other is not word, name.sentence.words)
+    form = fold(word.form)
+    if any(other.form[0].isalnum() for other in earlier) or not form[1:].isalpha():
+        return False
+    listed = form in lexicon.first_names or form in lexicon.short_names or form in lexicon.words("either_sex")
+    return not listed and form in _common_words(name.document.lang or "")
+
+
+@cache
+def _common_words(lang: str) -> frozenset[str]:
+    import wordfreq
+
+    known = lang in wordfreq.available_languages("small")
+    return frozenset(map(fold, wordfreq.top_n_list(lang, COMMON_WORDS, "small") if known else ()))
+
+
+def _is_vague(words: list[Word], lexicon: Lexicon) -> bool:
+    """Whether a phrase is a single noun that names nothing in particular, such as "people" or "guys"."""
+    forms = {fold(form) for word in words for form in (word.form, word.lemma)}
+    return len(words) == 1 and any(forms & lexicon.words(key) for key in ("vague_nouns", "epithets"))
 
 
 def _is_stray(word: Word, head: Word, lexicon: Lexicon) -> bool:
@@ -168,9 +214,22 @@ def _spell_description(name: Name, lexicon: Lexicon) -> Spelling | None:
     if any(fold(name.head.lemma) in lexicon.words(key) for key in ("insults", "interjections")):
         return None
     words = _head_and_dependents(name, name.head, _PARTS)
-    parts = [fold(word.norm or word.form).lstrip("#@") for word in words if word.upos not in _FUNCTION_WORDS]
-    return (
-        Spelling("description", " ".join(parts), _written(name, words), "definite" * bool(determiners))
-        if parts
-        else None
+    content = [word for word in words if word.upos not in _FUNCTION_WORDS]
+    if not content or _is_vague(content, lexicon):
+        return None
+    return Spelling(
+        "description",
+        " ".join(fold(word.norm or word.form).lstrip("#@") for word in content),
+        _written(name, words),
+        "definite" * bool(determiners),
+        singular=" ".join(map(_singular, content)) if name.plural else "",
+        kind=KINDS.get(lexicon.categories.get(name.head.lemma.lower(), ""), ""),
     )
+
+
+def _singular(word: Word) -> str:
+    form = fold(word.norm or word.form).lstrip("#@")
+    if word.feats.get("Number") != "Plur":
+        return form
+    # The lemma of a feminine such as "senadoras" is the masculine.
+    return form[:-1] if word.feats.get("Gender") == "Fem" and form.endswith("as") else fold(word.lemma)

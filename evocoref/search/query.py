@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +14,7 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chin
 _WORD = rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+(?:\+\+|#(?!\w))?"
 _PIECE = re.compile(rf"(?P<url>https?://\S+)|(?P<tag>(?<![\w#@])[#@][\w\u0300-\u036f]+)|{_WORD}")
 _ARTICLES = frozenset("the a an el la los las un una le les l".split())  # which hashtags leave out
+_SHORTEST_IN_TAG = 3  # letters; a shorter word is inside too many tags by chance
 
 
 class Term(NamedTuple):
@@ -41,6 +42,16 @@ class Query:
                 reach = run.end
                 yield run
 
+    def names_in(self, text: str, whole: bool = True) -> list[int]:
+        """Return the numbers of the names that a text spells or, unless `whole`, that it holds."""
+        terms = text_terms(text)
+        letters = "".join(term.text for term in terms)
+        return [
+            number
+            for number, name in enumerate(self._names)
+            if (letters in name.spellings if whole else any(name.find(terms)))
+        ]
+
     def may_match(self, document: Document) -> bool:
         """Test a document quickly, before parsing. If this is false, resolving it would find nothing."""
         if any(sentence.graph for sentence in document.sentences):
@@ -61,12 +72,13 @@ class _QueryName:
         self._bare = (
             "".join(self._words[1:]) if len(terms) > 1 and self._words[0] in _ARTICLES else self._joined
         )
+        self.spellings = self._joined, self._bare
         self.longest = max(self._words[1:] if self._bare != self._joined else self._words, key=len)
 
     def find(self, terms: list[Term]) -> Iterator[Term]:
         """Yield each run of terms that spells the name. In a hashtag or handle, word breaks may differ."""
         for first, term in enumerate(terms):
-            for spelling in (self._joined, self._bare) if term.sign else (self._joined,):
+            for spelling in self.spellings if term.sign else (self._joined,):
                 last, length = first, 0
                 while (
                     length < len(spelling)
@@ -82,6 +94,16 @@ class _QueryName:
                 ):
                     yield Term(spelling, term.start, run[-1].end, term.sign if in_tag else "")
                     break
+
+
+def holds_any_word(words: Collection[str]) -> Callable[[Document], bool]:
+    """Return a quick test of whether a document holds one of some words, its plural, or a tag with it."""
+    choice = "|".join(map(re.escape, words))
+    in_tags = "|".join(re.escape(word) for word in words if len(word) >= _SHORTEST_IN_TAG) or choice
+    pattern = re.compile(rf"\b(?:{choice})(?:e?s)?\b|[#@]\w*(?:{in_tags})")
+    return lambda document: any(
+        pattern.search(fold(f"{post.text} {post.author_name or ''}").replace("_", "")) for post in document.posts
+    )
 
 
 def fold(text: str) -> str:
@@ -130,4 +152,4 @@ def _split_at_capitals(tag: str) -> str:
 
 
 def _letters(post: Post) -> str:
-    return re.sub(r"[^\w+#]|_", "", fold(f"{post.text} {post.author or ''} {post.addressee or ''}"))
+    return re.sub(r"[^\w+#]|_", "", fold(f"{post.text} {post.author or ''} {post.author_name or ''} {post.addressee or ''}"))

@@ -9,13 +9,11 @@ from evocoref.errors import EvocorefError
 from evocoref.formats.writers.cells import cell
 from evocoref.formats.writers.records import json_line
 from evocoref.runtime.terminal import printable
-from evocoref.search.hits import Hit
-
-COLUMNS = ("thread", "id", "parent", "author", "match", "reason", "text", "resolved", "confidence")
+from evocoref.search.hits import COLUMNS, Hit
 
 
 def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> Counter[str]:
-    """Write text, JSON Lines or CSV, a hit at a time, and count the hits by their first match."""
+    """Write text, JSON Lines or CSV, a hit at a time, and count the hits by their match."""
     if to not in ("text", "json", "csv"):
         raise EvocorefError(f"there is no search format {to!r}: choose text, json or csv, or for a page html")
     table = csv.writer(file, lineterminator="\n")
@@ -23,15 +21,13 @@ def write_hits(hits: Iterable[Hit], to: str, file: IO[str]) -> Counter[str]:
         table.writerow(COLUMNS)
     matches: Counter[str] = Counter()
     for hit in hits:
-        matches[hit.evidence[0].match] += 1
+        matches[hit.match] += 1
         if to == "json":
             file.write(json_line(hit.to_json()))
         elif to == "csv":
-            record = hit.to_json()
-            table.writerow(cell(record[key]) for key in COLUMNS)
+            table.writerow(cell(getattr(hit, column)) for column in COLUMNS)
         else:
-            author = f" {hit.post.author}:" if hit.post.author else ""
-            text = hit.post.text.strip().replace("\n", "\n  ")
-            sure = f" ({hit.confidence:.0%})" if hit.evidence[0].match == "chain" else ""
-            file.write(printable(f"[{hit.post.id}]{author} {text}\n    -> {hit.reason}{sure}\n"))
+            author = f" {hit.author}:" if hit.author else ""
+            text = hit.text.strip().replace("\n", "\n  ")
+            file.write(printable(f"[{hit.id}]{author} {text}\n    -> {hit.reason}\n"))
     return matches

@@ -20,7 +20,7 @@ function reasonFor(post, { words, entity, low, high, byThing, bySureness }, keys
   const fits = (confidence) => low <= confidence && confidence < high;
   if (source.query && !(post.hit && (byThing || fits(post.hit[1])))) return "";
   if (!byThing) {
-    if (source.query) return post.hit[1] < 1 ? `${post.hit[0]} (${percent(post.hit[1])})` : post.hit[0];
+    if (source.query) return post.hit[0];
     const found = bySureness ? (post.confidences ?? []).filter(fits) : [];
     return found.length ? `Confidence ${found.map(percent).join(", ")}` : "";
   }
