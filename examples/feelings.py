@@ -3,7 +3,7 @@
 python examples/feelings.py ferry examples/ferry.csv --lang en
 
 A sentiment model cannot tell what "it" is, and a keyword search misses such posts. So this searches through
-the chains, and gives the model the resolved text.
+the chains, and gives the model only the sentences about the thing, with its name in them.
 """
 
 import argparse
@@ -42,14 +42,14 @@ def sentiment_model(name: str) -> Sentiment:
 def by_day(hits: list[Hit], sentiment: Sentiment, column: str) -> dict[date, list[tuple[float, bool]]]:
     """Each post's sentiment, and whether the post writes the name."""
     days = defaultdict(list)
-    texts = [hit.resolution.resolved_posts[hit.index] for hit in hits]
+    texts = [hit.sentence for hit in hits]
     for hit, feeling in zip(hits, sentiment(texts), strict=True):
         try:
             day = date.fromisoformat(hit.post.columns[column][:10])
         except (KeyError, ValueError):
             cause = f"post {hit.post.id} has no date such as 2024-05-31 in {column!r}"
             raise SystemExit(f"{cause}. Name another column with --date") from None
-        days[day].append((feeling, hit.evidence[0].match != "chain"))
+        days[day].append((feeling, hit.match not in ("chain", "reply")))
     return dict(sorted(days.items()))
 
 
@@ -82,12 +82,16 @@ def main() -> None:
     arguments.add_argument(
         "--sentiment", default=ENGLISH_SENTIMENT, help="a Hugging Face model, or its folder"
     )
+    arguments.add_argument(
+        "--replies", action="store_true", help="count the direct replies to those posts too"
+    )
     arguments.add_argument("--date", default="created_at", help="the column with each post's date")
     arguments.add_argument("--plot", type=Path, default=Path("feelings.png"))
     options = arguments.parse_args()
 
-    resolver = evocoref.load(options.model, lang=options.lang, labels=options.labels, min_confidence=0.5)
-    hits = list(search(options.query, resolver.pipe(evocoref.read_documents(options.export)), 0.5))
+    resolver = evocoref.load(options.model, lang=options.lang, labels=options.labels)
+    threads = resolver.pipe(evocoref.read_documents(options.export))
+    hits = list(search(options.query, threads, replies=options.replies))
     if not hits:
         raise SystemExit(f"No post refers to {options.query!r}.")
     days = by_day(hits, sentiment_model(options.sentiment), options.date)

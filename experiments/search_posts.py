@@ -47,7 +47,9 @@ def targets(model: str) -> Iterator[Target]:
     linker = linker_of(model)
     for source in SOURCES[linker.model.lang]:
         gold = load_gold(labelled_threads((source,), "dev"), linker.model.lang, entities=True)
-        yield from targets_of(source, gold, [result for batch in batches(gold) for result in linker.pipe(batch)])
+        yield from targets_of(
+            source, gold, [result for batch in batches(gold) for result in linker.pipe(batch)]
+        )
 
 
 def targets_of(source: str, gold: list[Document], results: list[Resolution]) -> Iterator[Target]:
@@ -65,13 +67,19 @@ def anaphor_targets(half: str, key: Document, result: Resolution) -> Iterator[Ta
     """Make a target of each proper name that the labels of anaphors give."""
     posts, anaphors = defaultdict(set), set()
     for chain in key.chains:
-        places = {(key.post_of(m).id, key.span(m)[0]) for m in chain.mentions if m not in key.antecedents_only}
+        places = {
+            (key.post_of(m).id, key.span(m)[0]) for m in chain.mentions if m not in key.antecedents_only
+        }
         anaphors |= places
         for mention in key.antecedents_only.intersection(chain.mentions):
             head = key.sentences[mention.sentence].words[mention.head]
             if head.upos == "PROPN" and head.form.isalpha():
                 posts[head.form.lower()] |= {post for post, _ in places}
-    return (Target(half, hits_for(name, result), found, frozenset(anaphors)) for name, found in posts.items() if found)
+    return (
+        Target(half, hits_for(name, result), found, frozenset(anaphors))
+        for name, found in posts.items()
+        if found
+    )
 
 
 def anaphor_precision(chosen: Iterable[Target], threshold: float) -> str:
@@ -80,7 +88,9 @@ def anaphor_precision(chosen: Iterable[Target], threshold: float) -> str:
         hit.id in target.posts
         for target in chosen
         for hit in target.hits
-        if hit.match == "chain" and hit.confidence >= threshold and (hit.id, hit.evidence[0].start) in target.anaphors
+        if hit.match == "chain"
+        and hit.confidence >= threshold
+        and (hit.id, hit.evidence[0].start) in target.anaphors
     ]
     return f"{sum(right)} of {len(right)}, {sum(right) / max(len(right), 1):.0%}"
 

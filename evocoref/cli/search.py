@@ -29,7 +29,7 @@ def search(
     output: Output = None,
     min_confidence: Annotated[
         float | None,
-        typer.Option(help="Leave out hits with a lower confidence than this. Default: 0.6.", metavar="P"),
+        typer.Option(help="Leave out hits with a lower confidence than this. Default: 0.5.", metavar="P"),
     ] = None,
     labels: Labels = None,
     resolving: Resolving,
@@ -39,7 +39,7 @@ def search(
     from evocoref.resolving.calibration import checked_confidence
     from evocoref.search import Query, write_hits
     from evocoref.search.disk_list import disk_list
-    from evocoref.search.hits import MIN_CONFIDENCE
+    from evocoref.search.listing import MIN_CONFIDENCE
     from evocoref.search.searching import Searcher, ThreadFilter
 
     wanted = Query(query, [name for given in alias or () for name in _read_aliases(given)])

@@ -42,18 +42,6 @@ def build_resolution(
     return Resolution(document, mentions, links, rewriter.rewrite(document, rewrite), naming=data, answers=answers)
 
 
-def with_mentions_named(
-    resolution: Resolution, mentions: Collection[Mention], rewriter: Rewriter
-) -> Resolution:
-    """Return a copy whose text also names some mentions of its chains, however low their confidence.
-
-    A word still stays where no rewrite of it is safe. The whole document is rewritten, so call this once.
-    """
-    wanted = frozenset(mentions)
-    chains = [replace(chain, doubtful=chain.doubtful - wanted) for chain in resolution.chains]
-    return replace(resolution, edits=rewriter.rewrite(replace(resolution.document, chains=chains)))
-
-
 def chain_roots(mentions: Iterable[Mention], links: Mapping[Mention, Link]) -> dict[Mention, Mention]:
     """Map each mention to the one at which its links end."""
     roots: dict[Mention, Mention] = {}

@@ -4,6 +4,7 @@ spaCy imports this module whenever it builds any pipeline, so the resolver is im
 """
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
@@ -18,13 +19,23 @@ RESOLVED = "coref_resolved"
 
 @Language.factory(
     "evocoref",
-    default_config={"model": None, "prefix": "coref_clusters", "reparse": False, "min_confidence": None},
+    default_config={"prefix": "coref_clusters", "reparse": False}
+    | dict.fromkeys(("model", "min_confidence", "rewrite", "add", "off")),
     assigns=["doc.spans", f"doc._.{RESOLVED}"],
 )
 def make_component(
-    nlp: Language, name: str, model: str | None, prefix: str, reparse: bool, min_confidence: float | None
+    nlp: Language,
+    name: str,
+    model: str | None,
+    prefix: str,
+    reparse: bool,
+    min_confidence: float | None,
+    rewrite: str | None,
+    add: str | list[str] | None,
+    off: str | list[str] | None,
 ) -> "Coreference":
-    return Coreference(nlp.lang or "xx", model, prefix, reparse, min_confidence)
+    settings = {"min_confidence": min_confidence, "rewrite": rewrite, "add": add, "off": off}
+    return Coreference(nlp.lang or "xx", model, prefix, reparse, **settings)
 
 
 class Coreference:
@@ -33,15 +44,14 @@ class Coreference:
     It uses the pipeline's trees. Where there are none, or with `reparse`, evocoref parses the text.
     """
 
-    def __init__(
-        self, lang: str, model: str | None, prefix: str, reparse: bool, min_confidence: float | None = None
-    ) -> None:
+    def __init__(self, lang: str, model: str | None, prefix: str, reparse: bool, **settings: Any) -> None:
+        """`settings` are keywords of `evocoref.load`."""
         from evocoref.resolving.resolver import load
         from evocoref.resolving.settings import KINDS
 
         self.prefix, self.reparse = prefix, reparse
         by_language = model is None or model in KINDS
-        self.resolver = load(model, lang=lang if by_language else None, min_confidence=min_confidence)
+        self.resolver = load(model, lang=lang if by_language else None, **settings)
         if lang not in (self.resolver.lang, "xx"):
             raise EvocorefError(
                 f"the model {model} is for {self.resolver.lang}, but the pipeline is for {lang}"

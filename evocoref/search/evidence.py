@@ -11,7 +11,7 @@ from evocoref.formats.writers.records import shown
 from evocoref.linguistics.tree import fold
 from evocoref.resolution import Resolution
 from evocoref.resolving.namer import Namer
-from evocoref.search.names import Spelling, is_tag
+from evocoref.search.names import is_tag
 from evocoref.search.query import Query, Term, text_terms, word_terms
 
 ALIAS_CONFIDENCE = 0.95  # about the share of joined spellings that are right, on the dev corpora
@@ -52,14 +52,22 @@ class ThreadEvidence:
     # For each mention that was found through a chain, the mention that names the thing.
     sources: dict[Mention, Mention] = field(default_factory=dict)
 
-    def add(self, document: Document, mention: Mention, match: str, *name: str, confidence: float) -> None:
+    def add(
+        self,
+        document: Document,
+        mention: Mention,
+        match: str,
+        name: str,
+        confidence: float,
+        named_in: str = "",
+    ) -> None:
         start, end = (None, None) if mention.variable else document.span(mention)
-        found = Evidence(match, shown(document, mention), start, end, *name)  # type: ignore[arg-type]
-        self.by_post[document.sentences[mention.sentence].post].append(found._replace(confidence=confidence))
+        found = Evidence(match, shown(document, mention), start, end, name, named_in, confidence)
+        self.by_post[document.sentences[mention.sentence].post].append(found)
 
 
 def find_evidence(
-    query: Query, resolution: Resolution, aliases: Mapping[Mention, Spelling], threshold: float
+    query: Query, resolution: Resolution, aliases: Mapping[Mention, str], threshold: float
 ) -> ThreadEvidence:
     """Find the query's words, the `aliases` that were joined to them, and the mentions of either."""
     document, found = resolution.document, ThreadEvidence()
@@ -71,25 +79,31 @@ def find_evidence(
             written.update((index, offset) for offset in range(term.start, term.end))
     mentions = resolution.mentions or [mention for chain in resolution.chains for mention in chain.mentions]
     names = {m: shown(document, m) for m in mentions if _is_named_by_query(document, m, written)}
-    joined = {m: spelling.text for m, spelling in aliases.items() if m not in names}
+    joined = {m: name for m, name in aliases.items() if m not in names}
     if threshold <= ALIAS_CONFIDENCE:
         for mention in joined:
-            found.add(document, mention, "alias", query.text, confidence=ALIAS_CONFIDENCE)
+            found.add(document, mention, "alias", query.text, ALIAS_CONFIDENCE)
         names |= joined
     for chain in resolution.chains:  # a graph has no words, so its chain is named only by its label
         if (node := chain.mentions[0]).variable and any(query.find(text_terms(chain.label))):
             names[node] = chain.label
-            found.add(document, node, "chain", chain.label, document.post_of(node).id, confidence=1.0)
+            found.add(document, node, "chain", chain.label, 1.0, document.post_of(node).id)
     for mention, source, confidence in _references(resolution, names):
         confidence = min(confidence, ALIAS_CONFIDENCE) if source in joined else confidence
         if confidence >= threshold:
             found.sources[mention] = source
-            found.add(
-                document, mention, "chain", names[source], document.post_of(source).id, confidence=confidence
-            )
+            found.add(document, mention, "chain", names[source], confidence, document.post_of(source).id)
+    for chain in resolution.chains:  # "they", for the thing and another that is named apart
+        named = (m.mention for m in chain.members if m.mention in names or m.mention in found.sources)
+        if member := next(named, None):
+            for mention, confidence in chain.confidences.items():
+                if confidence >= threshold and mention not in names:
+                    found.add(
+                        document, mention, "chain", chain.label, confidence, document.post_of(member).id
+                    )
     for mention, account, confidence in _author_references(query, resolution):
         if confidence >= threshold:
-            found.add(document, mention, "chain", account, confidence=confidence)
+            found.add(document, mention, "chain", account, confidence)
     return found
 
 
@@ -138,6 +152,7 @@ def _unrelated_mentions(resolution: Resolution, names: Mapping[Mention, str]) ->
 
     has_proper_name = any(mention.kind == "name" for mention in names)
     heads = set(map(head, names))
+    yield from (m for chain in resolution.chains if chain.members for m in chain.mentions if m not in names)
     for features in resolution.naming.features:
         mention = features.mention
         is_other_name = mention.kind == "name" and head(mention) not in heads

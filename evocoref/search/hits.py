@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,12 +10,21 @@ from evocoref import registry
 from evocoref.document import Chain, Mention, Post
 from evocoref.resolution import Resolution
 from evocoref.search.evidence import Evidence, find_evidence
-from evocoref.search.names import spellings_of
 from evocoref.search.query import Query
 
-MIN_CONFIDENCE = 0.6
 REASONS = 3  # in the one-line reason; JSON lists them all
-COLUMNS = ("thread", "id", "parent", "author", "match", "reason", "text", "resolved", "confidence", "sentence")
+COLUMNS = (
+    "thread",
+    "id",
+    "parent",
+    "author",
+    "match",
+    "reason",
+    "text",
+    "resolved",
+    "confidence",
+    "sentence",
+)
 
 
 @dataclass(slots=True)
@@ -46,21 +55,16 @@ class Hit:
 
 
 def hits_in(
-    resolution: Resolution,
-    query: Query,
-    aliases: Collection[str] = (),
-    min_confidence: float = MIN_CONFIDENCE,
-    replies: bool = False,
+    resolution: Resolution, query: Query, aliases: Mapping[Mention, str], min_confidence: float, replies: bool
 ) -> list[Hit]:
-    """Return one thread's hits. `aliases` has the keys of its spellings that are joined to the query."""
+    """Return one thread's hits. `aliases` has the mentions that are joined to the query, with their names."""
     document = resolution.document
-    spelled = spellings_of(resolution) if aliases else {}
-    joined = {mention: spelling for mention, spelling in spelled.items() if spelling.key in aliases}
-    found = find_evidence(query, resolution, joined, min_confidence)
+    found = find_evidence(query, resolution, aliases, min_confidence)
     if not found.by_post:
         return []
     by_post = {
-        index: sorted(evidence, key=lambda item: -item.confidence) for index, evidence in found.by_post.items()
+        index: sorted(evidence, key=lambda item: -item.confidence)
+        for index, evidence in found.by_post.items()
     }
     if replies:
         confidences = {document.posts[index].id: items[0].confidence for index, items in by_post.items()}
@@ -101,20 +105,15 @@ def _with_thing_named(resolution: Resolution, sources: Mapping[Mention, Mention]
     """Return a copy whose text names each mention that was found by its source, where a rewrite is safe."""
     if not sources or not resolution.model:
         return resolution
-    members = defaultdict(list)
+    found = defaultdict(set)
     for mention, source in sources.items():
-        members[source].append(mention)
-    chains = []
-    for chain in resolution.chains:
-        kept = [mention for mention in chain.mentions if mention not in sources]
-        if source := next((m for m in (chain.named_by, *kept) if m in members), None):
-            found = members.pop(source)
-            mentions = sorted(kept + found, key=lambda mention: mention.order)
-            chains.append(replace(chain, mentions=mentions, named_by=source, doubtful=frozenset(kept)))
-        elif kept:
-            chains.append(replace(chain, mentions=kept))
-    for source, found in members.items():
-        chains.append(Chain(sorted([source, *found], key=lambda mention: mention.order), named_by=source))
+        found[source].add(mention)
+    chain_of = {mention: chain for chain in resolution.chains for mention in chain.mentions}
+    chains = list(resolution.chains)  # where two chains hold a mention, the later one names it
+    for source, mentions in found.items():
+        others = frozenset(chain_of[source].mentions if source in chain_of else [source]).difference(sources)
+        in_order = sorted(mentions | others, key=lambda mention: mention.order)
+        chains.append(Chain(in_order, named_by=source, doubtful=others - {source}))
     rewriter = registry.any_language(resolution.document.lang or "").rewriter
     return replace(resolution, edits=rewriter.rewrite(replace(resolution.document, chains=chains)))
 

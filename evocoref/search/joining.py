@@ -179,16 +179,30 @@ class _Joiner:
             if name := next(iter(names), None) or (initialled.pop() if len(initialled) == 1 else None):
                 self._join(handle, name)
 
+    def _parts_of(self, letters: str) -> tuple[str, ...]:
+        """Return the words that a full name may be cut down to. "Rojas Presidente" gives Rojas no new bearer."""
+        name = self._full.get(letters, ())
+        if name and not any(self._groups[letters].sexes):
+            bearers = self._bearers.get(name[0], ())
+            if any(any(self._groups[bearer].sexes) for bearer in bearers):
+                return name[1:]
+        return name
+
     def _find_usual_bearers(self) -> dict[str, str]:
         """Map each bare first name to the one full name that its threads give it, if enough of them do."""
         bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
         by_first_name = set()
         for spellings in self._threads:
-            here = set(map(_letters, spellings))
-            named = {(part, name) for name in here for part in self._full.get(name, ()) if part in here}
-            for part, person in {(part, self._root(name)) for part, name in named}:
+            here, given = set(map(_letters, spellings)), set()
+            for name in here:
+                group, person = self._groups[name], self._root(name)
+                for part in here.intersection(self._parts_of(name)):
+                    if part == self._full[name][0]:
+                        by_first_name.add((part, person))
+                    if part == self._full[name][0] or any(group.sexes) or len(group.threads) > 1:
+                        given.add((part, person))  # a tagging error such as "Dear Ed" is no rival
+            for part, person in given:
                 bearers[part][person] += 1
-            by_first_name |= {(part, self._root(name)) for part, name in named if self._full[name][0] == part}
         return {
             word: person
             for word, counts in bearers.items()
@@ -205,7 +219,7 @@ class _Joiner:
             root = self._root(_letters(spelling))
             sexes[root].add(spelling.sex)
             chained[root] |= {spelling.chain} - {-1}
-            for part in self._full.get(_letters(spelling), ()):
+            for part in self._parts_of(_letters(spelling)):
                 here[part].add(root)
 
         @cache

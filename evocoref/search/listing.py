@@ -21,6 +21,7 @@ MIN_CONFIDENCE = 0.5  # a count is read as a fact, so each reference in it is mo
 FORMATS = ("text", "json", "csv")
 COLUMNS = {"name": str, "named": int, "referred": int, "threads": int, "aliases": str, "kind": str}
 ALIASES_SHOWN = 4
+SURE_VOTE = 5  # a first name, a title or a pronoun outweighs this many entity tags
 _FORMS = ("name", "description", "handle", "hashtag")  # as a label, best first
 
 
@@ -102,20 +103,20 @@ def entities_among(threads: Sequence[ThreadNames], threshold: float = MIN_CONFID
 
 
 def _has_name(spellings: Counter[Spelling]) -> bool:
-    """Whether an entity is mostly written as a name or a tag. Taggers take some common nouns for names."""
-    return 2 * sum(count for s, count in spellings.items() if s.form != "description") >= spellings.total()
+    """Whether an entity is mostly written as a name or a tag. Taggers take some common words for names."""
+    names = Counter({s: count for s, count in spellings.items() if s.form != "description"})
+    in_lower_case = sum(count for s, count in names.items() if s.form == "name" and s.text.islower())
+    return 2 * names.total() >= spellings.total() and 4 * in_lower_case <= 3 * names.total()
 
 
 def _kind(spellings: Counter[Spelling]) -> str:
-    """Return the kind that most of an entity's spellings have, by the word lists or else by their tags."""
+    """Return the kind that most of an entity's spellings have. An entity tag counts for little."""
     votes = Counter[str]()
     for spelling, count in spellings.items():
-        if spelling.form == "description":
-            votes[spelling.kind or "other"] += count
-        elif kind := spelling.kind or (spelling.sort and KINDS.get(spelling.sort, "other")):
-            votes[kind] += count
-    # Taggers often take a surname for a place or a company, and seldom the reverse.
-    votes["person"] *= 2
+        if spelling.kind or spelling.form == "description":
+            votes[spelling.kind or "other"] += count * (1 if spelling.form == "description" else SURE_VOTE)
+        elif spelling.sort:
+            votes[KINDS.get(spelling.sort, "other")] += count
     return max(("other", *KINDS.values()), key=votes.__getitem__)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from evocoref import registry
 from evocoref.document import Chain, Document, Mention, Word
+from evocoref.language import Language
 from evocoref.linguistics import Lexicon
 from evocoref.linguistics.anaphors import is_nominal, needs_name
 from evocoref.linguistics.chain_names import Name, Rank
@@ -32,7 +33,7 @@ class Spelling(NamedTuple):
     chain: int = -1
     also: str = ""  # the words of a handle's display name, or the first names that a short one stands for
     singular: str = ""  # the words of a plural's singular
-    kind: str = ""  # person, organisation or place, by the word lists
+    kind: str = ""  # person, organisation, place or other, where a word list or a pronoun shows it
 
     @property
     def key(self) -> str:
@@ -78,26 +79,47 @@ def spellings_of(resolution: Resolution) -> dict[Mention, Spelling]:
     if not resolution.document.sentences or resolution.document.sentences[0].graph:
         return {}
     chains = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
-    found = _spellings(resolution.document, resolution.mentions or list(chains))
-    return {mention: spelling._replace(chain=chains.get(mention, -1)) for mention, spelling in found}
-
-
-def _spellings(document: Document, mentions: list[Mention]) -> Iterator[tuple[Mention, Spelling]]:
-    language = registry.any_language(document.lang or "")
+    language = registry.any_language(resolution.document.lang or "")
     lexicon = getattr(language.grammar, "lexicon", None) or Lexicon()
+    pronouns = [_pronoun_types(resolution.document, chain, lexicon) for chain in resolution.chains]
+    spelled = {}
+    for mention, spelling in _spellings(
+        resolution.document, resolution.mentions or list(chains), language, lexicon
+    ):
+        number = chains.get(mention, -1)
+        # A pronoun tells a person from a thing better than a tagger does.
+        types = pronouns[number] if number >= 0 and resolution.chains[number].named_by == mention else set()
+        kind = (
+            "person" if types == {"he"} else "other" if types == {"it"} and spelling.sort == "person" else ""
+        )
+        spelled[mention] = spelling._replace(chain=number, kind=kind or spelling.kind)
+    return spelled
+
+
+def _pronoun_types(document: Document, chain: Chain, lexicon: Lexicon) -> set[str]:
+    """Return which of the types "he" and "it" a chain's likely pronouns have."""
+    likely = (m for m, confidence in chain.confidences.items() if confidence >= 0.5 and len(m.words) == 1)
+    pronouns = (lexicon.pronouns.get(document.text(mention).lower()) for mention in likely)
+    return {pronoun.type for pronoun in pronouns if pronoun} & {"he", "it"}
+
+
+def _spellings(
+    document: Document, mentions: list[Mention], language: Language, lexicon: Lexicon
+) -> Iterator[tuple[Mention, Spelling]]:
     shown_as = {
         fold(post.author): post.author_name for post in document.posts if post.author and post.author_name
     }
     for mention in mentions:
-        name = is_nominal(document, mention) and language.rewriter.best_name(document, Chain([mention]))
+        name = is_nominal(document, mention) and language.rewriter.best_name(
+            document, Chain([mention], named_by=mention)
+        )
         if not name or name.coordinated:
             continue
         head = name.head
         if is_handle(head.form):
             account = head.form.lstrip("@/").removeprefix("u/").partition("@")[0]
             words, also = name_parts(account), name_parts(shown_as.get(fold(account), ""))
-            # A handle that opens a reply only addresses someone.
-            if head.deprel != "vocative":
+            if _is_talked_about(name):
                 numbered = any(map(str.isdigit, account)) or not words
                 written = fold(account) if numbered else " ".join(words)
                 yield mention, Spelling("handle", written, head.form, also=" ".join(also))
@@ -106,6 +128,18 @@ def _spellings(document: Document, mentions: list[Mention]) -> Iterator[tuple[Me
                 yield mention, Spelling("hashtag", fold(head.norm or head.form[1:]), head.form)
         elif found := (_spell_name if name.rank <= Rank.TITLED_NAME else _spell_description)(name, lexicon):
             yield mention, found
+
+
+def _is_talked_about(handle: Name) -> bool:
+    """False for a handle that only addresses someone, or that credits a quoted post: "RT @kim: ..."."""
+    words, index = handle.sentence.words, handle.mention.head
+    before, after = (
+        words[index - 1].form if index else "",
+        "".join(w.form for w in words[index + 1 : index + 2]),
+    )
+    if handle.head.deprel == "vocative" or after == ":" or before.lower() in ("rt", "mt", "via", "cc"):
+        return False
+    return handle.head.deprel.startswith("nsubj") or not (is_handle(before) or is_handle(after))
 
 
 def _head_and_dependents(name: Name, head: Word, relations: tuple[str, ...]) -> list[Word]:
@@ -139,11 +173,12 @@ def _spell_name(name: Name, lexicon: Lexicon) -> Spelling | None:
         if word.upos not in _FUNCTION_WORDS and word.form[0] not in "@#"
         if word is head or word.deprel == "flat" or (word.entity if whole else not word.form.islower())
     ]
-    titles = lexicon.words("titles") if sort in ("person", "") else ()
+    titles = set(map(fold, lexicon.words("titles"))) if sort in ("person", "") else ()
     words = [word for word in words if fold(word.form).rstrip(".") not in titles]
     words = _after_last_tag(name, [word for word in words if not _is_stray(word, head, lexicon)])
-    if words[1:] and sort in ("person", "") and _is_sentence_opener(name, words[0], lexicon):
+    while words[1:] and sort in ("person", "") and _is_not_first_name(name, words, lexicon):
         del words[0]
+    words = [word for word in words if sort != "person" or not word.form.isdigit()]
     parts = [part for word in words if (part := "".join(filter(str.isalnum, fold(word.form))))]
     if len("".join(parts)) < 2 or sort in ("time", "quantity") or _is_vague(words, lexicon):
         return None
@@ -162,14 +197,19 @@ def _spell_name(name: Name, lexicon: Lexicon) -> Spelling | None:
     )
 
 
-def _is_sentence_opener(name: Name, word: Word, lexicon: Lexicon) -> bool:
-    """Whether a name's first word is a common one that only its place capitalised, as in "Also Rojas"."""
-    earlier = takewhile(lambda other: other is not word, name.sentence.words)
-    form = fold(word.form)
-    if any(other.form[0].isalnum() for other in earlier) or not form[1:].isalpha():
+def _is_not_first_name(name: Name, words: list[Word], lexicon: Lexicon) -> bool:
+    """Whether the first of a name's words only looks like a part of it: "Also Rojas", "FUERA Rojas"."""
+    first, form = words[0], fold(words[0].form)
+    listed = (lexicon.first_names, lexicon.short_names, lexicon.words("either_sex"))
+    if not form[1:].isalpha() or any(form in names for names in listed):
         return False
-    listed = form in lexicon.first_names or form in lexicon.short_names or form in lexicon.words("either_sex")
-    return not listed and form in _common_words(name.document.lang or "")
+    earlier = takewhile(lambda other: other is not first, name.sentence.words)
+    opens_sentence = not any(other.form[0].isalnum() for other in earlier)
+    shouted = first.form.isupper() and len(form) > 3 and not words[1].form.isupper()
+    common = any(
+        form in _common_words(lang) for lang in ("en", name.document.lang or "")
+    )  # posts mix in English
+    return shouted or form in lexicon.words("pejoratives") or (opens_sentence and common)
 
 
 @cache
@@ -181,8 +221,10 @@ def _common_words(lang: str) -> frozenset[str]:
 
 
 def _is_vague(words: list[Word], lexicon: Lexicon) -> bool:
-    """Whether a phrase is a single noun that names nothing in particular, such as "people" or "guys"."""
+    """Whether a phrase swears, or is one noun that names nothing in particular: "people", "guys"."""
     forms = {fold(form) for word in words for form in (word.form, word.lemma)}
+    if forms & lexicon.words("swear_words"):
+        return True
     return len(words) == 1 and any(forms & lexicon.words(key) for key in ("vague_nouns", "epithets"))
 
 

@@ -102,7 +102,8 @@ def holds_any_word(words: Collection[str]) -> Callable[[Document], bool]:
     in_tags = "|".join(re.escape(word) for word in words if len(word) >= _SHORTEST_IN_TAG) or choice
     pattern = re.compile(rf"\b(?:{choice})(?:e?s)?\b|[#@]\w*(?:{in_tags})")
     return lambda document: any(
-        pattern.search(fold(f"{post.text} {post.author_name or ''}").replace("_", "")) for post in document.posts
+        pattern.search(fold(f"{post.text} {post.author_name or ''}").replace("_", ""))
+        for post in document.posts
     )
 
 
@@ -152,4 +153,8 @@ def _split_at_capitals(tag: str) -> str:
 
 
 def _letters(post: Post) -> str:
-    return re.sub(r"[^\w+#]|_", "", fold(f"{post.text} {post.author or ''} {post.author_name or ''} {post.addressee or ''}"))
+    return re.sub(
+        r"[^\w+#]|_",
+        "",
+        fold(f"{post.text} {post.author or ''} {post.author_name or ''} {post.addressee or ''}"),
+    )

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, overload
 
-from evocoref.document import Document
+from evocoref.document import Document, Mention
 from evocoref.errors import EvocorefError
 from evocoref.formats.frames import Frame, is_frame
 from evocoref.resolution import Detail, Resolution
 from evocoref.resolving.calibration import checked_confidence
 from evocoref.resolving.resolver import DataFrame, Resolver, load
 from evocoref.search.disk_list import DiskList, disk_list
-from evocoref.search.hits import MIN_CONFIDENCE, Hit, hits_in
+from evocoref.search.hits import Hit, hits_in
 from evocoref.search.joining import join
+from evocoref.search.listing import MIN_CONFIDENCE
 from evocoref.search.names import Spelling, spellings_of
 from evocoref.search.query import Query, holds_any_word
 
@@ -28,7 +29,9 @@ def search(query: str | Query, resolutions: DataFrame, *args: Any, **options: An
 
 
 @overload
-def search(query: str | Query, resolutions: Iterable[Resolution], *args: Any, **options: Any) -> Iterator[Hit]: ...
+def search(
+    query: str | Query, resolutions: Iterable[Resolution], *args: Any, **options: Any
+) -> Iterator[Hit]: ...
 
 
 def search(  # type: ignore[misc]
@@ -76,17 +79,19 @@ class Searcher:
         fault = None
         with disk_list() as stored:
 
-            def store(resolution: Resolution) -> None:
+            def store(resolution: Resolution) -> dict[Mention, Spelling]:
                 stored.append(resolution)
-                spellings.append(list(dict.fromkeys(spellings_of(resolution).values())))
+                spelled = spellings_of(resolution)
+                spellings.append(list(spelled.values()))
                 searched.append((None, set()))
+                return spelled
 
             try:
                 for resolution in resolutions:
-                    store(resolution)
+                    spelled = store(resolution)
                     if not by_thread:
                         [aliases] = aliases_of(self.query, spellings[-1:])
-                        hits = self._hits_in(resolution, aliases)
+                        hits = self.hits_in(resolution, aliases, spelled)
                         searched[-1] = aliases, {hit.index for hit in hits}
                         yield from hits
             except EvocorefError as error:
@@ -100,12 +105,19 @@ class Searcher:
                 joined = aliases_of(self.query, spellings)
             for number, (aliases, (used, given)) in enumerate(zip(joined, searched, strict=True)):
                 if used is None or aliases - used:
-                    yield from (hit for hit in self._hits_in(stored[number], aliases) if hit.index not in given)
+                    yield from (
+                        hit for hit in self.hits_in(stored[number], aliases) if hit.index not in given
+                    )
         if fault:
             raise fault
 
-    def _hits_in(self, resolution: Resolution, aliases: set[str]) -> list[Hit]:
-        return hits_in(resolution, self.query, aliases, self.min_confidence, self.replies)
+    def hits_in(
+        self, resolution: Resolution, aliases: set[str], spelled: Mapping[Mention, Spelling] | None = None
+    ) -> list[Hit]:
+        """Return one thread's hits, given its part of `aliases_of` and, if known, its `spellings_of`."""
+        spelled = spelled or (spellings_of(resolution) if aliases else {})
+        joined = {mention: spelling.text for mention, spelling in spelled.items() if spelling.key in aliases}
+        return hits_in(resolution, self.query, joined, self.min_confidence, self.replies)
 
 
 class ThreadFilter:
