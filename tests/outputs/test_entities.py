@@ -1,10 +1,14 @@
 import json
 from pathlib import Path
 
+import pandas
+import polars
 import pytest
 
 import evocoref
 from evocoref.search import Query, entities, search
+from evocoref.search.joining import join
+from evocoref.search.names import spellings_of
 
 
 def listed(lang, *threads):
@@ -65,16 +69,14 @@ def test_a_handle_that_opens_a_reply_is_not_talked_about():
 
 def test_the_command_writes_text_json_and_csv(cli):
     command = "entities", Path(__file__).parents[2] / "examples" / "export.csv", "--model", "plain"
-    [first] = map(json.loads, cli(*command, "--to", "json", "--top", 1).out.splitlines())
-    assert first == {
-        "name": "reforma previsional",
-        "named": 2,
-        "referred": 1,
-        "threads": 2,
-        "aliases": ["#ReformaPrevisional"],
-    }
-    assert "reforma previsional,2,1,2,#ReformaPrevisional" in cli(*command, "--to", "csv").out
-    assert "2 0 2 reforma" in " ".join(cli(*command, "--min-confidence", 1).out.split())
+    found = list(map(json.loads, cli(*command, "--to", "json", "--min-confidence", 0).out.splitlines()))
+    [reform] = (entity for entity in found if entity["name"] == "reforma previsional")
+    assert (reform["named"], reform["threads"], reform["aliases"]) == (2, 2, ["#ReformaPrevisional"])
+    assert reform["referred"] > 0 and reform["kind"] == "other"
+    certain = (*command, "--min-confidence", 1)
+    assert "reforma previsional,2,0,2,#ReformaPrevisional,other" in cli(*certain, "--to", "csv").out
+    assert "2 0 2 other reforma" in " ".join(cli(*certain).out.split())
+    assert len(cli(*command, "--to", "json", "--top", 1).out.splitlines()) == 1
     assert cli(*command, "--to", "html").code == 2
 
 
@@ -120,3 +122,62 @@ def test_an_abridged_name_joins_the_one_person_that_it_fits(lang, sentence, name
 
 def test_an_abridged_name_that_fits_two_people_joins_neither():
     assert len(listed("en", *map("I met {} today.".format, ["Sam Lee", "Samuel Lee", "Samantha Lee"]))) == 3
+
+
+def test_a_first_name_joins_the_one_full_name_that_its_threads_give_it():
+    threads = ["Laura Benson won, and I like Laura.", "I saw Laura at the bridge."]
+    assert {name: entity.named for name, entity in listed("en", *threads).items()} == {"Laura Benson": 2}
+    assert listed("en", *threads, "Laura Collins lost, and I pity Laura.")["Laura"].named == 1
+
+
+@pytest.mark.parametrize(
+    ("lang", "singular", "plural"),
+    [
+        ("en", "The battery died.", "The batteries died."),
+        ("es", "La reforma laboral fracasó.", "Las reformas laborales fracasaron."),
+    ],
+)
+def test_a_singular_joins_its_plural(lang, singular, plural):
+    threads = [list(spellings_of(result).values()) for result in evocoref.load(lang).pipe([singular, plural])]
+    [one], [many] = (keys.values() for keys in join(threads))
+    assert one == many and threads[0][0].key != threads[1][0].key
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [("en", "Also Rojas is a liar."), ("en", "Maybe Rojas will win."), ("es", "Grande Rojas, siempre firme.")],
+)
+def test_a_word_that_opens_a_sentence_is_no_first_name(lang, text):
+    assert [(entity.name, entity.aliases) for entity in listed(lang, text).values()] == [("Rojas", [])]
+
+
+def test_named_things_come_first_with_their_kind_and_vague_nouns_are_left_out():
+    def thread(text, reply):
+        return [{"id": 1, "text": text}, {"parent": 1, "text": reply}]
+
+    threads = [
+        *[thread("The bridge is closed.", "It is old.")] * 3,
+        thread("People are angry.", "They are right."),
+        thread("The guys came.", "They left."),
+        thread("This shit is bad.", "It stinks."),
+        "Laura Benson joined Acme Corp in London.",
+    ]
+    found = entities(evocoref.load("en").pipe(threads), 0)
+    assert [(entity.name, entity.kind) for entity in found[:3]] == [
+        ("Acme Corp", "organisation"),
+        ("Laura Benson", "person"),
+        ("London", "place"),
+    ]
+    assert [entity.name for entity in found[3:]] == ["bridge"]
+
+
+def test_a_handle_that_credits_a_quoted_post_is_not_talked_about():
+    assert not listed("en", "RT @kim: it is raining", "so sad via @kim")
+
+
+@pytest.mark.parametrize("library", [pandas, polars])
+def test_a_frame_gives_a_frame(library):
+    frame = library.DataFrame({"text": ["Laura Benson won.", "I met Benson."]})
+    found = entities(frame, resolver=evocoref.load("en"))
+    assert type(found) is type(frame)
+    assert [list(found[column]) for column in ("name", "named", "aliases")] == [["Laura Benson"], [2], ["Benson"]]

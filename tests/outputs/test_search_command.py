@@ -36,6 +36,17 @@ def test_posts_are_found_by_name_and_through_chains():
     assert "1 in de" in done.stderr  # the other German thread never reached the resolver
 
 
+@pytest.mark.parametrize("to", ["csv", "html"])
+def test_threads_without_the_querys_words_are_found_by_its_other_names(cli, to):
+    texts = ["Laura is running again.", "Peter lost.", "Laura Benson won. I like Laura.", "I met Benson."]
+    posts = [{"id": number, "text": text} for number, text in enumerate(texts)]
+    posts.append({"id": 9, "parent": 0, "text": "Good news."})
+    Path("posts.json").write_text(json.dumps(posts))
+    done = cli("search", "Laura Benson", "posts.json", "--model", "en", "--replies", "--to", to)
+    assert "Found 4 posts, 0 of them only through a chain, 2 by another name, 1 as replies" in done.err
+    assert done.out.count("Peter") == 0 and "running again" in done.out
+
+
 def test_hits_before_a_fault_are_kept(tmp_path):
     done = search("tag", "--to", "json", "-o", tmp_path / "hits.jsonl", stdin=EXPORT + '{"id": "6", "te')
     assert done.returncode == 2 and "line 6" in done.stderr

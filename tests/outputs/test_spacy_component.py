@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import spacy
@@ -60,6 +61,18 @@ def test_a_saved_pipeline_without_a_parser_loads_and_resolves(tmp_path):
     blank.add_pipe("evocoref", config={"model": "plain"})
     blank.to_disk(tmp_path)
     assert chains(spacy.load(tmp_path)(TEXT)) == CHAINS
+
+
+def test_the_hybrid_is_chosen_by_its_kind():
+    component = spacy.blank("es").add_pipe("evocoref", config={"model": "hybrid"})
+    assert component.resolver.models.name("es") == "es-hybrid"
+
+
+def test_a_file_of_heuristics_is_added():
+    blank, path = spacy.blank("es"), Path(__file__).parents[2] / "examples" / "my_votes.py"
+    component = blank.add_pipe("evocoref", config={"model": "plain", "add": [str(path)]})
+    assert "same_verb" in {vote.name for vote in component.resolver.models.linker("es").voter.votes.heuristics}
+    assert chains(blank(TEXT)) == CHAINS
 
 
 def test_a_second_pass_replaces_only_its_own_groups(nlp):
