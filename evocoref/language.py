@@ -38,6 +38,7 @@ class Language:
     parsing: Parsing | None = None  # None where documents are graphs and need no parser
     rewriter: Rewriter = field(default_factory=Rewriter)
     models_folder: Path | None = None  # holds a folder for each shipped model
+    search_confidence: float = 0.7  # the default least confidence of a search hit
 
     @property
     def models(self) -> dict[str, Path]:

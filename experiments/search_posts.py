@@ -22,6 +22,7 @@ from evocoref import Document, Resolution
 from evocoref.resolving.batches import batches
 from evocoref.search import Hit, search
 from evocoref.search.evidence import WRITTEN
+from evocoref.search.query import fold
 from evocoref.training.corpus import load_gold
 
 SOURCES = {
@@ -74,7 +75,7 @@ def anaphor_targets(half: str, key: Document, result: Resolution) -> Iterator[Ta
         for mention in key.antecedents_only.intersection(chain.mentions):
             head = key.sentences[mention.sentence].words[mention.head]
             if head.upos == "PROPN" and head.form.isalpha():
-                posts[head.form.lower()] |= {post for post, _ in places}
+                posts[fold(head.form)] |= {post for post, _ in places}
     return (
         Target(half, hits_for(name, result), found, frozenset(anaphors))
         for name, found in posts.items()

@@ -1,5 +1,6 @@
 """`evocoref search`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -29,21 +30,19 @@ def search(
     output: Output = None,
     min_confidence: Annotated[
         float | None,
-        typer.Option(help="Leave out hits with a lower confidence than this. Default: 0.5.", metavar="P"),
+        typer.Option(help="Leave out less sure hits. Default: 0.7, and 0.5 in English.", metavar="P"),
     ] = None,
     labels: Labels = None,
     resolving: Resolving,
     reading: Reading,
 ) -> None:
     """Find each post that refers to a thing, by name or through a chain, with the reason."""
-    from evocoref.resolving.calibration import checked_confidence
     from evocoref.search import Query, write_hits
     from evocoref.search.disk_list import disk_list
-    from evocoref.search.listing import MIN_CONFIDENCE
     from evocoref.search.searching import Searcher, ThreadFilter
 
     wanted = Query(query, [name for given in alias or () for name in _read_aliases(given)])
-    searcher = Searcher(wanted, checked_confidence(min_confidence, MIN_CONFIDENCE), replies)
+    searcher = Searcher(wanted, min_confidence, replies)
     detail = Detail.VOTES if to == "html" else Detail.NAMING
     with disk_list() as skipped:
         threads = ThreadFilter(wanted, skipped)
@@ -52,7 +51,7 @@ def search(
             output_file(output, to) as file,
         ):
             stream.begin()
-            hits = searcher.hits(stream, lambda words: stream.resolve(threads.recall(words)), to == "html")
+            hits = searcher.hits(stream, partial(threads.recall, stream.resolve), by_thread=to == "html")
             if to == "html":
                 from evocoref.reports.thread_page import write_hit_page
 

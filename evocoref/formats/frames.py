@@ -85,7 +85,7 @@ class Frame:
         return self._extended(found, self._layout.columns)
 
     def with_rows(self, rows: Iterable[tuple[str, Post, Row]], columns: dict[str, type]) -> Any:
-        """Return only the rows of some posts, each given with its thread and its cells for the new columns."""
+        """Return only the rows of some posts. Each comes with its thread and its new cells."""
         found = {
             row: [cells | {"thread": thread}]
             for thread, post, cells in rows

@@ -15,6 +15,7 @@ from evocoref.search.names import is_tag
 from evocoref.search.query import Query, Term, text_terms, word_terms
 
 ALIAS_CONFIDENCE = 0.95  # about the share of joined spellings that are right, on the dev corpora
+GENDERLESS_DISCOUNT = 0.6  # on dev replies, 4 in 10 such hits were right, at a mean confidence of 0.65
 PROBABLE = 0.8  # a reason says "probably" from this confidence, and "may" below it
 WRITTEN = {"": "name", "#": "hashtag", "@": "handle"}  # the kinds of match that are no guess, by their sign
 # These types of mention take their meaning from who speaks, to whom and where, and not from an antecedent.
@@ -134,8 +135,26 @@ def _references(
         namer = Namer(resolution.document, resolution.naming, resolution.answers)
         confidences = namer.referring_to(names, set(_unrelated_mentions(resolution, names)))
     first = min(names, key=lambda mention: mention.order)
+    overrated, document = set(_overrated_mentions(resolution)), resolution.document
     for mention, confidence in confidences.items():
-        yield mention, sources.get(mention, first), confidence
+        source = sources.get(mention, first)
+        if mention in overrated and document.post_of(mention) is not document.post_of(source):
+            confidence = round(confidence * GENDERLESS_DISCOUNT, 3)
+        yield mention, source, confidence
+
+
+def _overrated_mentions(resolution: Resolution) -> Iterator[Mention]:
+    """Yield the anaphors that show no gender, such as "su" and dropped subjects, if no network read them.
+
+    Votes alone link these to the topic of a thread far more often than they mean it.
+    """
+    if resolution.naming and not resolution.naming.direct_names:
+        for features in resolution.naming.features:
+            mention, kind = features.mention, features.attributes.get("type")
+            if kind in ("zero", "possessive", "clitic") and mention not in resolution.answers:
+                word = resolution.document.sentences[mention.sentence].words[mention.head]
+                if kind != "clitic" or "Gender" not in word.feats:
+                    yield mention
 
 
 def _unrelated_mentions(resolution: Resolution, names: Mapping[Mention, str]) -> Iterator[Mention]:
@@ -164,7 +183,7 @@ def _unrelated_mentions(resolution: Resolution, names: Mapping[Mention, str]) ->
 
 
 def _author_references(query: Query, resolution: Resolution) -> Iterator[tuple[Mention, str, float]]:
-    """If the query is an author's whole handle or display name, yield their "I" and the "you" said to them."""
+    """If the query is an author's whole handle or name, yield their "I" and the "you" said to them."""
     document = resolution.document
     authors = {
         post.author.removeprefix("@")
@@ -174,14 +193,17 @@ def _author_references(query: Query, resolution: Resolution) -> Iterator[tuple[M
     if not authors or not resolution.naming:
         return
     rewriter = registry.any_language(document.lang or "").rewriter
-    linked = {mention: chain.label for chain in resolution.chains for mention in chain.mentions}
+    linked = {mention: chain for chain in resolution.chains for mention in chain.mentions}
     for features in resolution.naming.features:
         mention, person = features.mention, features.attributes.get("type")
-        if person in ("first", "second"):
-            account = rewriter.label(document, Chain([mention]))
-            # "You" often means anyone, so it needs a chain that agrees.
-            if account.removeprefix("@") in authors and (person == "first" or linked.get(mention) == account):
-                yield mention, account, 1.0 if person == "first" else PROBABLE
+        account = rewriter.label(document, Chain([mention])) if person in ("first", "second") else ""
+        if account.removeprefix("@") not in authors:
+            continue
+        if person == "first":
+            yield mention, account, 1.0
+        elif (chain := linked.get(mention)) and chain.label == account:
+            # "You" often means anyone, so it needs a chain that agrees, and is never certain.
+            yield mention, account, min(chain.confidences[mention], PROBABLE)
 
 
 def _is_named_by_query(document: Document, mention: Mention, written: set[tuple[int, int]]) -> bool:

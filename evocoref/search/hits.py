@@ -8,6 +8,7 @@ from typing import Any
 
 from evocoref import registry
 from evocoref.document import Chain, Mention, Post
+from evocoref.language import Language
 from evocoref.resolution import Resolution
 from evocoref.search.evidence import Evidence, find_evidence
 from evocoref.search.query import Query
@@ -55,10 +56,17 @@ class Hit:
 
 
 def hits_in(
-    resolution: Resolution, query: Query, aliases: Mapping[Mention, str], min_confidence: float, replies: bool
+    resolution: Resolution,
+    query: Query,
+    aliases: Mapping[Mention, str],
+    min_confidence: float | None,
+    replies: bool,
 ) -> list[Hit]:
     """Return one thread's hits. `aliases` has the mentions that are joined to the query, with their names."""
     document = resolution.document
+    if min_confidence is None:
+        language = registry.any_language(document.lang or "") if resolution.model else Language
+        min_confidence = language.search_confidence
     found = find_evidence(query, resolution, aliases, min_confidence)
     if not found.by_post:
         return []

@@ -111,7 +111,7 @@ class _Joiner:
                 self._join(letters, word)
 
     def _join_plurals(self) -> None:
-        """Join a plural to its singular. "Windows" is no plural where it is also a company's or a product's name."""
+        """Join a plural to its singular, unless either is also a proper name, as "Windows" is."""
         for letters, group in self._groups.items():
             pair = letters, group.singular
             if group.singular in self._groups and not any(map(self._is_proper_name, pair)):
@@ -180,7 +180,7 @@ class _Joiner:
                 self._join(handle, name)
 
     def _parts_of(self, letters: str) -> tuple[str, ...]:
-        """Return the words that a full name may be cut down to. "Rojas Presidente" gives Rojas no new bearer."""
+        """Return the words that can stand for a full name. "Rojas Presidente" is no new Rojas."""
         name = self._full.get(letters, ())
         if name and not any(self._groups[letters].sexes):
             bearers = self._bearers.get(name[0], ())

@@ -65,10 +65,18 @@ def entities(  # type: ignore[misc]
     """
     threshold = checked_confidence(min_confidence, MIN_CONFIDENCE)
     if not is_frame(resolutions):
+        refuse_frame_options(resolver, columns)
         return entities_among(list(map(names_in, resolutions)), threshold)
     frame = Frame(resolutions, columns or {}, "posts")
     found = entities((resolver or load()).pipe(frame.documents(), detail=Detail.CHAINS), threshold)
     return frame.new_frame([entity.to_row() for entity in found], COLUMNS)
+
+
+def refuse_frame_options(resolver: Resolver | None, columns: Mapping[str, str] | None) -> None:
+    if resolver or columns:
+        raise EvocorefError(
+            "resolver and columns apply only to a frame. For other input, give resolver.pipe(...)"
+        )
 
 
 def entities_among(threads: Sequence[ThreadNames], threshold: float = MIN_CONFIDENCE) -> list[Entity]:

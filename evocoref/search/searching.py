@@ -1,4 +1,4 @@
-"""Search a whole export: for the query's words first, and then for the other names that are joined to them."""
+"""Search a whole export: for the query's words first, and then for the names that are joined to them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from evocoref.resolving.resolver import DataFrame, Resolver, load
 from evocoref.search.disk_list import DiskList, disk_list
 from evocoref.search.hits import Hit, hits_in
 from evocoref.search.joining import join
-from evocoref.search.listing import MIN_CONFIDENCE
+from evocoref.search.listing import refuse_frame_options
 from evocoref.search.names import Spelling, spellings_of
 from evocoref.search.query import Query, holds_any_word
 
@@ -50,10 +50,11 @@ def search(  # type: ignore[misc]
     """
     searcher = Searcher(
         Query(query) if isinstance(query, str) else query,
-        checked_confidence(min_confidence, MIN_CONFIDENCE),
+        min_confidence,
         replies,
     )
     if not is_frame(resolutions):
+        refuse_frame_options(resolver, columns)
         return searcher.hits(resolutions)
     frame = Frame(resolutions, columns or {}, "posts")
     hits = searcher.hits((resolver or load()).pipe(frame.documents(), detail=Detail.NAMING))
@@ -63,8 +64,11 @@ def search(  # type: ignore[misc]
 @dataclass(frozen=True)
 class Searcher:
     query: Query
-    min_confidence: float = MIN_CONFIDENCE
+    min_confidence: float | None = None  # None for the default of each thread's language
     replies: bool = False
+
+    def __post_init__(self) -> None:
+        checked_confidence(self.min_confidence, 0)
 
     def hits(
         self, resolutions: Iterable[Resolution], skipped: Skipped | None = None, by_thread: bool = False
@@ -131,13 +135,16 @@ class ThreadFilter:
             self._skipped.append(document)
         return admitted
 
-    def recall(self, words: set[str]) -> Iterator[Document]:
-        """Yield the threads that are still held back and hold one of some words."""
+    def recall(
+        self, resolve: Callable[[Iterable[Document]], Iterable[Resolution]], words: set[str]
+    ) -> Iterable[Resolution]:
+        """Resolve the threads that are still held back and hold one of some words."""
         holds = holds_any_word(words)
-        for number in range(len(self._skipped)):
-            if number not in self._recalled and holds(document := self._skipped[number]):
-                self._recalled.add(number)
-                yield document
+        numbers = [
+            n for n in range(len(self._skipped)) if n not in self._recalled and holds(self._skipped[n])
+        ]
+        self._recalled.update(numbers)
+        return resolve(self._skipped[number] for number in numbers) if numbers else ()
 
 
 def aliases_of(query: Query, threads: Sequence[Sequence[Spelling]]) -> list[set[str]]:

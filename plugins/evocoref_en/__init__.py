@@ -25,4 +25,5 @@ ENGLISH = Language(
     parsing=PARSING,
     rewriter=REWRITER,
     models_folder=Path(__file__).with_name("models"),
+    search_confidence=0.5,  # nine in ten of the hits through chains are then right, on dev replies
 )

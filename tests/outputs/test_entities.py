@@ -145,7 +145,11 @@ def test_a_singular_joins_its_plural(lang, singular, plural):
 
 @pytest.mark.parametrize(
     ("lang", "text"),
-    [("en", "Also Rojas is a liar."), ("en", "Maybe Rojas will win."), ("es", "Grande Rojas, siempre firme.")],
+    [
+        ("en", "Also Rojas is a liar."),
+        ("en", "Maybe Rojas will win."),
+        ("es", "Grande Rojas, siempre firme."),
+    ],
 )
 def test_a_word_that_opens_a_sentence_is_no_first_name(lang, text):
     assert [(entity.name, entity.aliases) for entity in listed(lang, text).values()] == [("Rojas", [])]
@@ -180,4 +184,8 @@ def test_a_frame_gives_a_frame(library):
     frame = library.DataFrame({"text": ["Laura Benson won.", "I met Benson."]})
     found = entities(frame, resolver=evocoref.load("en"))
     assert type(found) is type(frame)
-    assert [list(found[column]) for column in ("name", "named", "aliases")] == [["Laura Benson"], [2], ["Benson"]]
+    assert [list(found[column]) for column in ("name", "named", "aliases")] == [
+        ["Laura Benson"],
+        [2],
+        ["Benson"],
+    ]

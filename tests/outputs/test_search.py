@@ -163,9 +163,20 @@ def test_a_hit_names_the_target_even_where_resolved_text_would_not():
 
 
 def test_they_is_a_hit_for_each_of_the_people_that_it_joins(english):
-    result = english(replies_to("Rufus met Imogen.", ("kim", "They left.")))
+    result = english("Rufus met Imogen. They left.")
     for name in ("Rufus", "Imogen"):
-        assert [hit.evidence[0].refers_to for hit in search(name, [result], 0.2)] == ["", "Rufus and Imogen"]
+        [hit] = search(name, [result], 0.2)
+        assert [evidence.refers_to for evidence in hit.evidence] == ["", "Rufus and Imogen"]
+
+
+def test_a_dropped_subject_that_only_votes_link_to_another_post_is_discounted():
+    result = evocoref.load("es")(
+        replies_to("Marta llegó tarde.", ("kim", "Estaba cansada."), ("raj", "Ella es así."))
+    )
+    [chain] = result.chains
+    _, dropped, pronoun = search("Marta", [result], 0.01)
+    by_chain = list(chain.confidences.values())
+    assert dropped.confidence < 0.7 * by_chain[1] and pronoun.confidence > 0.9 * by_chain[2]
 
 
 def test_replies_are_added_on_request_and_marked(english):
@@ -179,7 +190,10 @@ def test_replies_are_added_on_request_and_marked(english):
 
 
 def test_a_hit_has_the_fields_of_the_csv(thread):
-    [row, *_], [hit, *_] = csv.DictReader(io.StringIO(written("reforma", thread, "csv"))), search("reforma", [thread])
+    [row, *_], [hit, *_] = (
+        csv.DictReader(io.StringIO(written("reforma", thread, "csv"))),
+        search("reforma", [thread]),
+    )
     assert row == {column: str(getattr(hit, column) or "") for column in row} and "sentence" in row
 
 

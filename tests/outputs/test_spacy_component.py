@@ -71,7 +71,9 @@ def test_the_hybrid_is_chosen_by_its_kind():
 def test_a_file_of_heuristics_is_added():
     blank, path = spacy.blank("es"), Path(__file__).parents[2] / "examples" / "my_votes.py"
     component = blank.add_pipe("evocoref", config={"model": "plain", "add": [str(path)]})
-    assert "same_verb" in {vote.name for vote in component.resolver.models.linker("es").voter.votes.heuristics}
+    assert "same_verb" in {
+        vote.name for vote in component.resolver.models.linker("es").voter.votes.heuristics
+    }
     assert chains(blank(TEXT)) == CHAINS
 
 

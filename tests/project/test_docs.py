@@ -80,12 +80,7 @@ def test_the_rules_page_runs_and_its_file_is_a_model(follow, cli):
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )
 def test_python_examples_run(page, follow):
-    from evocoref import registry
-    from evocoref.frontends.vocabulary import model_folder
-
-    # The page loads a spaCy model by name, which the tests have as a folder.
-    folder = model_folder(registry.language("es").parsing.spacy)
-    source = "\n".join(blocks(page, "python")).replace('"es_core_news_md"', repr(str(folder)))
+    source = "\n".join(blocks(page, "python"))
     exec(compile(source, str(page), "exec"), {"__name__": "example"})
 
 
