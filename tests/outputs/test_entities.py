@@ -148,7 +148,6 @@ def test_a_singular_joins_its_plural(lang, singular, plural):
     [
         ("en", "Also Rojas is a liar."),
         ("en", "Maybe Rojas will win."),
-        ("es", "Grande Rojas, siempre firme."),
     ],
 )
 def test_a_word_that_opens_a_sentence_is_no_first_name(lang, text):

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -68,13 +69,11 @@ def test_the_hybrid_is_chosen_by_its_kind():
     assert component.resolver.models.name("es") == "es-hybrid"
 
 
-def test_a_file_of_heuristics_is_added():
-    blank, path = spacy.blank("es"), Path(__file__).parents[2] / "examples" / "my_votes.py"
-    component = blank.add_pipe("evocoref", config={"model": "plain", "add": [str(path)]})
-    assert "same_verb" in {
-        vote.name for vote in component.resolver.models.linker("es").voter.votes.heuristics
-    }
-    assert chains(blank(TEXT)) == CHAINS
+def test_a_file_of_heuristics_is_added(tmp_path, caplog):
+    path = shutil.copy(Path(__file__).parents[2] / "examples" / "my_votes.py", tmp_path)
+    blank = spacy.blank("es")
+    blank.add_pipe("evocoref", config={"model": "plain", "add": [str(path)]})
+    assert chains(blank(TEXT)) == CHAINS and "no weight for same_verb" in caplog.text
 
 
 def test_a_second_pass_replaces_only_its_own_groups(nlp):
