@@ -66,13 +66,13 @@ def targets_of(source: str, gold: list[Document], results: list[Resolution]) -> 
 
 def anaphor_targets(half: str, key: Document, result: Resolution) -> Iterator[Target]:
     """Make a target of each proper name that the labels of anaphors give."""
-    posts, anaphors = defaultdict(set), set()
+    posts, anaphors = defaultdict[str, set[str]](set), set()
     for chain in key.chains:
         places = {
             (key.post_of(m).id, key.span(m)[0]) for m in chain.mentions if m not in key.antecedents_only
         }
         anaphors |= places
-        for mention in key.antecedents_only.intersection(chain.mentions):
+        for mention in (m for m in chain.mentions if m in key.antecedents_only):
             head = key.sentences[mention.sentence].words[mention.head]
             if head.upos == "PROPN" and head.form.isalpha():
                 posts[fold(head.form)] |= {post for post, _ in places}

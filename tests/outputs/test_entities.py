@@ -143,15 +143,9 @@ def test_a_singular_joins_its_plural(lang, singular, plural):
     assert one == many and threads[0][0].key != threads[1][0].key
 
 
-@pytest.mark.parametrize(
-    ("lang", "text"),
-    [
-        ("en", "Also Rojas is a liar."),
-        ("en", "Maybe Rojas will win."),
-    ],
-)
-def test_a_word_that_opens_a_sentence_is_no_first_name(lang, text):
-    assert [(entity.name, entity.aliases) for entity in listed(lang, text).values()] == [("Rojas", [])]
+@pytest.mark.parametrize("text", ["Also Rojas votó en contra.", "FUERA Rojas ya."])
+def test_a_word_that_only_has_a_capital_is_no_first_name(text):
+    assert [(entity.name, entity.aliases) for entity in listed("es", text).values()] == [("Rojas", [])]
 
 
 def test_named_things_come_first_with_their_kind_and_vague_nouns_are_left_out():
