@@ -122,8 +122,8 @@ def test_the_page_names_its_source_and_finds_posts_by_entity_words_and_confidenc
     assert page.locator(".resolved ins").first.text_content() == "La senadora Rojas"
     assert page.locator(".chains button").first.text_content().startswith("1 · La senadora")
     authors = page.locator(".hit strong")
-    page.locator("#entities button", has_text="reforma previsional").click()
-    expect(authors).to_have_text(["diario_sur", "beto", "cami"])
+    page.locator("#entities button", has_text="Rojas").click()
+    expect(authors).to_have_text(["diario_sur", "beto"])
     page.locator("#found button").click()
     page.keyboard.press("/")
     page.keyboard.type("RIO")
