@@ -20,7 +20,8 @@ _TABLES = ("pronouns", "nouns", "sexes", "first_names", "short_names", "subjects
 _KEYED_BY = {"sexes": "gender", "first_names": "gender", "subjects": "expected", "objects": "expected"}
 # The lists that the core asks every language for. A language may leave any of them out.
 _CORE_LISTS = """clitics company_suffixes contrasting either_sex epithets idioms impersonal_verbs insults
-interjections object_markers place_prepositions role_prepositions saying_verbs swear_words titles vague_nouns""".split()
+interjections object_markers place_prepositions role_prepositions saying_verbs
+swear_words titles vague_nouns""".split()
 
 
 class Pronoun(NamedTuple):
