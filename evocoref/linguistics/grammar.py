@@ -78,8 +78,8 @@ class Grammar:
         profiles = []
         for tree in trees:
             found = [*self.find(tree), *(self.find_events(tree) if events else ())]
-            if wide and self.drops_subjects:
-                found += _tentative_subjects(tree, found)
+            if wide:
+                found += self.find_doubtful(tree, found)
             for profile in sorted(found, key=lambda own: own.mention.order):
                 describe_wording(profile, tree, self.lexicon)
                 describe_syntax(profile, tree, self.lexicon)
@@ -130,6 +130,10 @@ class Grammar:
             verbal = word.upos == "VERB" or (word.upos == "ADJ" and tree.child(i, "cop") is not None)
             if verbal and tree.relations[i] in _EVENTS and not self.heads_phrase(tree, i):
                 yield _profile(tree, i, (i,), "event", "event")
+
+    def find_doubtful(self, tree: Tree, found: Sequence[TextProfile]) -> list[TextProfile]:
+        """Mentions besides those `found` that only a network can tell from false ones."""
+        return _tentative_subjects(tree, found) if self.drops_subjects else []
 
     def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
         """What a word refers to, if it is a pronoun: from the lexicon, or else from its features."""

@@ -1,12 +1,23 @@
 """Spanish mention rules."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from evocoref.document import ROOT
+from evocoref.document import ROOT, Mention
 from evocoref.linguistics import Grammar, Lexicon, Pronoun, TextProfile, Tree
 
 _ACCUSATIVES = ("lo", "la", "los", "las")
+# The words that open a relative clause without a noun, with the gender and number that they give it.
+_FREE_RELATIVE_OPENERS = {
+    "el": ("Masc", "Sing"),
+    "la": ("Fem", "Sing"),
+    "lo": ("Masc", "Sing"),
+    "los": ("Masc", "Plur"),
+    "las": ("Fem", "Plur"),
+    "quien": ("", "Sing"),
+    "quienes": ("", "Plur"),
+}
 _REFLEXIVE_PERSONS = {"me": ("1", "Sing"), "nos": ("1", "Plur"), "te": ("2", "Sing"), "os": ("2", "Plur")}
 _PATTERNS = {
     "neuter": '{} is a neuter "lo", as in "lo bueno"',
@@ -50,6 +61,10 @@ class SpanishGrammar(Grammar):
             return None
         return super().pronoun(tree, i)
 
+    def find_doubtful(self, tree: Tree, found: Sequence[TextProfile]) -> list[TextProfile]:
+        clauses = (p for p in _free_relatives(tree) if not self.heads_phrase(tree, p.mention.head))
+        return [*super().find_doubtful(tree, found), *clauses]
+
     def refine(self, profile: TextProfile, tree: Tree) -> None:
         head = profile.mention.head
         if profile.kind == "zero":
@@ -66,6 +81,29 @@ class SpanishGrammar(Grammar):
                 profile.pattern = "neuter"
         elif profile.type == "relative":
             profile.pattern = tree.relations[tree.clauses[head]]
+        elif profile.kind == "noun" and not self.heads_phrase(tree, head):
+            profile.gender, profile.number = _FREE_RELATIVE_OPENERS[tree.forms[profile.mention.words[0]]]
+
+
+def _free_relatives(tree: Tree) -> Iterator[TextProfile]:
+    """Noun phrases such as "los que critican" or "quien manda", which a parse gives the clause's head."""
+    heads = set()
+    for first, form in enumerate(tree.forms):
+        relative = first if form.startswith("quien") else first + 1
+        if form not in _FREE_RELATIVE_OPENERS or (relative > first and not _is_que(tree, relative)):
+            continue
+        head = tree.words[relative].head
+        if head > relative and head not in heads and tree.words[head].upos in ("VERB", "AUX", "ADJ"):
+            heads.add(head)
+            last = head
+            while last < tree.last[head] and tree.words[last + 1].upos not in ("PUNCT", "CCONJ", "SCONJ"):
+                last += 1
+            mention = Mention(tree.index, head, tuple(range(first, last + 1)), kind="noun")
+            yield TextProfile(mention=mention, kind="noun", type="definite", broad="noun")
+
+
+def _is_que(tree: Tree, i: int) -> bool:
+    return i < len(tree.forms) and tree.forms[i] in ("que", "q")
 
 
 def _echoes_subject(tree: Tree, i: int) -> bool:
