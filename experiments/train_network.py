@@ -63,10 +63,9 @@ def main() -> None:
 
     corpora, dev = (examples_in(options.examples, f"{options.lang}-{part}-") for part in ("train", "dev"))
     corpora["texts"] = [example._replace(importance=options.texts) for example in corpora["texts"]]
-    examples = [example for corpus in corpora.values() for example in corpus]
-    if options.frozen:  # fiction does not help a scorer alone, and each parse of a text would be read
-        kept = (example for name in ("topics", "replies", "bundled", "texts") for example in corpora[name])
-        examples = list({example.fingerprint: example for example in reversed(list(kept))}.values())
+    # Fiction does not help a scorer over a frozen encoder.
+    names = ("topics", "replies", "bundled", "texts") if options.frozen else corpora
+    examples = [example for name in names for example in corpora[name]]
     if options.teacher:
         examples += teacher_examples(options.examples, options.lang, options.teacher)
     design = shipped_design(options.lang, options.large)

@@ -17,11 +17,13 @@ class NamingDesign:
     rank: int = 64  # of the adapter on each of the encoder's matrices; 0 leaves the encoder frozen
     width: int = 384  # of a mention's vector
     pair_width: int = 192
+    cosines: bool = False  # whether the scorer reads how alike two mentions' states are
 
     def frozen(self) -> "NamingDesign":
         """The design without adapters. Its attention heads cannot learn, so all of them are read."""
+        window = min(self.window, 320)
         return replace(
-            self, rank=0, watched=self.layers, window=min(self.window, 320), width=256, pair_width=160
+            self, rank=0, watched=self.layers, window=window, width=256, pair_width=160, cosines=True
         )
 
     def build_encoder(self, adapters: Adapters | None = None) -> Encoder:

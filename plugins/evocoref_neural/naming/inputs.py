@@ -17,6 +17,7 @@ from evocoref_neural.text.inputs import DocumentMentions
 # The scores of a pair: the later mention refers to the earlier; the earlier names the later; the reverse.
 LINK, EARLIER_NAMES, LATER_NAMES = range(3)
 VIEWS = 4  # the states read for a mention: of its head, its governor, its phrase and its first word
+COMPARED_VIEWS = [0, 2]  # the head and the phrase
 
 
 class NamingInputs(NamedTuple):

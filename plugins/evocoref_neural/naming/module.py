@@ -12,8 +12,8 @@ from evocoref_neural.encoder.reader import Encoder, EncoderOutput
 from evocoref_neural.encoder.weights import Adapters
 from evocoref_neural.naming.batches import EncoderBatch, ScorerBatch
 from evocoref_neural.naming.design import NamingDesign
-from evocoref_neural.naming.inputs import VIEWS
-from evocoref_neural.naming.network import NamingNetwork, naming_scores
+from evocoref_neural.naming.inputs import COMPARED_VIEWS, VIEWS
+from evocoref_neural.naming.network import NamingNetwork, naming_scores, pair_cosines
 from evocoref_neural.naming.transformer import AdaptedTransformer
 from evocoref_neural.ranking import IMPOSSIBLE
 from evocoref_neural.storage import as_arrays, grouped_arrays
@@ -33,7 +33,7 @@ class NamingScorer(nn.Module):
     def __init__(self, design: NamingDesign, encoder: Encoder) -> None:
         super().__init__()
         width, pair_width, state_width = design.width, design.pair_width, encoder.width
-        pair_inputs = PAIR_LABELS + encoder.attention_width
+        pair_inputs = PAIR_LABELS + encoder.attention_width + design.cosines * len(COMPARED_VIEWS)
         self.register_buffer("centre", torch.zeros(state_width))
         self.register_buffer("spread", torch.ones(state_width))
         self.views = nn.Linear(VIEWS * state_width, width, bias=False)
@@ -92,19 +92,22 @@ class NamingModule(nn.Module):
         """The score of each option."""
         (states, attention), weights = self.encode(text, batch), dict(self.scorer.named_parameters())
         ops = torch_ops(self.dropout, self.training)
-        projected = self.scorer.views(ops.dropout(self._views(states, batch.views)))
+        views = self._views(states, batch.views)
+        projected = self.scorer.views(ops.dropout(views.flatten(1)))
         vectors = mention_vectors(weights, projected, batch.traits, ops)
         table = _pair_table(batch.features, attention)
+        if self.design.cosines:
+            table = torch.cat([table, pair_cosines(views[:, COMPARED_VIEWS], batch.later, batch.earlier)], 1)
         scores = naming_scores(weights, vectors, batch.later, batch.earlier, table, ops)
         return scores.flatten().index_select(0, batch.options).float()
 
     def _views(self, states: Tensor, views: Tensor) -> Tensor:
-        """The mean standardised state of each view, side by side."""
+        """The mean standardised state of each view: (mentions, VIEWS, width)."""
         states = (states - self.scorer.centre) / self.scorer.spread
         sums = functional.pad(states.T.contiguous().cumsum(1), (1, 0)).T.contiguous()
         start, stop = views.flatten(0, 1).T
         means = (sums.index_select(0, stop) - sums.index_select(0, start)) / (stop - start).clamp(1)[:, None]
-        return means.reshape(len(views), -1)
+        return means.reshape(len(views), VIEWS, -1)
 
 
 def _pair_table(features: Tensor, attention: Tensor) -> Tensor:

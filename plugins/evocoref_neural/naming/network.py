@@ -17,7 +17,7 @@ from evocoref_neural.encoder.reader import Encoder, shared
 from evocoref_neural.encoder.weights import Adapters
 from evocoref_neural.ensemble import DocumentScores
 from evocoref_neural.naming.design import NamingDesign
-from evocoref_neural.naming.inputs import LINK, VIEWS, NamingInputs, naming_inputs
+from evocoref_neural.naming.inputs import COMPARED_VIEWS, LINK, VIEWS, NamingInputs, naming_inputs
 from evocoref_neural.naming.names import MIN_PROBABILITY, direct_names
 from evocoref_neural.storage import grouped_arrays, read_arrays
 from evocoref_neural.text.inputs import documents_in
@@ -36,6 +36,7 @@ from evocoref_neural.text.scoring import (
 )
 
 FORMAT_VERSION = 3
+COSINE_SCALE = 4.0  # so that cosines vary as much as the other inputs of a pair
 MIN_QUANTISED_ROWS = 8  # a smaller matrix is stored in float32
 
 
@@ -138,21 +139,28 @@ class NamingNetwork(TextNetwork):
         views, encoder = [inputs.views() for inputs in documents], self.encoder
         projected = [np.zeros((len(self.scorers), len(v), self.design.width), np.float16) for v in views]
         attention = [np.zeros((len(d.features), encoder.attention_width), np.uint8) for d in documents]
+        kept = COMPARED_VIEWS if self.design.cosines else []
+        compared = [np.zeros((len(v), len(kept), encoder.width), np.float16) for v in views]
         for output in encoder.window_outputs([inputs.request for inputs in documents]):
             attention[output.request][output.pairs] = output.attention
             mentions, means = _view_means(output.pieces, views[output.request])
             for scorer, vectors in zip(self.scorers, projected[output.request], strict=True):
                 viewed = means @ ((output.states - scorer["centre"]) / scorer["spread"])
                 vectors[mentions] += viewed.reshape(-1, VIEWS * encoder.width) @ scorer["views.weight"].T
-        return list(map(self._mean_scores, documents, projected, attention))
+            # Scorers over one encoder standardise almost alike, so they share the last one's cosines.
+            compared[output.request][mentions] += viewed.reshape(-1, VIEWS, encoder.width)[:, kept]
+        return list(map(self._mean_scores, documents, projected, compared, attention))
 
-    def _mean_scores(self, inputs: NamingInputs, projected: NDArray, attention: NDArray) -> NDArray:
+    def _mean_scores(
+        self, inputs: NamingInputs, projected: NDArray, compared: NDArray, attention: NDArray
+    ) -> NDArray:
         scores = np.zeros((len(attention), 3), np.float32)
         for pairs in chunks(len(scores)):
             used, later, earlier = renumbered(
                 inputs.request.anaphors[pairs], inputs.request.antecedents[pairs]
             )
             table = pair_table(inputs.features[pairs], attention[pairs])
+            table = np.hstack([table, pair_cosines(compared[used].astype(np.float32), later, earlier)])
             for scorer, states in zip(self.scorers, projected, strict=True):
                 vectors = mention_vectors(scorer, states[used].astype(np.float32), inputs.traits[used])
                 scores[pairs] += naming_scores(scorer, vectors, later, earlier, table)
@@ -166,6 +174,12 @@ def naming_scores(
     scores = pair_scores(weights, vectors, later, earlier, table, ops)
     later_alone = ops.rows(linear(weights, "later_alone", vectors), later)
     return scores + (later_alone + ops.rows(linear(weights, "earlier_alone", vectors), earlier))
+
+
+def pair_cosines(views: Array, later: Array, earlier: Array) -> Array:
+    """(pairs, views), scaled. They show synonyms and repeats that are too far apart for attention."""
+    units = (views / ((views * views).sum(2)[:, :, None] + 1e-6) ** 0.5).swapaxes(0, 1)
+    return COSINE_SCALE * (units @ units.swapaxes(1, 2))[:, later, earlier].T
 
 
 def _view_means(span: slice, views: NDArray) -> tuple[NDArray, NDArray]:
