@@ -82,8 +82,8 @@ class Grammar:
         profiles = []
         for tree in trees:
             found = [*self.find(tree), *(self.find_events(tree) if events else ())]
-            if for_naming and self.drops_subjects:
-                found += _tentative_subjects(tree, found)
+            if for_naming:
+                found += self.find_doubtful(tree, found)
             for profile in sorted(found, key=attrgetter("mention.order")):
                 describe_wording(profile, tree, self.lexicon)
                 describe_syntax(profile, tree, self.lexicon)
@@ -132,6 +132,10 @@ class Grammar:
             verbal = word.upos == "VERB" or (word.upos == "ADJ" and tree.child(i, "cop") is not None)
             if verbal and tree.relations[i] in _EVENTS and not self.heads_phrase(tree, i):
                 yield _profile(tree, i, (i,), "event", "event")
+
+    def find_doubtful(self, tree: Tree, found: Sequence[TextProfile]) -> list[TextProfile]:
+        """Mentions besides those `found` that only a network can tell from false ones."""
+        return _tentative_subjects(tree, found) if self.drops_subjects else []
 
     def pronoun(self, tree: Tree, i: int) -> Pronoun | None:
         """A word's pronoun type and agreement, from the lexicon or its features. None if it is no mention."""
