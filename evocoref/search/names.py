@@ -76,7 +76,8 @@ def _post(document: Document, mention: Mention) -> int:
 
 
 def spellings_of(resolution: Resolution) -> dict[Mention, Spelling]:
-    if not resolution.document.sentences or resolution.document.sentences[0].graph:
+    sentences = resolution.document.sentences
+    if not sentences or (sentences[0].graph and not sentences[0].parsed):
         return {}
     chains = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
     language = registry.any_language(resolution.document.lang or "")
