@@ -64,10 +64,19 @@ class GenePhrases:
             if written
             else []
         )
-        if len(labels) != sum(bool(_SLOT.match(clause)) for clause in clauses):
+        slots = list(filter(_SLOT.match, clauses))
+        words = [place for place, slot in enumerate(slots) if self._takes_any_word(slot)]
+        if words and (surplus := len(labels) - len(slots)) > 0:  # a word that a tokeniser left a comma in
+            parts_of_word = slice(words[0], words[0] + surplus + 1)
+            labels[parts_of_word] = [",".join(labels[parts_of_word])]
+        if len(labels) != len(slots):
             return ""
         parts = (self._filled(clause, labels.pop(0)) if _SLOT.match(clause) else clause for clause in clauses)
         return joined(list(dict.fromkeys(filter(None, parts))))
+
+    def _takes_any_word(self, slot: str) -> bool:
+        declared = self._declarations.get(slot[2:]) if slot[:2] in ("a.", "c.") else None
+        return slot[0] == "$" or bool(declared and declared.default == "" and not declared.values)
 
     def _filled(self, clause: str, label: str) -> str:
         sign, text = clause[0], clause[2:]
