@@ -5,21 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from evocoref.document import Document, Mark, Mention
 from evocoref.formats.corpora.anchoring import Anchors
-from evocoref.formats.corpora.standoff import ReferentLabel, Span, fitting, read_labels, warn_of_absent
+from evocoref.formats.corpora.standoff import ReferentLabel, Span, fitting, warn_of_absent
 from evocoref.linguistics.anaphors import is_nominal, wording
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolution import LikelyEdges, Link, MentionFeatures, Resolution
 from evocoref.resolving.namer import build_resolution, chain_roots
 
 Corrections = dict[str, list[ReferentLabel]]  # by thread
-
-
-def read_corrections(path: Path) -> Corrections:
-    return by_thread(read_labels(path))
 
 
 def by_thread(referents: Iterable[ReferentLabel]) -> Corrections:
@@ -52,7 +47,11 @@ def warn_of_unplaced(corrections: Corrections, has_thread: Callable[[str], bool]
 
 
 def correct(
-    resolution: Resolution, referents: Sequence[ReferentLabel], rewriter: Rewriter, min_confidence: float
+    resolution: Resolution,
+    referents: Sequence[ReferentLabel],
+    rewriter: Rewriter,
+    min_confidence: float,
+    rewrite: str = "sentence",
 ) -> Resolution:
     """Return a copy of a model's resolution with some answers applied. It needs neither model nor votes."""
     if resolution.naming is None or not referents:
@@ -74,7 +73,7 @@ def correct(
     cut |= _cut_rival_names(document, mentions, links, answers)
     edges = _corrected_edges(detected, naming.edges, mentions, targets | dict.fromkeys(cut))
     naming = naming._replace(features=features, edges=edges)
-    corrected = build_resolution(document, links, naming, answers, rewriter, min_confidence)
+    corrected = build_resolution(document, links, naming, answers, rewriter, min_confidence, rewrite)
     return replace(
         corrected, decisions=resolution.decisions, phrases=resolution.phrases, model=resolution.model
     )

@@ -5,8 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from evocoref.errors import EvocorefError
+from evocoref.linguistics.rewriting import MODES
 from evocoref.model import find_model
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
+from evocoref.resolving.user_graphs import graph_paths
 
 KINDS = ("plain", "rules", "hybrid", "large")
 DEFAULT_KIND = "hybrid"
@@ -25,13 +28,17 @@ class ResolverSettings:
     add: tuple[Path, ...] = ()
     off: tuple[str, ...] = ()
     graphs: tuple[Path, ...] = ()
+    write_graphs: bool = False  # the graphs are for the output, so the model need not read them
     min_confidence: float = MIN_CONFIDENCE
+    rewrite: str = "sentence"
     labels: Path | None = None
 
     @classmethod
     def from_user(cls, model: str | PathLike[str] | None = None, **values: Any) -> "ResolverSettings":
         """Check and convert values as a user gives them. None stands for the default."""
         given = cls(*_model_and_kind(model), **{name: v for name, v in values.items() if v is not None})
+        if given.rewrite not in MODES:
+            raise EvocorefError(f"--rewrite must be {' or '.join(MODES)}, not {given.rewrite!r}")
         return replace(
             given,
             slang=Path(given.slang) if given.slang else None,
@@ -45,7 +52,7 @@ class ResolverSettings:
     @property
     def files(self) -> list[Path]:
         """The files and folders that are read when a model is loaded."""
-        return [path for path in (self.model, self.slang, *self.add, *self.graphs) if path]
+        return [path for path in (self.model, self.slang, *self.add, *graph_paths(self.graphs)) if path]
 
     def for_other_languages(self) -> "ResolverSettings":
         """Return these settings without the files and names that fit only the user's chosen language."""

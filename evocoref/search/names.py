@@ -1,10 +1,14 @@
 """Find the names in one thread, and the posts that write each or refer to it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from evocoref import registry
 from evocoref.document import Chain, Document, Mention, Word
+from evocoref.language import Language
 from evocoref.linguistics import Lexicon
 from evocoref.linguistics.anaphors import is_nominal, needs_name
 from evocoref.linguistics.chain_names import Name, Rank
@@ -12,6 +16,8 @@ from evocoref.linguistics.tree import fold
 from evocoref.linguistics.wording import is_handle, name_parts
 from evocoref.resolution import Resolution
 
+COMMON_WORDS = 2000
+KINDS = {"person": "person", "organization": "organisation", "place": "place"}  # by entity tag or category
 _FUNCTION_WORDS = frozenset("ADP AUX CCONJ DET PART PRON PUNCT SCONJ SYM".split())
 _PARTS = ("flat", "compound", "amod", "nummod")
 
@@ -26,6 +32,8 @@ class Spelling(NamedTuple):
     sex: str = ""
     chain: int = -1
     also: str = ""  # the words of a handle's display name, or the first names that a short one stands for
+    singular: str = ""  # the words of a plural's singular
+    kind: str = ""  # person, organisation, place or other, where a word list or a pronoun shows it
 
     @property
     def key(self) -> str:
@@ -44,10 +52,12 @@ class ThreadNames(NamedTuple):
     references: list[Reference]
 
 
+def is_tag(form: str) -> bool:
+    return is_handle(form) or form.startswith("#")
+
+
 def names_in(resolution: Resolution) -> ThreadNames:
     document = resolution.document
-    if not document.sentences or document.sentences[0].graph:
-        return ThreadNames([], [])
     spelled = spellings_of(resolution)
     references = [Reference(_post(document, m), spelling.key, "written") for m, spelling in spelled.items()]
     for chain in resolution.chains:
@@ -66,34 +76,71 @@ def _post(document: Document, mention: Mention) -> int:
 
 
 def spellings_of(resolution: Resolution) -> dict[Mention, Spelling]:
+    sentences = resolution.document.sentences
+    if not sentences or (sentences[0].graph and not sentences[0].parsed):
+        return {}
     chains = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
-    found = _spellings(resolution.document, resolution.mentions or list(chains))
-    return {mention: spelling._replace(chain=chains.get(mention, -1)) for mention, spelling in found}
-
-
-def _spellings(document: Document, mentions: list[Mention]) -> Iterator[tuple[Mention, Spelling]]:
-    language = registry.any_language(document.lang or "")
+    language = registry.any_language(resolution.document.lang or "")
     lexicon = getattr(language.grammar, "lexicon", None) or Lexicon()
+    pronouns = [_pronoun_types(resolution.document, chain, lexicon) for chain in resolution.chains]
+    spelled = {}
+    for mention, spelling in _spellings(
+        resolution.document, resolution.mentions or list(chains), language, lexicon
+    ):
+        number = chains.get(mention, -1)
+        # A pronoun tells a person from a thing better than a tagger does.
+        types = pronouns[number] if number >= 0 and resolution.chains[number].named_by == mention else set()
+        kind = (
+            "person" if types == {"he"} else "other" if types == {"it"} and spelling.sort == "person" else ""
+        )
+        spelled[mention] = spelling._replace(chain=number, kind=kind or spelling.kind)
+    return spelled
+
+
+def _pronoun_types(document: Document, chain: Chain, lexicon: Lexicon) -> set[str]:
+    """Return which of the types "he" and "it" a chain's likely pronouns have."""
+    likely = (m for m, confidence in chain.confidences.items() if confidence >= 0.5 and len(m.words) == 1)
+    pronouns = (lexicon.pronouns.get(document.text(mention).lower()) for mention in likely)
+    return {pronoun.type for pronoun in pronouns if pronoun} & {"he", "it"}
+
+
+def _spellings(
+    document: Document, mentions: list[Mention], language: Language, lexicon: Lexicon
+) -> Iterator[tuple[Mention, Spelling]]:
     shown_as = {
         fold(post.author): post.author_name for post in document.posts if post.author and post.author_name
     }
     for mention in mentions:
-        name = is_nominal(document, mention) and language.rewriter.best_name(document, Chain([mention]))
+        name = is_nominal(document, mention) and language.rewriter.best_name(
+            document, Chain([mention], named_by=mention)
+        )
         if not name or name.coordinated:
             continue
         head = name.head
         if is_handle(head.form):
             account = head.form.lstrip("@/").removeprefix("u/").partition("@")[0]
             words, also = name_parts(account), name_parts(shown_as.get(fold(account), ""))
-            # A handle that opens a reply only addresses someone.
-            if head.deprel != "vocative":
+            if _is_talked_about(name):
                 numbered = any(map(str.isdigit, account)) or not words
                 written = fold(account) if numbered else " ".join(words)
                 yield mention, Spelling("handle", written, head.form, also=" ".join(also))
         elif head.form.startswith("#"):
-            yield mention, Spelling("hashtag", fold(head.norm or head.form[1:]), head.form)
+            if not _is_vague([replace(head, form=head.form[1:])], lexicon):
+                yield mention, Spelling("hashtag", fold(head.norm or head.form[1:]), head.form)
         elif found := (_spell_name if name.rank <= Rank.TITLED_NAME else _spell_description)(name, lexicon):
             yield mention, found
+
+
+def _is_talked_about(handle: Name) -> bool:
+    """False for a handle that only addresses someone, or that credits a quoted post: "RT @kim: ..."."""
+    words, index = handle.sentence.words, handle.mention.head
+    before, after = (
+        words[index - 1].form if index else "",
+        "".join(w.form for w in words[index + 1 : index + 2]),
+    )
+    if handle.head.deprel == "vocative" or after == ":" or before.lower() in ("rt", "mt", "via", "cc"):
+        return False
+    return handle.head.deprel.startswith("nsubj") or not (is_handle(before) or is_handle(after))
 
 
 def _head_and_dependents(name: Name, head: Word, relations: tuple[str, ...]) -> list[Word]:
@@ -127,17 +174,59 @@ def _spell_name(name: Name, lexicon: Lexicon) -> Spelling | None:
         if word.upos not in _FUNCTION_WORDS and word.form[0] not in "@#"
         if word is head or word.deprel == "flat" or (word.entity if whole else not word.form.islower())
     ]
-    titles = lexicon.words("titles") if sort in ("person", "") else ()
+    titles = set(map(fold, lexicon.words("titles"))) if sort in ("person", "") else ()
     words = [word for word in words if fold(word.form).rstrip(".") not in titles]
     words = _after_last_tag(name, [word for word in words if not _is_stray(word, head, lexicon)])
+    while words[1:] and sort in ("person", "") and _is_not_first_name(name, words, lexicon):
+        del words[0]
+    words = [word for word in words if sort != "person" or not word.form.isdigit()]
     parts = [part for word in words if (part := "".join(filter(str.isalnum, fold(word.form))))]
-    if not parts or sort in ("time", "quantity"):
+    if len("".join(parts)) < 2 or sort in ("time", "quantity") or _is_vague(words, lexicon):
         return None
     titled = (lexicon.sexes.get(word.form.lower().rstrip(".")) for word in name.words if word not in words)
     sex = next(filter(None, titled), "") or (lexicon.first_names.get(parts[0], "") if parts[1:] else "")
+    is_company = parts[1:] and parts[-1] in lexicon.words("company_suffixes")
     return Spelling(
-        "name", " ".join(parts), _written(name, words), sort, sex, also=lexicon.short_names.get(parts[0], "")
+        "name",
+        " ".join(parts),
+        _written(name, words),
+        sort,
+        sex,
+        also=lexicon.short_names.get(parts[0], ""),
+        singular=" ".join(parts).removesuffix("s") if sort == "group" else "",
+        kind="organisation" if is_company else "person" if sex and sort != "place" else "",
     )
+
+
+def _is_not_first_name(name: Name, words: list[Word], lexicon: Lexicon) -> bool:
+    """Whether the first of a name's words only looks like a part of it: "Also Rojas", "FUERA Rojas"."""
+    first, form = words[0], fold(words[0].form)
+    listed = (lexicon.first_names, lexicon.short_names, lexicon.words("either_sex"))
+    if not form[1:].isalpha() or any(form in names for names in listed):
+        return False
+    earlier = takewhile(lambda other: other is not first, name.sentence.words)
+    opens_sentence = not any(other.form[0].isalnum() for other in earlier)
+    shouted = first.form.isupper() and len(form) > 3 and not words[1].form.isupper()
+    common = any(
+        form in _common_words(lang) for lang in ("en", name.document.lang or "")
+    )  # posts mix in English
+    return shouted or form in lexicon.words("pejoratives") or (opens_sentence and common)
+
+
+@cache
+def _common_words(lang: str) -> frozenset[str]:
+    import wordfreq
+
+    known = lang in wordfreq.available_languages("small")
+    return frozenset(map(fold, wordfreq.top_n_list(lang, COMMON_WORDS, "small") if known else ()))
+
+
+def _is_vague(words: list[Word], lexicon: Lexicon) -> bool:
+    """Whether a phrase swears, or is one noun that names nothing in particular: "people", "guys"."""
+    forms = {fold(form) for word in words for form in (word.form, word.lemma)}
+    if forms & lexicon.words("swear_words"):
+        return True
+    return len(words) == 1 and any(forms & lexicon.words(key) for key in ("vague_nouns", "epithets"))
 
 
 def _is_stray(word: Word, head: Word, lexicon: Lexicon) -> bool:
@@ -168,9 +257,22 @@ def _spell_description(name: Name, lexicon: Lexicon) -> Spelling | None:
     if any(fold(name.head.lemma) in lexicon.words(key) for key in ("insults", "interjections")):
         return None
     words = _head_and_dependents(name, name.head, _PARTS)
-    parts = [fold(word.norm or word.form).lstrip("#@") for word in words if word.upos not in _FUNCTION_WORDS]
-    return (
-        Spelling("description", " ".join(parts), _written(name, words), "definite" * bool(determiners))
-        if parts
-        else None
+    content = [word for word in words if word.upos not in _FUNCTION_WORDS]
+    if not content or _is_vague(content, lexicon):
+        return None
+    return Spelling(
+        "description",
+        " ".join(fold(word.norm or word.form).lstrip("#@") for word in content),
+        _written(name, words),
+        "definite" * bool(determiners),
+        singular=" ".join(map(_singular, content)) if name.plural else "",
+        kind=KINDS.get(lexicon.categories.get(name.head.lemma.lower(), ""), ""),
     )
+
+
+def _singular(word: Word) -> str:
+    form = fold(word.norm or word.form).lstrip("#@")
+    if word.feats.get("Number") != "Plur":
+        return form
+    # The lemma of a feminine such as "senadoras" is the masculine.
+    return form[:-1] if word.feats.get("Gender") == "Fem" and form.endswith("as") else fold(word.lemma)

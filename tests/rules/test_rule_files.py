@@ -30,7 +30,7 @@ FEATURES = st.sampled_from(["anaphor.word", "pair.lemma", "own.mine.part"])
 LABELS = st.lists(st.text(), min_size=1, max_size=3).map(tuple)
 NUMBERS = st.integers(0, 999)
 CONDITIONS = st.one_of(
-    st.tuples(FEATURES, LABELS, st.booleans()).map(lambda own: Condition(*own)),
+    st.tuples(FEATURES, LABELS, st.booleans()).map(lambda parts: Condition(*parts)),
     st.builds(lambda name, least: Condition(name, least=least), FEATURES, NUMBERS),
     st.builds(lambda name, most: Condition(name, most=most), FEATURES, NUMBERS),
     st.builds(lambda name, a, b: Condition(name, least=a, most=a + b), FEATURES, NUMBERS, NUMBERS),
