@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 import torch
-from amr.samples import DATA, PEOPLE, PLACES, THINGS, TINY, chains, read, run, write_stories
 
+from amr.samples import DATA, PEOPLE, PLACES, THINGS, TINY, chains, read, run, write_stories
 from evocoref.errors import InputError
 from evocoref.resolving.resolver import load
 from evocoref.scoring import score
