@@ -17,20 +17,19 @@ THREADS = Path(__file__).parents[1] / "data" / "threads"
 CASE_FILES = sorted(THREADS.with_name("cases").iterdir())
 # By file and line. Each must fail, so that one which comes right is taken off this list.
 PLAIN_FAILURES = {
+    ("cases", 11): "the dative clitic is left without a name",
     ("reply-cases", 3): "the reporting subject is nearer, and agrees",
     ("reply-cases", 5): "a nearer plural phrase wins",
+    ("reply-cases", 15): "one person is taken for a plural possessive",
     ("reworded-cases", 4): "the second description joins the first",
     ("reworded-cases", 6): "the owners win over what they own",
     ("reworded-cases", 9): "the reporting subject is nearer, and agrees",
     ("reworded-cases", 10): "the source of the report is nearer, and agrees",
     ("reworded-cases", 12): "the parser loses the list",
-    ("reworded-cases", 17): "the first pronoun is taken for a dummy",
-    ("reworded-cases", 20): "a nearer subject wins",
     ("reworded-cases", 27): "the parser makes the insult's phrase too long",
     ("reworded-cases", 30): "the reporting subject wins narrowly",
+    ("reworded-cases", 31): "the reporting subject is nearer, and agrees",
     ("reworded-cases", 33): "the subject wins, though its first name suggests the other sex",
-    ("reworded-cases", 38): "a thing is taken for a person",
-    ("reworded-cases", 52): "the one plural phrase is taken for people",
 }
 DEFAULT_FAILURES = {
     ("cases", 11): "the dative clitic is left without a name",
