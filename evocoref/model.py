@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from evocoref import registry
 from evocoref.errors import EvocorefError, InputError
 from evocoref.runtime.files import read_pieces
+from evocoref.runtime.user_code import UserPart
 from evocoref.storage.files import atomic_write
 from evocoref.storage.upgrades.records import MODEL_FORMAT, upgrade_model
 
@@ -121,7 +122,7 @@ class Model:
         with atomic_write(path) as file:
             file.write(json.dumps(record, indent=1, ensure_ascii=False) + "\n")
 
-    def vote_set(self, add: Sequence[Path] = (), off: Sequence[str] = ()) -> "VoteSet":
+    def vote_set(self, add: Sequence[Path | UserPart] = (), off: Sequence[str] = ()) -> "VoteSet":
         """The heuristics that this model weighs, from the version of the set on which it was evolved."""
         from evocoref.voting.heuristics import heuristic_of
 

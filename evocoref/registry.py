@@ -3,19 +3,19 @@
 import importlib.util
 import logging
 import re
-import runpy
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from os import PathLike
 from pathlib import Path
-from traceback import extract_tb
 from typing import TYPE_CHECKING, Any
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
+from evocoref.runtime.user_code import UserPart, names_code, run_file
 
 if TYPE_CHECKING:
     from evocoref.language import Language
@@ -30,6 +30,7 @@ FORMATS = "evocoref.formats"
 WRITERS = "evocoref.writers"
 COMMANDS = "evocoref.commands"
 RESOLVERS = "evocoref.resolvers"
+ENGINES = "evocoref.engines"
 DRAWINGS = "evocoref.drawings"
 
 log = logging.getLogger("evocoref")
@@ -179,7 +180,7 @@ def _extended_sets(base: "Language", full: "VoteSet | None", wanted: str) -> dic
 def vote_set(
     lang: "str | Language",
     name: str,
-    add: Sequence[Path] = (),
+    add: Sequence[Path | UserPart] = (),
     off: Sequence[str] = (),
     rules: "Mapping[str, Rule] | None" = None,
 ) -> "VoteSet":
@@ -190,7 +191,7 @@ def vote_set(
     sets, lang = rule_sets(base) if rules else {}, base.code
     if name not in sets:
         sets = vote_sets(base, name) | sets
-    added = heuristics_in(*map(heuristics_in_file, add))
+    added = heuristics_in(*map(added_heuristics, add))
     if rules:
         from evocoref.rules.rule import rule_heuristics
 
@@ -231,18 +232,41 @@ def catalogue(base: "Language", added: Sequence["Heuristic"] = ()) -> "Catalogue
     return Catalogue(base.grammar.declarations, added)
 
 
+def added_heuristics(source: Path | UserPart) -> tuple["Heuristic", ...]:
+    """Return the heuristics of one value of --add: a file, FILE:NAME, or a function given in Python."""
+    from evocoref.voting import Heuristic, heuristic
+
+    if not isinstance(source, UserPart):
+        if source.is_file() or not (
+            names_code(str(source)) and str(source).rpartition(":")[2].isidentifier()
+        ):
+            return heuristics_in_file(source)
+        source = UserPart.from_file(str(source))
+    found = source.value
+    if not isinstance(found, Heuristic):
+        if not getattr(found, "__name__", "").isidentifier() or not callable(found):
+            raise EvocorefError(f"--add {source} must be a function with a name, which its gene will take")
+        found = heuristic(found)
+    return (replace(found, cacheable=False),)
+
+
+def as_added(given: Any) -> tuple[Path | UserPart, ...]:
+    """Convert a user's `add`, which is one or several paths, functions or heuristics."""
+    items = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+    return tuple(
+        (item if isinstance(item, UserPart) else Path(item))
+        if isinstance(item, str | PathLike)
+        else UserPart.from_object(item)
+        for item in items
+    )
+
+
 def heuristics_in_file(path: Path) -> tuple["Heuristic", ...]:
     """Run a user's Python file, and return the heuristics that it defines."""
     from evocoref.voting import heuristics_in
 
     if not path.is_file():
         raise InputError(path, None, "there is no such file of heuristics. Check the path")
-    try:
-        found = heuristics_in(runpy.run_path(str(path)).values())
-    except Exception as error:
-        lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(path)]
-        line = lines[-1] if lines else getattr(error, "lineno", None)
-        raise InputError(path, line, f"{type(error).__name__}: {error}") from error
-    if not found:
+    if not (found := heuristics_in(run_file(path).values())):
         raise InputError(path, None, "it defines no heuristic. Mark a function with @heuristic")
     return found

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _TITLES = {
     "conll": "CoNLL",
     "names": "Names",
-    "links": "Links",
+    "links": "Adjacent links",
     "muc": "MUC",
     "b3": "B3",
     "ceafe": "CEAFe",

@@ -15,6 +15,9 @@ def evolve(
     *,
     context: typer.Context,
     dev: Annotated[list[Path] | None, typer.Option(help="Labelled files that choose the generation.")] = None,
+    take: Annotated[
+        int | None, typer.Option(help="The point of nsga2's front to save. Default: the fittest.")
+    ] = None,
     run_flags: RunFlags,
     weight_flags: WeightFlags,
     backend: Backend = "threads",

@@ -14,9 +14,15 @@ def plot(
         "fitness.png"
     ),
     title: Annotated[str, typer.Option(help="A title for the plot.")] = "",
+    against: Annotated[
+        str | None,
+        typer.Option(
+            help="generation or evaluations. Default: evaluations if engines or populations differ."
+        ),
+    ] = None,
 ) -> None:
     """Plot the fitness curve of a run, or overlay those of several."""
     from evocoref.reports.plots import plot_runs
 
-    plot_runs(runs, output, title)
+    plot_runs(runs, output, title, against)
     err.print(f"Wrote {output}")

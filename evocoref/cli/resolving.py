@@ -39,7 +39,10 @@ ParserName = Annotated[str, flag("Parsing", "spacy, stanza or udpipe, each with 
 Reparse = Annotated[bool, flag("Parsing", "Replace the input's trees, and keep its words.", "--reparse")]
 Slang = Annotated[Path | None, flag("Parsing", "More slang: a TSV of slang and standard forms.")]
 Graphs = Annotated[list[Path] | None, flag("Parsing", "Aligned AMRs of the text, for a hybrid model.")]
-Add = Annotated[list[Path] | None, flag("Model", "A Python file of your heuristics.", metavar="FILE")]
+Add = Annotated[
+    list[Path] | None,
+    flag("Model", "A Python file of your heuristics, or FILE:NAME for one.", metavar="FILE"),
+]
 Off = Annotated[list[str] | None, flag("Model", "A heuristic to switch off.", metavar="NAME")]
 Partial = Annotated[
     list[Path] | None,

@@ -20,6 +20,7 @@ from evocoref.resolving.settings import ResolverSettings
 from evocoref.runtime.files import STDIN
 from evocoref.runtime.guards import sole_writer
 from evocoref.runtime.terminal import printable
+from evocoref.runtime.user_code import file_of
 from evocoref.storage.files import WriteError
 
 _HEADER = "run"
@@ -52,7 +53,7 @@ def _fingerprint(inputs: list[Path], settings: ResolverSettings, flags: Mapping[
         "the file of --parser": [Path(settings.parser.partition(":")[2])],
         "the file of --labels": [settings.labels],
         "the file of --slang": [settings.slang],
-        "the files of --add": settings.add,
+        "the files of --add": [file_of(given) for given in map(str, settings.add)],
         "the files of --graphs": list_files(settings.graphs),
     }
     given = {f"--{name.replace('_', '-')}": value for name, value in flags.items()}

@@ -13,13 +13,16 @@ from rich.table import Column, Table
 
 from evocoref.cli.common import err, out
 from evocoref.evolution import Generation
-from evocoref.reports.plots import FITNESS_NAMES
+from evocoref.reports.plots import fitness_name
 from evocoref.reports.rule_rows import RuleRow
-from evocoref.reports.run_summary import ROWS, remarks, scored_on
+from evocoref.reports.run_summary import ROWS, STAGES, remarks, scored_on
 from evocoref.reports.sweep_tables import SweepRun
+from evocoref.reports.trade_off import TradeOff, spaced_points
 from evocoref.runtime.terminal import printable
 from evocoref.scoring import Scores
+from evocoref.training.parts import as_flags, stored_code
 from evocoref.training.run import Run
+from evocoref.voting.heuristics import heuristic_of
 
 if TYPE_CHECKING:
     from evocoref.training.discovery.progress import RoundResult
@@ -27,25 +30,33 @@ if TYPE_CHECKING:
     from evocoref.training.sweeps import Sweep
 
 SWEEP_HEADINGS = {"train": "Training fitness", "f1": "Held-out link F1", "conll": "Held-out CoNLL F1"}
-GENES_SHOWN, RULES_SHOWN = 20, 12
+GENES_SHOWN, RULES_SHOWN, DIFFERENCES_SHOWN = 20, 12, 20
 LOGGED_EVERY = 100  # generations, where stderr is no terminal
 
 
 @contextmanager
 def progress() -> Iterator[dict[str, Any]]:
     """Yield the callbacks with which `evolve` shows its progress."""
-    columns = TextColumn("Generation"), MofNCompleteColumn(), BarColumn(), TextColumn("{task.description}")
+    columns = (
+        TextColumn("{task.fields[unit]}"),
+        MofNCompleteColumn(),
+        BarColumn(),
+        TextColumn("{task.description}"),
+    )
     bar = Progress(*columns, TimeRemainingColumn(), console=err, disable=not err.is_terminal)
 
     def start(settings: Mapping[str, Any]) -> None:
-        bar.add_task("", total=settings["generations"])
+        unit, limit = ("Evaluations", "budget") if settings["budget"] else ("Generation", "generations")
+        bar.add_task("", total=settings[limit], unit=unit)
         bar.start()
 
     def show(generation: Generation) -> None:
-        state = f"best {generation.best:.2f}, mean {generation.mean:.2f}"
+        state = f"best {generation.best:.1f}, mean {generation.mean:.1f}"
         if generation.dev is not None:
-            state += f", held out {generation.dev:.2f}"
-        bar.update(bar.task_ids[0], completed=generation.generation, description=state)
+            state += f", held out {generation.dev:.1f}"
+        [task] = bar.tasks
+        done = generation.generation if task.fields["unit"] == "Generation" else generation.evaluations
+        bar.update(task.id, completed=done, description=state)
         if bar.disable and generation.generation % LOGGED_EVERY == 0:
             err.print(f"Generation {generation.generation}: {state}")
 
@@ -59,20 +70,45 @@ def progress() -> Iterator[dict[str, Any]]:
 def print_run(run: Run) -> None:
     if run.added:
         print_rules(run.added, "Your heuristic", run.record)
-    before = next(iter(run.scores)).capitalize()
-    genes = list(run.weights)
-    if len(genes) > GENES_SHOWN:
-        genes = sorted(genes, key=lambda gene: -abs(run.weights[gene] - run.baseline[gene]))[:GENES_SHOWN]
-        out.print(
-            f"The {GENES_SHOWN} of {len(run.weights):,} genes that moved most; report.html has them all."
-        )
-    weights = _table(["Gene"], before, "Evolved")
-    for gene in genes:
-        weights.add_row(printable(gene), f"{run.baseline[gene]:+.3f}", f"{run.weights[gene]:+.3f}")
-    out.print(weights)
-
+    print_weights(run)
+    if run.front:
+        print_front(run.front)
     print_scores(run.scores, run.record)
-    end_command("evolve", run.folder, "model.json, fitness.png and report.html", run.record["interrupted"])
+    written = "model.json, fitness.png" + ", front.csv, front.png" * bool(run.front) + " and report.html"
+    end_command(run.record, run.folder, written, run.record["interrupted"])
+
+
+def print_weights(run: Run) -> None:
+    """Show the weights after each stage of training, with the heuristic that is worth most first."""
+    genes = sorted(run.weights, key=lambda g: (-run.worth.get(heuristic_of(g), 0), -abs(run.weights[g])))
+    if len(genes) > GENES_SHOWN:
+        heaviest: dict[str, str] = {}
+        for gene in genes:
+            heaviest.setdefault(heuristic_of(gene), gene)
+        genes = list(heaviest.values())[:GENES_SHOWN]
+        out.print(
+            f"The {len(genes)} of {len(heaviest)} heuristics that are worth most, each by its heaviest gene. "
+            f"report.html has all {len(run.weights):,} genes."
+        )
+    table = _table(["Gene"], *(STAGES[name] for name in run.stages), "Worth")
+    for gene in genes:
+        weights = (f"{stage[gene]:+.3f}" for stage in run.stages.values())
+        worth = (
+            f"{round(run.worth[heuristic_of(gene)], 2) + 0:.2f}" if heuristic_of(gene) in run.worth else ""
+        )
+        table.add_row(printable(gene), *weights, worth)
+    out.print(table)
+    out.print(
+        printable(f"Worth is the {fitness_name(run.record['fitness'])} that is lost without the heuristic.")
+    )
+
+
+def print_front(front: Sequence[TradeOff]) -> None:
+    table = _table(["Point"], "Precision", "Recall", "F1", "Held-out precision", "Recall", "F1")
+    for point, taken, *scores in spaced_points(front):
+        table.add_row(f"{point}" + " (taken)" * taken, *("" if x is None else f"{x:.1f}" for x in scores))
+    out.print(table)
+    out.print(f"front.csv has all {len(front)} points. To save another as the model, add --resume --take N.")
 
 
 def show_round(done: int, planned: int, result: "RoundResult") -> None:
@@ -89,7 +125,7 @@ def print_discovery(found: "Discovery") -> None:
     print_rules(found.rules[:RULES_SHOWN], "If", found.record)
     print_scores(found.scores, found.record)
     written = "model.json, rules.txt, front.png and report.html"
-    end_command("discover", found.folder, written, found.record["interrupted"])
+    end_command(found.record, found.folder, written, found.record["interrupted"])
 
 
 def show_sweep_run(run: SweepRun, done: int, total: int) -> None:
@@ -103,16 +139,46 @@ def show_sweep_run(run: SweepRun, done: int, total: int) -> None:
 def print_sweep(sweep: "Sweep") -> None:
     if sweep.runs:
         names = list(sweep.runs[0].point)
-        table = _table(names, "Runs", *SWEEP_HEADINGS.values())
+        table = _table(names, "Runs", "Evaluations", *SWEEP_HEADINGS.values())
         for row in sweep.summary:
             scores = (
                 f"{row[score]:.1f}" + (f" ± {row[f'{score}_sd']:.1f}" if row["runs"] > 1 else "")
                 for score in SWEEP_HEADINGS
             )
-            table.add_row(*(printable(str(row[name])) for name in names), str(row["runs"]), *scores)
+            table.add_row(
+                *(printable(str(row[name])) for name in names),
+                str(row["runs"]),
+                f"{row['evaluations_made']:,}",
+                *scores,
+            )
         out.print(table)
-    written = "results.csv, summary.csv and the plots" if sweep.runs else ""
-    end_command("sweep", sweep.folder, written, interrupted=sweep.missing > 0)
+        print_differences(sweep.differences)
+    written = "the tables and plots" if sweep.runs else ""
+    end_command(sweep.record, sweep.folder, written, interrupted=sweep.missing > 0)
+
+
+def print_differences(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Show the first paired differences of a sweep."""
+
+    def interval(row: Mapping[str, Any], score: str) -> str:
+        if row[score] is None:
+            return ""
+        return f"{row[score]:+.1f}" + (
+            f" ± {row[f'{score}_high'] - row[score]:.1f}" if row["pairs"] > 1 else ""
+        )
+
+    if rows:
+        table = _table(["Difference"], *SWEEP_HEADINGS.values())
+        for row in rows[:DIFFERENCES_SHOWN]:
+            text = f"{row['setting']}: {row['value']} - {row['against']}" + f", at {row['at']}" * bool(
+                row["at"]
+            )
+            table.add_row(printable(text), *(interval(row, score) for score in SWEEP_HEADINGS))
+        out.print(table)
+        out.print(
+            "Differences are paired by seed and fold, with 95% intervals: one that spans 0 may be chance. "
+            f"differences.csv has all {len(rows):,}."
+        )
 
 
 def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) -> None:
@@ -121,7 +187,7 @@ def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) 
         text = row.sentence if record["command"] == "discover" else f"{row.name}: {row.sentence}"
         table.add_row(printable(text), f"{row.weight:+.2f}", f"{row.share:.1%}", f"{row.worth:.2f}")
     out.print(table)
-    out.print(f"Worth is the {FITNESS_NAMES[record['fitness']]} that is lost without it.")
+    out.print(printable(f"Worth is the {fitness_name(record['fitness'])} that is lost without it."))
 
 
 def print_scores(scores: Mapping[str, Scores], record: Mapping[str, Any]) -> None:
@@ -134,14 +200,14 @@ def print_scores(scores: Mapping[str, Scores], record: Mapping[str, Any]) -> Non
         out.print(remark)
 
 
-def end_command(command: str, path: Path, written: str, interrupted: bool) -> None:
+def end_command(record: Mapping[str, Any], path: Path, written: str, interrupted: bool) -> None:
     """Say what was written. After Ctrl-C, also say how to resume, and exit with its status."""
     folder = printable(shlex.quote(str(path)))
     if written:
         err.print(f"Wrote {written} in {folder}", soft_wrap=True)
     if interrupted:
-        advice = f"Interrupted. To carry on: evocoref {command} --out {folder} --resume"
-        err.print(advice, style="yellow", soft_wrap=True)
+        command = f"evocoref {record['command']} --out {folder} --resume {as_flags(stored_code(record))}"
+        err.print(printable(f"Interrupted. To carry on: {command.strip()}"), style="yellow", soft_wrap=True)
         raise typer.Exit(130)
 
 

@@ -62,7 +62,7 @@ def print_scores(scores: "Scores") -> None:
         "B3": scores.b3,
         "CEAFe": scores.ceafe,
         "LEA": scores.lea,
-        "Links": scores.links,
+        "Adjacent links": scores.links,
     }
     if scores.names.key_total or scores.names.response_total:  # a graph has no pronoun to name
         metrics["Names"] = scores.names

@@ -63,20 +63,40 @@ class WeightFlags:
     pm: Annotated[float, flag("Search", "The probability that each gene of a child mutates.")] = 0.01
     population: Annotated[int, flag("Search", "How many chromosomes a generation has.")] = 50
     generations: Annotated[int, flag("Search", "The most generations; 100 on graphs.")] = 1000
+    evaluations: Annotated[
+        int, flag("Search", "Stop after scoring this many chromosomes, in place of --generations; 0 never.")
+    ] = 0
+    elite: Annotated[int, flag("Search", "How many of the fittest chromosomes survive unchanged.")] = 1
+    tournament: Annotated[int, flag("Search", "How many chromosomes compete to be a parent.")] = 3
+    restart: Annotated[
+        int | None,
+        flag(
+            "Search",
+            "Replace a population after this many generations without a gain; 0 never. Default: 50 from random weights.",
+        ),
+    ] = None
     fitness: Annotated[
-        str, flag("Search", "f1, accuracy, conll, names, or balanced (the last two); conll on graphs.")
+        str,
+        flag(
+            "Search",
+            "f1, precision, recall, accuracy, conll, lea, names, balanced or FILE:NAME; conll on graphs.",
+        ),
     ] = "f1"
     chromosome: Annotated[
         str | None, flag("Search", "weights, or scales of the fitted weights (for names and balanced).")
     ] = None
-    engine: Annotated[str, flag("Search", "deap, pygad or cma.")] = "deap"
+    engine: Annotated[
+        str, flag("Search", "deap, pygad, cma, nsga2, random, an installed engine or FILE:NAME.")
+    ] = "deap"
     start: Annotated[
         str | None,
         flag("Search", "random (for paper), gradient (for the rest), hand; with --init, refit or init."),
     ] = None
-    selection: Annotated[str, flag("Search", "tournament, roulette or rank.")] = "tournament"
-    crossover: Annotated[str, flag("Search", "one-point, two-point, uniform or blend.")] = "one-point"
-    mutation: Annotated[str, flag("Search", "gaussian or uniform.")] = "gaussian"
+    selection: Annotated[str, flag("Search", "tournament, roulette, rank or FILE:NAME.")] = "tournament"
+    crossover: Annotated[str, flag("Search", "one-point, two-point, uniform, blend or FILE:NAME.")] = (
+        "one-point"
+    )
+    mutation: Annotated[str, flag("Search", "gaussian, uniform or FILE:NAME.")] = "gaussian"
     step: Annotated[float | None, flag("Search", "A mutation's standard deviation. Default: by --start.")] = (
         None
     )

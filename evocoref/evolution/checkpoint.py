@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from evocoref.errors import InputError
 from evocoref.evolution.engines.protocol import State
+from evocoref.evolution.objective import ScoreCache
 from evocoref.evolution.partial_labels import label_coverage
 from evocoref.evolution.records import Generation, Labelled
 from evocoref.evolution.settings import WORKER_SETTINGS, SearchSettings
@@ -21,7 +22,7 @@ from evocoref.runtime.files import DAMAGED_ARCHIVE
 from evocoref.storage.files import atomic_write
 from evocoref.storage.upgrades.checkpoints import CHECKPOINT_FORMAT, upgrade_header
 
-MAY_CHANGE = ("generations", *WORKER_SETTINGS)  # on resuming: no generation depends on them
+MAY_CHANGE = ("generations", "evaluations", *WORKER_SETTINGS)  # on resuming: no generation depends on them
 START_AFRESH = "or run without --resume to start afresh"
 
 
@@ -36,6 +37,8 @@ class SearchProgress:
     chosen_score: float = -math.inf  # its fitness, or its dev score when choosing on dev
     evaluations: int = 0
     seconds: float = 0.0
+    population_best: float | None = None  # the best fitness since the last restart; None if one is due
+    gained_in: int = 0  # the generation that reached it
 
     @property
     def completed(self) -> int:
@@ -49,6 +52,7 @@ class SearchCheckpoint:
     history: list[Generation]
     genes: Sequence[str] | None  # None if they are unknown
     inputs: Mapping[str, Any] | None  # the caller's record of what the data was made from
+    cache: ScoreCache = dataclasses.field(default_factory=dict)  # so that a resumed run counts no repeat
 
     def differences(self, identity: Mapping[str, Any]) -> list[str]:
         return [name for name in identity if self.identity.get(name) != identity[name]]
@@ -60,10 +64,15 @@ class SearchCheckpoint:
             ]
             raise different_run(path, changed)
 
-    def check_generations(self, path: Path, generations: int) -> None:
-        if generations < (last := len(self.history) - 1):
+    def check_limits(self, path: Path, settings: SearchSettings) -> None:
+        """Refuse a limit that the run has already passed."""
+        if settings.generations is not None and settings.generations < (last := len(self.history) - 1):
             raise InputError(
                 path, None, f"this run is at generation {last}. Raise --generations, {START_AFRESH}"
+            )
+        if 0 < settings.evaluations < (made := self.progress.evaluations):
+            raise InputError(
+                path, None, f"this run has made {made} evaluations. Raise --evaluations, {START_AFRESH}"
             )
 
 
@@ -76,9 +85,7 @@ def identify(
     train: Labelled, dev: Labelled | None, space: Space, settings: SearchSettings, choose_on_dev: bool
 ) -> dict[str, Any]:
     """Everything on which a search's result depends. The keys are stored, and appear in error messages."""
-    flags = {
-        f"--{name}": value for name, value in dataclasses.asdict(settings).items() if name not in MAY_CHANGE
-    }
+    flags = {f"--{name}": value for name, value in settings.identity().items() if name not in MAY_CHANGE}
     identity = {
         **flags,
         "the training data or heuristics": fingerprint(train),
@@ -120,11 +127,15 @@ def save(path: Path, checkpoint: SearchCheckpoint) -> None:
         "chosen_in": progress.chosen_in,
         "evaluations": progress.evaluations,
         "seconds": progress.seconds,
+        "population_best": progress.population_best,
+        "gained_in": progress.gained_in,
     }
     arrays: dict[str, Any] = {f"engine_{name}": array for name, array in progress.engine.items()}
     if progress.chosen is not None:
         arrays |= {"chosen": progress.chosen, "merit": progress.chosen_score}
-    rows = np.array(checkpoint.history[: progress.completed], np.float64)  # a missing dev score becomes NaN
+    arrays["cache_keys"] = np.frombuffer(b"".join(checkpoint.cache), "V16")
+    arrays["cache_scores"] = np.array(list(checkpoint.cache.values()))
+    rows = np.array(checkpoint.history[: progress.completed], np.float64)  # None becomes NaN
     with atomic_write(path, "wb") as file:
         np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), history=rows, **arrays)
 
@@ -138,10 +149,8 @@ def read(path: Path, *datasets: Labelled | None) -> SearchCheckpoint:
     try:
         with open(path, "rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays = dict(archive)
-        history = [
-            Generation(int(number), best, mean, worst, None if math.isnan(dev) else dev)
-            for number, best, mean, worst, dev in arrays["history"].tolist()
-        ]
+        history = list(map(_generation, arrays["history"].tolist()))
+        keys, scores = (arrays.get(name, np.zeros(0)).tolist() for name in ("cache_keys", "cache_scores"))
         header = json.loads(arrays["header"].tobytes())
         header = upgrade_header(header, path, history, list(filter(None, datasets)), fingerprint)
         progress = SearchProgress(
@@ -154,12 +163,20 @@ def read(path: Path, *datasets: Labelled | None) -> SearchCheckpoint:
             chosen_score=float(arrays["merit"]) if history else -math.inf,
             evaluations=int(header["evaluations"]),
             seconds=float(header["seconds"]),
+            population_best=header["population_best"],
+            gained_in=int(header["gained_in"]),
         )
-        return SearchCheckpoint(
-            dict(header["identity"]), progress, history, header["genes"], header["inputs"]
-        )
+        cache = dict(zip(keys, map(tuple, scores), strict=True))
+        identity = dict(header["identity"])
+        return SearchCheckpoint(identity, progress, history, header["genes"], header["inputs"], cache)
     except (OSError, ValueError, KeyError, TypeError, AttributeError, *DAMAGED_ARCHIVE) as error:
         raise damaged_checkpoint(path) from error
+
+
+def _generation(row: Sequence[float]) -> Generation:
+    values: list[Any] = [None if math.isnan(value) else value for value in row]
+    found = Generation(int(values[0]), *values[1:])
+    return found if found.evaluations is None else found._replace(evaluations=int(found.evaluations))
 
 
 def damaged_checkpoint(path: Path) -> InputError:

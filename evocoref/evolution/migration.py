@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from evocoref.evolution.backends import open_counter
 from evocoref.evolution.checkpoint import SearchProgress
 from evocoref.evolution.engines import make_engine
+from evocoref.evolution.engines.protocol import objectives_of
 from evocoref.evolution.engines.randomness import seeded
 from evocoref.evolution.fitness import evaluate
 from evocoref.evolution.objective import Objective
@@ -38,8 +39,8 @@ def migrate(
         return progress
     number, engine = progress.latest.generation, make_engine(space, settings)
     default = space.confine(defaults * POINTS)
-    with seeded(settings.seed, number) as generator:
-        population, state = engine.begin(generator)
+    with seeded(settings.seed, number, user_code=bool(settings.user_parts)) as generator:
+        population, state = engine.ask({}, generator)
         chosen = population[0]
         if old_genes is not None:
             places = {gene: place for place, gene in enumerate(old_genes)}
@@ -49,16 +50,21 @@ def migrate(
                 state = state | {"mean": default.astype(float), "step": progress.engine["step"]}
                 for name in ("mean", "variances", "step_path", "path"):
                     state[name] = carry(progress.engine[name], state[name])
-                population, state = engine.propose(state, generator)
-            else:
+                population, state = engine.ask(state, generator)
+            elif "chromosomes" in progress.engine:
                 population = space.confine(carry(progress.engine["chromosomes"], default))
+            else:  # the state of any other engine is unknown, so it starts again beside the best so far
+                population[0] = chosen
 
     local = replace(settings, backend="threads", scheduler=None)  # one generation is not worth a cluster
-    with open_counter(train, (space.lower / POINTS, space.upper / POINTS), local) as counter:
-        objective = Objective(train, counter, settings, space.start)
-        scores, [chosen_fitness] = objective(population), objective(chosen[None])
+    fitnesses = settings.fitness, *objectives_of(engine)
+    with open_counter(train, (space.lower / POINTS, space.upper / POINTS), local, fitnesses) as counter:
+        objective = Objective(train, counter, fitnesses, settings.pull, space.start)
+        columns, chosen_fitness = objective(population), objective(chosen[None])[0, 0]
+    scores = columns[:, 0]
     if settings.engine != "cma":  # CMA would move its mean, as if this were one more generation
-        state = engine.learn(state, population, scores)
+        with seeded(settings.seed, number, 1, user_code=bool(settings.user_parts)):
+            state = engine.tell(state, population, columns[:, 1:] if objectives_of(engine) else scores)
 
     finalists = np.array([chosen, population[scores.argmax()]])
     fitness = np.array([chosen_fitness, scores.max()])
@@ -73,6 +79,8 @@ def migrate(
         chosen_in=number,  # so --patience counts from here
         chosen_score=float(criterion.max()),
         evaluations=progress.evaluations + objective.evaluations,
+        population_best=float(scores.max()),
+        gained_in=number,
     )
 
 

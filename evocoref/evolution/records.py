@@ -31,6 +31,18 @@ class Generation(NamedTuple):
     mean: float
     worst: float
     dev: float | None  # of the best chromosome so far
+    # The next two are None for the generations of an earlier release, and for rules.
+    diversity: float | None = None  # the standard deviation of a gene's weight, averaged over the genes
+    evaluations: int | None = None  # so far
+
+
+class Population(NamedTuple):
+    """The chromosomes that were scored in one generation."""
+
+    generation: int
+    genes: Sequence[str]
+    weights: NDArray  # a row for each chromosome, and a column for each gene
+    fitness: NDArray
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +53,4 @@ class SearchResult:
     evaluations: int  # how many chromosomes were scored, not counting repeats
     search_seconds: float
     interrupted: bool
+    survivors: NDArray | None = None  # the last chromosomes of an engine with several objectives

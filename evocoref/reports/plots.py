@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, Literal
 
 from evocoref.errors import EvocorefError, InputError
@@ -17,31 +17,45 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-# A row is a mapping or an object with generation, best, mean, worst and dev. Only dev may be missing.
+# A row is a mapping or an object with the COLUMNS, and with any of the OPTIONAL_COLUMNS.
 History = Iterable[Any]
 # A rule set: counts of rules and conditions, train and held-out fitness, on the Pareto front, chosen.
 FrontPoint = tuple[int, int, float, float | None, bool, bool]
 
 FITNESS_NAMES = {
-    "f1": "F1 of the chosen links",
+    "f1": "link F1",
+    "precision": "link precision",
+    "recall": "link recall",
+    "lea": "LEA F1",
     "accuracy": "accuracy",
     "conll": "CoNLL F1",
     "names": "names F1",
     "balanced": "mean of names and CoNLL F1",
 }
-COLUMNS = ("generation", "best", "mean", "worst", "dev")
+COLUMNS = ("generation", "best", "mean", "worst")
+OPTIONAL_COLUMNS = ("dev", "diversity", "evaluations")
 COMPARED = ("lang", "heuristics", "engine", "fitness", "population", "pc", "pm", "seed")
 BLUE, ORANGE, GREY = "#2a6fbb", "#c4532d", "#5b6475"
 
 
+def fitness_name(fitness: str) -> str:
+    """Describe a fitness. A user's function goes by its name, without the folders of its file."""
+    return FITNESS_NAMES.get(fitness) or PureWindowsPath(fitness).name
+
+
 def plot_fitness(
-    histories: Mapping[str, History], path: Path, title: str = "", fitness: str = "", dev: bool = True
+    histories: Mapping[str, History],
+    path: Path,
+    title: str = "",
+    fitness: str = "",
+    dev: bool = True,
+    against: str = "generation",
 ) -> None:
     """Draw one run in full, or the best and dev curves of several. The suffix of `path` picks the format.
 
     `dev` says that the held-out documents also chose the model, so their curve is labelled "on dev".
     """
-    save_figure(_figure(histories, title, fitness, dev), path)
+    save_figure(_figure(histories, title, fitness, dev, against), path)
 
 
 def plot_front(points: Sequence[FrontPoint], path: Path, fitness: str, dev: bool) -> None:
@@ -60,22 +74,27 @@ def save_figure(figure: "Figure", path: Path) -> None:
 
 def fitness_svg(history: History, fitness: str = "", dev: bool = True) -> str:
     """Draw one run's curves as SVG to embed in a page."""
-    return _svg(_figure({"": history}, "", fitness, dev))
+    return as_svg(_figure({"": history}, "", fitness, dev))
 
 
 def front_svg(points: Sequence[FrontPoint], fitness: str, dev: bool) -> str:
-    return _svg(_front_figure(points, fitness, dev))
+    return as_svg(_front_figure(points, fitness, dev))
 
 
-def _svg(figure: "Figure") -> str:
+def as_svg(figure: "Figure") -> str:
     file = io.StringIO()
     figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     markup = file.getvalue()
     return markup[markup.index("<svg") :]
 
 
-def plot_runs(folders: Sequence[Path], path: Path, title: str = "") -> None:
-    """Plot run folders, naming each by the settings in which they differ."""
+def plot_runs(folders: Sequence[Path], path: Path, title: str = "", against: str | None = None) -> None:
+    """Plot run folders, naming each by the settings in which they differ.
+
+    By default, runs of different engines or populations are drawn against evaluations.
+    """
+    if against not in (None, "generation", "evaluations"):
+        raise EvocorefError(f"--against must be generation or evaluations, not {against!r}")
     folders = list(dict.fromkeys(folder.parent if folder.is_file() else folder for folder in folders))
     histories = [_read_history(folder / "history.csv") for folder in folders]
     # A run that is still going has no run.json yet.
@@ -85,9 +104,13 @@ def plot_runs(folders: Sequence[Path], path: Path, title: str = "") -> None:
     if len(set(names)) < len(names) or not all(names):
         names = [str(folder) for folder in folders]
     fitness = "" if "fitness" in differing else str(runs[0].get("fitness", ""))
-    plot_fitness(
-        dict(zip(names, histories, strict=True)), path, title, fitness, all(run.get("dev") for run in runs)
-    )
+    uncounted = [f for f, rows in zip(folders, histories, strict=True) if "evaluations" not in rows[-1]]
+    if against == "evaluations" and uncounted:
+        raise InputError(uncounted[0], None, "its history.csv has no evaluations. Leave out --against")
+    unequal = not uncounted and ("engine" in differing or "population" in differing)
+    against = against or ("evaluations" if unequal else "generation")
+    on_dev = all(run.get("dev") for run in runs)
+    plot_fitness(dict(zip(names, histories, strict=True)), path, title, fitness, on_dev, against)
 
 
 def _read_history(path: Path) -> list[dict[str, float]]:
@@ -97,7 +120,7 @@ def _read_history(path: Path) -> list[dict[str, float]]:
     reader = csv.DictReader(read_lines(path))
     try:
         for row in reader:
-            rows.append({key: float(row[key]) for key in COLUMNS if key != "dev" or row.get(key)})
+            rows.append({key: float(row[key]) for key in (*COLUMNS, *filter(row.get, OPTIONAL_COLUMNS))})
     except (KeyError, TypeError, ValueError, csv.Error) as error:
         raise InputError(path, reader.line_num, f"expected numbers under {','.join(COLUMNS)}") from error
     if not rows:
@@ -126,9 +149,9 @@ def series_colour(number: int, count: int) -> Any:
     return colormaps["tab10"](number) if count <= 10 else colormaps["turbo"](number / count)
 
 
-def _axes(title: str, x: str, fitness: str) -> "Axes":
-    axes = new_figure(8, 4.2).subplots()
-    axes.set(xlabel=x, ylabel=escape_label(f"Fitness: {FITNESS_NAMES.get(fitness, fitness)}".rstrip(": ")))
+def _axes(title: str, x: str, fitness: str, axes: "Axes | None" = None) -> "Axes":
+    axes = axes or new_figure(8, 4.2).subplots()
+    axes.set(xlabel=x, ylabel=escape_label(f"Fitness: {fitness_name(fitness)}".rstrip(": ")))
     axes.set_title(escape_label(title), loc="left")
     style_axes(axes, "y")
     return axes
@@ -140,20 +163,39 @@ def _with_legend(axes: "Axes", size: str | None = None) -> "Figure":
     return figure
 
 
-def _figure(histories: Mapping[str, History], title: str, fitness: str, dev: bool) -> "Figure":
+def _figure(
+    histories: Mapping[str, History], title: str, fitness: str, dev: bool, against: str = "generation"
+) -> "Figure":
+    """Draw the fitness and, in smaller panels below it, the diversity and the evaluations."""
     from matplotlib.ticker import MaxNLocator
 
-    axes, other = _axes(title, "Generation", fitness), "on dev" if dev else "held out"
     runs = {name: list(history) for name, history in histories.items()}
+    below = [
+        column
+        for column in ("diversity", "evaluations")
+        if column != against and any(_cell(rows[-1], column) is not None for rows in runs.values())
+    ]
+    figure, heights = new_figure(8, 4.2 + 1.1 * len(below)), [3.3, *[1] * len(below)]
+    panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    top, bottom, other = _axes(title, "", fitness, panels[0]), panels[-1], "on dev" if dev else "held out"
     if len(runs) == 1:
-        _draw_one(axes, next(iter(runs.values())), other)
+        _draw_one(top, next(iter(runs.values())), other, against)
     else:
-        _draw_several(axes, runs, other)
-    if all(map(_climbs_early, runs.values())):
-        _logarithmic(axes)
+        _draw_several(top, runs, other, against)
+    for axes, column in zip(panels[1:], below, strict=True):
+        for number, rows in enumerate(runs.values()):
+            _line(axes, rows, against, column, color=series_colour(number, len(runs)), linewidth=1)
+        axes.set(ylabel=column.capitalize(), ylim=(0, None))
+        style_axes(axes, "y")
+    bottom.set_xlabel(against.capitalize())
+    if against == "evaluations":
+        bottom.set(xscale="log", xlabel="Evaluations, on a logarithmic scale")
+    elif all(map(_climbs_early, runs.values())):
+        _logarithmic(bottom)
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    return _with_legend(axes, "small" if len(runs) > 12 else None)
+        bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    figure.align_ylabels()
+    return _with_legend(top, "small" if len(runs) > 12 else None)
 
 
 def _climbs_early(rows: list[Any]) -> bool:
@@ -187,26 +229,26 @@ def _front_figure(points: Sequence[FrontPoint], fitness: str, dev: bool) -> "Fig
     return _with_legend(axes)
 
 
-def _draw_one(axes: "Axes", rows: list[Any], other: str) -> None:
+def _draw_one(axes: "Axes", rows: list[Any], other: str, x: str) -> None:
     """Draw a run's best, mean and dev curves. The worst is left out, since it would flatten the others."""
-    _line(axes, rows, "best", label="best, on train", color=BLUE, linewidth=2, zorder=4)
+    _line(axes, rows, x, "best", label="best, on train", color=BLUE, linewidth=2, zorder=4)
     if any(_cell(row, "mean") != _cell(row, "best") for row in rows):
-        _line(axes, rows, "mean", label="mean, on train", color="#a9b1c0", linewidth=1, zorder=3)
-    _line(axes, rows, "dev", label=f"best, {other}", color=ORANGE, linestyle="--", zorder=5)
+        _line(axes, rows, x, "mean", label="mean, on train", color="#a9b1c0", linewidth=1, zorder=3)
+    _line(axes, rows, x, "dev", label=f"best, {other}", color=ORANGE, linestyle="--", zorder=5)
 
 
-def _draw_several(axes: "Axes", runs: dict[str, list[Any]], other: str) -> None:
+def _draw_several(axes: "Axes", runs: dict[str, list[Any]], other: str, x: str) -> None:
     for number, (name, rows) in enumerate(runs.items()):
         colour = series_colour(number, len(runs))
-        _line(axes, rows, "best", label=escape_label(name), color=colour, linewidth=1.8)
-        _line(axes, rows, "dev", color=colour, linewidth=1, linestyle="--", alpha=0.7)
+        _line(axes, rows, x, "best", label=escape_label(name), color=colour, linewidth=1.8)
+        _line(axes, rows, x, "dev", color=colour, linewidth=1, linestyle="--", alpha=0.7)
     if len(axes.lines) > len(runs):
         axes.plot([], [], color=GREY, linewidth=1, linestyle="--", label=other)
 
 
-def _line(axes: "Axes", rows: list[Any], column: str, **style: Any) -> None:
-    cells = ((_cell(row, "generation"), _cell(row, column)) for row in rows)
-    if points := [(float(x), float(y)) for x, y in cells if y not in (None, "")]:
+def _line(axes: "Axes", rows: list[Any], against: str, column: str, **style: Any) -> None:
+    cells = ((_cell(row, against), _cell(row, column)) for row in rows)
+    if points := [(float(x), float(y)) for x, y in cells if x is not None and y not in (None, "")]:
         axes.plot(*zip(*points, strict=True), marker="o" if len(points) == 1 else "", **style)
 
 

@@ -10,9 +10,10 @@ from markupsafe import Markup
 
 from evocoref.reports.breakdown import ERRORS, Breakdown
 from evocoref.reports.pages import template, without_folders
-from evocoref.reports.plots import FITNESS_NAMES, FrontPoint, History, fitness_svg, front_svg
+from evocoref.reports.plots import FrontPoint, History, as_svg, fitness_name, fitness_svg, front_svg
 from evocoref.reports.rule_rows import RuleRow
-from evocoref.reports.run_summary import ROWS, remarks, scored_on
+from evocoref.reports.run_summary import ROWS, STAGES, remarks, scored_on
+from evocoref.reports.trade_off import TradeOff, trade_off_figure
 from evocoref.scoring import Scores
 from evocoref.storage.files import atomic_write
 
@@ -31,13 +32,12 @@ HEADLINE = (
     "conditions",
 )
 ERROR_GROUPS = 12
-GENES_SHOWN = 25  # of each heuristic
 
 
 class Gene(NamedTuple):
     name: str
-    weight: float
-    baseline: float | None
+    weight: float  # in the saved model
+    stages: list[float]
 
 
 class HeuristicGenes(NamedTuple):
@@ -45,6 +45,7 @@ class HeuristicGenes(NamedTuple):
 
     name: str
     description: str
+    worth: float | None
     genes: list[Gene]
 
 
@@ -56,30 +57,38 @@ def write_run_page(
     scores: Mapping[str, Scores],
     breakdown: Breakdown | None,
     weights: Mapping[str, float] | None = None,
-    baseline: Mapping[str, float] | None = None,
+    stages: Mapping[str, Mapping[str, float]] = {},
+    worth: Mapping[str, float] = {},
     descriptions: Mapping[str, str] | None = None,
     in_words: Callable[[str], str] | None = None,
     rules: Sequence[RuleRow] = (),
     front: Sequence[FrontPoint] = (),
+    trade_offs: Sequence[TradeOff] = (),
 ) -> None:
-    """Write the report. `baseline` holds the starting weights, and `rules` the found or added rules."""
-    breakdown, weights, baseline = breakdown or Breakdown(), weights or {}, baseline or {}
+    """Write the report.
+
+    `stages` has the weights after each stage of training, `worth` the fitness that is lost without each
+    heuristic, and `rules` the found or added rules.
+    """
+    breakdown, weights = breakdown or Breakdown(), weights or {}
     history, fitness, dev = list(history), str(run.get("fitness", "")), bool(run.get("dev"))
     done = dict(run) if front or not history else dict(run) | {"generations": len(history) - 1}
     page = template("run.html").generate(
-        headline={key.removesuffix("_found"): done[key] for key in HEADLINE if key in done},
+        headline={key.removesuffix("_found"): _setting(done[key]) for key in HEADLINE if key in done},
         settings={key: _setting(value) for key, value in run.items() if key != "scheduler"},
         curves=Markup(fitness_svg(history, fitness, dev)) if history else "",
         front=Markup(front_svg(front, fitness, dev)) if front else "",
-        fitness=FITNESS_NAMES.get(fitness, fitness),
+        trade_offs=trade_offs,
+        trade_off_plot=Markup(as_svg(trade_off_figure(trade_offs, dev))) if trade_offs else "",
+        fitness=fitness_name(fitness),
         scores={ROWS.get(name, name): row for name, row in scores.items()},
         scored_on=scored_on(run),
         remarks=remarks(run, scores),
         rules=rules,
         in_words=in_words or (lambda gene: ""),
-        families=_families(weights, baseline, descriptions or {}),
-        scale=max(map(abs, [*weights.values(), *baseline.values()]), default=0) or 1,
-        genes_shown=GENES_SHOWN,
+        stages=[STAGES[name] for name in stages],
+        families=_families(weights, stages, worth, descriptions or {}),
+        scale=max((abs(w) for stage in (weights, *stages.values()) for w in stage.values()), default=0) or 1,
         kinds=breakdown.kinds,
         errors=list(breakdown.errors.items())[:ERROR_GROUPS],
         error_names=ERRORS,
@@ -106,12 +115,18 @@ def _without_paths(value: Any) -> Any:
 
 
 def _families(
-    weights: Mapping[str, float], baseline: Mapping[str, float], descriptions: Mapping[str, str]
+    weights: Mapping[str, float],
+    stages: Mapping[str, Mapping[str, float]],
+    worth: Mapping[str, float],
+    descriptions: Mapping[str, str],
 ) -> list[HeuristicGenes]:
+    """Group the genes by heuristic, with the one that is worth most first."""
     grouped = defaultdict(list)
-    for gene, weight in weights.items():
-        grouped[gene.partition("[")[0]].append(Gene(gene, weight, baseline.get(gene)))
+    for gene, weight in sorted(weights.items(), key=lambda item: -abs(item[1])):
+        grouped[gene.partition("[")[0]].append(
+            Gene(gene, weight, [s.get(gene, 0.0) for s in stages.values()])
+        )
+    names = sorted(grouped, key=lambda name: -worth.get(name, 0))
     return [
-        HeuristicGenes(name, descriptions.get(name, ""), sorted(genes, key=lambda gene: -abs(gene.weight)))
-        for name, genes in grouped.items()
+        HeuristicGenes(name, descriptions.get(name, ""), worth.get(name), grouped[name]) for name in names
     ]

@@ -12,6 +12,8 @@ ROWS = {
     "evolved": "Evolved weights",
     "rules": "With the rules",
 }
+# The same stages, as the headings of columns of weights.
+STAGES = {"hand": "Hand", "init": "Init", "start": "Fitted", "evolved": "Evolved", "final": "Refitted"}
 
 
 def scored_on(run: Mapping[str, Any]) -> str:
@@ -31,7 +33,10 @@ def remarks(run: Mapping[str, Any], scores: Mapping[str, Scores]) -> list[str]:
             *(round(g, 1) + 0 for g in gains)
         )
         found.append(f"Against the {ROWS.get(name, name).lower()}, evolution gave {figures}.")
-    if run.get("dev"):
+    if run.get("saved") == "start":
+        found.append("Evolution did worse on these documents, so the gradient fit is the saved model.")
+    compared = "saved" in run and "start" in scores and run.get("held_out_documents") and not run.get("take")
+    if run.get("dev") or compared:
         found.append("These documents also chose the model, so unseen ones may score lower.")
     elif run.get("train_documents") and not run.get("held_out_documents"):
         found.append("The model was trained on these documents, so these scores are too high.")

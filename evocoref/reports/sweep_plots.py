@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocoref.reports.plots import (
-    FITNESS_NAMES,
     GREY,
     escape_label,
+    fitness_name,
     new_figure,
     save_figure,
     series_colour,
@@ -77,28 +77,38 @@ def plot_setting(runs: Sequence[SweepRun], name: str, path: Path) -> None:
 
 
 def plot_curves(runs: Sequence[SweepRun], path: Path) -> None:
-    """Plot the best fitness by generation, for each point of the grid."""
+    """Plot the best fitness of each point of the grid: by evaluations under a budget, else by generation."""
+    budgeted = all(run.budget_curve for run in runs)
     figure = new_figure(9, 4.6)
     axes = figure.subplots()
     series = _series(runs, list(runs[0].point))
     for number, (label, group) in enumerate(series.items()):
-        generations = sorted({generation for run in group for generation, _ in run.curve})
-        curves = np.array([_best_so_far(run, generations) for run in group])
+        steps = [run.budget_curve if budgeted and run.budget_curve else run.curve for run in group]
+        first = max(curve[0][0] for curve in steps)
+        places = sorted({place for curve in steps for place, _ in curve if place >= first})
+        curves = np.array([_best_so_far(curve, places) for curve in steps])
         mean, deviation = np.array(list(map(mean_and_deviation, curves.T.tolist()))).T
         colour = series_colour(number, len(series))
-        axes.plot(generations, mean, color=colour, label=label, marker="o" if len(mean) == 1 else "")
-        axes.fill_between(generations, mean - deviation, mean + deviation, color=colour, alpha=0.15, lw=0)
-    fitnesses = {FITNESS_NAMES[run.fitness] for run in runs}
-    axes.set(xlabel="Generation", ylabel=f"Best training fitness: {' or '.join(sorted(fitnesses))}")
-    axes.locator_params("x", integer=True, min_n_ticks=1)
+        marker = "o" if len(mean) == 1 else ""
+        axes.plot(places, mean, color=colour, label=label, marker=marker, drawstyle="steps-post")
+        axes.fill_between(
+            places, mean - deviation, mean + deviation, color=colour, alpha=0.15, lw=0, step="post"
+        )
+    fitnesses = {fitness_name(run.fitness) for run in runs}
+    axes.set_ylabel(escape_label(f"Best training fitness: {' or '.join(sorted(fitnesses))}"))
+    if budgeted:
+        axes.set(xscale="log", xlabel="Evaluations, on a logarithmic scale")
+    else:
+        axes.set_xlabel("Generation")
+        axes.locator_params("x", integer=True, min_n_ticks=1)
     style_axes(axes, "y")
     _save(figure, runs, len(series), path)
 
 
-def _best_so_far(run: SweepRun, generations: Sequence[int]) -> NDArray:
-    """Return a run's best fitness at each generation. A run that stopped early keeps its last value."""
-    known, best = np.array(run.curve).T
-    return best[np.searchsorted(known, generations, side="right") - 1]
+def _best_so_far(curve: Sequence[tuple[int, float]], places: Sequence[int]) -> NDArray:
+    """Return a curve's value at each place. A run that stopped early keeps its last value."""
+    known, best = np.array(curve).T
+    return best[np.searchsorted(known, places, side="right") - 1]
 
 
 def _pairing_key(run: SweepRun) -> tuple:

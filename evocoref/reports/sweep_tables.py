@@ -1,8 +1,9 @@
-"""The runs of a sweep, and two tables: one with a row per run, and one with a row per grid point."""
+"""The runs of a sweep, and its tables: of the runs, of the grid's points, and of their differences."""
 
 import csv
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ class SweepRun(NamedTuple):
     evaluations: int
     search_seconds: float
     curve: list[tuple[int, float]]  # the best fitness so far, at each generation that raised it and the last
+    budget_curve: list[tuple[int, float]] | None = None  # the same by evaluations, if the run had a budget
 
 
 def grouped(runs: Iterable[SweepRun], names: Sequence[str]) -> dict[tuple, list[SweepRun]]:
@@ -52,19 +54,64 @@ def summarise(runs: Sequence[SweepRun]) -> list[dict[str, Any]]:
         for score in SCORES:
             mean, deviation = mean_and_deviation([getattr(run, score) for run in group])
             row |= {score: round(mean, 3), f"{score}_sd": round(deviation, 3) if len(group) > 1 else None}
-        rows.append(row)
+        rows.append(row | {"evaluations_made": round(statistics.fmean(run.evaluations for run in group))})
     return rows
+
+
+def paired_differences(runs: Sequence[SweepRun]) -> list[dict[str, Any]]:
+    """Compare each two points that differ in one setting, on the seeds and folds that both have run.
+
+    A row has each score's mean difference, `value` minus `against`, and its 95% interval (`f1_low` and
+    `f1_high`). A heuristic that is switched off is compared only with the full set.
+    """
+    rows, names = [], list(runs[0].point)
+    for name in names:
+        others = [other for other in names if other != name]
+        for fixed, group in grouped(runs, others).items():
+            by_value = {
+                value: {(run.seed, run.fold): run for run in same}
+                for (value,), same in grouped(group, [name]).items()
+            }
+            values = sorted(by_value, key=lambda value: value != NOTHING)
+            for against, value in combinations(values, 2):
+                first, second = by_value[against], by_value[value]
+                pairs = [(first[split], second[split]) for split in first if split in second]
+                if pairs and (name != "without" or against == NOTHING):
+                    at = ", ".join(f"{other} {setting}" for other, setting in zip(others, fixed, strict=True))
+                    row = {"setting": name, "value": value, "against": against, "at": at, "pairs": len(pairs)}
+                    rows.append(row | _intervals(pairs))
+    return rows
+
+
+def _intervals(pairs: Sequence[tuple[SweepRun, SweepRun]]) -> dict[str, float | None]:
+    """Each score's mean difference, with Student's t interval if there are several pairs."""
+    from scipy.special import stdtrit
+
+    row: dict[str, float | None] = {}
+    for score in SCORES:
+        mean, deviation = mean_and_deviation([getattr(b, score) - getattr(a, score) for a, b in pairs])
+        reach = float(stdtrit(len(pairs) - 1, 0.975)) * deviation / len(pairs) ** 0.5
+        # Training scores under two fitnesses are on different scales.
+        comparable = score != "train" or pairs[0][0].fitness == pairs[0][1].fitness
+        row[score] = round(mean, 3) if comparable else None
+        for end, bound in (("low", mean - reach), ("high", mean + reach)):
+            row[f"{score}_{end}"] = round(bound, 3) if comparable and len(pairs) > 1 else None
+    return row
 
 
 def write_tables(runs: Sequence[SweepRun], folder: Path) -> None:
     rows = [
-        run.point
+        {"budget" if name == "evaluations" else name: value for name, value in run.point.items()}
         | {"seed": run.seed, "fold": run.fold}
         | {name: round(getattr(run, name), 3) for name in SCORES + COUNTS}
         for run in runs
     ]
     _write_csv(rows, folder / "results.csv")
     _write_csv(summarise(runs), folder / "summary.csv")
+    if differences := paired_differences(runs):
+        _write_csv(differences, folder / "differences.csv")
+    else:
+        (folder / "differences.csv").unlink(missing_ok=True)  # left by an earlier grid
 
 
 def _write_csv(rows: Sequence[Mapping[str, Any]], path: Path) -> None:

@@ -97,7 +97,7 @@ def _warn_of_unweighted_heuristics(model: Model, settings: ResolverSettings) -> 
     read_by_rules = (parts[1] for parts in features if parts[0] == "own")  # the prefix of a user's heuristic
     used = {*map(heuristic_of, model.weights), *settings.off, *read_by_rules}
     for path in settings.add:
-        if unused := [h.name for h in registry.heuristics_in_file(path) if h.name not in used]:
+        if unused := [h.name for h in registry.added_heuristics(path) if h.name not in used]:
             warn_once(
                 f"{path}: the model has no weight for {', '.join(unused)}, so it casts no vote. "
                 "To give it one: evocoref evolve LABELS --init MODEL --add FILE"

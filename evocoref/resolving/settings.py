@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from evocoref.model import find_model
+from evocoref.registry import as_added
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
+from evocoref.runtime.user_code import UserPart
 
 KINDS = ("plain", "rules", "hybrid", "large")
 DEFAULT_KIND = "hybrid"
@@ -22,7 +24,7 @@ class ResolverSettings:
     parser: str = "spacy"
     reparse: bool = False
     slang: Path | None = None
-    add: tuple[Path, ...] = ()
+    add: tuple[Path | UserPart, ...] = ()
     off: tuple[str, ...] = ()
     graphs: tuple[Path, ...] = ()
     min_confidence: float = MIN_CONFIDENCE
@@ -35,7 +37,7 @@ class ResolverSettings:
         return replace(
             given,
             slang=Path(given.slang) if given.slang else None,
-            add=tuple(map(Path, _as_tuple(given.add))),
+            add=as_added(given.add),
             off=_as_tuple(given.off),
             graphs=tuple(map(Path, _as_tuple(given.graphs))),
             min_confidence=checked_confidence(given.min_confidence, MIN_CONFIDENCE),
@@ -45,7 +47,7 @@ class ResolverSettings:
     @property
     def files(self) -> list[Path]:
         """The files and folders that are read when a model is loaded."""
-        return [path for path in (self.model, self.slang, *self.add, *self.graphs) if path]
+        return [path for path in (self.model, self.slang, *self.add, *self.graphs) if isinstance(path, Path)]
 
     def for_other_languages(self) -> "ResolverSettings":
         """Return these settings without the files and names that fit only the user's chosen language."""

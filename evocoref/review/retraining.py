@@ -62,7 +62,7 @@ def _retrain(linker: VoteLinker, gold: list[Document], labels: Path) -> Record:
             {"train_documents": len(gold), "answers": answers, "final_fit": found.evaluation.held_out},
             breakdown=None,  # its examples would put the export's text in a folder that users pass around
             weights=found.model.weights,
-            baseline=old.weights,
+            stages={"init": old.weights, "start": found.model.weights},
         )
     moves = {gene: weight - old.weights.get(gene, 0.0) for gene, weight in found.model.weights.items()}
     moved = sorted((gene for gene in moves if round(moves[gene], 3)), key=lambda gene: -abs(moves[gene]))

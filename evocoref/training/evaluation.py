@@ -40,18 +40,27 @@ class Evaluation:
 def evaluate_models(folds: Sequence[ModelsToScore], trained_name: str, held_out: bool) -> Evaluation:
     """Score each model over all the folds. Only held-out documents calibrate the trained one."""
     gold = [document for fold in folds for document in fold.gold]
-    resolved: dict[str, list[Document]] = defaultdict(list)
+    results: dict[str, list[Resolution]] = defaultdict(list)
     for fold in folds:
-        for name, linker in fold.baselines.items():
-            resolved[name] += [result.document for result in _resolve(linker, fold.gold)]
-    resolutions = [result for fold in folds for result in _resolve(fold.trained, fold.gold)]
-    resolved[trained_name] = [result.document for result in resolutions]
-    scores = {name: scoring.score(zip(gold, found, strict=True)) for name, found in resolved.items() if found}
+        for name, linker in {**fold.baselines, trained_name: fold.trained}.items():
+            results[name] += _resolve(linker, fold.gold)
+    resolutions = results[trained_name]
+    resolved = defaultdict(list, {name: [r.document for r in found] for name, found in results.items()})
+    scores = {name: _scores(gold, found) for name, found in results.items() if found}
     fitted = {}
     if held_out:
         outcomes = [example for fold in folds for example in examples(fold.trained, fold.gold)]
         fitted = calibration.fit(outcomes, folds[0].trained.calibration)
     return Evaluation(gold, held_out, resolved, scores, resolutions, fitted)
+
+
+def _scores(gold: Sequence[Document], resolutions: Sequence[Resolution]) -> scoring.Scores:
+    """Score resolutions. Their links are the chosen ones, as in the fitness, and not a chain's neighbours."""
+    scores = scoring.score((key, found.document) for key, found in zip(gold, resolutions, strict=True))
+    scores.links = scoring.Metric()
+    for kind in by_kind(zip(gold, resolutions, strict=True)).kinds.values():
+        scores.links.add((kind.found, kind.key_total), (kind.right, kind.response_total))
+    return scores
 
 
 def _resolve(linker: VoteLinker, documents: Sequence[Document]) -> list[Resolution]:

@@ -23,9 +23,10 @@ MODEL, RUN, SWEEP = "model.json", "run.json", "sweep.json"
 HISTORY, PLOT, REPORT = "history.csv", "fitness.png", "report.html"
 CHECKPOINT, RULES_CHECKPOINT = "checkpoint.npz", "checkpoint.json"
 RULE_FILE, FRONT, FRONT_PLOT = "rules.txt", "front", "front.png"
+FRONT_TABLE = "front.csv"
 _RULE_FILES = RULE_FILE, f"{FRONT}/*-conditions.txt"
 _OUTPUTS = (
-    *(MODEL, RUN, SWEEP, HISTORY, PLOT, REPORT, CHECKPOINT, RULES_CHECKPOINT, FRONT_PLOT),
+    *(MODEL, RUN, SWEEP, HISTORY, PLOT, REPORT, CHECKPOINT, RULES_CHECKPOINT, FRONT_PLOT, FRONT_TABLE),
     *(*_RULE_FILES, "*network*.safetensors"),
 )
 _LIBRARIES = ("evocoref", "deap", "pygad", "igraph", "numba", "numpy", "scipy", "spacy")
@@ -111,12 +112,15 @@ def new_folder(stem: str) -> Path:
 
 
 def write_history(folder: Path, history: Sequence[Generation]) -> None:
-    with atomic_write(folder / HISTORY) as file:
+    write_table(folder / HISTORY, history)
+
+
+def write_table(path: Path, rows: Sequence[Any]) -> None:
+    """Write named tuples as CSV."""
+    with atomic_write(path) as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(Generation._fields)
-        writer.writerows(
-            [number, *("" if x is None else f"{x:.4f}" for x in rest)] for number, *rest in history
-        )
+        writer.writerow(rows[0]._fields)
+        writer.writerows([f"{x:.4f}" if isinstance(x, float) else x for x in row] for row in rows)
 
 
 def write_rule_file(model: Model, votes: VoteSet, path: Path, base: str) -> None:

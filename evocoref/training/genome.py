@@ -23,11 +23,10 @@ class Genome:
     start: NDArray | None
 
     def search(self, settings: SearchSettings, **options: Any) -> SearchResult:
-        """Run `evolution.search`, and convert the chosen chromosome to the model's weights."""
+        """Run `evolution.search`. Its result is a chromosome, which `weights` converts to the model's."""
         from evocoref.evolution import search
 
-        result = search(self.train, *self.bounds, settings, start=self.start, dev=self.held_out, **options)
-        return replace(result, weights=self.weights(result.weights))
+        return search(self.train, *self.bounds, settings, start=self.start, dev=self.held_out, **options)
 
     def weights(self, chromosome: NDArray) -> NDArray:
         return chromosome

@@ -19,6 +19,7 @@ from evocoref.resolving.linker import VoteLinker
 from evocoref.runtime.guards import sole_writer
 from evocoref.training import folder as files
 from evocoref.training.evaluation import Evaluation
+from evocoref.training.parts import check_given_again
 
 
 @dataclass
@@ -109,6 +110,12 @@ def open_run(
     with sole_writer(folder):
         if folder and resume:
             record = files.read_record_to_resume(folder, command)
+            check_given_again(folder, record, given)
+            record.pop("evaluations", None)  # that is how many were made
+            if record["budget"] is not None:
+                record["evaluations"] = record["budget"]
+            if "evaluations" in given and (given["evaluations"] or record.get("generations") is None):
+                record.pop("generations", None)  # a new budget replaces the old limit
             if "backend" in given:
                 record["scheduler"] = None  # it belongs to the old backend
             settings = {name: record[name] for name in names if name in record} | settings

@@ -31,6 +31,8 @@ from evocoref.voting.heuristics import heuristic_of
 
 DEFAULT_SET = "paper"
 SCALES_SEARCH: Mapping[str, Any] = {"pm": 0.1, "generations": 100}  # for a hundred genes, not thousands
+# From random weights, a population settles on a local optimum: see experiments/stalling.py.
+RESTART, RESTARTING_ENGINES = 50, ("deap", "pygad", "cma")
 
 Caster = Callable[[Sequence[Document], Voter], Labelled]  # gives the ballots and answers of some documents
 
@@ -77,6 +79,11 @@ class Plan(Setup):
     @property
     def chooses_on_dev(self) -> bool:
         return bool(self.settings.dev) and self.held_out is not None
+
+    @property
+    def scored_data(self) -> Labelled | None:
+        """The votes on the documents that the run is scored on, or None if those have no labels."""
+        return self.held_out if self.held_out_documents else self.train
 
     def baseline(self) -> NDArray:
         """The weights of `init`, and the hand weights for heuristics that it lacks."""
@@ -191,15 +198,19 @@ def with_defaults(
     by_names = given_search.get("fitness") in BY_NAMES
     chromosome = settings.chromosome or ("scales" if by_names and start != "random" else "weights")
     defaults = {"pull": ADAPTING_PULL if start in FROM_INIT else 0.0, **votes.search}
-    search = SearchSettings(
-        **{**defaults, **(SCALES_SEARCH if chromosome == "scales" else {}), **given_search}
-    )
+    if chromosome == "scales":
+        defaults |= SCALES_SEARCH
+    if start == "random" and given_search.get("engine", "deap") in RESTARTING_ENGINES:
+        defaults["restart"] = RESTART
+    if given_search.get("evaluations"):
+        defaults["generations"] = None
+    search = SearchSettings(**{**defaults, **given_search})
     return replace(settings, start=start, chromosome=chromosome), search
 
 
 def _votes_and_init(name: str, settings: RunSettings, inputs: RunInputs) -> tuple[VoteSet, Model | None]:
     """The vote set of that name, and the model of --init if its weights are for that set."""
-    add, init = list(map(Path, settings.add)), inputs.init
+    add, init = registry.as_added(settings.add), inputs.init
     rules = init.rules if init and init.heuristics == name else None
     votes = registry.vote_set(inputs.language, name, add, settings.off, rules)
     if init and init.heuristics != name:

@@ -15,6 +15,7 @@ from evocoref.evolution.space import Space
 from evocoref.formats import ReadOptions
 from evocoref.formats.inputs import list_files
 from evocoref.model import find_model
+from evocoref.runtime.user_code import UserPart, file_of
 from evocoref.storage.upgrades.checkpoints import with_genes_and_inputs
 from evocoref.training.caches.parses import content_key
 from evocoref.training.corpus import labelled
@@ -32,6 +33,7 @@ def describe_inputs(plan: Plan, options: ReadOptions) -> dict[str, Any]:
     inputs["weight"] = [split_weight(given)[1] for given in plan.settings.weight]
     for name, paths in _user_files(plan).items():
         inputs[name] = [_digest(path, plan) for path in paths]
+    inputs["add"] += [given for given in plan.settings.add if isinstance(given, UserPart)]
     return json.loads(json.dumps(inputs))
 
 
@@ -60,7 +62,7 @@ def migrate_checkpoint(path: Path, plan: Plan, genome: Genome, inputs: Mapping[s
     # Compare only the settings that both releases have.
     if stored.inputs is None or any(stored.inputs.get(name, now) != now for name, now in inputs.items()):
         return
-    stored.check_generations(path, plan.search.generations)
+    stored.check_limits(path, plan.search)
 
     if stored.progress.chosen is None:
         outcome = "It had finished no generation, so it starts again"
@@ -100,9 +102,8 @@ def _earlier_plans(plan: Plan) -> list[Plan]:
 def _user_files(plan: Plan) -> dict[str, list[Path]]:
     """The user's files by setting. Bundled corpora and shipped models are left out: releases change them."""
     settings = plan.settings
-    files = {
-        name: list_files(getattr(settings, name)) for name in ("corpus", "dev", "add", "graphs", "partial")
-    }
+    files = {name: list_files(getattr(settings, name)) for name in ("corpus", "dev", "graphs", "partial")}
+    files["add"] = [file_of(given) for given in settings.add if not isinstance(given, UserPart)]
     files["slang"] = [Path(settings.slang)] if settings.slang else []
     if settings.init and settings.init not in plan.voter.language.models:
         model = find_model(settings.init)

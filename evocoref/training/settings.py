@@ -7,15 +7,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from evocoref import registry
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings
+from evocoref.runtime.user_code import UserPart
+from evocoref.training.parts import load_part
 
 Corpus = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 FROM_INIT = ("init", "refit")
 STARTS = ("random", "hand", "gradient", *FROM_INIT)
 CHROMOSOMES = ("weights", "scales")
-_LISTS = ("corpus", "dev", "add", "off", "graphs", "partial", "weight")
+_LISTS = ("corpus", "dev", "off", "graphs", "partial", "weight")
 _PATHS = ("corpus", "dev", "add", "slang", "graphs", "partial", "weight")
 
 
@@ -71,12 +74,16 @@ def split_settings(given: Mapping[str, Any]) -> tuple[RunSettings, dict[str, Any
     run: dict[str, Any] = {}
     search = {}
     for name, value in given.items():
-        if name in _LISTS:
+        if name == "add":
+            run[name] = tuple(
+                a if isinstance(a, UserPart) else str(a) for a in registry.as_added(value or ())
+            )
+        elif name in _LISTS:
             run[name] = tuple(map(str, [value] if isinstance(value, str | PathLike) else value or ()))
         elif name in _RUN_NAMES:
             run[name] = str(value) if isinstance(value, PathLike) else value
         else:
-            search[name] = value
+            search[name] = load_part(name, value)
     SearchSettings(**search)
     return RunSettings(**run), search
 
@@ -84,6 +91,7 @@ def split_settings(given: Mapping[str, Any]) -> tuple[RunSettings, dict[str, Any
 def settings_record(run: RunSettings, search: SearchSettings) -> dict[str, Any]:
     """The settings as run.json stores them. Paths are absolute, so that a run resumes from any folder."""
     record = asdict(run) | asdict(search)
+    record["budget"] = record.pop("evaluations")  # there, `evaluations` is how many were made
     for name in _PATHS:
         if value := record[name]:
             record[name] = _absolute(value) if isinstance(value, str) else list(map(_absolute, value))
@@ -93,4 +101,4 @@ def settings_record(run: RunSettings, search: SearchSettings) -> dict[str, Any]:
 
 
 def _absolute(path: str) -> str:
-    return path if path == "-" else str(Path(path).absolute())
+    return path if path == "-" or isinstance(path, UserPart) else str(Path(path).absolute())

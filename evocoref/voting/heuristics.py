@@ -32,6 +32,7 @@ class Heuristic:
     second_pass: bool = False  # it runs after the other heuristics have built chains: see `chain_of`
     # For each of its votes, the clauses that describe a gene in explanations. See `rules.gene_phrases`.
     phrases: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
+    cacheable: bool = True  # false if its votes may change while its source file does not
 
     def hand_weight(self, gene: str) -> float:
         """A gene's starting weight: `hand`, or the sum of those that `hand` gives the gene's labels."""

@@ -3,9 +3,20 @@
 import importlib
 
 from evocoref.evolution.engines.protocol import Engine
+from evocoref.evolution.engines.user_engine import UserEngine
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
+from evocoref.runtime.user_code import UserPart
+
+
+def new_engine(name: str) -> Engine:
+    """Make the engine that a setting names, without setting it up."""
+    if isinstance(name, UserPart):
+        return UserEngine(name)
+    return importlib.import_module(f"{__name__}.{name}_engine").ENGINE()
 
 
 def make_engine(space: Space, settings: SearchSettings) -> Engine:
-    return importlib.import_module(f"{__name__}.{settings.engine}_engine").ENGINE(space, settings)
+    engine = new_engine(settings.engine)
+    engine.setup(space, settings)
+    return engine

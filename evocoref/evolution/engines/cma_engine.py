@@ -23,7 +23,7 @@ MIN_DEVIATION = 0.3  # genes are integers: with less, rounding would make every 
 
 
 class CmaEngine:
-    def __init__(self, space: Space, settings: SearchSettings) -> None:
+    def setup(self, space: Space, settings: SearchSettings) -> None:
         self.space, self.settings = space, settings
         n, mu = len(space.lower), settings.population // 2  # genes, and parents
         weights = np.log(mu + 0.5) - np.log(np.arange(1, mu + 1))
@@ -38,7 +38,10 @@ class CmaEngine:
         self.c_mu = min(c_mu, 0.9 - self.c_1)
         self.chi_n = np.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n**2))  # the expected length of N(0, I)
 
-    def begin(self, generator: Generator) -> tuple[NDArray, State]:
+    def ask(self, state: State, generator: Generator) -> tuple[NDArray, State]:
+        return self._sample(state, generator) if state else self._begin(generator)
+
+    def _begin(self, generator: Generator) -> tuple[NDArray, State]:
         space = self.space
         step = self.settings.step or (RANDOM_STEP if space.start is None else SEEDED_STEP)
         centre = (space.lower.astype(float) + space.upper) / 2
@@ -49,17 +52,17 @@ class CmaEngine:
             "step_path": np.zeros_like(centre),  # p_sigma
             "path": np.zeros_like(centre),  # p_c
         }
-        chromosomes, state = self.propose(state, generator)
+        chromosomes, state = self._sample(state, generator)
         if space.start is not None:
             chromosomes[0], state["noise"][0] = space.start, 0
         return chromosomes, state
 
-    def propose(self, state: State, generator: Generator) -> tuple[NDArray, State]:
+    def _sample(self, state: State, generator: Generator) -> tuple[NDArray, State]:
         z = generator.standard_normal((self.settings.population, len(state["mean"])), np.float32)
         samples = state["mean"] + state["step"] * np.sqrt(state["variances"]) * z
         return self._reflect(samples), state | {"noise": z}
 
-    def learn(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
+    def tell(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
         # Selection and recombination. `einsum` avoids BLAS, whose sums depend on its number of threads.
         z = state["noise"][np.argsort(-scores, kind="stable")[: len(self.weights)]]
         z_w = np.einsum("i,ij->j", self.weights, z)

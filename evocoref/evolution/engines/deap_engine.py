@@ -1,16 +1,20 @@
-"""The paper's genetic algorithm on DEAP, with the fittest chromosome always kept."""
+"""The paper's genetic algorithm on DEAP, with the fittest chromosomes always kept."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from deap import tools
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evocoref.evolution.engines.genetic import TOURNAMENT_SIZE, Genetic
+from evocoref.evolution.engines import user_operators
+from evocoref.evolution.engines.genetic import Genetic
 from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.engines.randomness import DEAP_RANDOM
+from evocoref.evolution.settings import SearchSettings
+from evocoref.evolution.space import Space
+from evocoref.runtime.user_code import UserPart
 
 
 class Fitness(NamedTuple):
@@ -19,7 +23,9 @@ class Fitness(NamedTuple):
     values: tuple[float]
 
 
-class Individual(NamedTuple):
+class ScoredRow(NamedTuple):
+    """An individual without its genes, which the built-in selections do not read."""
+
     row: int
     fitness: Fitness
 
@@ -41,19 +47,49 @@ class Genes:
 
 
 class DeapEngine(Genetic):
-    def propose(self, state: State, generator: Generator) -> tuple[NDArray, State]:
-        population = [
-            Individual(row, Fitness((score,))) for row, score in enumerate(state["scores"].tolist())
-        ]
-        parents = SELECTIONS[self.settings.selection](population, len(population) - 1)
-        elite = int(state["scores"].argmax())
-        chromosomes = state["chromosomes"][[elite, *(parent.row for parent in parents)]]
-        children = chromosomes[1:]
-        for first, second in zip(children[::2], children[1::2], strict=False):
-            if DEAP_RANDOM.random() < self.settings.pc and len(first) > 1:
-                self._mate(first, second, generator)
-        self.mutate(children, self.settings.pm, generator)
-        return chromosomes, state
+    def setup(self, space: Space, settings: SearchSettings) -> None:
+        super().setup(space, settings)
+        self.user_crossover = self.user_mutation = None
+        if isinstance(settings.crossover, UserPart):
+            self.user_crossover = user_operators.Variation(settings.crossover, "crossover", space)
+        if isinstance(settings.mutation, UserPart):
+            self.user_mutation = user_operators.Variation(
+                settings.mutation, "mutation", space, indpb=settings.pm
+            )
+
+    def breed(self, state: State, generator: Generator) -> NDArray:
+        elite = self.elite(state)
+        parents = self.select(state, self.settings.population - len(elite))
+        chromosomes, scores = state["chromosomes"][[*elite, *parents]], state["scores"][parents]
+        children = chromosomes[len(elite) :]
+        for first in range(0, len(children) - 1, 2):
+            if DEAP_RANDOM.random() < self.settings.pc and children.shape[1] > 1:
+                if self.user_crossover:
+                    pair = slice(first, first + 2)
+                    children[pair] = self.user_crossover(children[pair], scores[pair])
+                else:
+                    self._mate(children[first], children[first + 1], generator)
+        if self.user_mutation:
+            for row in range(len(children)):
+                children[row] = self.user_mutation(children[[row]], scores[[row]])[0]
+        else:
+            self.mutate(children, self.settings.pm, generator)
+        return chromosomes
+
+    def elite(self, state: State) -> list[int]:
+        return np.argsort(-state["scores"], kind="stable")[: self.settings.elite].tolist()
+
+    def select(self, state: State, count: int) -> list[int]:
+        """Return the rows of the parents."""
+        if isinstance(selection := self.settings.selection, UserPart):
+            individuals = user_operators.individuals(state["chromosomes"], state["scores"])
+            return user_operators.select(selection, individuals, count)
+        population = [ScoredRow(row, Fitness((score,))) for row, score in enumerate(state["scores"].tolist())]
+        if selection == "tournament":
+            parents = tools.selTournament(population, count, self.settings.tournament)
+        else:
+            parents = SELECTIONS[selection](population, count)
+        return [parent.row for parent in parents]
 
     def _mate(self, first: NDArray, second: NDArray, generator: Generator) -> None:
         if crossover := POINT_CROSSOVERS.get(self.settings.crossover):
@@ -64,20 +100,16 @@ class DeapEngine(Genetic):
             self.cross_blend(first, second, generator)
 
 
-def _select_by_roulette(population: Sequence[Individual], count: int) -> list[Individual]:
+def _select_by_roulette(population: Sequence[ScoredRow], count: int) -> list[ScoredRow]:
     chosen = tools.selRoulette(population, count)
     return chosen + tools.selRandom(population, count - len(chosen))  # it gives none if all score 0
 
 
-def _select_by_rank(population: Sequence[Individual], count: int) -> list[Individual]:
+def _select_by_rank(population: Sequence[ScoredRow], count: int) -> list[ScoredRow]:
     ranked = tools.selBest(population, len(population))
     return DEAP_RANDOM.choices(ranked, range(len(population), 0, -1), k=count)
 
 
-SELECTIONS: dict[str, Callable[..., list[Individual]]] = {
-    "tournament": partial(tools.selTournament, tournsize=TOURNAMENT_SIZE),
-    "roulette": _select_by_roulette,
-    "rank": _select_by_rank,
-}
+SELECTIONS = {"roulette": _select_by_roulette, "rank": _select_by_rank}
 POINT_CROSSOVERS = {"one-point": tools.cxOnePoint, "two-point": tools.cxTwoPoint}
 ENGINE = DeapEngine

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from evocoref.errors import EvocorefError
 from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
@@ -15,39 +16,47 @@ from evocoref.voting.ballots import POINTS
 
 RANDOM_STEP = 0.3
 SEEDED_STEP = 0.05
-TOURNAMENT_SIZE = 3
 BLEND_ALPHA = 0.5  # how far beyond its parents a blended gene may fall, as a share of their distance
 MIN_FIRST_MUTATIONS = 10  # a seeded chromosome differs from the start in at least this many, on average
 
 
 class Genetic:
-    """The base of the genetic engines. Each adds `propose`, which must keep the fittest chromosome."""
+    """The base of the genetic engines. Each adds `breed`."""
 
-    def __init__(self, space: Space, settings: SearchSettings) -> None:
+    def setup(self, space: Space, settings: SearchSettings) -> None:
         self.space, self.settings = space, settings
         self.step = POINTS * (settings.step or (RANDOM_STEP if space.start is None else SEEDED_STEP))
 
-    def begin(self, generator: Generator) -> tuple[NDArray, State]:
+    def ask(self, state: State, generator: Generator) -> tuple[NDArray, State]:
+        return self.breed(state, generator) if state else self.first_population(generator), state
+
+    def tell(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
+        if self.settings.selection == "roulette" and scores.min() < 0:
+            raise EvocorefError("--selection roulette cannot use a negative fitness. Use tournament or rank")
+        return {"chromosomes": chromosomes, "scores": scores}
+
+    def first_population(self, generator: Generator) -> NDArray:
         space, size = self.space, self.settings.population
         if space.start is None:
-            return generator.integers(space.lower, space.upper, (size, len(space.lower)), np.int16, True), {}
+            return generator.integers(space.lower, space.upper, (size, len(space.lower)), np.int16, True)
         chromosomes = np.tile(space.start, (size, 1))
         self.mutate(
             chromosomes[1:], min(max(self.settings.pm, MIN_FIRST_MUTATIONS / len(space.start)), 1), generator
         )
-        return chromosomes, {}
+        return chromosomes
 
-    def learn(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
-        return {"chromosomes": chromosomes, "scores": scores}
+    def breed(self, state: State, generator: Generator) -> NDArray:
+        """Return the next population: the elite, and then the children."""
+        raise NotImplementedError
 
     def mutate(self, chromosomes: NDArray, probability: float, generator: Generator) -> None:
         """Mutate each gene with this probability, in place."""
         count = generator.binomial(chromosomes.size, probability)
         places = generator.choice(chromosomes.size, count, False, shuffle=False)
-        if self.settings.mutation == "gaussian":
-            moves = generator.normal(0, self.step, count)
-        else:
+        if self.settings.mutation == "uniform":
             moves = generator.uniform(-self.step, self.step, count) * np.sqrt(3)  # the same deviation
+        else:
+            moves = generator.normal(0, self.step, count)
         genes, moved = places % chromosomes.shape[1], np.rint(chromosomes.take(places) + moves)
         chromosomes.put(
             places, np.minimum(np.maximum(moved, self.space.lower[genes]), self.space.upper[genes])

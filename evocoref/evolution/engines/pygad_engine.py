@@ -11,7 +11,7 @@ import pygad
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from evocoref.evolution.engines.genetic import TOURNAMENT_SIZE, Genetic
+from evocoref.evolution.engines.genetic import Genetic
 from evocoref.evolution.engines.protocol import State
 from evocoref.evolution.settings import SearchSettings
 from evocoref.evolution.space import Space
@@ -21,8 +21,8 @@ CROSSOVERS = {"one-point": "single_point", "two-point": "two_points", "uniform":
 
 
 class PygadEngine(Genetic):
-    def __init__(self, space: Space, settings: SearchSettings) -> None:
-        super().__init__(space, settings)
+    def setup(self, space: Space, settings: SearchSettings) -> None:
+        super().setup(space, settings)
         self.ga = pygad.GA(
             num_generations=1,
             num_parents_mating=settings.population,
@@ -30,18 +30,19 @@ class PygadEngine(Genetic):
             initial_population=np.zeros((settings.population, len(space.lower)), np.int16),
             gene_type=np.int16,
             parent_selection_type=SELECTIONS[settings.selection],
-            K_tournament=min(TOURNAMENT_SIZE, settings.population),
+            K_tournament=min(settings.tournament, settings.population),
             crossover_type=CROSSOVERS[settings.crossover],
             mutation_type=None,
             suppress_warnings=True,
             logger=logging.getLogger(__name__),
         )
 
-    def propose(self, state: State, generator: Generator) -> tuple[NDArray, State]:
+    def breed(self, state: State, generator: Generator) -> NDArray:
         ga, scores = self.ga, state["scores"]
         ga.population = state["chromosomes"]
         ga.numpy_random_generator.seed(generator.integers(1 << 32))
-        children, _ = ga.select_parents(scores if scores.any() else scores + 1, num_parents=len(scores) - 1)
+        count = len(scores) - self.settings.elite
+        children, _ = ga.select_parents(scores if scores.any() else scores + 1, num_parents=count)
         for pair in np.flatnonzero(generator.random(len(children) // 2) < self.settings.pc):
             parents = children[2 * pair : 2 * pair + 2]
             if self.settings.crossover == "blend":
@@ -49,8 +50,8 @@ class PygadEngine(Genetic):
             else:
                 parents[:] = ga.crossover(parents, offspring_size=parents.shape)
         self.mutate(children, self.settings.pm, generator)
-        elite, _ = ga.steady_state_selection(scores, num_parents=1)
-        return np.concatenate([elite, children]), state
+        elite, _ = ga.steady_state_selection(scores, num_parents=self.settings.elite)
+        return np.concatenate([elite, children])
 
 
 ENGINE = PygadEngine

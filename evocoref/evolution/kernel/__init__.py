@@ -16,7 +16,7 @@ Then for each population:
 5. `choice` scores the rows of the undecided mentions, with a chromosome in each lane of a vector (`lanes`),
    and takes each lane's best. Counting the right links then gives the `f1` and `accuracy` fitness.
 6. For the `conll` fitness, `components` splits the mentions into connected components, and `conll` counts
-   MUC, B³ and CEAFe on each, once for each group of lanes that choose alike on it. CEAFe needs `assignment`.
+   MUC, B³, CEAFe and LEA on each, once for each group of lanes that choose alike. CEAFe needs `assignment`.
 
 The `names` fitness has a kernel of its own, in `names`.
 

@@ -1,4 +1,4 @@
-"""The counts behind MUC, B³ and CEAFe, for the chains that each chromosome's choices make.
+"""The counts behind MUC, B³, CEAFe and LEA, for the chains that each chromosome's choices make.
 
 Fractions are counted in fixed point, so that a total does not depend on how documents are shared out.
 """
@@ -18,19 +18,26 @@ from evocoref.evolution.kernel.lanes import EVERY_LANE, LANES, first_lane, witho
 
 ONE = 1 << 32  # in fixed point
 # The rows of the counts: the predicted mentions and chains, less singletons, and each metric's numerator.
-COUNTS = 6
-MENTIONS, CHAINS, MUC, B3_RECALL, B3_PRECISION, CEAFE = range(COUNTS)
+COUNTS = 8
+MENTIONS, CHAINS, MUC, B3_RECALL, B3_PRECISION, CEAFE, LEA_RECALL, LEA_PRECISION = range(COUNTS)
 
 
-def conll_f1(counts: NDArray, sizes: NDArray) -> NDArray:
-    """The mean F1 of the three metrics, from 0 to 1, for the counts of each chromosome."""
+def chain_f1(counts: NDArray, sizes: NDArray) -> dict[str, NDArray]:
+    """The F1 of each metric, from 0 to 1, for the counts of each chromosome."""
     gold_mentions, gold_chains = int(sizes.sum()), len(sizes)
-    muc = 2 * counts[MUC] / np.maximum(counts[MENTIONS] - counts[CHAINS] + gold_mentions - gold_chains, 1)
-    recall = counts[B3_RECALL] / ONE / max(gold_mentions, 1)
-    precision = counts[B3_PRECISION] / ONE / np.maximum(counts[MENTIONS], 1)
-    b3 = 2 * precision * recall / np.maximum(precision + recall, 1 / ONE)
-    ceafe = 2 * counts[CEAFE] / ONE / np.maximum(counts[CHAINS] + gold_chains, 1)
-    return (muc + b3 + ceafe) / 3
+
+    def by_mention(recall_row: int, precision_row: int) -> NDArray:
+        recall = counts[recall_row] / ONE / max(gold_mentions, 1)
+        precision = counts[precision_row] / ONE / np.maximum(counts[MENTIONS], 1)
+        return 2 * precision * recall / np.maximum(precision + recall, 1 / ONE)
+
+    links = counts[MENTIONS] - counts[CHAINS] + gold_mentions - gold_chains
+    return {
+        "muc": 2 * counts[MUC] / np.maximum(links, 1),
+        "b3": by_mention(B3_RECALL, B3_PRECISION),
+        "ceafe": 2 * counts[CEAFE] / ONE / np.maximum(counts[CHAINS] + gold_chains, 1),
+        "lea": by_mention(LEA_RECALL, LEA_PRECISION),
+    }
 
 
 def count_chains(gold: GoldChains, chosen: Choices) -> NDArray:
@@ -96,6 +103,7 @@ def _count_components(
             )
 
             counts[MUC] = counts[B3_RECALL] = counts[B3_PRECISION] = overlaps = 0
+            counts[LEA_RECALL] = counts[LEA_PRECISION] = 0
             for chain in range(chain_count):
                 # Find the gold chain's overlaps, and in `shared` how many mentions each has.
                 begin, end = chain_starts[first_chain + chain], chain_starts[first_chain + chain + 1]
@@ -113,6 +121,8 @@ def _count_components(
                     counts[MUC] += both - 1
                     counts[B3_RECALL] += both * both * reciprocals[gold_size]
                     counts[B3_PRECISION] += both * both * reciprocals[predicted_size]
+                    counts[LEA_RECALL] += both * (both - 1) * reciprocals[np.uint32(gold_size - 1)]
+                    counts[LEA_PRECISION] += both * (both - 1) * reciprocals[np.uint32(predicted_size - 1)]
                     similarities[overlap] = 2 * both * reciprocals[gold_size + predicted_size]
                 overlap_starts[chain + 1] = overlaps
             counts[CEAFE] = (

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from evocoref.storage.upgrades import format_version
 from evocoref.storage.upgrades.digests import earlier_fingerprint
+from evocoref.storage.upgrades.records import EARLIER_SETTINGS
 
 CHECKPOINT_FORMAT = 2
 _DATA_ENTRIES = "the training data or heuristics", "the dev data"  # of a checkpoint's identity
@@ -29,8 +30,10 @@ def upgrade_header(
         digests = {earlier_fingerprint(data): fingerprint(data) for data in datasets}
         identity = {name: digests.get(value, value) for name, value in header["identity"].items()}
         defaults = {"genes": None, "inputs": None, "latest": history[-1] if history else None}
-        return defaults | header | {"identity": identity}
-    return header
+        header = defaults | header | {"identity": identity}
+    identity = {f"--{name}": value for name, value in EARLIER_SETTINGS.items()} | header["identity"]
+    before_restarts = {"population_best": history[-1].best if history else None, "gained_in": 0}
+    return before_restarts | header | {"identity": identity}
 
 
 def with_genes_and_inputs(

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from evocoref.storage.upgrades.records import EARLIER_SETTINGS
+
 _SEARCH_SETTINGS = """pc pm population generations engine fitness selection crossover mutation step patience
     pull seed jobs backend scheduler""".split()
 
@@ -36,7 +38,7 @@ def earlier_trial_keys(
 ) -> Iterator[str | None]:
     """The name under which an earlier sweep would have stored each trial, given today's descriptions.
 
-    Those sweeps fitted no first pass, so their results for a set with two passes are not used.
+    It is None for a trial that such a sweep could not make, or made with other passes.
     """
     data = [(earlier_fingerprint(dataset), dataset.ballots.genes) for dataset in datasets]
     common = [data, [pool["weights"], pool["init"]], pool["gradient"]]
@@ -44,7 +46,17 @@ def earlier_trial_keys(
     for trial in trials:
         search = {name: trial["search"][name] for name in _SEARCH_SETTINGS}
         choices = [trial[name] for name in ("train", "held_out", "without", "start")]
-        yield None if pool["second_pass"] else _digest([pools[trial["chromosome"]], *choices, search])
+        possible = all(trial["search"][n] == v for n, v in (EARLIER_SETTINGS | {"evaluations": 0}).items())
+        same = possible and not had_other_passes(pool, trial)
+        yield _digest([pools[trial["chromosome"]], *choices, search]) if same else None
+
+
+def had_other_passes(pool: Mapping[str, Any], trial: Mapping[str, Any]) -> bool:
+    """Whether an earlier sweep tuned another model for this trial than `evolve` trains.
+
+    It fitted no first pass, and kept the second pass of --init as it was when a heuristic was switched off.
+    """
+    return bool(pool["second_pass"] and (trial["without"] if pool["init"] else trial["start"] == "gradient"))
 
 
 def _digest(content: object) -> str:

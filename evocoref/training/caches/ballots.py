@@ -60,6 +60,8 @@ def source_digest(voter: Voter) -> str | None:
 
     It takes in whole packages, found from the objects in use, so that no move of a file can hide an edit.
     """
+    if not all(heuristic.cacheable for heuristic in voter.votes.heuristics):
+        return None
     functions = [inspect.unwrap(heuristic.function) for heuristic in voter.votes.heuristics]
     parts = (voter, voter.language.grammar, voter.language.rewriter, voter.network, voter.votes.network)
     graph_encoder = getattr(voter.network, "graph_encoder", None)  # it comes from another package

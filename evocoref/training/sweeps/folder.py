@@ -1,20 +1,30 @@
 """A sweep's results: a file for each finished run, and the tables and plots."""
 
 import json
+import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
-from typing import Any
 
 from evocoref.reports.sweep_plots import plot_curves, plot_setting
 from evocoref.reports.sweep_tables import SweepRun, write_tables
 from evocoref.storage.files import atomic_write
-from evocoref.storage.upgrades.digests import earlier_trial_keys
+from evocoref.storage.upgrades.digests import earlier_trial_keys, had_other_passes
+from evocoref.storage.upgrades.records import upgrade_sweep_run
 from evocoref.training.sweeps.grid import NAMES
 from evocoref.training.sweeps.trials import Trial
 
 FORMAT_VERSION = 1
-RUNS, CURVES = "runs", "curves.png"
+RUNS, CURVES, REPLACED = "runs", "curves.png", "replaced"
+_OTHER_INPUTS = "the votes, the settings or your parts differ"
+_OTHER_MODEL = (
+    "the release that made them did not fit the first pass and cast the second as `evolve` does. "
+    "They tuned another model, so their scores cannot be compared with new ones"
+)
+
+log = logging.getLogger("evocoref")
 
 
 def read_runs(folder: Path) -> dict[str, SweepRun]:
@@ -22,9 +32,10 @@ def read_runs(folder: Path) -> dict[str, SweepRun]:
     runs = {}
     for path in (folder / RUNS).glob("*.json"):
         with suppress(OSError, ValueError, KeyError, TypeError):
-            record = json.loads(path.read_bytes())
+            record = upgrade_sweep_run(json.loads(path.read_bytes()))
             if record["format_version"] == FORMAT_VERSION:
                 record["curve"] = [(generation, best) for generation, best in record["curve"]]
+                record["budget_curve"] = record["budget_curve"] and list(map(tuple, record["budget_curve"]))
                 runs[path.stem] = SweepRun(*(record[name] for name in SweepRun._fields))
     return runs
 
@@ -41,10 +52,42 @@ def results_of(trials: Sequence[Trial], stored: Mapping[str, SweepRun]) -> dict[
     return results
 
 
-def count_outdated(pending: Sequence[Trial], stored: Mapping[str, SweepRun]) -> int:
-    """How many pending trials have a stored run for their point, seed and fold, which no longer fits."""
-    places: list[Any] = [(run.point, run.seed, run.fold) for run in stored.values()]
-    return sum((trial.point, trial.search.seed, trial.fold) in places for trial in pending)
+def keep_outdated(folder: Path, pending: Sequence[Trial], stored: Mapping[str, SweepRun]) -> None:
+    """If stored runs are about to be made again, say why, and copy the tables and plots that show them."""
+    reasons = Counter[str]()
+    for trial in pending:
+        place = trial.point, trial.search.seed, trial.fold
+        if runs := [run for run in stored.values() if (run.point, run.seed, run.fold) == place]:
+            is_earlier = all(run.budget_curve is None for run in runs)
+            other_model = is_earlier and had_other_passes(trial.pool.description, trial.description)
+            reasons[_OTHER_MODEL if other_model else _OTHER_INPUTS] += 1
+    if not reasons:
+        return
+    kept = f"Their files stay in {folder / RUNS}"
+    if copy := _copy_reports(folder):
+        kept += f", and the earlier tables and plots are in {copy}"
+    for reason, runs_made_again in reasons.items():
+        log.warning("%s: stored runs are made again (%s), since %s", folder, f"{runs_made_again:,}", reason)
+    log.warning("%s", kept)
+
+
+def _copy_reports(folder: Path) -> Path | None:
+    """Copy the settings, tables and plots to replaced/N, and return that. Without a table, return None."""
+    if not (results := folder / "results.csv").is_file():
+        return None
+    for number in count(1):
+        copy = folder / REPLACED / str(number)
+        if not (earlier := copy / results.name).is_file():
+            break
+        if earlier.read_bytes() == results.read_bytes():
+            return copy
+    copy.mkdir(parents=True, exist_ok=True)
+    names = ["sweep.json", "summary.csv", "differences.csv", CURVES, *(f"{name}.png" for name in NAMES)]
+    for path in [*(folder / name for name in names), results]:  # the results go last, to mark a whole copy
+        if path.is_file():
+            with atomic_write(copy / path.name, "wb") as file:
+                file.write(path.read_bytes())
+    return copy
 
 
 def write_run(folder: Path, trial: Trial, run: SweepRun) -> None:

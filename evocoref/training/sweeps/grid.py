@@ -7,7 +7,8 @@ from typing import Any
 
 from evocoref.errors import EvocorefError
 from evocoref.evolution import SearchSettings
-from evocoref.evolution.settings import WORKER_SETTINGS
+from evocoref.evolution.settings import PARTS, WORKER_SETTINGS
+from evocoref.training.parts import load_part
 
 Grid = dict[str, list[Any]]
 Point = dict[str, Any]
@@ -26,7 +27,10 @@ def _boolean(text: str) -> bool:
 
 _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     **dict.fromkeys(("pc", "pm", "step", "pull", "share"), (float, "numbers")),
-    **dict.fromkeys(("population", "generations", "patience"), (int, "whole numbers")),
+    **dict.fromkeys(
+        ("population", "generations", "patience", "evaluations", "restart", "elite", "tournament"),
+        (int, "whole numbers"),
+    ),
     "reparse": (_boolean, "true or false"),
 }
 
@@ -50,9 +54,13 @@ def checked_grid(grid: Mapping[str, Iterable[Any]]) -> Grid:
             hint = "Use --seeds" if name == "seed" else f"It can vary {', '.join(NAMES)}"
             raise EvocorefError(f"--grid cannot vary {name!r}. {hint}")
         read, expected = _READERS.get(name, (str, ""))
-        texts = [] if isinstance(values, str) or not isinstance(values, Iterable) else list(map(str, values))
-        if not texts:
+        given = [] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+        if not given:
             raise EvocorefError(f"--grid {name} needs a list of values")
+        if name in PARTS:
+            checked[name] = list(dict.fromkeys(load_part(name, value) for value in given))
+            continue
+        texts = list(map(str, given))
         try:
             checked[name] = list(dict.fromkeys(map(read, texts)))
         except ValueError as error:
@@ -60,6 +68,11 @@ def checked_grid(grid: Mapping[str, Iterable[Any]]) -> Grid:
     if not all(0 < share <= 1 for share in checked.get("share", ())):
         raise EvocorefError("--grid share is a share of the training documents: above 0 and at most 1")
     return checked
+
+
+def needs_budget(grid: Grid) -> bool:
+    """Whether the grid compares searches that make different numbers of evaluations in a generation."""
+    return "evaluations" not in grid and any(len(grid.get(name, ())) > 1 for name in ("engine", "population"))
 
 
 def points(grid: Grid) -> Iterator[Point]:

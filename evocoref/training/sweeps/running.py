@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -15,14 +15,15 @@ from evocoref.errors import EvocorefError
 from evocoref.evolution import Generation, SearchSettings
 from evocoref.evolution.settings import WORKER_SETTINGS, check_whole_number
 from evocoref.formats import ReadOptions
-from evocoref.reports.sweep_tables import NOTHING, SweepRun, summarise
+from evocoref.reports.sweep_tables import NOTHING, SweepRun, paired_differences, summarise
 from evocoref.runtime.parallel import parallel_map
 from evocoref.training.folder import write_record
 from evocoref.training.lifecycle import open_run
+from evocoref.training.parts import load_part
 from evocoref.training.plan import set_up, with_defaults
 from evocoref.training.settings import SETTING_NAMES, Corpus, settings_record, split_settings
 from evocoref.training.sweeps import folder as files
-from evocoref.training.sweeps.grid import EACH, VOTE_SETTINGS, Grid, checked_grid, only, points
+from evocoref.training.sweeps.grid import EACH, VOTE_SETTINGS, Grid, checked_grid, needs_budget, only, points
 from evocoref.training.sweeps.trials import DocumentPool, Trial, prepare, run_task
 
 SEEDS = 3
@@ -35,11 +36,17 @@ class Sweep:
     folder: Path
     runs: list[SweepRun]  # those that are finished, in the grid's order
     missing: int  # how many were not made, because of Ctrl-C
+    record: dict[str, Any]  # what sweep.json holds
 
     @property
     def summary(self) -> list[dict[str, Any]]:
         """The rows of summary.csv."""
         return summarise(self.runs) if self.runs else []
+
+    @property
+    def differences(self) -> list[dict[str, Any]]:
+        """The rows of differences.csv."""
+        return paired_differences(self.runs) if self.runs else []
 
 
 def sweep(
@@ -59,13 +66,14 @@ def sweep(
 
     `settings` are those of `evolve`. The grid may vary them, and also the `share` of the training documents
     and a heuristic to do `without`. With `resume`, what is left out is taken from the sweep in `out`.
+    If the grid compares engines or populations, all get one budget of `evaluations`; 0 turns that off.
     `on_run` gets each new run, and how many are finished of how many.
     """
     arguments = {"corpus": corpus or None, "grid": grid or None, "seeds": seeds, "folds": folds}
     settings |= {name: value for name, value in arguments.items() if value is not None}
     names = (*SETTING_NAMES, "grid", "seeds", "folds")
     with open_run("sweep", settings, names, out, resume, overwrite, read_options) as run:
-        settings = run.settings
+        settings = {name: load_part(name, value) for name, value in run.settings.items()}
         grid = checked_grid(settings.pop("grid", {}))
         repeats = {"seeds": settings.pop("seeds", SEEDS), "folds": settings.pop("folds", None)}
         workers = {"backend": "processes", "jobs": 1} | only(settings, WORKER_SETTINGS)
@@ -82,35 +90,42 @@ def sweep(
         # Only the given settings are stored, since the defaults of the others may vary over the grid.
         run_settings, search = split_settings(settings)
         given = only(settings_record(run_settings, SearchSettings(**search)), list(settings))
-        run.begin("sweep", {"grid": grid, **repeats, **given})
+        run.begin("sweep", {"grid": grid, **repeats, **given, "budget": settings.get("evaluations")})
+        if needs_budget(grid):
+            _explain_budget(trials)
+        stored = files.read_runs(run.folder) if resume else {}
+        results = files.results_of(trials, stored)
         if resume:
+            files.keep_outdated(run.folder, [t for n, t in enumerate(trials) if n not in results], stored)
             write_record(run.folder, run.record)  # the grid may be wider now
-        results = _complete(trials, run.folder, resume, workers, on_run)
+        results = _complete(trials, run.folder, results, workers, on_run)
         size = len(trials) // (repeats["seeds"] * (repeats["folds"] or 1))
         finished = [results[index] for index in sorted(results, key=lambda index: (index % size, index))]
         if finished:
             files.write_reports(run.folder, finished)
-        return Sweep(run.folder, finished, len(trials) - len(finished))
+        return Sweep(run.folder, finished, len(trials) - len(finished), run.record)
+
+
+def _explain_budget(trials: Sequence[Trial]) -> None:
+    if budgets := sorted({trial.search.evaluations for trial in trials} - {0}):
+        log.info("Each run has a budget of %s evaluations", " or ".join(f"{budget:,}" for budget in budgets))
+    else:
+        log.warning("These runs make different numbers of evaluations. For a fair test, give --evaluations")
 
 
 def _complete(
     trials: Sequence[Trial],
     folder: Path,
-    resume: bool,
+    results: dict[int, SweepRun],
     workers: Mapping[str, Any],
     on_run: Callable[[SweepRun, int, int], None] | None,
 ) -> dict[int, SweepRun]:
     """Make and store the runs that are missing, until Ctrl-C. Returns all results, by their trial's index."""
-    stored = files.read_runs(folder) if resume else {}
-    results = files.results_of(trials, stored)
     groups = defaultdict(list)
     for index, trial in enumerate(trials):
         if index not in results:
             groups[trial.data_key].append(index)
     pending = [index for group in groups.values() for index in group]
-    if outdated := files.count_outdated([trials[index] for index in pending], stored):
-        message = "%s: the votes or settings differ, so stored runs are made again (%s). Their files are kept"
-        log.warning(message, folder, f"{outdated:,}")
     log.info("Making %s of %s runs in %s", f"{len(pending):,}", f"{len(trials):,}", folder)
     made = _run_groups([[trials[index] for index in group] for group in groups.values()], workers)
     with suppress(KeyboardInterrupt), closing(made):
@@ -173,9 +188,18 @@ def _trials(
                 pool = pools[tuple(only(point, VOTE_SETTINGS).values())]
                 given = split_settings(base | only(point, SETTING_NAMES) | {"seed": seed})
                 run_settings, search = with_defaults(*given, pool.setup.voter.votes, pool.setup.init)
+                if needs_budget(grid) and "evaluations" not in settings:
+                    search = _with_default_budget(search, grid, settings)
                 train, held_out = pool.split(seed, fold, folds, point.get("share", 1))
                 without = None if point.get("without") == NOTHING else point.get("without")
                 yield Trial(point, fold, pool, train, held_out, without, run_settings, search)
+
+
+def _with_default_budget(search: SearchSettings, grid: Grid, settings: Mapping[str, Any]) -> SearchSettings:
+    """Replace the limit of generations with the evaluations that so many of --population could make."""
+    population = settings.get("population", SearchSettings().population)
+    budget = max(population * ((search.generations or 0) + 1), *grid.get("population", [0]))
+    return replace(search, evaluations=budget, generations=None)
 
 
 def _run_groups(

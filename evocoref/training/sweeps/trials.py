@@ -4,7 +4,7 @@ import hashlib
 import json
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -111,7 +111,7 @@ class Trial(NamedTuple):
             "without": self.without,
             "start": self.settings.start,
             "chromosome": self.settings.chromosome,
-            "search": asdict(self.search),
+            "search": self.search.identity(),
         }
 
     @property
@@ -161,13 +161,14 @@ def run_task(task: SearchTask, on_generation: Callable[[Generation], None] | Non
     result = task.genome.search(task.search, on_generation=on_generation)
     if result.interrupted:
         raise KeyboardInterrupt
-    model = {**task.init_weights, **by_gene(task.genes, result.weights)}
+    model = {**task.init_weights, **by_gene(task.genes, task.genome.weights(result.weights))}
     weights = np.array([model.get(gene, 0) for gene in task.held_out.ballots.genes])
     f1, accuracy, conll = (
         float(evaluate(task.held_out, weights, fitness)[0]) for fitness in ("f1", "accuracy", "conll")
     )
     history = result.history
     gains = [now for before, now in pairwise(history[:-1]) if now.best > before.best]
+    steps = history[0], *gains, history[-1]
     return SweepRun(
         point=task.point,
         seed=task.search.seed,
@@ -182,7 +183,8 @@ def run_task(task: SearchTask, on_generation: Callable[[Generation], None] | Non
         generation=result.generation,
         evaluations=result.evaluations,
         search_seconds=result.search_seconds,
-        curve=[(now.generation, now.best) for now in (history[0], *gains, history[-1])],
+        curve=[(now.generation, now.best) for now in steps],
+        budget_curve=[(now.evaluations or 0, now.best) for now in steps if task.search.evaluations],
     )
 
 
