@@ -94,7 +94,7 @@ def train(lang: str, kind: str, networks: list[Path], out: Path | None) -> tuple
             found = evocoref.discover(**data, **RULES, **RULES_OF.get(lang, {}))
             return found.folder, found.scores["rules"]
         run = evocoref.evolve(**data, heuristics="hybrid" if is_neural else "full", **SEARCH)
-        return run.folder, run.scores["evolved"]
+        return run.folder, run.scores[run.record["saved"]]
 
 
 def main() -> None:

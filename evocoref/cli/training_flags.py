@@ -72,14 +72,14 @@ class WeightFlags:
         int | None,
         flag(
             "Search",
-            "Replace a population after this many generations without a gain; 0 never. Default: 50 from random weights.",
+            "Replace a population after this many generations without a gain; 0 never. Default: 100 from random weights.",
         ),
     ] = None
     fitness: Annotated[
         str,
         flag(
             "Search",
-            "f1, precision, recall, accuracy, conll, lea, names, balanced or FILE:NAME; conll on graphs.",
+            "f1, precision, recall, accuracy, conll (on graphs), lea, names, balanced or FILE:NAME.",,
         ),
     ] = "f1"
     chromosome: Annotated[

@@ -32,7 +32,7 @@ from evocoref.voting.heuristics import heuristic_of
 DEFAULT_SET = "paper"
 SCALES_SEARCH: Mapping[str, Any] = {"pm": 0.1, "generations": 100}  # for a hundred genes, not thousands
 # From random weights, a population settles on a local optimum: see experiments/stalling.py.
-RESTART, RESTARTING_ENGINES = 50, ("deap", "pygad", "cma")
+RESTART, RESTARTING_ENGINES = 100, ("deap", "pygad", "cma")
 
 Caster = Callable[[Sequence[Document], Voter], Labelled]  # gives the ballots and answers of some documents
 

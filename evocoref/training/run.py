@@ -196,7 +196,8 @@ def _evaluate_and_choose(plan: Plan, models: Mapping[str, Model], may_choose: bo
 
 def _search_title(search: SearchSettings) -> str:
     is_genetic = search.engine in ("deap", "pygad")
-    return f"Pc {search.pc:g}, Pm {search.pm:g}" if is_genetic else f"engine {Path(search.engine).name}"
+    title = f"Pc {search.pc:g}, Pm {search.pm:g}" if is_genetic else f"engine {Path(search.engine).name}"
+    return title + ", with restarts" * bool(search.restart)
 
 
 def _with_final_fit(plan: Plan, model: Model) -> Model:

@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evocoref.errors import EvocorefError
-from evocoref.evolution import SearchSettings, evaluate, objective, search
+from evocoref.evolution import SearchSettings, check_engine, evaluate, objective, search
 from evocoref.evolution.engines import make_engine
+from evocoref.evolution.engines.randomness import seeded
 from evocoref.evolution.settings import CHOICES
 from evocoref.evolution.space import Space
 from evocoref.voting.ballots import snap
@@ -26,6 +27,10 @@ GENETIC = ("deap", "pygad")
 @pytest.fixture(params=CHOICES["engine"])
 def settings(request):
     return SearchSettings(engine=request.param, population=20, generations=30, pm=0.1)
+
+
+def test_every_engine_conforms(settings):
+    check_engine(settings.engine)
 
 
 @pytest.mark.parametrize("fitness", ["f1", "accuracy", "conll"])  # names need real mentions
@@ -79,16 +84,17 @@ def test_a_seed_repeats_while_another_thread_draws_random_numbers(settings):
     st.booleans(),
     st.sampled_from([0, 100]),
 )
-def test_every_proposal_is_within_bounds(settings, genes, seeded, top):
-    space = Space.of(genes, BOUNDS[0][:genes], BOUNDS[1][:genes], np.full(genes, 3.0) if seeded else None)
+def test_every_proposal_is_within_bounds(settings, genes, has_start, top):
+    space = Space.of(genes, BOUNDS[0][:genes], BOUNDS[1][:genes], np.full(genes, 3.0) if has_start else None)
     engine, generator = make_engine(space, settings), np.random.default_rng(0)
-    chromosomes, state = engine.begin(generator)
+    chromosomes, state = engine.ask({}, generator)
     for _ in range(15):
         assert chromosomes.shape == (settings.population, genes) and chromosomes.dtype == np.int16
         assert (space.lower <= chromosomes).all() and (chromosomes <= space.upper).all()
-        state = engine.learn(state, chromosomes, generator.uniform(0, top, len(chromosomes)))
+        shape = (len(chromosomes), 2) if settings.engine == "nsga2" else len(chromosomes)
+        state = engine.tell(state, chromosomes, generator.uniform(0, top, shape))
         before = {name: array.copy() for name, array in state.items()}
-        chromosomes, proposed = engine.propose(state, generator)
+        chromosomes, proposed = engine.ask(state, generator)
         np.testing.assert_equal(state, before)
         state = proposed
 
@@ -99,6 +105,7 @@ def test_a_start_is_in_the_first_population(settings):
     assert result.history[0].best >= good.history[-1].best > result.history[0].worst
 
 
+@pytest.mark.parametrize("settings", [e for e in CHOICES["engine"] if e != "random"], indirect=True)
 def test_the_pull_keeps_weights_near_the_start(settings):
     start = snap(np.mean(BOUNDS, axis=0))
     free, held = (search(DATA, *BOUNDS, replace(settings, pull=pull), start=start) for pull in (0, 30))
@@ -133,10 +140,10 @@ def test_cma_finds_the_top_of_an_uneven_bowl():
     target, steepness = np.linspace(-900, 900, 30), np.logspace(0, 3, 30)
     engine = make_engine(Space.of(30, -np.ones(30), np.ones(30), None), SearchSettings(engine="cma"))
     generator = np.random.default_rng(0)
-    chromosomes, state = engine.begin(generator)
+    chromosomes, state = engine.ask({}, generator)
     for _ in range(200):
         scores = -np.square(chromosomes - target) @ steepness
-        chromosomes, state = engine.propose(engine.learn(state, chromosomes, scores), generator)
+        chromosomes, state = engine.ask(engine.tell(state, chromosomes, scores), generator)
     assert np.abs(chromosomes.mean(axis=0) - target).max() < 15
 
 
@@ -148,8 +155,8 @@ def children(parents, **settings):
         SearchSettings(population=len(parents), **settings),
     )
     random.seed(0)
-    state = engine.learn({}, parents.astype(np.int16), np.ones(len(parents)))
-    return engine.propose(state, np.random.default_rng(0))[0][1:]
+    state = engine.tell({}, parents.astype(np.int16), np.ones(len(parents)))
+    return engine.ask(state, np.random.default_rng(0))[0][1:]
 
 
 @pytest.mark.parametrize("engine", GENETIC)
@@ -175,8 +182,58 @@ def test_selection_favours_the_fit_and_keeps_the_fittest(engine, selection, mean
     parents = np.random.default_rng(0).permutation(400).astype(np.int16)[:, None]
     state = {"chromosomes": parents, "scores": parents[:, 0] / 4}
     random.seed(0)
-    chosen, _ = make_engine(Space.of(1, [0], [1], None), settings).propose(state, np.random.default_rng(0))
+    chosen, _ = make_engine(Space.of(1, [0], [1], None), settings).ask(state, np.random.default_rng(0))
     assert chosen[0, 0] == 399 and chosen.mean() / 400 == pytest.approx(mean, abs=0.04)
+
+
+@pytest.mark.parametrize("engine", GENETIC)
+@pytest.mark.parametrize(("elite", "tournament"), [(0, 1), (5, 9)])
+def test_the_elite_survives_and_a_larger_tournament_is_greedier(engine, elite, tournament):
+    settings = SearchSettings(engine=engine, elite=elite, tournament=tournament, population=400, pc=0, pm=0)
+    parents = np.arange(400, dtype=np.int16)[:, None]
+    state = {"chromosomes": parents, "scores": parents[:, 0] / 4}
+    with seeded(0, 0) as generator:
+        chosen, _ = make_engine(Space.of(1, [0], [1], None), settings).ask(state, generator)
+    assert len(chosen) == 400 and chosen[:elite, 0].tolist() == list(range(399, 399 - elite, -1))
+    assert chosen.mean() / 400 == pytest.approx(tournament / (tournament + 1), abs=0.05)
+
+
+def test_a_budget_is_spent_exactly_and_can_be_raised(settings, tmp_path):
+    def run(budget, **options):
+        return search(DATA, *BOUNDS, replace(settings, generations=None, evaluations=budget), **options)
+
+    seen, path = [], tmp_path / "checkpoint.npz"
+    whole = run(333, on_population=seen.append)
+    assert whole.evaluations == whole.history[-1].evaluations == 333 and not whole.interrupted
+    assert len(np.unique(np.vstack([population.weights for population in seen]), axis=0)) == 333
+    assert run(111, checkpoint=path).evaluations == 111
+    assert run(333, checkpoint=path, resume=True).history == whole.history
+    with pytest.raises(EvocorefError, match="Raise --evaluations"):
+        run(111, checkpoint=path, resume=True)
+
+
+def test_a_budget_that_cannot_be_spent_ends_the_search(caplog):
+    result = search(DATA, *BOUNDS, SearchSettings(pc=0, pm=0, generations=None, evaluations=1000))
+    assert result.evaluations == 50 and not result.interrupted and "50 of 1,000" in caplog.text
+
+
+def test_the_callback_sees_the_population_behind_each_row_of_the_history(settings):
+    seen = []
+    result = search(DATA, *BOUNDS, replace(settings, generations=3), on_population=seen.append)
+    for population, row in zip(seen, result.history, strict=True):
+        np.testing.assert_array_equal(population.fitness, evaluate(DATA, population.weights))
+        assert (population.generation, population.genes) == (row.generation, DATA.ballots.genes)
+        assert row.diversity == pytest.approx(population.weights.std(axis=0).mean())
+
+
+def test_a_stalled_population_restarts_also_across_a_checkpoint(tmp_path):
+    settings, path = SearchSettings(population=6, generations=40, pc=0, pm=0, restart=9), tmp_path / "c.npz"
+    whole = search(DATA, *BOUNDS, settings)
+    assert [row.evaluations for row in whole.history] == [6 * (1 + n // 10) for n in range(41)]
+    for generations in (9, 15, 40):
+        limited = replace(settings, generations=generations)
+        resumed = search(DATA, *BOUNDS, limited, checkpoint=path, resume=path.exists())
+    assert resumed.history == whole.history
 
 
 def test_no_chromosome_is_scored_twice():
@@ -188,7 +245,8 @@ def test_forgetting_scores_changes_no_result(monkeypatch):
     whole = search(DATA, *BOUNDS, settings)
     monkeypatch.setattr(objective, "CACHE_SIZE", 20)
     forgetful = search(DATA, *BOUNDS, settings)
-    assert forgetful.history == whole.history and forgetful.evaluations > whole.evaluations
+    assert [row[:-1] for row in forgetful.history] == [row[:-1] for row in whole.history]
+    assert forgetful.evaluations > whole.evaluations
 
 
 @pytest.mark.parametrize(
@@ -196,6 +254,7 @@ def test_forgetting_scores_changes_no_result(monkeypatch):
     [
         *[("pc", 1.5), ("pm", -0.1), ("pm", float("nan")), ("population", 1), ("generations", 2.5)],
         *[("engine", "neat"), ("fitness", "muc"), ("step", 0), ("pull", float("inf")), ("seed", -1)],
+        *[("elite", 50), ("tournament", 0), ("evaluations", 49), ("restart", -1), ("generations", None)],
         *[("jobs", 0), ("backend", "mpi"), ("scheduler", "tcp://127.0.0.1:8786")],
     ],
 )

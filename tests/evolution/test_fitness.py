@@ -115,10 +115,11 @@ def as_documents(data, weights):
 
 
 @given(datasets, populations)
-def test_conll_fitness_is_the_scorers_figure(data, make):
+def test_chain_fitness_is_the_scorers_figure(data, make):
     weights = make(data, 4)
-    expected = [scoring.score([as_documents(data, row)]).conll for row in weights]
-    np.testing.assert_allclose(evaluate(data, weights, "conll"), expected, atol=1e-5)
+    expected = [scoring.score([as_documents(data, row)]) for row in weights]
+    np.testing.assert_allclose(evaluate(data, weights, "conll"), [s.conll for s in expected], atol=1e-5)
+    np.testing.assert_allclose(evaluate(data, weights, "lea"), [s.lea.f1 for s in expected], atol=1e-5)
 
 
 @given(st.integers(0, 10_000), st.integers(1, 14), st.integers(1, 14), st.sampled_from([2, 5, 1000]))
@@ -132,12 +133,12 @@ def test_the_assignment_is_the_heaviest(seed, rows, columns, heaviest):
         assert total == dense[linear_sum_assignment(dense, maximize=True)].sum()
 
 
-@given(datasets, st.integers(2, 9), st.sampled_from(["f1", "conll"]))
-def test_counts_do_not_depend_on_the_shards(data, parts, fitness):
+@given(datasets, st.integers(2, 9), st.sampled_from(["links", "chains"]))
+def test_counts_do_not_depend_on_the_shards(data, parts, kernel):
     chromosomes = in_points(population(data))
     whole, shared = (
         sum(
-            count(make_shard(data, documents, bounds_for(data)), chromosomes, fitness)
+            count(make_shard(data, documents, bounds_for(data)), chromosomes, kernel)
             for documents in split(data, number)
         )
         for number in (1, parts)

@@ -2,13 +2,16 @@
 
 import csv
 import gzip
+import json
 import signal
 import threading
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 import typer
 from evolution.synthetic import tiny_data
+from scipy.stats import ttest_rel
 from typer.testing import CliRunner
 
 from evocoref import registry
@@ -142,7 +145,7 @@ def test_runs_under_their_earlier_names_are_reused(run, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr("evocoref.training.sweeps.trials.Trial.key", property(earlier_key))
-        first = run(grid=GRID, seeds=1)
+        first = run(grid=GRID, seeds=1, restart=0)
     assert run(resume=True, on_run=lambda *_: pytest.fail("a run was made again")).runs == first.runs
 
 
@@ -161,7 +164,82 @@ def test_the_earlier_names_never_change():
         "0237d64109b802bdc7a1a05d",
         "22e84166fd917e05440e8f96",
     ]
-    assert list(earlier_trial_keys([tiny_data()], pool | {"second_pass": "digest"}, trials)) == [None, None]
+    others = [trial | {"chromosome": "weights"} for trial in (trial, trial | {"start": "gradient"})]
+    others.append(trials[0] | {"search": asdict(SearchSettings(elite=2))})
+    keys = earlier_trial_keys([tiny_data()], pool | {"second_pass": "digest"}, others)
+    assert list(keys) == ["0237d64109b802bdc7a1a05d", None, None]
+
+
+def test_an_earlier_two_pass_sweep_is_made_again_with_the_reason_and_loses_nothing(run, caplog, monkeypatch):
+    def files(folder):
+        return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:  # as the earlier release did
+        patch.setattr("evocoref.training.plan.Plan.with_second_pass", lambda plan, cast: plan)
+        folder = run(heuristics="full", grid={"pm": [0.01, 0.1]}, seeds=1).folder
+    for number, path in enumerate(sorted((folder / "runs").iterdir())):
+        record = json.loads(path.read_text())
+        del record["budget_curve"]
+        path.rename(path.with_stem(f"earlier-{number}")).write_text(json.dumps(record))
+    (folder / "curves.png").write_bytes(b"the earlier plot")
+    reports, runs = files(folder), files(folder / "runs")
+
+    assert run(resume=True, on_run=interrupt).missing == 1
+    assert "made again (2), since the release that made them did not fit the first pass" in caplog.text
+    assert str(folder / "replaced" / "1") in caplog.text
+    assert len(run(resume=True).runs) == 2
+    assert files(folder / "replaced" / "1") == reports and runs.items() < files(folder / "runs").items()
+    assert files(folder)["results.csv"] != reports["results.csv"]
+    caplog.clear()
+    run(resume=True, on_run=interrupt)
+    assert "made again" not in caplog.text
+
+
+@pytest.mark.parametrize("grid", [{"engine": ["deap", "cma", "random"]}, {"population": [4, 16]}])
+def test_engines_and_populations_are_compared_on_one_budget(run, grid):
+    budgeted = run(grid=grid, seeds=1)
+    assert {result.evaluations for result in budgeted.runs} == {8 * 5}
+    assert all(result.budget_curve[-1] == (40, result.train) for result in budgeted.runs)
+    assert {result.evaluations for result in run(resume=True, evaluations=55).runs} == {55}
+    assert len({result.evaluations for result in run("free", grid=grid, seeds=1, evaluations=0).runs}) > 1
+
+
+def test_an_earlier_sweep_of_engines_keeps_its_runs(run, monkeypatch, caplog):
+    def earlier_key(trial):
+        return next(earlier_trial_keys(trial.pool.datasets, trial.pool.description, [trial.description]))
+
+    with monkeypatch.context() as patch:
+        patch.setattr("evocoref.training.sweeps.trials.Trial.key", property(earlier_key))
+        first = run(grid={"engine": ["deap", "cma"]}, seeds=1, evaluations=0, restart=0)
+    record = {name: value for name, value in first.record.items() if name not in ("budget", "restart")}
+    (first.folder / "sweep.json").write_text(json.dumps({"format_version": 1} | record))
+    caplog.clear()
+    assert run(resume=True, on_run=lambda *_: pytest.fail("a run was made again")).runs == first.runs
+    assert "give --evaluations" in caplog.text
+
+
+def test_each_difference_has_the_interval_of_a_paired_t_test(run):
+    swept = run(grid={"pm": [0.01, 0.5], "without": ["recency", "none", "pleonasm"]}, seeds=3, generations=2)
+    table = rows(swept.folder / "differences.csv")
+    assert [(row["value"], row["against"]) for row in table] == [
+        *[("0.5", "0.01")] * 3,
+        *[("recency", "none"), ("pleonasm", "none")] * 2,
+    ]
+    off, full = (
+        [r.f1 for r in swept.runs if r.point == {"pm": 0.5, "without": w}] for w in ("pleonasm", "none")
+    )
+    interval = float(table[-1]["f1_low"]), float(table[-1]["f1_high"])
+    assert interval == pytest.approx(tuple(ttest_rel(off, full).confidence_interval()), abs=0.001)
+
+
+def test_a_grid_of_the_users_parts_gives_one_result_on_processes(run):
+    engine = f"{Path(__file__).parents[2]}/examples/my_parts.py:DifferentialEvolution"
+    settings = {"grid": {"engine": ["deap", engine]}, "seeds": 1, "fitness": lambda counts: counts.recall}
+    assert scores(run("spread", jobs=2, **settings)) == scores(run(**settings))
+    run(resume=True, on_run=lambda *_: pytest.fail("a run was made again"), **settings)
 
 
 def test_folds_hold_each_document_out_once_and_shares_are_nested(corpora):

@@ -201,7 +201,8 @@ def test_the_run_report_shows_curves_weights_scores_and_errors(visit, judged, tm
             {"generation": n, "best": n / 9, "mean": n / 12, "worst": 0, "dev": n / 10} for n in range(9)
         ],
         weights={"nearest": 0.5, "distance[1]": 0.25, "distance[far]": -1.0},
-        baseline={"nearest": 1.0},
+        stages={name: {"nearest": 1.0} for name in ("init", "start", "evolved", "final")},
+        worth={"nearest": 0.5, "distance": 2.0},
         descriptions={"distance": "How far back <it> is."},
         scores={"evolved": score([(gold, resolution.document)])},
         breakdown=by_kind([judged]),

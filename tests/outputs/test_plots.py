@@ -26,8 +26,19 @@ def test_overlaid_runs_are_named_by_the_settings_that_differ(tmp_path):
     with rc_context({"svg.fonttype": "none"}):
         plot(runs, tmp_path / "out.svg", title="$5 or $6")
     picture = (tmp_path / "out.svg").read_text()
-    for text in ("pc 0.7", "pc 0.9", "$5 or $6", "Fitness: F1 of the chosen links"):
+    for text in ("pc 0.7", "pc 0.9", "$5 or $6", "Fitness: link F1"):
         assert f">{text}<" in picture
+
+
+def test_runs_of_different_engines_are_drawn_against_evaluations(tmp_path):
+    history = "generation,best,mean,worst,dev,diversity,evaluations\n0,5,3,1,,0.3,50\n1,6,4,1,,0.2,70\n"
+    runs = [run(tmp_path / engine, history, engine=engine) for engine in ("deap", "cma")]
+    with rc_context({"svg.fonttype": "none"}):
+        plot(runs, tmp_path / "out.svg")
+    picture = (tmp_path / "out.svg").read_text()
+    assert ">Evaluations, on" in picture and ">Diversity<" in picture and ">Generation" not in picture
+    with pytest.raises(EvocorefError, match="no evaluations"):
+        plot([run(tmp_path / "earlier")], tmp_path / "out.svg", against="evaluations")
 
 
 @pytest.mark.parametrize(

@@ -203,7 +203,8 @@ def test_a_stored_run_resumes(cli, name):
     shutil.copytree(STORED / name, "run")
     history = Path("run/history.csv").read_text()
     assert cli(*RESUME, "--generations", 5).code == 0
-    assert Path("run/history.csv").read_text().startswith(history)
+    rows = Path("run/history.csv").read_text().splitlines()
+    assert [row.rsplit(",", 2)[0] for row in rows[:5]] == history.splitlines()
     assert len(saved().history) == 6 and saved().genes == list(Model.load("run").weights)
 
 
@@ -221,7 +222,7 @@ def test_a_stored_run_resumes_from_its_population_under_other_votes(cli, next_ve
     assert_carried_over(old, old_genes, part, 0.9 if killed and name == "full-run" else 1)
 
     record = json.loads(Path("run/run.json").read_text())
-    plan = make_plan({name: record[name] for name in SETTING_NAMES})
+    plan = make_plan({name: record[name] for name in SETTING_NAMES if name != "evaluations"})
     progress = saved().progress
     assert progress.latest.best == progress.chosen_score == evaluate(plan.train, progress.chosen / 1000)[0]
     start = plan.baseline() if name == "cma-run" else plan.starting_weights()
@@ -304,6 +305,7 @@ def test_a_change_of_the_users_own_stays_refused(cli, next_version, corpus, chan
         os.utime(path, (0, Path("run/checkpoint.npz").stat().st_mtime + 1))
     done = cli(
         *RESUME,
+        *("--add", "mine.py"),
         *{"--pc": [change, 0.5], "--off": [change, "recency"], "--generations": [change, 1]}.get(change, []),
     )
     assert done.code == 2 and "without --resume" in messages(done)
@@ -325,6 +327,7 @@ def test_a_stored_sweep_makes_its_runs_again_only_under_other_votes(cli, next_ve
     stored, resume = files(), ("sweep", "--out", "sweep", "--resume")
     # Today's mentions are not quite those of the first release.
     assert "stored runs are made again (2)" in messages(cli(*resume))
+    assert Path("sweep/replaced/1/results.csv").read_bytes() == (STORED / "sweep/results.csv").read_bytes()
     assert stored.items() < files().items()
     stored, results = files(), Path("sweep/results.csv").read_text()
     done = cli(*resume)

@@ -36,7 +36,11 @@ def test_the_default_run_needs_no_download(cli, monkeypatch, tmp_path):
     assert (run["train_documents"], run["held_out_documents"]) == (102, 26)
     assert run["scores"]["evolved"]["conll"] > run["scores"]["hand"]["conll"] + 10
     history = list(csv.DictReader((folder / "history.csv").read_text().splitlines()))
-    assert list(history[0]) == ["generation", "best", "mean", "worst", "dev"]
+    assert list(history[0]) == ["generation", "best", "mean", "worst", "dev", "diversity", "evaluations"]
+    assert int(history[-1]["evaluations"]) == run["evaluations"]
+    link_f1 = run["scores"]["evolved"]["links"]["f1"]
+    assert float(history[-1]["dev"]) == pytest.approx(link_f1, abs=1e-4)
+    assert f"held out {link_f1:.1f}\n" in done.err and f" {link_f1:.1f} " in done.out
     assert float(history[1000]["best"]) > float(history[0]["best"])
 
 

@@ -50,6 +50,8 @@ class PygadEngine(Genetic):
             else:
                 parents[:] = ga.crossover(parents, offspring_size=parents.shape)
         self.mutate(children, self.settings.pm, generator)
+        if not self.settings.elite:
+            return children
         elite, _ = ga.steady_state_selection(scores, num_parents=self.settings.elite)
         return np.concatenate([elite, children])
 
