@@ -85,7 +85,7 @@ def contenders(plan: Plan, seeds: int) -> Iterator[tuple[str, list[list[float]]]
     yield "Hand weights", [weighed(plan.baseline())]
     yield "Nearest agreeing mention", baseline(nearest)
     yield "Hobbs", baseline(hobbs)
-    settings = (replace(plan.search, seed=seed) for seed in range(seeds))
+    settings = (replace(plan.search, seed=seed, restart=0) for seed in range(seeds))
     yield "Evolved weights", [weighed(search(plan.train, *plan.bounds, own).weights) for own in settings]
 
 

@@ -40,6 +40,7 @@ def run(name: str, lang: str, seeds: int, out: Path) -> None:
         lang=lang,
         grid={setting: values},
         generations=generations,
+        restart=0,  # as in the paper
         seeds=seeds,
         out=folder,
         resume=folder.exists(),

@@ -72,14 +72,14 @@ class WeightFlags:
         int | None,
         flag(
             "Search",
-            "Replace a population after this many generations without a gain; 0 never. Default: 100 from random weights.",
+            "Start anew after this many generations without a gain. Default: 100 if random, else never.",
         ),
     ] = None
     fitness: Annotated[
         str,
         flag(
             "Search",
-            "f1, precision, recall, accuracy, conll (on graphs), lea, names, balanced or FILE:NAME.",,
+            "f1, precision, recall, accuracy, conll (on graphs), lea, names, balanced or FILE:NAME.",
         ),
     ] = "f1"
     chromosome: Annotated[

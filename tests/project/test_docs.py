@@ -68,6 +68,11 @@ def test_the_plugin_guide_adds_a_gene(follow):
     assert "same_verb" in json.loads(Path("runs/mine/model.json").read_text())["weights"]
 
 
+def test_the_guide_to_parts_runs_its_commands(follow):
+    *_, (_, swept), _, (_, taken) = follow(ROOT / "docs" / "your-own-parts.md")
+    assert "deap - random" in swept and "3 (taken)" in taken
+
+
 def test_the_rules_page_runs_and_its_file_is_a_model(follow, cli):
     page = ROOT / "docs" / "rules.md"
     assert "(rule_" in follow(page)[1][1]
