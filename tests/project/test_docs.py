@@ -70,7 +70,7 @@ def test_the_plugin_guide_adds_a_gene(follow):
 
 def test_the_guide_to_parts_runs_its_commands(follow):
     *_, (_, swept), _, (_, taken) = follow(ROOT / "docs" / "your-own-parts.md")
-    assert "deap - random" in swept and "3 (taken)" in taken
+    assert "differences.csv has all 3" in " ".join(swept.split()) and "3 (taken)" in taken
 
 
 def test_the_rules_page_runs_and_its_file_is_a_model(follow, cli):

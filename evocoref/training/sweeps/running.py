@@ -188,18 +188,23 @@ def _trials(
                 pool = pools[tuple(only(point, VOTE_SETTINGS).values())]
                 given = split_settings(base | only(point, SETTING_NAMES) | {"seed": seed})
                 run_settings, search = with_defaults(*given, pool.setup.voter.votes, pool.setup.init)
-                if needs_budget(grid) and "evaluations" not in settings:
-                    search = _with_default_budget(search, grid, settings)
+                if needs_budget(grid) and settings.get("evaluations") != 0:
+                    search = _with_budget(search, grid, settings)
                 train, held_out = pool.split(seed, fold, folds, point.get("share", 1))
                 without = None if point.get("without") == NOTHING else point.get("without")
                 yield Trial(point, fold, pool, train, held_out, without, run_settings, search)
 
 
-def _with_default_budget(search: SearchSettings, grid: Grid, settings: Mapping[str, Any]) -> SearchSettings:
-    """Replace the limit of generations with the evaluations that so many of --population could make."""
+def _with_budget(search: SearchSettings, grid: Grid, settings: Mapping[str, Any]) -> SearchSettings:
+    """Replace the limit of generations, which would stop some runs short, with a budget of evaluations.
+
+    By default, that is what so many generations of --population could make.
+    """
     population = settings.get("population", SearchSettings().population)
-    budget = max(population * ((search.generations or 0) + 1), *grid.get("population", [0]))
-    return replace(search, evaluations=budget, generations=None)
+    default = max(population * ((search.generations or 0) + 1), *grid.get("population", [0]))
+    if search.evaluations and "generations" in grid:
+        return search
+    return replace(search, evaluations=search.evaluations or default, generations=None)
 
 
 def _run_groups(
