@@ -189,13 +189,22 @@ def _figure(
         style_axes(axes, "y")
     bottom.set_xlabel(against.capitalize())
     if against == "evaluations":
-        bottom.set(xscale="log", xlabel="Evaluations, on a logarithmic scale")
+        evaluations_axis(bottom)
     elif all(map(_climbs_early, runs.values())):
         _logarithmic(bottom)
     else:
         bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     figure.align_ylabels()
     return _with_legend(top, "small" if len(runs) > 12 else None)
+
+
+def evaluations_axis(axes: "Axes") -> None:
+    from matplotlib.ticker import LogLocator
+
+    axes.set(xscale="log", xlabel="Evaluations, on a logarithmic scale")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.minorticks_off()
 
 
 def _climbs_early(rows: list[Any]) -> bool:

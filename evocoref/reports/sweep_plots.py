@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from evocoref.reports.plots import (
     GREY,
     escape_label,
+    evaluations_axis,
     fitness_name,
     new_figure,
     save_figure,
@@ -97,7 +98,7 @@ def plot_curves(runs: Sequence[SweepRun], path: Path) -> None:
     fitnesses = {fitness_name(run.fitness) for run in runs}
     axes.set_ylabel(escape_label(f"Best training fitness: {' or '.join(sorted(fitnesses))}"))
     if budgeted:
-        axes.set(xscale="log", xlabel="Evaluations, on a logarithmic scale")
+        evaluations_axis(axes)
     else:
         axes.set_xlabel("Generation")
         axes.locator_params("x", integer=True, min_n_ticks=1)

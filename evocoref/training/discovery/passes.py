@@ -84,7 +84,7 @@ class RuleSearch:
         return list(map(Path, self.settings.run.add))
 
     def catalogue(self) -> Catalogue:
-        added = heuristics_in(*map(registry.heuristics_in_file, self.add))
+        added = heuristics_in(*map(registry.added_heuristics, self.add))
         return registry.catalogue(self.inputs.language, added)
 
     def voter(self, model: Model) -> Voter:

@@ -21,6 +21,7 @@ from evocoref.reports.rule_rows import RuleRow
 from evocoref.resolving.linker import VoteLinker
 from evocoref.rules.rule import RULES
 from evocoref.runtime.parallel import worker_pool
+from evocoref.runtime.user_code import file_of
 from evocoref.training import folder as files
 from evocoref.training.discovery.passes import RuleSearch, with_rules
 from evocoref.training.discovery.progress import DiscoveryProgress, RoundResult, front_of
@@ -95,7 +96,7 @@ def _identity(search: RuleSearch, record: Mapping[str, Any]) -> dict[str, Any]:
         "the training data": labels(search.inputs.train),
         "the dev data": labels(search.inputs.held_out),
         "--weight": [given.rpartition("=")[2] for given in record["weight"]],
-        "--add": digest([path.read_bytes() for path in search.add]),
+        "--add": digest([file_of(str(path)).read_bytes() for path in search.add]),
         "--init": digest(search.base.weights),
     }
     return json.loads(json.dumps(identity))
