@@ -5,6 +5,7 @@ python experiments/stalling.py [--gum] [--seeds 10]
 
 import argparse
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from real_corpora import print_table, split
@@ -13,7 +14,7 @@ from evocoref.evolution import search
 from evocoref.training.plan import make_plan
 
 BUDGET = {"generations": None, "evaluations": 10_000}
-SEARCHES = {
+SEARCHES: dict[str, dict[str, Any]] = {
     "No restart": {"restart": 0},
     "Restart after 20": {"restart": 20},
     "Restart after 50": {"restart": 50},

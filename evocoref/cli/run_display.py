@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
-from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.table import Column, Table
 
-from evocoref.cli.common import err, out
+from evocoref.cli.common import err, number_table, out, warn
 from evocoref.evolution import Generation
 from evocoref.reports.plots import fitness_name
 from evocoref.reports.rule_rows import RuleRow
@@ -90,7 +88,7 @@ def print_weights(run: Run) -> None:
             f"The {len(genes)} of {len(heaviest)} heuristics that are worth most, each by its heaviest gene. "
             f"report.html has all {len(run.weights):,} genes."
         )
-    table = _table(["Gene"], *(STAGES[name] for name in run.stages), "Worth")
+    table = number_table(["Gene"], *(STAGES[name] for name in run.stages), "Worth")
     for gene in genes:
         weights = (f"{stage[gene]:+.3f}" for stage in run.stages.values())
         worth = (
@@ -104,7 +102,7 @@ def print_weights(run: Run) -> None:
 
 
 def print_front(front: Sequence[TradeOff]) -> None:
-    table = _table(["Point"], "Precision", "Recall", "F1", "Held-out precision", "Recall", "F1")
+    table = number_table(["Point"], "Precision", "Recall", "F1", "Held-out precision", "Recall", "F1")
     for point, taken, *scores in spaced_points(front):
         table.add_row(f"{point}" + " (taken)" * taken, *("" if x is None else f"{x:.1f}" for x in scores))
     out.print(table)
@@ -139,7 +137,7 @@ def show_sweep_run(run: SweepRun, done: int, total: int) -> None:
 def print_sweep(sweep: "Sweep") -> None:
     if sweep.runs:
         names = list(sweep.runs[0].point)
-        table = _table(names, "Runs", "Evaluations", *SWEEP_HEADINGS.values())
+        table = number_table(names, "Runs", "Evaluations", *SWEEP_HEADINGS.values())
         for row in sweep.summary:
             scores = (
                 f"{row[score]:.1f}" + (f" ± {row[f'{score}_sd']:.1f}" if row["runs"] > 1 else "")
@@ -168,7 +166,7 @@ def print_differences(rows: Sequence[Mapping[str, Any]]) -> None:
         )
 
     if rows:
-        table = _table(["Difference"], *SWEEP_HEADINGS.values())
+        table = number_table(["Difference"], *SWEEP_HEADINGS.values())
         for row in rows[:DIFFERENCES_SHOWN]:
             text = f"{row['setting']}: {row['value']} - {row['against']}" + f", at {row['at']}" * bool(
                 row["at"]
@@ -182,7 +180,7 @@ def print_differences(rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) -> None:
-    table = _table([title], "Weight", "Fires on", "Worth")
+    table = number_table([title], "Weight", "Fires on", "Worth")
     for row in rows:
         text = row.sentence if record["command"] == "discover" else f"{row.name}: {row.sentence}"
         table.add_row(printable(text), f"{row.weight:+.2f}", f"{row.share:.1%}", f"{row.worth:.2f}")
@@ -191,7 +189,9 @@ def print_rules(rows: Sequence[RuleRow], title: str, record: Mapping[str, Any]) 
 
 
 def print_scores(scores: Mapping[str, Scores], record: Mapping[str, Any]) -> None:
-    table = _table([f"On {scored_on(record)}"], "Link precision", "Recall", "F1", "CoNLL F1", "Names F1")
+    table = number_table(
+        [f"On {scored_on(record)}"], "Link precision", "Recall", "F1", "CoNLL F1", "Names F1"
+    )
     for name, found in scores.items():
         figures = (*found.links.to_json().values(), found.conll, found.names.f1)
         table.add_row(ROWS[name], *(f"{figure:.1f}" for figure in figures))
@@ -207,11 +207,5 @@ def end_command(record: Mapping[str, Any], path: Path, written: str, interrupted
         err.print(f"Wrote {written} in {folder}", soft_wrap=True)
     if interrupted:
         command = f"evocoref {record['command']} --out {folder} --resume {as_flags(stored_code(record))}"
-        err.print(printable(f"Interrupted. To carry on: {command.strip()}"), style="yellow", soft_wrap=True)
+        warn(f"Interrupted. To carry on: {command.strip()}")
         raise typer.Exit(130)
-
-
-def _table(texts: Sequence[str], *numbers: str) -> Table:
-    """A table with some columns of text, and then some of numbers."""
-    columns = (Column(name, overflow="fold") for name in texts)
-    return Table(*columns, *(Column(name, justify="right") for name in numbers), box=box.SIMPLE)

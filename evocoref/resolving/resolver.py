@@ -11,15 +11,17 @@ from evocoref.document import Document, Post
 from evocoref.errors import EvocorefError
 from evocoref.formats import documents_from
 from evocoref.formats.columns import SYNONYMS
+from evocoref.formats.corpora.standoff import read_labels
 from evocoref.formats.frames import Frame, is_frame
 from evocoref.formats.inputs import documents_in
 from evocoref.resolution import Detail, Resolution
 from evocoref.resolving.batches import batches
-from evocoref.resolving.corrections import read_corrections
+from evocoref.resolving.corrections import by_thread
 from evocoref.resolving.journal import Journal
 from evocoref.resolving.loading import Models
 from evocoref.resolving.routing import Router
 from evocoref.resolving.settings import ResolverSettings
+from evocoref.resolving.user_graphs import GraphCounts
 from evocoref.resolving.workers import BatchResolver
 
 Posts = str | Iterable[Mapping[str, Any] | Post]
@@ -37,11 +39,12 @@ class Resolver:
     """
 
     def __init__(self, settings: ResolverSettings) -> None:
-        self.corrections = read_corrections(settings.labels) if settings.labels else {}
+        self.corrections = by_thread(read_labels(settings.labels)) if settings.labels else {}
         self.models = Models(settings)
         self.router = Router(self.models)
         self.lang, self.detected = self.models.lang, self.router.detected
         self.passed_through: Counter[str] = Counter()
+        self.graph_counts = GraphCounts() if settings.graphs else None
 
     def __call__(self, thread: Posts | Document) -> Resolution:
         """Resolve a text, or the posts of one thread."""
@@ -74,9 +77,10 @@ class Resolver:
     ) -> Any:
         """Resolve texts, posts, lists of posts or documents as they come, in order: one result a thread.
 
-        A pandas or Polars frame gives a frame, whose `rows` are "posts" or "mentions". `columns` names the
-        fields that are not found by themselves, as in {"text": "tweet_body"}. With `jobs=None`, a long
-        input gets a worker for each core, as far as memory allows. A lower `detail` saves time and memory.
+        A pandas or Polars frame gives a frame, whose `rows` are "posts", "sentences" or "mentions".
+        `columns` names the fields that are not found by themselves, as in {"text": "tweet_body"}. With
+        `jobs=None`, a long input gets a worker for each core, as far as memory allows. A lower `detail`
+        saves time and memory.
         """
 
         def resolve(documents: Iterable[Document], detail: Detail) -> Iterator[Resolution]:
@@ -119,6 +123,8 @@ class Resolver:
         )
         for batch in journal.results(pending, resolve) if journal else resolve(pending):
             self.passed_through.update(result.document.lang or "" for result in batch if not result.model)
+            if self.graph_counts:
+                self.graph_counts.add(result.document for result in batch)
             yield batch
         if errors:
             raise errors[0]

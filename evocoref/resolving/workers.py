@@ -12,6 +12,7 @@ from evocoref.resolving.corrections import Corrections, correct
 from evocoref.resolving.detection import foreign_posts
 from evocoref.resolving.linker import VoteLinker, without_labels
 from evocoref.resolving.loading import Models
+from evocoref.resolving.user_graphs import GraphSource
 from evocoref.runtime import capacity
 from evocoref.runtime.garbage import less_collection
 from evocoref.runtime.parallel import parallel_map
@@ -56,12 +57,10 @@ class BatchResolver:
         detail = max(self.detail, Detail.NAMING) if has_answers else self.detail
         results = linker.pipe(list(map(self._without_foreign_text, documents)), detail)
         for document, result in zip(documents, results, strict=True):
-            texts = zip(document.posts, result.document.posts, result.resolved_posts, strict=True)
-            result.resolved_posts = [resolved if read.text else post.text for post, read, resolved in texts]
             result.document.posts, result.model = document.posts, self.models.name(lang)
             if document.id in self.corrections and isinstance(linker, VoteLinker) and linker.parser:
-                rewriter = linker.voter.language.rewriter
-                result = correct(result, self.corrections[document.id], rewriter, linker.min_confidence)
+                rewriter, answers = linker.voter.language.rewriter, self.corrections[document.id]
+                result = correct(result, answers, rewriter, linker.min_confidence, linker.rewrite)
             yield result
 
     def _without_foreign_text(self, document: Document) -> Document:
@@ -78,6 +77,8 @@ class BatchResolver:
         cores = capacity.usable_cores()
         if cores == 1 or not all(path.is_file() or path.is_dir() for path in self.models.settings.files):
             return 1, pending  # a worker could not read a pipe again
+        if any(GraphSource.of(value).parser for value in self.models.settings.graphs):
+            return 1, pending  # a graph parser takes gigabytes, and uses all the cores by itself
         ahead = list(islice(pending, max(cores, FEW_BATCHES + 1)))
         pending = chain(ahead, pending)
         if len(ahead) <= FEW_BATCHES:

@@ -61,7 +61,8 @@ def _retrain(linker: VoteLinker, gold: list[Document], labels: Path) -> Record:
             found.evaluation,
             {"train_documents": len(gold), "answers": answers, "final_fit": found.evaluation.held_out},
             breakdown=None,  # its examples would put the export's text in a folder that users pass around
-            weights=found.model.weights,
+            # New genes are left out too, since they are named after the export's words.
+            weights={gene: found.model.weights[gene] for gene in old.weights},
             stages={"init": old.weights, "start": found.model.weights},
         )
     moves = {gene: weight - old.weights.get(gene, 0.0) for gene, weight in found.model.weights.items()}

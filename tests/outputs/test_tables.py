@@ -17,10 +17,10 @@ import evocoref
 EXAMPLES = Path(__file__).parents[2] / "examples"
 POSTS = [
     {"id": 9, "parent": 7, "text": "It is heavy.", "likes": 3},
-    {"id": 2, "parent": None, "text": "Nadia locked her bike.", "likes": None},
+    {"id": 2, "parent": None, "text": "Nadia came. She was tired.", "likes": None},
     {"id": 7, "parent": None, "text": "The new phone is here.", "likes": -2},
 ]
-RESOLVED = ["The new phone is heavy.", "Nadia locked Nadia's bike.", "The new phone is here."]
+RESOLVED = ["The new phone is heavy.", "Nadia came. Nadia was tired.", "The new phone is here."]
 FRAMES = pytest.mark.parametrize("make", [pandas.DataFrame, polars.DataFrame], ids=["pandas", "polars"])
 
 
@@ -92,7 +92,7 @@ def test_flags_that_disagree_are_named(cli):
     assert "add --to csv" in cli(*command, "-o", "out.csv").err
     assert "is written as" not in cli(*command, "--to", "json", "-o", "out.jsonl").err
     assert "--to csv" in cli(*command, "--rows", "mentions").err
-    assert "posts or mentions" in cli(*command, "--to", "csv", "--rows", "words").err
+    assert "posts, sentences or mentions" in cli(*command, "--to", "csv", "--rows", "words").err
 
 
 @FRAMES
@@ -108,7 +108,7 @@ def test_a_frame_comes_back_in_its_own_order_with_every_row(english, make):
     assert list(found["resolved"]) == [*RESOLVED, RESOLVED[0], ""]
     assert found["likes"].dtype == frame["likes"].dtype
     mentions = english.pipe(frame, rows="mentions")
-    assert list(mentions["mention"]) == ["It", "Nadia", "her", "The new phone", "It"]
+    assert list(mentions["mention"]) == ["It", "Nadia", "She", "The new phone", "It"]
     assert len(english.pipe(frame.head(0))) == 0
 
 
@@ -135,15 +135,18 @@ def test_records_that_name_a_parent_share_its_thread(english):
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda own: own.pipe(["a", None]), "item 2 is None"),
-        (lambda own: own.pipe([float("nan")]), "missing text"),
-        (lambda own: own.pipe(Path("a.csv")), "read_documents"),
-        (lambda own: own.pipe(b"text"), "item 1 is b'text'"),
-        (lambda own: own.pipe(pandas.DataFrame({"said": ["a"]})), 'columns={"text": .said.}'),
-        (lambda own: own.pipe(pandas.DataFrame(POSTS), columns={"txt": "a"}), "no field 'txt'"),
-        (lambda own: own.pipe(pandas.DataFrame({"id": [1.78e18], "text": ["a"]})), "row 1: .*lost digits"),
-        (lambda own: own.pipe(polars.LazyFrame(POSTS)), "collect a lazy one"),
-        (lambda own: own(pandas.DataFrame(POSTS)), r"pipe\(frame\)"),
+        (lambda resolver: resolver.pipe(["a", None]), "item 2 is None"),
+        (lambda resolver: resolver.pipe([float("nan")]), "missing text"),
+        (lambda resolver: resolver.pipe(Path("a.csv")), "read_documents"),
+        (lambda resolver: resolver.pipe(b"text"), "item 1 is b'text'"),
+        (lambda resolver: resolver.pipe(pandas.DataFrame({"said": ["a"]})), 'columns={"text": .said.}'),
+        (lambda resolver: resolver.pipe(pandas.DataFrame(POSTS), columns={"txt": "a"}), "no field 'txt'"),
+        (
+            lambda resolver: resolver.pipe(pandas.DataFrame({"id": [1.78e18], "text": ["a"]})),
+            "row 1: .*lost digits",
+        ),
+        (lambda resolver: resolver.pipe(polars.LazyFrame(POSTS)), "collect a lazy one"),
+        (lambda resolver: resolver(pandas.DataFrame(POSTS)), r"pipe\(frame\)"),
     ],
 )
 def test_misuse_gets_a_clear_error(english, misuse, message):

@@ -65,7 +65,7 @@ def test_case(model, case):
     wanted = {mention: number for number, chain in enumerate(key.chains) for mention in chain.mentions}
     assert wanted or "resolved" in case, "the case checks nothing"
     found = {mention: number for number, chain in enumerate(resolution.chains) for mention in chain.mentions}
-    chain_of = {marked: found[own] for own, marked in align(list(wanted), list(found)).items()}
+    chain_of = {marked: found[mention] for mention, marked in align(list(wanted), list(found)).items()}
     wrong_pairs = [
         (key.text(a), key.text(b))
         for a, b in combinations(wanted, 2)
@@ -119,4 +119,4 @@ def test_an_insult_stays_with_its_author(lang, post, name):
 @pytest.mark.parametrize(("written", "name"), [("French", "French"), ("Young", "young")])
 def test_only_a_nationality_keeps_its_capital_in_mid_sentence(written, name):
     result = evocoref.load("en", min_confidence=0)(f"{written} officials met on Monday. Nobody saw them.")
-    assert result.resolved.endswith(f"Nobody saw {name} officials.")
+    assert result.resolved.endswith(f"Nobody saw the {name} officials.")

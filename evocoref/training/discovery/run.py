@@ -118,7 +118,7 @@ def _finish(run: OpenRun, search: RuleSearch, rounds: list[RoundResult], interru
     baselines = {"init": VoteLinker(base, search.voter(base))} if inputs.init else {}
     models = ModelsToScore(inputs.held_out or inputs.train, baselines, trained)
     evaluation = evaluate_models([models], RULES, held_out=bool(inputs.held_out))
-    fitness, step = settings.search.fitness, max(settings.search.generations, 1)
+    fitness, step = settings.search.fitness, settings.search.generations or 1
     found = [name for name in model.rules if name not in base.rules]
     rows = rule_rows(model, trained.voter, found, evaluation, fitness)
     history = [Generation(step * n, r.train, r.train, r.train, r.held_out) for n, r in enumerate(rounds, 1)]

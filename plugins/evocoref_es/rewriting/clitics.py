@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent
 from evocoref_es.parsing.pronouns import CLITICS
+from evocoref_es.rewriting.articles import gender_of
 from evocoref_es.rewriting.personal_a import takes_personal_a
 
 ACCUSATIVES = {"lo": "Masc", "la": "Fem", "los": "Masc", "las": "Fem"}
@@ -43,9 +44,7 @@ def agrees(name: Name, gender: str, plural: bool) -> bool:
     """Whether a name can stand for a pronoun. Taggers only guess the gender of a proper name."""
     if name.plural != plural:
         return False
-    return (
-        name.rank != Rank.DESCRIPTION or name.coordinated or name.head.feats.get("Gender", gender) == gender
-    )
+    return name.rank != Rank.DESCRIPTION or name.coordinated or gender_of(name.head) in ("", gender)
 
 
 def correct_accent(word: str) -> str:
@@ -87,6 +86,8 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
             continue
         end = verb_group_end(draft, verb)
         main = next(i for i in range(end, verb - 1, -1) if i == verb or draft.lower(i) not in CLITICS)
+        if _is_followed_closely(draft, end):
+            continue
         replaceable = {
             i: referents[i] for i in cluster if i in referents and not _is_doubled(draft, i, verb, main)
         }
@@ -109,6 +110,13 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
         elif direct is None and _doubles_pronoun(draft, cluster, end):
             dropped += cluster
         _drop(draft, cluster, verb, dropped)
+
+
+def _is_followed_closely(draft: Draft, end: int) -> bool:
+    """Whether an object cannot go after a verb: "lo tengo apuntado", "no lo defiende ni su mujer"."""
+    if draft.upos(end + 1) == "VERB" and draft.words[end + 1].feats.get("VerbForm") == "Part":
+        return True
+    return draft.upos(end + 1) == "ADJ" or draft.lower(end + 1) in ("ni", "o")
 
 
 def _doubles_pronoun(draft: Draft, cluster: list[int], end: int) -> bool:
@@ -187,7 +195,7 @@ def _indirect_object(draft: Draft, cluster: list[int], replaceable: dict[int, Re
 def _short_object_end(draft: Draft, verb: int) -> int:
     """Where a dative reads best: after "di agua", but straight after the verb if more follows."""
     end = verb
-    while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ", "ADV") and end - verb < 4:
+    while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ") and end - verb < 4:
         end += 1
     closed = draft.upos(end + 1) in ("", "SYM") or draft.lower(end + 1) in (".", "!", "?", ";", ",")
     return end if closed else verb
