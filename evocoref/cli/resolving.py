@@ -40,7 +40,10 @@ Slang = Annotated[Path | None, flag("Parsing", "More slang: a TSV of slang and s
 Graphs = Annotated[
     list[Path] | None, flag("Parsing", "AMRs of the text: a file of aligned ones, or PARSER:FOLDER.")
 ]
-Add = Annotated[list[Path] | None, flag("Model", "A Python file of your heuristics.", metavar="FILE")]
+Add = Annotated[
+    list[Path] | None,
+    flag("Model", "A Python file of your heuristics, or FILE:NAME for one.", metavar="FILE"),
+]
 Off = Annotated[list[str] | None, flag("Model", "A heuristic to switch off.", metavar="NAME")]
 Partial = Annotated[
     list[Path] | None,

@@ -19,6 +19,7 @@ from evocoref.resolving.settings import ResolverSettings
 from evocoref.resolving.user_graphs import graph_paths
 from evocoref.runtime.files import STDIN
 from evocoref.runtime.guards import sole_writer
+from evocoref.runtime.user_code import file_of
 from evocoref.storage.files import WriteError
 
 _HEADER = "run"
@@ -48,7 +49,7 @@ def _fingerprint(inputs: list[Path], settings: ResolverSettings, flags: Mapping[
         "the file of --parser": [Path(settings.parser.partition(":")[2])],
         "the file of --labels": [settings.labels],
         "the file of --slang": [settings.slang],
-        "the files of --add": settings.add,
+        "the files of --add": [file_of(given) for given in map(str, settings.add)],
         "the files of --graphs": list_files(graph_paths(settings.graphs)),
     }
     given = {f"--{name.replace('_', '-')}": value for name, value in flags.items()}

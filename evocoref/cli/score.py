@@ -16,7 +16,14 @@ if TYPE_CHECKING:
 Match = Annotated[Literal["head", "exact"], typer.Option(help="Pair mentions by heads or by whole spans.")]
 Singletons = Annotated[bool, typer.Option("--singletons", help="Count chains of one mention.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
-METRIC_TITLES = {"muc": "MUC", "b3": "B3", "ceafe": "CEAFe", "lea": "LEA", "links": "Links", "names": "Names"}
+METRIC_TITLES = {
+    "muc": "MUC",
+    "b3": "B3",
+    "ceafe": "CEAFe",
+    "lea": "LEA",
+    "links": "Adjacent links",
+    "names": "Names",
+}
 
 
 def score(

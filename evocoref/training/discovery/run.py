@@ -21,6 +21,7 @@ from evocoref.reports.rule_rows import RuleRow
 from evocoref.resolving.linker import VoteLinker
 from evocoref.rules.rule import RULES
 from evocoref.runtime.parallel import worker_pool
+from evocoref.runtime.user_code import file_of
 from evocoref.training import folder as files
 from evocoref.training.discovery.passes import RuleSearch, with_rules
 from evocoref.training.discovery.progress import DiscoveryProgress, RoundResult, front_of
@@ -95,7 +96,7 @@ def _identity(search: RuleSearch, record: Mapping[str, Any]) -> dict[str, Any]:
         "the training data": labels(search.inputs.train),
         "the dev data": labels(search.inputs.held_out),
         "--weight": [given.rpartition("=")[2] for given in record["weight"]],
-        "--add": digest([path.read_bytes() for path in search.add]),
+        "--add": digest([file_of(str(path)).read_bytes() for path in search.add]),
         "--init": digest(search.base.weights),
     }
     return json.loads(json.dumps(identity))
@@ -117,7 +118,7 @@ def _finish(run: OpenRun, search: RuleSearch, rounds: list[RoundResult], interru
     baselines = {"init": VoteLinker(base, search.voter(base))} if inputs.init else {}
     models = ModelsToScore(inputs.held_out or inputs.train, baselines, trained)
     evaluation = evaluate_models([models], RULES, held_out=bool(inputs.held_out))
-    fitness, step = settings.search.fitness, max(settings.search.generations, 1)
+    fitness, step = settings.search.fitness, settings.search.generations or 1
     found = [name for name in model.rules if name not in base.rules]
     rows = rule_rows(model, trained.voter, found, evaluation, fitness)
     history = [Generation(step * n, r.train, r.train, r.train, r.held_out) for n, r in enumerate(rounds, 1)]

@@ -63,7 +63,7 @@ class DiscoverySettings:
 
     @property
     def breeding(self) -> Breeding:
-        return Breeding(self.search.pc, self.search.pm, self.search.population, self.search.generations)
+        return Breeding(self.search.pc, self.search.pm, self.search.population, self.search.generations or 0)
 
     def record(self) -> dict[str, Any]:
         record = settings_record(self.run, self.search) | vars(self)
