@@ -71,7 +71,10 @@ def test_the_queue_is_answered_by_keyboard_and_survives_a_kill_and_another_model
     press(page, "u")
     assert answers(tmp_path) == []
     press(page, "Enter")
-    expect(page.locator("#question")).to_contain_text("∅ Es")
+    for _ in range(4):  # the order of the other questions rests on close calls of the model
+        if "∅ Es”" not in page.inner_text("#question"):
+            press(page, "s")
+    expect(page.locator("#question")).to_contain_text("∅ Es”")
     press(page, "2")
     press(page, "s")
     assert answers(tmp_path) == [(["6", 0, 0], [["5", 0, 12]]), (["3", 0, 0], [["1", 27, 49]])]
