@@ -8,8 +8,10 @@ from typing import Any
 from evocoref.errors import EvocorefError
 from evocoref.linguistics.rewriting import MODES
 from evocoref.model import find_model
+from evocoref.registry import as_added
 from evocoref.resolving.calibration import MIN_CONFIDENCE, checked_confidence
 from evocoref.resolving.user_graphs import graph_paths
+from evocoref.runtime.user_code import UserPart
 
 KINDS = ("plain", "rules", "hybrid", "large")
 DEFAULT_KIND = "hybrid"
@@ -25,7 +27,7 @@ class ResolverSettings:
     parser: str = "spacy"
     reparse: bool = False
     slang: Path | None = None
-    add: tuple[Path, ...] = ()
+    add: tuple[Path | UserPart, ...] = ()
     off: tuple[str, ...] = ()
     graphs: tuple[Path, ...] = ()
     write_graphs: bool = False  # the graphs are for the output, so the model need not read them
@@ -42,7 +44,7 @@ class ResolverSettings:
         return replace(
             given,
             slang=Path(given.slang) if given.slang else None,
-            add=tuple(map(Path, _as_tuple(given.add))),
+            add=as_added(given.add),
             off=_as_tuple(given.off),
             graphs=tuple(map(Path, _as_tuple(given.graphs))),
             min_confidence=checked_confidence(given.min_confidence, MIN_CONFIDENCE),
@@ -52,7 +54,8 @@ class ResolverSettings:
     @property
     def files(self) -> list[Path]:
         """The files and folders that are read when a model is loaded."""
-        return [path for path in (self.model, self.slang, *self.add, *graph_paths(self.graphs)) if path]
+        paths = self.model, self.slang, *self.add, *graph_paths(self.graphs)
+        return [path for path in paths if isinstance(path, Path)]
 
     def for_other_languages(self) -> "ResolverSettings":
         """Return these settings without the files and names that fit only the user's chosen language."""

@@ -117,7 +117,7 @@ def test_the_shipped_rules_are_short_and_plain_with_round_numbers_and_sensible_s
     assert sentences == {name: f"# {sentence(weight, links[name])}" for name, weight in model.weights.items()}
     lengths = [len(text.split()) - 1 for text in sentences.values()]
     assert max(lengths) <= 40 and median(lengths) <= 20
-    assert [text for text in sentences.values() if INTERNAL.search(text)] == []
+    assert [text for text in sentences.values() if INTERNAL.search(text[2:])] == []
     numbers = {number for text in sentences.values() for number in re.findall(r" (\d+) ", text)}
     assert numbers <= {"1", "2", "3", "4", "5", "10", "20", "50"}
     clash = re.compile(r"pair.(number|gender|person|animacy) is (differ|not same)|pair.agree is no")
