@@ -1,6 +1,7 @@
 import logging
 
 import pytest
+
 from amr.samples import run, write_stories
 
 

@@ -4,9 +4,9 @@ from math import exp, log, sqrt
 
 import pytest
 import torch
-from amr.samples import DATA, TINY, read
 from pytest import approx
 
+from amr.samples import DATA, TINY, read
 from evocoref_amr.network.autoencoder import VGAE, edge_loss, kl_loss, negative_edges
 from evocoref_amr.network.encoders import ENCODERS, GAT, GCN, GRN
 from evocoref_amr.network.examples import TYPES, GoldTensors, GraphExample, NodeVocabulary

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 
 import penman
 import pytest
-from amr.samples import DATA, chains, read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from amr.samples import DATA, chains, read
 from evocoref.errors import InputError
 from evocoref.formats.writers.results import write_results
 from evocoref.resolution import Resolution

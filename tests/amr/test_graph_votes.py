@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from amr.samples import DATA, chains, read, run
 
+from amr.samples import DATA, chains, read, run
 from evocoref.resolving.resolver import load
 from evocoref.resolving.voter import Voter
 from evocoref_amr.language import GRAPHS
