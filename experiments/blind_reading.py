@@ -91,8 +91,8 @@ def with_each_condition(model: Model, names: Sequence[str]) -> Model:
         for name in names
         for number, condition in enumerate(model.rules[name].conditions)
     }
-    weights = model.weights | dict.fromkeys(parts, 0.0)
-    return replace(model, rules=model.rules | parts, votes=[*model.votes, *parts], weights=weights)
+    weights = dict(model.weights) | dict.fromkeys(parts, 0.0)
+    return replace(model, rules=dict(model.rules) | parts, votes=[*model.votes, *parts], weights=weights)
 
 
 def conditions_met(ballots: Ballots, name: str, count: int) -> NDArray:

@@ -116,10 +116,10 @@ def test_a_run_whose_cluster_goes_away_resumes_without_it(distributed, expected,
 if __name__ == "__main__":
     score, calls = objective.Objective.__call__, iter(range(100))
 
-    def interrupt_then_score(self, chromosomes):
+    def interrupt_then_score(self, *arguments):
         if next(calls) == 9:
             os.killpg(os.getpid(), signal.SIGINT)  # the test made this process the leader of a new group
-        return score(self, chromosomes)
+        return score(self, *arguments)
 
     objective.Objective.__call__ = interrupt_then_score
     signal.signal(signal.SIGINT, signal.default_int_handler)
