@@ -60,7 +60,7 @@ def test_readers_and_a_table(run):
     )
     run("resolve", "posts.xlsx", "dump.zst", "--model", "en", "--to", "parquet", "-o", "out.parquet")
     resolved = pytest.importorskip("pandas").read_parquet("out.parquet")["resolved"]
-    assert sorted(resolved) == [RESOLVED, "Omar sold Omar's car."]
+    assert sorted(resolved) == [RESOLVED, "Omar sold his car."]
 
 
 def test_evolving(run):

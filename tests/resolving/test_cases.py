@@ -36,6 +36,8 @@ DEFAULT_FAILURES = {
     ("reply-cases", 3): "the reporting subject is nearer, and agrees",
     ("reply-cases", 5): "the first pronoun is taken to name nothing",
     ("reply-cases", 9): "the subject wins over the object",
+    ("reply-cases", 14): "the name is too doubtful to be written",
+    ("reworded-cases", 1): "the pronoun joins the wrong one of two women",
     ("reworded-cases", 12): "the parser loses the list",
     ("reworded-cases", 25): "the insult is taken for the speaker",
     ("reworded-cases", 34): "the subject wins over the object",

@@ -3,6 +3,7 @@ import pickle
 import re
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,10 +135,12 @@ def test_the_resolver_and_the_kernel_choose_alike():
 
 
 @pytest.mark.parametrize(
-    ("corpus", "model", "reparse", "least"),
-    [("en_gum", "en", False, 66), ("en_gum", "en", True, 64.5), ("es_ancora", "es", False, 64)],
+    ("corpus", "model", "reparse", "documented"),
+    [("en_gum", "en", False, 67.0), ("en_gum", "en", True, 64.3), ("es_ancora", "es", False, 65.3)],
 )
-def test_the_shipped_models_keep_their_scores_on_dev(shared, corpus, model, reparse, least):
+def test_the_shipped_models_keep_their_scores_on_dev(shared, corpus, model, reparse, documented):
+    assert f"| {documented} |" in (Path(__file__).parents[2] / "docs" / "results.md").read_text("utf-8")
     gold = evocoref.read_documents([shared / "corpora" / corpus / "dev.conllu.gz"], gold=True)
     pairs = judged(evocoref.load(model, reparse=reparse), gold)
-    assert scoring.score((key, result.document) for key, result in pairs).conll >= least
+    scores = scoring.score((key, result.document) for key, result in pairs)
+    assert scores.conll == pytest.approx(documented, abs=0.3)  # parses differ a little between processors
