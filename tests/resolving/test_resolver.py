@@ -100,7 +100,7 @@ def test_each_thread_goes_to_its_own_language():
 def test_wrong_language_tags_can_be_overruled():
     post = [{"text": "Nadia came. She was tired.", "lang": "de"}]
     assert chains(evocoref.load("en")(post)) == []
-    assert chains(evocoref.load("en", force_lang=True)(post)) == [["Nadia", "her"]]
+    assert chains(evocoref.load("en", force_lang=True)(post)) == [["Nadia", "She"]]
 
 
 @pytest.mark.parametrize(("corpus", "lang"), [("en_gum", "en"), ("es_ancora", "es")])
