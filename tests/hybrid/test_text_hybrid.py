@@ -226,6 +226,7 @@ def test_own_amrs_change_what_a_graph_encoder_reads(ensemble, voter, tmp_path):
 def test_a_hybrid_without_a_graph_encoder_says_that_own_amrs_change_nothing(tmp_path):
     (tmp_path / "own.amr").write_text(AMR)
     command = "resolve", "--model", "en-hybrid", "--off", "latent", "--graphs", tmp_path / "own.amr"
+    command += "--rewrite", "all"
     text = "The boy doesn't want to lose his bike."
     done = subprocess.run(
         [sys.executable, "-m", "evocoref", *command, "--text", text], capture_output=True, text=True
