@@ -33,7 +33,7 @@ def test_the_wheel_holds_all_that_it_needs_and_works_without_extras(tmp_path):
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
 
     assert "Evolved weights" in run("evolve", "--generations", "3").stdout
-    found = run("search", "reforma previsional", str(ROOT / "examples" / "export.csv"), "--model", "plain")
+    found = run("search", "Rojas", str(ROOT / "examples" / "export.csv"), "--model", "plain")
     assert "Ella nunca la" in found.stdout
     hybrid = run("resolve", "--lang", "en", "--text", "Nadia came. She was tired.")
     assert hybrid.stdout.strip() == "Nadia came. Nadia was tired."
