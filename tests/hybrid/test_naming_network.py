@@ -122,6 +122,24 @@ def test_a_graph_for_naming_has_a_tentative_subject_for_each_other_verb_of_the_t
     assert subjects(True) == [("llegó", True), ("Estaba", False)]
 
 
+@pytest.mark.parametrize(
+    ("text", "phrase", "number"),
+    [
+        ("Los que venden bolsas no pagan impuestos.", "Los que venden bolsas", "Plur"),
+        ("Quien tiene dinero, manda.", "Quien tiene dinero", "Sing"),
+    ],
+)
+def test_a_graph_for_naming_has_a_noun_phrase_for_a_spanish_free_relative(text, phrase, number):
+    document = Document("1", [Post("1", text)], "es")
+    parse_gold([document])
+
+    def phrases(for_naming):
+        profiles = voter_of("es").graph([document], for_naming).profiles
+        return {(document.text(p.mention), p.number) for p in profiles if p.kind == "noun"}
+
+    assert phrases(True) - phrases(False) == {(phrase, number)}
+
+
 def test_examples_come_back_from_disk_unchanged(examples, module, tmp_path):
     write_examples(tmp_path / "examples.npz", examples[:5])
     read = read_examples(tmp_path / "examples.npz")
