@@ -55,9 +55,11 @@ class GenePhrases:
     def from_clauses(self, gene: str) -> str:
         """Describe a gene by its heuristic's clauses, or return "" if they do not fit its labels."""
         name, _, written = gene.removesuffix("]").partition("[")
-        says = self._heuristics[name].phrases if name in self._heuristics else {}
+        phrases = self._heuristics[name].phrases if name in self._heuristics else {}
         part, _, rest = written.partition(",")
-        clauses, written = (says[part], rest) if part and part in says else (says.get("", ()), written)
+        clauses, written = (
+            (phrases[part], rest) if part and part in phrases else (phrases.get("", ()), written)
+        )
         # A label may itself be a comma, or hold one, as "Fem,Masc" does.
         labels = (
             re.findall(r"(?:^|,)(,(?=,|$)|(?:[A-Z][a-z]{2,3},(?=Fem|Masc|Neut))*[^,]*)", written)
