@@ -9,6 +9,7 @@ threads too. Run it again to resume.
 import argparse
 import json
 import logging
+import zlib
 from pathlib import Path
 
 import torch
@@ -33,6 +34,12 @@ def examples_in(folder: Path, prefix: str) -> dict[str, list[NamingExample]]:
     }
 
 
+def sample_of(examples: list[NamingExample], share: float) -> list[NamingExample]:
+    """About that share of the texts, in one parse each. A larger share holds a smaller one."""
+    first_parses = {example.fingerprint: example for example in reversed(examples)}
+    return [e for text, e in first_parses.items() if zlib.crc32(text.encode()) % 100 < 100 * share]
+
+
 def teacher_examples(folder: Path, lang: str, teachers: list[Path]) -> list[NamingExample]:
     """The unlabelled examples with the teachers' answers, which are saved for later runs."""
     path = folder / f"{lang}-taught-by-{'-'.join(teacher.name for teacher in teachers)}.npz"
@@ -55,6 +62,9 @@ def main() -> None:
     arguments.add_argument("--frozen", action="store_true")
     arguments.add_argument("--teacher", type=Path, action="append")
     arguments.add_argument("--texts", type=float, default=1.0, help="the importance of GUM or AnCora")
+    arguments.add_argument(
+        "--shares", type=json.loads, default={}, help='of files to read, as in {"train-texts": 0.3}'
+    )
     arguments.add_argument("--schedule", type=json.loads, default={}, help='such as {"epochs": 4}')
     options = arguments.parse_args()
     logging.basicConfig(format=f"%(asctime)s {options.out.name} %(message)s")
@@ -62,6 +72,11 @@ def main() -> None:
     torch.set_num_threads(1)
 
     corpora, dev = (examples_in(options.examples, f"{options.lang}-{part}-") for part in ("train", "dev"))
+    for file, share in options.shares.items():
+        part, _, name = file.partition("-")
+        files = corpora if part == "train" else dev
+        files[name] = sample_of(files[name], share)
+    dev = {name: found for name, found in dev.items() if found}
     corpora["texts"] = [example._replace(importance=options.texts) for example in corpora["texts"]]
     # Fiction does not help a scorer over a frozen encoder.
     names = ("topics", "replies", "bundled", "texts") if options.frozen else corpora

@@ -62,4 +62,4 @@ def shipped_design(lang: str, large: bool) -> NamingDesign:
         if lang == "en"
         else ("FacebookAI/xlm-roberta-large", "c23d21b0620b635a76227c604d44e43a9f0ee389")
     )
-    return NamingDesign(name, revision, 20, watched=6, window=512, rank=16)
+    return NamingDesign(name, revision, 18, watched=6, window=512, rank=16)
