@@ -81,6 +81,8 @@ class NamingData(NamedTuple):
     # From a network that names anaphors: for each one, the probabilities of its likely names.
     direct_names: Mapping[Mention, Mapping[Mention, float]]
     calibration: Mapping[str, float]
+    # The confidences that answers fix: of each anaphor that was given a name, and of its followers.
+    settled: Mapping[Mention, float] = {}
 
 
 @dataclass
@@ -99,6 +101,10 @@ class Resolution:
     # For each anaphor that a labels file answers, its name, or None for "nothing named".
     answers: dict[Mention, Mention | None] = field(default_factory=dict, repr=False, compare=False)
     model: str = field(default="", compare=False)  # its name; empty if the language has no model
+    # The language model that gave each of those `answers` that no person gave.
+    answered_by: dict[Mention, str] = field(default_factory=dict, repr=False, compare=False)
+    # The heuristics whose votes come from a neural network.
+    neural_votes: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
         self.edits = self.edits or [[] for _ in self.document.posts]

@@ -1,5 +1,6 @@
-"""A real browser for the tests of pages."""
+"""A real browser for the tests of pages: Chromium, or the Firefox that EVOCOREF_FIREFOX names."""
 
+import os
 import shutil
 
 import pytest
@@ -10,6 +11,10 @@ PHONE = {"width": 375, "height": 700}
 
 @pytest.fixture(scope="module")
 def browser():
+    if firefox := os.environ.get("EVOCOREF_FIREFOX"):
+        with sync_playwright() as playwright:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which(firefox))
+        return
     if not (executable := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("no chromium on PATH")
     with sync_playwright() as playwright:
@@ -27,7 +32,8 @@ def visit(browser):
         if viewport:
             page.set_viewport_size(viewport)
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: sent.url.startswith(url.partition("?")[0]) or faults.append(sent.url))
+        ours = url.partition("?")[0].partition("#")[0], "blob:", "data:"
+        page.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
         page.goto(url)
         return page
 

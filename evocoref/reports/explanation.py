@@ -43,7 +43,7 @@ def write_explanations(
         for decision in decisions:
             lines = list(_lines(resolution, decision, chains, all_votes))
             if chain := _rated_chain(chains, decision.mention):
-                lines.append(f"  {how_sure(chain, decision.mention)}")
+                lines.append(f"  {_how_sure(chain, decision.mention)}")
             file.write(printable("\n" + "\n".join(lines) + "\n"))
 
 
@@ -53,7 +53,7 @@ def _rated_chain(chains: Chains, mention: Mention) -> Chain | None:
     return chain if chain and mention in chain.confidences else None
 
 
-def how_sure(chain: Chain, mention: Mention) -> str:
+def _how_sure(chain: Chain, mention: Mention) -> str:
     sure = chain.confidences[mention]
     if not sure and chain.named_by is None:
         return "nothing in its chain names it"
@@ -66,7 +66,7 @@ def _largest_first(votes: Iterable[Vote]) -> list[Vote]:
     return sorted(votes, key=lambda vote: -abs(vote.score))
 
 
-def note_on(
+def _note_on(
     resolution: Resolution, decision: Decision, chances: Mapping[Mention | None, float], chains: Chains
 ) -> str:
     """Return the decision's note or, without one, a remark if another chain or no antecedent nearly won."""
@@ -101,7 +101,7 @@ def _decision_record(resolution: Resolution, decision: Decision, chains: Chains)
         "mention": mention_record(document, decision.mention),
         **record(decision.chosen),
         "runners_up": list(map(record, decision.runners_up)),
-        "note": note_on(resolution, decision, chances, chains),
+        "note": _note_on(resolution, decision, chances, chains),
         "label": chain and chain.label,
         "confidence": chain and chain.confidences[decision.mention],
     }
@@ -132,7 +132,7 @@ def _lines(resolution: Resolution, decision: Decision, chains: Chains, all_votes
             yield from (f"    {line(vote)}" for vote in _largest_first(option.votes))
         elif option.antecedent and chosen.antecedent and (loss := _greatest_loss(resolution, option, chosen)):
             yield f"    loses most {loss}"
-    if note := note_on(resolution, decision, chances, chains):
+    if note := _note_on(resolution, decision, chances, chains):
         yield f"  note: {note}"
 
 

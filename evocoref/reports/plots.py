@@ -36,6 +36,7 @@ COLUMNS = ("generation", "best", "mean", "worst")
 OPTIONAL_COLUMNS = ("dev", "diversity", "evaluations")
 COMPARED = ("lang", "heuristics", "engine", "fitness", "population", "pc", "pm", "seed")
 BLUE, ORANGE, GREY = "#2a6fbb", "#c4532d", "#5b6475"
+PHONE_INCHES = 3.7
 
 
 def fitness_name(fitness: str) -> str:
@@ -82,10 +83,18 @@ def front_svg(points: Sequence[FrontPoint], fitness: str, dev: bool) -> str:
 
 
 def as_svg(figure: "Figure") -> str:
-    file = io.StringIO()
-    figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    markup = file.getvalue()
-    return markup[markup.index("<svg") :]
+    """Draw a figure twice for a page: as it is, and narrow, so that its text can be read on a phone."""
+
+    def draw(css_class: str) -> str:
+        file = io.StringIO()
+        figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        return f'<svg class="{css_class}"{file.getvalue().partition("<svg")[2]}'
+
+    wide = draw("for-desktop")
+    figure.set_size_inches(PHONE_INCHES, figure.get_figheight() * 0.85)
+    figure.legends.clear()
+    figure.legend(loc="outside lower center", frameon=False, ncols=2, columnspacing=1, handlelength=1.2)
+    return wide + draw("for-phone")
 
 
 def plot_runs(folders: Sequence[Path], path: Path, title: str = "", against: str | None = None) -> None:

@@ -6,14 +6,24 @@ from itertools import groupby
 from typing import IO, Any
 
 from evocoref.errors import EvocorefError, InputError
-from evocoref.reports.explanation import TOP_VOTES
+from evocoref.reports.page_hits import (
+    PageHit,
+    PronounRow,
+    entity_hits,
+    entity_record,
+    pronoun_rows,
+    search_index,
+)
 from evocoref.reports.pages import fault_in_words, template, without_folders
-from evocoref.reports.thread_view import Record, ThreadView
+from evocoref.reports.thread_view import Record, ThreadView, clickable_mentions, mention_id
+from evocoref.reports.why import Why
 from evocoref.resolution import Resolution, Vote
 from evocoref.runtime.terminal import printable
-from evocoref.search import Entity, Hit, Query
+from evocoref.search import Hit, Query
+from evocoref.search.evidence import ALIAS_CONFIDENCE
 from evocoref.search.listing import entities_among
 from evocoref.search.names import ThreadNames, names_in
+from evocoref.search.query import ARTICLES
 
 SOURCES_SHOWN = 3
 
@@ -36,11 +46,6 @@ def write_hit_page(
 
     _write(threads(), file, skipped, ", ".join([query.text, *query.aliases]))
     return matches
-
-
-def entity_record(entity: Entity) -> Record:
-    texts = {"name": printable(entity.name), "aliases": list(map(printable, entity.aliases))}
-    return entity.to_json() | texts | {"key": entity.key}
 
 
 def sources_in_words(sources: Iterable[str]) -> str:
@@ -79,6 +84,8 @@ class _Content:
         self._names: list[ThreadNames] = []
         self._sources: dict[str, None] = {}
         self._models: dict[str, None] = {}
+        self._hits: list[PageHit] = []
+        self._pronouns: list[PronounRow] = []
         self._posts = 0
 
     def add(self, resolution: Resolution, hits: list[Hit]) -> Record:
@@ -87,12 +94,14 @@ class _Content:
                 self._phrases[vote.gene] = printable(resolution.in_words(vote.gene))
             return self._votes.setdefault(vote, len(self._votes))
 
-        view, names = ThreadView(resolution), names_in(resolution)
-        record = view.record(names)
-        for mention, number in view.numbers.items():
-            record["mentions"][number]["why"] = view.why(mention, cite)
-        for hit in hits:
-            record["posts"][view.place_of(hit.index)]["hit"] = printable(hit.reason), hit.confidence
+        why, names, number = Why(resolution), names_in(resolution), len(self._names)
+        explained = {mention_id(m): why.record(m, cite) for m in clickable_mentions(resolution)}
+        record = ThreadView(resolution, why.offered).record()
+        record.update(why=explained, search=search_index(resolution))
+        if posts := {hit.index for hit in hits}:  # a search's page shows only these, so it counts no others
+            names = names._replace(references=[r for r in names.references if r.post in posts])
+        self._hits += (PageHit(number, hit.index, printable(hit.reason), hit.confidence) for hit in hits)
+        self._pronouns += pronoun_rows(number, resolution)
         self._names.append(names)
         self._sources[resolution.document.source] = self._models[resolution.model] = None
         self._posts += len(resolution.document.posts)
@@ -100,12 +109,16 @@ class _Content:
 
     def record(self) -> Record:
         genes = {gene: number for number, gene in enumerate(self._phrases)}
-        entities = entities_among(self._names)
+        entities = [entity for entity in entities_among(self._names) if entity.named or entity.referred]
+        posts = entity_hits(entities, dict(enumerate(self._names)))
         return {
             "genes": list(self._phrases.items()),
             "votes": [(genes[gene], score) for gene, score in self._votes],
-            "topVotes": TOP_VOTES,
-            "entities": [entity_record(entity) | {"members": entity.members} for entity in entities],
+            "entities": [entity_record(e) | {"hits": hits} for e, hits in zip(entities, posts, strict=True)],
+            "hits": self._hits,
+            "articles": sorted(ARTICLES),
+            "aliasConfidence": ALIAS_CONFIDENCE,
+            "pronouns": self._pronouns,
             "source": sources_in_words(self._sources),
             "model": printable(", ".join(filter(None, self._models))),
             "posts": self._posts,

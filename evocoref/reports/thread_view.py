@@ -5,7 +5,7 @@ Text is sent as strings and never as markup. Keys whose value would be empty are
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
@@ -13,12 +13,10 @@ from typing import Any
 from evocoref import registry
 from evocoref.document import Mention
 from evocoref.formats.writers.records import shown, tree_order
-from evocoref.linguistics.anaphors import needs_name
-from evocoref.reports.explanation import WIDEST, how_sure, note_on
-from evocoref.resolution import Option, Resolution, Vote
+from evocoref.linguistics.anaphors import is_nominal, needs_name
+from evocoref.reports.explanation import WIDEST
+from evocoref.resolution import Resolution
 from evocoref.runtime.terminal import printable
-from evocoref.search.names import ThreadNames
-from evocoref.search.query import text_terms
 
 Attributes = dict[Mention, dict[str, str]]  # for the SVG element of each mention in a drawn graph
 Record = dict[str, Any]
@@ -29,113 +27,80 @@ LONGEST_COMPARED = 3000  # words of a line; comparing is quadratic
 _WORD = re.compile(r"\w+|\W")
 
 
+def mention_id(mention: Mention) -> str:
+    """Return an id within a thread, which stays the same when answers change the thread."""
+    return f"{mention.sentence}.{mention.head}.{len(mention.words)}{mention.role}"
+
+
+def clickable_mentions(resolution: Resolution) -> list[Mention]:
+    """Return the mentions that a page can explain: those of chains, the anaphors and the answered ones."""
+    chained = (mention for chain in resolution.chains for mention in chain.mentions)
+    alone = (m for m in resolution.mentions if m.kind in ANAPHORS or needs_name(resolution.document, m))
+    return list(dict.fromkeys([*chained, *alone, *resolution.answers]))
+
+
 class ThreadView:
-    def __init__(
-        self, resolution: Resolution, asked: Iterable[Mention] = (), offered: Iterable[Mention] = ()
-    ) -> None:
-        """Mark the mentions of chains, and those that `review` has `asked` about or `offered` as names."""
+    def __init__(self, resolution: Resolution, offered: Iterable[Mention] = ()) -> None:
+        """`offered` are more mentions to put in the text, unmarked until they are offered as a name."""
         self._resolution, self._document = resolution, resolution.document
         self._chains = {
             m: number for number, chain in enumerate(resolution.chains, 1) for m in chain.mentions
         }
-        self._chain_of = {mention: chain for chain in resolution.chains for mention in chain.mentions}
-        alone = (mention for mention in resolution.mentions if mention.kind in ANAPHORS)
-        self._clickable = dict.fromkeys([*self._chains, *alone, *asked])
-        self.numbers = {
-            mention: number for number, mention in enumerate(self._clickable | dict.fromkeys(offered))
-        }
-        self.order = dict(tree_order(self._document))  # each post's index and depth
-        self._places = {index: place for place, index in enumerate(self.order)}
+        self._clickable = set(clickable_mentions(resolution))
+        self.mentions = sorted(self._clickable.union(offered), key=lambda mention: mention.order)
+        self._depths = dict(tree_order(self._document))  # by each post's index
+        self._places = {index: place for place, index in enumerate(self._depths)}
 
-    def record(self, names: ThreadNames) -> Record:
+    def record(self) -> Record:
+        """Return the view. Its posts are in tree order, and refer to each other by their place in that."""
         document = self._document
-        return _without_empty_values(
+        return without_empty_values(
             id=printable(document.id),
             lang=printable(document.lang or ""),
             unresolved=printable(_why_unresolved(self._resolution)),
-            posts=list(self._posts(names)),
+            posts=list(self._posts()),
         ) | {
             "chains": [
                 [printable(c.label), len(c.mentions), _hue(n)] for n, c in enumerate(document.chains, 1)
             ],
-            "mentions": list(map(self._mention, self.numbers)),
+            "mentions": {mention_id(mention): self._mention(mention) for mention in self.mentions},
         }
 
-    def place_of(self, post: int) -> int:
-        """A post's place in the record, which is in tree order."""
-        return self._places[post]
-
-    def why(self, mention: Mention, cite: Callable[[Vote], Any]) -> list[Any]:
-        """A note, and then each option: its text, its mention, its score, its votes and its percentage."""
-        resolution = self._resolution
-        if not resolution.decisions:
-            return [""]
-        decision = resolution.decision(mention)
-        chances = decision.probabilities
-
-        def row(option: Option) -> list[Any]:
-            other = option.antecedent
-            percent = round(100 * chances[other]) if chances else None
-            place = (self._brief(other), self.numbers.get(other)) if other else (None, None)
-            return [*place, option.score, list(map(cite, option.votes)), percent]
-
-        return [
-            printable(note_on(resolution, decision, chances, self._chain_of)),
-            *map(row, (decision.chosen, *decision.runners_up)),
-        ]
-
-    def _brief(self, mention: Mention) -> str:
-        return printable(shown(self._document, mention, WIDEST))
-
     def _mention(self, mention: Mention) -> Record:
-        chain = self._chain_of.get(mention)
-        return _without_empty_values(
-            text=self._brief(mention),
-            kind=mention.kind,
+        resolution, chain = self._resolution, self._chains.get(mention)
+        return without_empty_values(
+            text=printable(shown(self._document, mention, WIDEST)),
             post=self._places[self._document.sentences[mention.sentence].post],
-            chain=self._chains.get(mention),
-            sure=chain and mention in chain.confidences and printable(how_sure(chain, mention)),
-            doubtful=chain and mention in chain.doubtful,
+            chain=chain,
+            noun=is_nominal(self._document, mention),
+            doubtful=chain and mention in resolution.chains[chain - 1].doubtful,
             zero=not mention.words and not mention.variable,
             plain=mention not in self._clickable,
-            answered=mention in self._resolution.answers,
+            answered=mention in resolution.answers and mention not in resolution.answered_by,
+            llm=mention in resolution.answered_by,
         )
 
-    def _posts(self, names: ThreadNames) -> Iterator[Record]:
-        document, spans, references = self._document, defaultdict(list), defaultdict(list)
-        for mention in self.numbers:
+    def _posts(self) -> Iterator[Record]:
+        document, spans, drawings = self._document, defaultdict(list), self._drawings()
+        for mention in self.mentions:
             if not mention.variable:
                 spans[document.sentences[mention.sentence].post].append(mention)
-        for reference in names.references:
-            references[reference.post].append(reference[1:])
-        drawings, confidences = self._drawings(), self._confidences()
         places = {post.id: self._places[index] for index, post in enumerate(document.posts)}
-        for index, depth in self.order.items():
+        for index, depth in self._depths.items():
             post, resolved = document.posts[index], self._resolution.resolved_posts[index]
-            yield _without_empty_values(
+            yield without_empty_values(
                 id=printable(post.id),
+                index=index,
                 author=printable(post.author or ""),
                 depth=depth,
                 parent=places.get(post.parent or ""),
                 quoted=places.get(post.quoted or ""),
                 resolved=resolved != post.text and _changes(post.text, resolved),
                 drawings=drawings[index],
-                words=" ".join(term.text for term in text_terms(post.text)),
-                references=references[index],
-                confidences=confidences[index],
             ) | {"text": self._nested(post.text, spans[index])}
 
-    def _confidences(self) -> defaultdict[int, list[float]]:
-        """List, by post, the confidence in the name of each pronoun and dropped subject."""
-        found = defaultdict(list)
-        for chain in self._resolution.chains:
-            for mention, confidence in chain.confidences.items() if chain.named_by else ():
-                if needs_name(self._document, mention):
-                    found[self._document.sentences[mention.sentence].post].append(confidence)
-        return found
-
     def _nested(self, text: str, mentions: list[Mention]) -> list[Any]:
-        """Split a text into strings and, for each mention, a list of its number and its parts.
+        """Split a text into strings and, for each mention, a list of its id and its parts.
 
         A mention that crosses the end of another is cut short.
         """
@@ -153,19 +118,19 @@ class ThreadView:
                     return
                 opened.pop()
 
-        for mention in sorted(mentions, key=lambda m: m.order):
+        for mention in mentions:
             start, end = self._document.span(mention)
             advance(max(start, done))
-            opened[-1][0].append(inner := [self.numbers[mention]])
+            opened[-1][0].append(inner := [mention_id(mention)])
             opened.append((inner, max(done, min(end, opened[-1][1]))))
         advance(len(text))
         return whole
 
     def _drawings(self) -> defaultdict[int, list[str]]:
         nodes: defaultdict[int, Attributes] = defaultdict(dict)
-        for mention, number in self.numbers.items():
+        for mention in self.mentions:
             if mention.variable:
-                nodes[mention.sentence][mention] = _attributes(number, self._chains.get(mention))
+                nodes[mention.sentence][mention] = _attributes(mention, self._chains.get(mention))
         found = defaultdict(list)
         for index, sentence in enumerate(self._document.sentences):
             if sentence.graph and (draw := next(iter(registry.plugins(registry.DRAWINGS).values()), None)):
@@ -173,7 +138,7 @@ class ThreadView:
         return found
 
 
-def _without_empty_values(**values: Any) -> Record:
+def without_empty_values(**values: Any) -> Record:
     return {key: value for key, value in values.items() if value or type(value) is int}
 
 
@@ -190,8 +155,8 @@ def _hue(chain: int) -> int:
     return round(215 + (chain - 1) * GOLDEN_ANGLE) % 360
 
 
-def _attributes(number: int, chain: int | None) -> dict[str, str]:
-    common = {"data-mention": str(number), "tabindex": "0", "role": "button"}
+def _attributes(mention: Mention, chain: int | None) -> dict[str, str]:
+    common = {"data-mention": mention_id(mention), "tabindex": "0", "role": "button"}
     if chain is None:
         return common | {"class": "mention alone"}
     return common | {"class": "mention", "data-chain": str(chain), "style": f"--hue:{_hue(chain)}"}

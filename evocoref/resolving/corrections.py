@@ -9,12 +9,14 @@ from functools import partial
 from evocoref.document import Document, Mark, Mention
 from evocoref.formats.corpora.anchoring import Anchors
 from evocoref.formats.corpora.standoff import ReferentLabel, Span, fitting, warn_of_absent
-from evocoref.linguistics.anaphors import is_nominal, wording
+from evocoref.linguistics.anaphors import is_nominal, needs_name, wording
 from evocoref.linguistics.rewriting import Rewriter
 from evocoref.resolution import LikelyEdges, Link, MentionFeatures, Resolution
 from evocoref.resolving.namer import build_resolution, chain_roots
 
 Corrections = dict[str, list[ReferentLabel]]  # by thread
+
+LLM_CONFIDENCE = 0.9  # of a name that a language model gave; a person's has 1
 
 
 def by_thread(referents: Iterable[ReferentLabel]) -> Corrections:
@@ -58,7 +60,7 @@ def correct(
         return resolution
     document, naming = resolution.document, resolution.naming
     detected = [features.mention for features in naming.features]
-    answers, targets = _locate_answers(document, naming.features, referents)
+    answers, targets, answered_by = _locate_answers(document, naming.features, referents)
     added = [MentionFeatures(m) for m in {*answers, *answers.values()} - {*detected} if m]
     features = sorted([*naming.features, *added], key=lambda entry: entry.mention.order)
     mentions = [entry.mention for entry in features]
@@ -72,31 +74,74 @@ def correct(
             links[anaphor] = Link(target, 0.0)
     cut |= _cut_rival_names(document, mentions, links, answers)
     edges = _corrected_edges(detected, naming.edges, mentions, targets | dict.fromkeys(cut))
-    naming = naming._replace(features=features, edges=edges)
+    settled = _settled_confidences(resolution, links, answers, answered_by)
+    naming = naming._replace(features=features, edges=edges, settled=settled)
     corrected = build_resolution(document, links, naming, answers, rewriter, min_confidence, rewrite)
     return replace(
-        corrected, decisions=resolution.decisions, phrases=resolution.phrases, model=resolution.model
+        corrected,
+        decisions=resolution.decisions,
+        phrases=resolution.phrases,
+        model=resolution.model,
+        answered_by=answered_by,
+        neural_votes=resolution.neural_votes,
     )
+
+
+def _settled_confidences(
+    resolution: Resolution,
+    links: dict[Mention, Link],
+    answers: dict[Mention, Mention | None],
+    answered_by: dict[Mention, str],
+) -> dict[Mention, float]:
+    """Return the confidence of each mention that was given a name, and of the pronouns that follow one.
+
+    The model's confidence in a follower was about the old name, so it no longer applies. What counts is how
+    sure the model was that the two corefer: the probability of all the follower's links into their chain.
+    """
+    assert resolution.naming
+    detected, edges = [entry.mention for entry in resolution.naming.features], resolution.naming.edges
+    roots = chain_roots(detected, resolution.links)
+    settled = {
+        mention: LLM_CONFIDENCE if mention in answered_by else 1.0
+        for mention, name in answers.items()
+        if name not in (None, mention)
+    }
+    for number, mention in enumerate(detected):
+        link = None if mention in answers else links.get(mention)
+        if link and link.antecedent in settled and needs_name(resolution.document, mention):
+            into_chain = sum(
+                edges.probabilities[edge]
+                for edge in range(*edges.offsets[number : number + 2])
+                if roots[detected[edges.antecedents[edge]]] == roots[mention]
+            )
+            settled[mention] = round(min(into_chain, 0.99) * settled[link.antecedent], 3)
+    return settled
 
 
 def _locate_answers(
     document: Document, detected: list[MentionFeatures], referents: Sequence[ReferentLabel]
-) -> tuple[dict[Mention, Mention | None], dict[Mention, Mention | None]]:
-    """Return each answered anaphor's name, and the antecedent that it must take. Either may be None."""
+) -> tuple[dict[Mention, Mention | None], dict[Mention, Mention | None], dict[Mention, str]]:
+    """Return each answered mention's name, the antecedent that it must take, and any model that answered.
+
+    A pronoun that refers to nothing has the name None. A name or noun phrase is then its own name.
+    """
     # A post in another language is not parsed, so no answer can point into it.
     parsed = {sentence.post for sentence in document.sentences}
     posts = [post if n in parsed else replace(post, text="") for n, post in enumerate(document.posts)]
     features = {entry.mention: entry for entry in detected}
-    locator, answers, targets = _SpanLocator(document, list(features)), {}, {}
+    locator, answers, targets, answered_by = _SpanLocator(document, list(features)), {}, {}, {}
     for referent in fitting(
         referents, replace(document, posts=posts), partial(_disagreement, locator, features)
     ):
         anaphors, names = locator.all(referent.anaphors), locator.all(referent.names)
         name = min((m for m in names if m not in anaphors), key=lambda m: m.kind != "name", default=None)
+        name = name or next((m for m in anaphors if m in features and is_nominal(document, m)), None)
         for anaphor in anaphors:
-            answers[anaphor] = name
-            targets[anaphor] = name or (anaphors[0] if anaphor != anaphors[0] else None)
-    return answers, targets
+            answers[anaphor], target = name, name or anaphors[0]
+            targets[anaphor] = None if target == anaphor else target
+            if referent.llm:
+                answered_by[anaphor] = referent.llm
+    return answers, targets, answered_by
 
 
 def _disagreement(
@@ -135,7 +180,7 @@ def _cut_rival_names(
     names, labels = set(answers.values()), dict[Mention, str]()
     for mention in mentions:
         root = roots[mention] = roots[links[mention].antecedent] if mention in links else mention
-        if mention not in answers and (mention in names or is_nominal(document, mention)):
+        if answers.get(mention, mention) == mention and (mention in names or is_nominal(document, mention)):
             words = wording(document, mention)
             if mention in links and (
                 root in unnamed or (mention in names and labels.get(root, words) != words)

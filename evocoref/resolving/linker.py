@@ -91,6 +91,8 @@ class VoteLinker:
             if detail == Detail.VOTES:
                 result.decisions = decisions = decoder.decisions(number)
                 result.phrases = {gene: self.in_words(gene) for gene, _ in decisions.votes}
+                if networks := self.voter.votes.network:
+                    result.neural_votes = networks.vote_names
             results.append(result)
         return results
 

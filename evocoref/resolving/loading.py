@@ -21,14 +21,16 @@ class Models:
     def __init__(self, settings: ResolverSettings) -> None:
         self.settings = settings
         self.lang = settings.lang  # of input that names no language
-        self._paths: dict[str, Path | None] = {}
+        self._paths: dict[str, Path | None] = dict(settings.retrained)
         self._linkers: dict[str, Linker] = {}
         if settings.model:
             lang, linker = _load(settings.model, settings)
             if settings.lang not in (None, lang):
                 cause = f"this model is for {lang}, but --lang is {settings.lang}"
                 raise InputError(settings.model, None, cause)
-            self.lang, self._paths[lang], self._linkers[lang] = lang, settings.model, linker
+            self.lang = lang
+            if lang not in self._paths:
+                self._paths[lang], self._linkers[lang] = settings.model, linker
         elif settings.lang:
             registry.language(settings.lang)  # refuses an unknown language
             self._path(settings.lang)

@@ -71,7 +71,7 @@ class Namer:
     ) -> None:
         """`answers` has the name, or None, that a user gave each of some anaphors."""
         self._document, self._answers = document, answers
-        self._features, edges, self._direct_names, self._calibration = data
+        self._features, edges, self._direct_names, self._calibration, self._settled = data
         self._mentions = [features.mention for features in data.features]
         self._numbers = {mention: number for number, mention in enumerate(self._mentions)}
         self._naming = Naming(
@@ -100,7 +100,9 @@ class Namer:
         chain.label = rewriter.label(self._document, chain)
         terms, nameless = self.terms(chain), chain.named_by is None
         for mention, member in zip(chain.mentions, members, strict=True):
-            if mention in terms:
+            if mention in self._settled:
+                chain.confidences[mention] = self._settled[mention]
+            elif mention in terms:
                 chain.confidences[mention] = calibration.confidence(self._calibration, terms[mention])
             else:  # it is the label, or it needs a name and the chain has none
                 chain.confidences[mention] = float(not (nameless and self._naming.needs_name[member]))
@@ -138,6 +140,7 @@ class Namer:
             for member in members
             if member != source
             and self._mentions[member] not in self._answers
+            and self._mentions[member] not in self._settled
             and not 0 != naming.wordings[member] == naming.wordings[source]
             and (chain.named_by or not naming.needs_name[member])
         }
@@ -180,8 +183,12 @@ class Namer:
                 found[self._mentions[number]] = (
                     calibrated if self._chains[number] in chains else min(calibrated, round(chance, 3))
                 )
-        for anaphor, name in self._answers.items():  # an answered anaphor gets its name's confidence
+        for anaphor in self._answers:
             found.pop(anaphor, None)
-            if name and anaphor not in sources and (name in sources or name in found):
-                found[anaphor] = found.get(name, 1.0)
+        for mention, confidence in self._settled.items():  # it refers to the sources if its name does
+            found.pop(mention, None)
+            chain = self._document.chains[self._chains[self._numbers[mention]]]
+            name = self._answers.get(mention, chain.named_by)
+            if name and mention not in sources and (name in sources or name in found):
+                found[mention] = round(confidence * found.get(name, 1.0), 3)
         return found

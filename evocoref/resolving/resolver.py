@@ -144,6 +144,6 @@ load.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
     [
         parameter
         for name, parameter in inspect.signature(ResolverSettings).parameters.items()
-        if name != "kind"
+        if name not in ("kind", "retrained")
     ]
 )

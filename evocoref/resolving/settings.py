@@ -21,6 +21,7 @@ DEFAULT_KIND = "hybrid"
 class ResolverSettings:
     model: Path | None = None
     kind: str = DEFAULT_KIND  # of the shipped model that each language gets, unless `model` is for it
+    retrained: tuple[tuple[str, Path], ...] = ()  # languages, each with the model that `review` chose for it
     _: KW_ONLY
     lang: str | None = None
     force_lang: bool = False
@@ -54,7 +55,7 @@ class ResolverSettings:
     @property
     def files(self) -> list[Path]:
         """The files and folders that are read when a model is loaded."""
-        paths = self.model, self.slang, *self.add, *graph_paths(self.graphs)
+        paths = self.model, *dict(self.retrained).values(), self.slang, *self.add, *graph_paths(self.graphs)
         return [path for path in paths if isinstance(path, Path)]
 
     def for_other_languages(self) -> "ResolverSettings":

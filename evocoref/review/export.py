@@ -32,10 +32,12 @@ class Export:
 
     def documents(self) -> Iterator[Document]:
         self.options.skipped.clear()
-        for document in read_documents(self.paths, options=self.options):
-            if document.sentences:
-                cause = "this is a corpus, and review takes posts or plain text"
-                raise InputError(
-                    document.source, None, f"{cause}. To see its links: evocoref resolve --to html"
-                )
-            yield document
+        return filter(refuse_corpus, read_documents(self.paths, options=self.options))
+
+
+def refuse_corpus(document: Document) -> bool:
+    """Raise an error for a document that comes split into words, and return True for any other."""
+    if document.sentences:
+        cause = "this is a corpus, and only posts or plain text can be given answers"
+        raise InputError(document.source, None, f"{cause}. To see its links: evocoref resolve --to html")
+    return True

@@ -1,73 +1,42 @@
-"""Build a question about each anaphor, with a priority for the review queue."""
+"""A question about each anaphor, with its priority in the queues of `review` and `ask`."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evocoref.document import Chain, Document, Mention
+from evocoref.document import Document, Mention
 from evocoref.formats.corpora.standoff import Span
-from evocoref.linguistics.anaphors import is_nominal, needs_name, wording
+from evocoref.linguistics.anaphors import needs_name
 from evocoref.resolution import Resolution
+from evocoref.resolving.name_choices import NameChoices
 
-MAX_OPTIONS = 6
-MIN_PROBABILITY = 0.002
+WORTH_ASKING = 0.5  # the least priority of a question that is counted as worth an answer
 
 
 class Question(NamedTuple):
     anaphor: Mention
-    # Names, or None for "nothing named", each with its probability. The first is its current name.
-    options: list[tuple[Mention | None, float]]
-    priority: float  # how many names an answer is expected to correct; 0 once it is answered
+    confidence: float  # in its present name, or in its having none
+    priority: float  # how many names an answer is expected to correct; 0 once a person has answered
 
 
 def span_of(document: Document, mention: Mention) -> Span:
     return document.post_of(mention).id, *document.span(mention)
 
 
-def questions_in(resolution: Resolution) -> Iterator[Question]:
-    """Yield each anaphor's question. Its priority is its doubt, times the anaphors that its link affects."""
-    document = resolution.document
-    chains = {mention: chain for chain in resolution.chains for mention in chain.mentions}
-    asked = {m: None for m in resolution.mentions if needs_name(document, m) or m in resolution.answers}
-    followers = Counter[Mention]()
+def questions_in(resolution: Resolution, tentative: bool = False) -> Iterator[Question]:
+    """Yield each anaphor's question. Its priority is its doubt, times the anaphors that its link affects.
+
+    With `tentative`, the dropped subjects that were detected only tentatively are asked about too.
+    """
+    mentions = resolution.mentions
+    if tentative and resolution.naming:
+        mentions = [features.mention for features in resolution.naming.features]
+    asked = [m for m in mentions if needs_name(resolution.document, m)] if resolution.decisions else []
+    followers, choices = Counter[Mention](), NameChoices(resolution)
     for mention in reversed(asked):
         if mention not in resolution.answers and (link := resolution.links.get(mention)):
             followers[link.antecedent] += 1 + followers[mention]
-    for mention in asked if resolution.decisions else ():
-        options = _options(resolution, mention, chains)
-        chain = chains.get(mention)
-        confidence = chain.confidences[mention] if chain and options[0][0] else options[0][1]
-        priority = 0.0 if mention in resolution.answers else (1.001 - confidence) * (1 + followers[mention])
-        # Only the first probability is calibrated, so the others are scaled to share the remainder.
-        share = (1 - confidence) / max(1 - options[0][1], 1 - confidence, MIN_PROBABILITY)
-        yield Question(
-            mention, [(options[0][0], confidence), *((name, share * p) for name, p in options[1:])], priority
-        )
-
-
-def _options(
-    resolution: Resolution, anaphor: Mention, chains: dict[Mention, Chain]
-) -> list[tuple[Mention | None, float]]:
-    """Sum the candidates' probabilities by name. A pronoun counts for its chain's name."""
-    document = resolution.document
-
-    def name_of(mention: Mention | None) -> Mention | None:
-        if mention is None or is_nominal(document, mention):
-            return mention
-        source = chains[mention].named_by if mention in chains else None
-        return source if source and is_nominal(document, source) else None
-
-    def words(name: Mention | None) -> str | None:
-        return (wording(document, name) or document.text(name)) if name else None
-
-    current = resolution.answers.get(anaphor) or name_of(anaphor)
-    names, chances = dict[str | None, Mention | None](), defaultdict[str | None, float](float)
-    for candidate, chance in sorted(resolution.probabilities(anaphor).items(), key=lambda item: -item[1]):
-        name = name_of(candidate)
-        names.setdefault(words(name), name)
-        chances[words(name)] += chance
-    if anaphor in resolution.answers or words(current) not in names:
-        names[words(current)] = current
-    rivals = [key for key in names if key not in (None, words(current)) and chances[key] >= MIN_PROBABILITY]
-    order = [words(current), *sorted(rivals, key=lambda key: -chances[key])[: MAX_OPTIONS - 1]]
-    return [(names[key], chances[key]) for key in order]
+    for mention in asked:
+        confidence = choices.of(mention)[0].probability
+        by_person = mention in resolution.answers and mention not in resolution.answered_by
+        yield Question(mention, confidence, (1.001 - confidence) * (1 + followers[mention]) * (not by_person))

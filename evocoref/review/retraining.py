@@ -11,9 +11,11 @@ from evocoref.reports.thread_view import Record
 from evocoref.resolving.linker import VoteLinker
 from evocoref.resolving.resolver import Resolver
 from evocoref.review.session import Session
-from evocoref.runtime.terminal import printable
+from evocoref.runtime.terminal import counted
 
 GENES_SHOWN, CHANGES_SHOWN = 8, 50
+SIGNIFICANCE = 0.05
+NO_VERDICT = "All the answers are in one thread, so there is nothing to test it on. Answer in others."
 
 
 def retrain(session: Session, base: Resolver) -> list[Record]:
@@ -67,19 +69,30 @@ def _retrain(linker: VoteLinker, gold: list[Document], labels: Path) -> Record:
         )
     moves = {gene: weight - old.weights.get(gene, 0.0) for gene, weight in found.model.weights.items()}
     moved = sorted((gene for gene in moves if round(moves[gene], 3)), key=lambda gene: -abs(moves[gene]))
+    mended = sum(change.is_right and not change.was_right for change in found.changes)
+    broken = sum(change.was_right and not change.is_right for change in found.changes)
+    scores = [scores.names.to_json() for scores in found.evaluation.scores.values()]
     return {
         "lang": old.lang,
         "folder": run.folder.as_posix(),
         "answers": answers,
         "threads": len(gold),
-        "scores": [scores.names.to_json() for scores in found.evaluation.scores.values()],
-        "learnedBefore": labels.name in old.trained_on.get("corpus", ()),
+        "scores": scores,
+        "verdict": verdict(mended, broken) if scores else NO_VERDICT,
+        "is_worse": broken > mended or (bool(scores) and scores[1]["f1"] < scores[0]["f1"] - 1),
+        "learned_before": labels.name in old.trained_on.get("corpus", ()),
         "changed": len(found.changes),
-        "changes": [
-            [printable(x) if isinstance(x, str) else x for x in change]
-            for change in found.changes[:CHANGES_SHOWN]
-        ],
-        "genes": [
-            (printable(linker.in_words(gene) or gene), round(moves[gene], 3)) for gene in moved[:GENES_SHOWN]
-        ],
+        "changes": found.changes[:CHANGES_SHOWN],
+        "genes": [(linker.in_words(gene) or gene, moves[gene]) for gene in moved[:GENES_SHOWN]],
     }
+
+
+def verdict(mended: int, broken: int) -> str:
+    """Say in words whether a model is better, by a sign test on the held-out names that it changed."""
+    from scipy.stats import binomtest
+
+    counts = f"It mended {counted(mended, 'name')} and broke {broken:,}."
+    if mended == broken or binomtest(mended, mended + broken).pvalue > SIGNIFICANCE:
+        return f"{counts} That could be chance: there are too few answers to tell whether it is better."
+    better = "better" if mended > broken else "worse"
+    return f"{counts} There are enough answers to tell: it is {better} on words like those that you answered."

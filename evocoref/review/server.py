@@ -15,34 +15,43 @@ from werkzeug.serving import make_server
 
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.standoff import Span, spans_in
+from evocoref.reports.page_hits import PageHit
 from evocoref.reports.pages import fault_in_words, template
 from evocoref.resolving.resolver import Resolver
+from evocoref.review import downloads
+from evocoref.review.chosen_models import ChosenModels
+from evocoref.review.finding import Finder
 from evocoref.review.retraining import retrain
 from evocoref.review.session import Session
 from evocoref.runtime.terminal import printable
 
 HOST = "127.0.0.1"
-MAX_REQUEST_BYTES = 10**6
+MAX_REQUEST_BYTES = 50 * 10**6  # a download names each of its hits
+ANSWERS_SHOWN = 300
+OLD_ADDRESS = (
+    "This address is not that of the running review. Open the one that `evocoref review` printed last. "
+    "Saved answers are safe."
+)
 
 
 class ReviewServer:
-    def __init__(self, session: Session, port: int = 0) -> None:
-        self.session, self._first_export = session, session.export
+    def __init__(self, session: Session, models: ChosenModels, port: int = 0) -> None:
+        self.session, self._finder, self._models = session, Finder(session), models
         self._token, self._nonce = secrets.token_urlsafe(32), secrets.token_urlsafe(16)
-        self._trained: set[str] = set()
+        self._trained: dict[str, str] = {}  # the language of each folder that Retrain wrote
         self._switching = threading.Lock()
         app = Flask(__name__, static_folder=None)
         app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
         app.before_request(self._check_request)
         app.after_request(self._add_security_headers)
-        app.register_error_handler(
-            HTTPException, lambda error: (jsonify(error=error.description), error.code)
-        )
+        app.register_error_handler(HTTPException, lambda error: _plain_text(error.description, error.code))
         app.register_error_handler(EvocorefError, _error_response)
         app.add_url_rule("/", "page", lambda: template("review.html").render(nonce=self._nonce))
-        for view in (self.status, self.entities, self.threads, self.thread, self.why):
+        for view in (self.status, self.entities, self.find, self.pronouns, self.threads, self.thread):
             app.add_url_rule(f"/api/{view.__name__}", view_func=view)
-        for view in (self.question, self.answer, self.retrain, self.use):
+        for view in (self.why, self.answers, self.models):
+            app.add_url_rule(f"/api/{view.__name__}", view_func=view)
+        for view in (self.question, self.answer, self.retrain, self.use, self.download):
             app.add_url_rule(f"/api/{view.__name__}", view_func=view, methods=["POST"])
         logging.getLogger("werkzeug").setLevel(logging.ERROR)  # it would log the token and each search
         try:
@@ -67,7 +76,7 @@ class ReviewServer:
         # No cookie: a browser would send it to every other port of this machine too.
         token = request.args.get("token", "") if request.path == "/" else request.headers.get("X-Token", "")
         if not secrets.compare_digest(token.encode(), self._token.encode()):
-            abort(403, "Open the address that `evocoref review` printed, with its token.")
+            abort(403, OLD_ADDRESS)
 
     def _add_security_headers(self, response: Response) -> Response:
         response.headers["Content-Security-Policy"] = (
@@ -84,31 +93,52 @@ class ReviewServer:
     def entities(self) -> Response:
         return jsonify(self.session.entities(request.args.get("words", ""), _number(request.args, "count")))
 
+    def find(self) -> Response:
+        self.session.apply_new_answers()
+        return jsonify(self._finder.hits(*(request.args.get(name, "") for name in ("words", "entity"))))
+
+    def pronouns(self) -> Response:
+        return jsonify(self.session.store.pronouns())
+
     def threads(self) -> Response:
-        words, entity = (request.args.get(name, "") for name in ("words", "entity"))
-        return jsonify(list(self.session.store.views(_number(request.args, "after"), words, entity)))
+        return jsonify(self.session.store.resolved())
 
     def thread(self) -> Response:
         return jsonify(self.session.store.view(_number(request.args, "thread")))
 
     def why(self) -> Response:
-        return jsonify(self.session.why(_number(request.args, "thread"), request.args.get("key", "")))
+        return jsonify(self.session.why(_number(request.args, "thread"), request.args.get("mention", "")))
+
+    def answers(self) -> Response:
+        self.session.apply_new_answers()
+        given = self.session.given_answers()
+        page = template("answers.html").render(
+            given=given, most=ANSWERS_SHOWN, file=self.session.labels.path.name
+        )
+        return jsonify(page)
+
+    def models(self) -> Response:
+        return jsonify(template("chosen_models.html").render(folders=self._models.folders()))
 
     def question(self) -> Response:
         skipped = _body().get("skipped", [])
         return jsonify(self.session.question(skipped if isinstance(skipped, list) else abort(400)))
 
     def answer(self) -> Response:
-        """Save an answer: `names` as spans, null to withdraw it, or the `selected` words."""
+        """Save an answer: `names` as spans, null to withdraw it, or the `selected` words.
+
+        An undo gives the answer that it is `replacing`, and fails if another has been given since.
+        """
         body = _body()
         number = _number(body, "thread")
         try:
             [anaphor] = spans_in([body["anaphor"]])
             names = [self._find(number, **body["selected"])] if "selected" in body else body["names"]
-            answer = None if names is None else spans_in(list(map(list, names)))
+            answer = _answer_in(names)
+            replacing = _answer_in(body["replacing"]) if "replacing" in body else ...
         except (KeyError, TypeError, ValueError, AttributeError):
             abort(400, "This answer is malformed.")
-        return jsonify(earlier=self.session.answer(number, anaphor, answer))
+        return jsonify(earlier=self.session.answer(number, anaphor, answer, replacing), given=answer)
 
     def _find(self, number: int, post: str, words: str, occurrence: int) -> Span:
         """Find selected words in a post. The page spells out control characters, so its offsets differ."""
@@ -119,41 +149,72 @@ class ReviewServer:
         return post, *found[occurrence].span()
 
     def retrain(self) -> Response:
-        session = self.session
+        session, base = self.session, self._models.base
+        session.apply_new_answers()
 
         def work() -> Any:
             try:
                 return retrain(
-                    session,
-                    session.resolver
-                    if session.export is self._first_export
-                    else Resolver(self._first_export.settings),
+                    session, Resolver(base) if session.export.settings.retrained else session.resolver
                 )
             except EvocorefError as error:
                 return error  # it belongs in the reply, and not in the page's banner
 
         if isinstance(reports := session.submit(work).result(), EvocorefError):
             raise reports
-        self._trained |= {report["folder"] for report in reports}
-        return jsonify(reports)
+        self._trained |= {report["folder"]: report["lang"] for report in reports}
+        return jsonify(template("retraining.html").render(reports=reports))
 
     def use(self) -> Response:
-        """Switch to a model that this review trained. Any other path is refused."""
-        if not isinstance(folder := _body().get("folder"), str) or folder not in self._trained:
+        """Switch to the model in a `folder` that this review wrote, or `leave` a language's chosen one."""
+        folder, lang = (str(_body().get(name)) for name in ("folder", "leave"))
+        if folder not in self._trained and lang not in self._models.folders():
             abort(400, "This review trained no such model.")
         with self._switching:
-            settings = replace(self._first_export.settings, model=Path(folder, "model.json").absolute())
-            if settings != (old := self.session).export.settings:
+            self.session.apply_new_answers()  # the new session would refuse a bad labels file
+            if folder in self._trained:
+                self._models.choose(self._trained[folder], Path(folder))
+            else:
+                self._models.choose(lang, None)
+            if (settings := self._models.settings()) != (old := self.session).export.settings:
                 self.session = Session(replace(old.export, settings=settings), old.labels, old.workers)
-                old.close()
+                self._finder = Finder(self.session)
                 self.session.start()
+                old.close()
         return self.status()
 
+    def download(self) -> Response:
+        """Return the `table` of posts, hits or entities, as a file of some `format`."""
+        body, session = _body(), self.session
+        session.apply_new_answers()
+        if session.status()["busy"]:
+            raise EvocorefError("the export is still being resolved. Download when that is done")
+        try:
+            write = {"csv": downloads.as_csv, "xlsx": downloads.as_xlsx}[body["format"]]
+            if body["table"] == "hits":
+                searched = self._finder.rows(body["words"]) if body["words"] else {}
+                table = downloads.hits_table(session, map(PageHit._make, body["hits"]), searched)
+            else:
+                table = {"posts": downloads.posts_table, "entities": downloads.entities_table}[body["table"]](
+                    session
+                )
+        except (LookupError, TypeError):
+            abort(400, "This request is malformed.")
+        return Response(write(table), mimetype="application/octet-stream")
 
-def _error_response(error: EvocorefError) -> tuple[Response, int]:
+
+def _plain_text(message: str, status: int) -> Response:
+    return Response(printable(message).encode(errors="replace"), status, mimetype="text/plain")
+
+
+def _error_response(error: EvocorefError) -> Response:
     if (shown := fault_in_words(error)) != str(error):
         logging.getLogger("evocoref").warning("%s", error)
-    return jsonify(error=printable(shown)), 400
+    return _plain_text(shown, 400)
+
+
+def _answer_in(names: Any) -> list[Span] | None:
+    return None if names is None else spans_in(list(map(list, names)))
 
 
 def _body() -> dict[str, Any]:

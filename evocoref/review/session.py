@@ -1,7 +1,7 @@
 """One running review: the operations that the page calls, and the background work behind them.
 
-Requests only read the store and save answers. One background thread does the rest in short steps. The model
-resolves each thread once; answers are applied to the stored resolution.
+One background thread reads the export and resolves each thread once, in short steps. A request applies
+answers to the stored resolutions, which needs no model.
 """
 
 import hashlib
@@ -15,25 +15,28 @@ from itertools import islice
 from typing import Any
 
 from evocoref import registry
-from evocoref.document import Document, Mention
-from evocoref.errors import EvocorefError
-from evocoref.formats.corpora.standoff import ReferentLabel, Span, mismatch, texts_of, upgraded
-from evocoref.reports.explanation import TOP_VOTES
+from evocoref.document import Document
+from evocoref.errors import EvocorefError, InputError
+from evocoref.formats.corpora.standoff import ReferentLabel, Span, cuts_word, texts_of
+from evocoref.linguistics.anaphors import is_nominal
+from evocoref.reports.page_hits import pronoun_rows
 from evocoref.reports.pages import fault_in_words
 from evocoref.reports.thread_page import sources_in_words
-from evocoref.reports.thread_view import Record, ThreadView
+from evocoref.reports.thread_view import Record, ThreadView, mention_id
+from evocoref.reports.why import Why
 from evocoref.resolution import Detail, Resolution
 from evocoref.resolving.corrections import Corrections, correct, warn_of_unplaced
 from evocoref.resolving.resolver import Resolver
 from evocoref.review.export import Export
-from evocoref.review.labels import Answer, LabelsFile
-from evocoref.review.questions import Question, questions_in, span_of
+from evocoref.review.given_answers import GivenAnswer, answers_on
+from evocoref.review.labels import Answer, LabelsFile, Replacing
+from evocoref.review.questions import WORTH_ASKING, questions_in, span_of
 from evocoref.review.store import Store
 from evocoref.runtime.terminal import printable
 from evocoref.search.listing import entities_among
 from evocoref.search.names import names_in
 
-STEP_CHARACTERS = 12_000  # about a second's work, which is how long a request may have to wait
+STEP_CHARACTERS = 12_000  # a few seconds' work, which is how long Retrain may have to wait
 THREADS_AT_ONCE = 500
 
 log = logging.getLogger("evocoref")
@@ -43,13 +46,11 @@ class Session:
     def __init__(self, export: Export, labels: LabelsFile, workers: dict[str, Any]) -> None:
         """`workers` go to `Resolver.pipe`."""
         self.export, self.labels, self.workers = export, labels, workers
-        labels.corrections()  # refuses a bad labels file before the store is opened
+        self._answers = labels.corrections()  # as last read; a bad file is refused before the store is opened
         self.store = Store(export.key)
         self._worker, self._lock = ThreadPoolExecutor(1), threading.RLock()
-        self._seen_answers: Corrections | None = None
-        self._fitting: dict[tuple[int, str], int] = {}  # how many answers fit, by thread and their digest
-        self._answer_count = 0
-        self._stale: set[int] = set()  # threads whose views lack a new answer
+        self._applied: Corrections | None = None  # the answers that the store's views hold
+        self._given: dict[tuple[int, str], list[GivenAnswer]] = {}  # by thread and the digest of its answers
         self._fault, self._closed, self._grouping = "", False, False
         self._read: Record = {}  # the counts of the input, and "fault" once it is read
         self._steps: Iterator[None] = iter(())
@@ -59,7 +60,6 @@ class Session:
         self.labels.create()
         self._read = self.store.note("read") or {"posts": 0, "threads": 0}
         self.store.on_damage = lambda: self.submit(self._start_again)
-        self.apply_new_answers()
         self._start_resolving()
 
     def close(self) -> None:
@@ -83,102 +83,138 @@ class Session:
             return Future() if self._closed else self._worker.submit(reported)
 
     def status(self) -> Record:
-        self.apply_new_answers()
+        fault = self._fault or self._read.get("fault", "")
+        try:
+            self.apply_new_answers()
+        except EvocorefError as error:
+            fault = fault_in_words(error)
         resolved, models = self.store.progress()
+        given = self.given_answers()
         return self._read | {
             "source": sources_in_words(map(str, self.export.paths)),
             "model": printable(", ".join(models)),
-            "labels": printable(self.labels.path.name),
-            "reading": "fault" not in self._read,
-            "fault": printable(self._fault or self._read.get("fault", "")),
+            "busy": "fault" not in self._read or resolved < self._read["posts"],
+            "fault": printable(fault),
             "resolved": resolved,
-            "answers": self._answer_count,
-            "waiting": len(self._stale),
+            "changes": self.store.changes,
+            "answers": sum(not answer.llm for answer in given),
+            "llmAnswers": sum(bool(answer.llm) for answer in given),
+            "worthAsking": self.store.count_questions(WORTH_ASKING),
             "grouped": self.store.note("grouped") is not False,
-            "topVotes": TOP_VOTES,
         }
 
-    def question(self, skipped: Sequence[str]) -> tuple[Record | None, str] | None:
-        """Return the best question that was not skipped: its thread's view, and its anaphor's key."""
+    def question(self, skipped: Sequence[Any]) -> tuple[Record | None, str] | None:
+        """Return the best question that was not skipped: its thread's view, and its anaphor's id."""
         self.apply_new_answers()
         with self._lock:
-            best = self.store.questions(len(skipped) + 1, self._stale)
-            return next(((self.store.view(n), key) for n, key in best if key not in skipped), None)
+            best = (found for found in self.store.questions(len(skipped) + 1) if list(found) not in skipped)
+            return next(((self.store.view(number), anaphor) for number, anaphor in best), None)
 
-    def answer(self, number: int, anaphor: Span, answer: Answer) -> Answer:
+    def answer(self, number: int, anaphor: Span, answer: Answer, replacing: Replacing = ...) -> Answer:
         """Save an answer to the labels file, and return the answer that it replaces."""
         document = self.document(number)
-        lengths = {post.id: len(post.text) for post in document.posts}
-        if not all(
-            0 <= start <= end <= lengths.get(post, -1) for post, start, end in (anaphor, *(answer or ()))
-        ):
+        texts = texts_of(document)
+        if not all(p in texts and end <= len(texts[p]) for p, _, end in (anaphor, *(answer or ()))):
             raise EvocorefError("these words are not in this thread. Reload the page")
         if anaphor in (answer or ()):
             raise EvocorefError("a word cannot name itself. Choose other words")
-        earlier = self.labels.save(document, anaphor, answer)
+        if replacing is ... and any(cuts_word(texts[post], start, end) for post, start, end in answer or ()):
+            raise EvocorefError("this is only part of a word. Select whole words")
+        self.apply_new_answers()
+        earlier = self.labels.save(document, anaphor, answer, replacing)
         self.apply_new_answers()
         return earlier
+
+    def given_answers(self) -> list[GivenAnswer]:
+        """Return the answers that apply to this export. The thread that was answered last comes first."""
+        with self._lock:
+            return [answer for answers in self._given.values() for answer in answers]
 
     def document(self, number: int) -> Document:
         if (document := self.store.document(number)) is None:
             raise EvocorefError("there is no such thread. Reload the page")
         return document
 
-    def why(self, number: int, key: str) -> list[Any]:
-        """Return the options and votes of the mention that a key names."""
+    def resolution(self, number: int) -> Resolution:
+        """Return a thread's resolution, with its answers applied."""
+        with self._lock:
+            return self._corrected(number, _digest(self._answers.get(self.document(number).id, [])))
 
-        def work() -> list[Any]:
-            resolution = self._corrected(number, self._digest(thread))
-            view = _view_and_questions(resolution)[0]
-            mention = next((m for m in view.numbers if _key(number, resolution, m) == key), None)
-            if mention is None:
-                return ["An answer has changed this thread. Search again to see it."]
-            return view.why(
-                mention, lambda vote: ((vote.gene, printable(resolution.in_words(vote.gene))), vote.score)
-            )
-
-        thread = self.document(number).id
-        return self.submit(work).result()
+    def why(self, number: int, wanted: str) -> Record:
+        """Explain the mention with some id."""
+        resolution = self.resolution(number)
+        if not (mention := next((m for m in resolution.mentions if mention_id(m) == wanted), None)):
+            return {"note": "An answer has changed this thread. Reload the page to see it."}
+        return Why(resolution).record(
+            mention, lambda vote: ((vote.gene, printable(resolution.in_words(vote.gene))), vote.score)
+        )
 
     def entities(self, words: str, count: int) -> list[Record]:
         """Return the entities as last counted, and start a recount if threads have changed since."""
         with self._lock:
             if self.store.note("grouped") is False and not self._grouping and not self.store.unresolved():
                 self._grouping = True
-                self.submit(self._count_entities)
+                self.submit(self.count_entities)
         return self.store.entities(words, count)
 
     def apply_new_answers(self) -> None:
-        """Queue an update of each thread whose answers have changed, in this page or in the file."""
+        """Update each thread whose answers have changed, in this page or in the file."""
         with self._lock:
-            if (corrections := self.labels.corrections()) is self._seen_answers:
+            try:
+                self._answers = self.labels.corrections()
+            except InputError as error:
+                cause = "this line is not an answer. Mend it or delete it, and the review will go on"
+                raise (InputError(error.source, error.line, cause) if error.line else error) from error
+            if self._answers is self._applied:
                 return
-            self._seen_answers, applied = corrections, self.store.answers_applied()
-            count = 0
-            for thread in corrections.keys() | applied.keys():
-                if (number := self.store.number_of(thread)) is None:
-                    continue
-                digest = _digest(referents := corrections.get(thread, []))
-                if (number, digest) not in self._fitting:
-                    texts = texts_of(document := self.document(number))
-                    self._fitting[number, digest] = sum(
-                        len(r.anaphors) for r in upgraded(referents, document) if not mismatch(r, texts)
+            applied, given = self.store.answers_applied(), {}
+            latest_first = sorted(self._answers, key=lambda thread: -self._answers[thread][-1].line)
+            for thread in dict.fromkeys([*latest_first, *applied]):
+                if (number := self.store.number_of(thread)) is not None:
+                    key = number, _digest(self._answers.get(thread, []))
+                    given[key] = self._given.get(key) or answers_on(
+                        number, self.document(number), self._answers
                     )
-                count += self._fitting[number, digest]
-                if (
-                    digest != applied.get(thread, "")
-                    and number not in self._stale
-                    and self.store.is_resolved(number)
-                ):
-                    self._stale.add(number)
-                    self.submit(self._refresh, number, thread)
-            self._answer_count = count
+                    if key[1] != applied.get(thread, "") and self.store.is_resolved(number):
+                        self._save_view(number, self.resolution(number))
+            self._applied, self._given = self._answers, given
+
+    def _with_answers(self, resolution: Resolution) -> Resolution:
+        referents = self._answers.get(resolution.document.id)
+        if not referents or resolution.naming is None:
+            return resolution
+        rewriter = registry.any_language(resolution.document.lang or "").rewriter
+        return correct(resolution, referents, rewriter, self.export.settings.min_confidence)
+
+    def _load_corrected(self, number: int, digest: str) -> Resolution:
+        """Return a stored resolution with the answers applied. `digest` is only part of the cache key."""
+        if (resolution := self.store.resolution(number)) is None:
+            raise EvocorefError("this thread is not resolved yet. Reload the page")
+        return self._with_answers(resolution)
+
+    def _save_view(self, number: int, resolution: Resolution) -> None:
+        document = resolution.document
+        view = ThreadView(resolution, (m for m in resolution.mentions if is_nominal(document, m)))
+        record: Record = view.record() | {"number": number, "ids": [post.id for post in document.posts]}
+        for mention in view.mentions:
+            entry = record["mentions"][mention_id(mention)]
+            entry["span"] = span_of(document, mention)
+            if entry.get("plain") and mention.kind == "name":  # a name in no chain can be corrected too
+                del entry["plain"]
+        queue = {mention_id(q.anaphor): q.priority for q in questions_in(resolution) if q.priority}
+        digest, pronouns = _digest(self._answers.get(document.id, [])), list(pronoun_rows(number, resolution))
+        self.store.save_view(number, resolution, digest, record, names_in(resolution), pronouns, queue)
 
     # All that follows runs in the background thread.
 
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(self.export.settings)
+
+    def count_entities(self) -> None:
+        changes, names = self.store.changes, self.store.names(self.store.resolved())
+        self.store.save_entities(entities_among(list(names.values())), list(names), changes)
+        self._grouping = False
 
     def _start_resolving(self) -> None:
         self._steps = self._resolve_export()
@@ -190,15 +226,16 @@ class Session:
         self._start_resolving()
 
     def _step(self) -> None:
-        """Take one step, and queue the next behind any requests that have come in."""
+        """Take one step, and queue the next behind any other work that has come in."""
         for _ in islice(self._steps, 1):
             self.submit(self._step)
 
     def _resolve_export(self) -> Iterator[None]:
         if "fault" not in self._read:
             yield from self._read_export()
-        self._seen_answers = None
-        warn_of_unplaced(self.labels.corrections(), lambda thread: self.store.number_of(thread) is not None)
+        with self._lock:
+            self._applied = None  # the threads of some answers may only now be known
+        warn_of_unplaced(self._answers, lambda thread: self.store.number_of(thread) is not None)
         numbers, done, recount_at = self.store.unresolved(), 0, 1
         if numbers:  # otherwise no model is loaded
             documents = map(self.document, numbers)
@@ -207,15 +244,15 @@ class Session:
             ):
                 for resolution in batch:
                     self.store.save_resolution(numbers[done], resolution)
-                    digest = self._digest(resolution.document.id)
-                    self._save_view(numbers[done], self._with_answers(resolution), digest)
+                    with self._lock:
+                        self._save_view(numbers[done], self._with_answers(resolution))
                     done += 1
                 if done >= recount_at:
                     recount_at = 3 * done
-                    self._count_entities()
+                    self.count_entities()
                 yield
         if self.store.note("grouped") is False:
-            self._count_entities()
+            self.count_entities()
 
     def _read_export(self) -> Iterator[None]:
         read, waiting, fault = self._read, [], ""
@@ -234,68 +271,7 @@ class Session:
         self._read = read | {"fault": fault, "skipped": len(self.export.options.skipped)}
         self.store.save_note("read", self._read)
 
-    def _digest(self, thread: str) -> str:
-        return _digest(self.labels.corrections().get(thread, []))
-
-    def _with_answers(self, resolution: Resolution) -> Resolution:
-        referents = self.labels.corrections().get(resolution.document.id)
-        if not referents or resolution.naming is None:
-            return resolution
-        rewriter = registry.any_language(resolution.document.lang or "").rewriter
-        return correct(resolution, referents, rewriter, self.export.settings.min_confidence)
-
-    def _load_corrected(self, number: int, digest: str) -> Resolution:
-        """Return a stored resolution with the answers applied. `digest` is only part of the cache key."""
-        if (resolution := self.store.resolution(number)) is None:
-            raise EvocorefError("this thread is not resolved yet. Reload the page")
-        return self._with_answers(resolution)
-
-    def _refresh(self, number: int, thread: str) -> None:
-        try:
-            digest = self._digest(thread)
-            self._save_view(number, self._corrected(number, digest), digest)
-        finally:
-            with self._lock:
-                self._stale.discard(number)
-                self._seen_answers = None
-        self.apply_new_answers()
-
-    def _save_view(self, number: int, resolution: Resolution, digest: str) -> None:
-        view, questions = _view_and_questions(resolution)
-        names, document = names_in(resolution), resolution.document
-        record = view.record(names)
-        record.update(number=number, ids=[document.posts[index].id for index in view.order])
-        for mention, index in view.numbers.items():
-            key = _key(number, resolution, mention)
-            record["mentions"][index] |= {"key": key, "span": span_of(document, mention)}
-        for anaphor, options, _ in questions:
-            rows = [(name and view.numbers[name], round(chance, 3)) for name, chance in options]
-            record["mentions"][view.numbers[anaphor]]["options"] = rows
-        queue = {
-            _key(number, resolution, anaphor): priority for anaphor, _, priority in questions if priority
-        }
-        with self._lock:
-            self.store.save_view(number, resolution, digest, record, names, queue)
-            if digest != self._digest(document.id):  # it was answered again meanwhile
-                self._seen_answers = None
-
-    def _count_entities(self) -> None:
-        names = self.store.names()
-        self.store.save_entities(entities_among(list(names.values())), list(names))
-        self._grouping = False
-
-
-def _view_and_questions(resolution: Resolution) -> tuple[ThreadView, list[Question]]:
-    questions = list(questions_in(resolution))
-    names = (name for question in questions for name, _ in question.options if name)
-    return ThreadView(resolution, [question.anaphor for question in questions], names), questions
-
-
-def _key(number: int, resolution: Resolution, mention: Mention) -> str:
-    """Return an id for a mention that stays the same when answers change its thread."""
-    return json.dumps([number, *span_of(resolution.document, mention), mention.head])
-
 
 def _digest(referents: Sequence[ReferentLabel]) -> str:
-    spans = [(referent.anaphors, referent.names, referent.digests) for referent in referents]
-    return hashlib.sha256(json.dumps(spans).encode()).hexdigest() if spans else ""
+    parts = [(label.anaphors, label.names, label.digests, label.llm) for label in referents]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest() if parts else ""

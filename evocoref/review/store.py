@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sqlite3
 import threading
 import zlib
@@ -15,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from evocoref.document import Document
 from evocoref.errors import EvocorefError
-from evocoref.reports.thread_page import entity_record
+from evocoref.reports.page_hits import PronounRow, entity_record
 from evocoref.reports.thread_view import Record
 from evocoref.resolution import Resolution
 from evocoref.resolving.plain_data import decode, encode
@@ -24,16 +25,16 @@ from evocoref.search.names import Reference, Spelling, ThreadNames
 from evocoref.search.query import text_terms
 from evocoref.storage.cache import Cache
 
-POSTS_AT_ONCE = 200
 # Every BLOB is compressed JSON, whose checksum shows damage when it is read. `items` holds those that are
-# only looked up by key: of the kinds document, resolution, view, names, members and note.
+# only looked up by key: of the kinds document, resolution, view, names, entity and note.
 _SCHEMA = """
 PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS items(kind TEXT, key, value BLOB, PRIMARY KEY(kind, key));
 CREATE TABLE IF NOT EXISTS threads(n INTEGER PRIMARY KEY, id TEXT);
 CREATE INDEX IF NOT EXISTS by_id ON threads(id);
 CREATE TABLE IF NOT EXISTS results(n INTEGER PRIMARY KEY, id TEXT, posts INT, answers TEXT, model TEXT);
-CREATE TABLE IF NOT EXISTS words(n INTEGER PRIMARY KEY, words TEXT);
+CREATE TABLE IF NOT EXISTS pronouns(n INT, post INT, word TEXT, sex TEXT, confidence REAL);
+CREATE INDEX IF NOT EXISTS pronouns_by_thread ON pronouns(n);
 CREATE TABLE IF NOT EXISTS questions(n INT, anaphor TEXT, priority REAL);
 CREATE INDEX IF NOT EXISTS by_thread ON questions(n);
 CREATE INDEX IF NOT EXISTS by_priority ON questions(priority DESC, n);
@@ -75,6 +76,7 @@ class Store:
                 "another `evocoref review` has this export open. Use its page, or stop it"
             ) from None
         self._lock, self._path = threading.RLock(), path
+        self.changes = 0  # rises whenever a thread's results change
         self.on_damage: Callable[[], object] = lambda: None
         self._connect()
         REVIEWS.evict()
@@ -150,6 +152,9 @@ class Store:
     def unresolved(self) -> list[int]:
         return self._column("SELECT n FROM threads WHERE n NOT IN (SELECT n FROM results) ORDER BY n")
 
+    def resolved(self) -> list[int]:
+        return self._column("SELECT n FROM results ORDER BY n")
+
     def is_resolved(self, number: int) -> bool:
         return bool(self._rows("SELECT n FROM results WHERE n = ?", number))
 
@@ -176,18 +181,20 @@ class Store:
         digest: str,
         view: Record,
         names: ThreadNames,
+        pronouns: Iterable[PronounRow],
         queue: dict[str, float],
     ) -> None:
         """Keep what the page shows of a thread, with the answers of some digest applied.
 
-        `queue` has the priority of each open question, by the key of its anaphor.
+        `queue` has the priority of each open question, by the id of its anaphor.
         """
-        words = ["", *(post.get("words", "") for post in view["posts"]), *{s.words for s in names.spellings}]
         result = number, resolution.document.id, len(view["posts"]), digest, resolution.model
         questions = [(number, anaphor, priority) for anaphor, priority in queue.items()]
         with self._transaction() as database:
             database.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", result)
-            database.execute("REPLACE INTO words VALUES (?, ?)", (number, " ".join(words)))
+            self.changes += 1
+            database.execute("DELETE FROM pronouns WHERE n = ?", (number,))
+            database.executemany("INSERT INTO pronouns VALUES (?, ?, ?, ?, ?)", pronouns)
             database.execute("DELETE FROM questions WHERE n = ?", (number,))
             database.executemany("INSERT INTO questions VALUES (?, ?, ?)", questions)
             database.execute(_PUT, ("view", number, _pack(view)))
@@ -197,53 +204,52 @@ class Store:
     def view(self, number: int) -> Record | None:
         return self._item("view", number)
 
-    def views(self, after: int, words: str, entity: str) -> Iterator[tuple[Record, list[str]]]:
-        """Yield the next views that may match a search, each with the keys of the entity's names in it."""
-        keys: dict[int, list[str]] = {}
-        for number, key in self._item("members", entity) or ():
-            keys.setdefault(number, []).append(key)
-        if entity:
-            numbers = [number for number in sorted(keys) if number > after]
-        else:
-            query = "SELECT n FROM words WHERE n > ? AND (instr(words, ?) OR instr(words, ?)) ORDER BY n"
-            numbers = self._column(f"{query} LIMIT {POSTS_AT_ONCE}", after, *_prefixes(words))
-        posts = 0
-        for number in numbers:
-            if view := self.view(number):
-                yield view, keys.get(number, [])
-                if (posts := posts + len(view["posts"])) >= POSTS_AT_ONCE:
-                    return
+    def pronouns(self) -> list[PronounRow]:
+        return self._rows("SELECT * FROM pronouns ORDER BY n, post")
 
-    def questions(self, count: int, excluded: Iterable[int]) -> list[tuple[int, str]]:
-        """Return the thread and anaphor of the questions with most priority, outside some threads."""
-        query = f"SELECT n, anaphor FROM questions WHERE n NOT IN ({','.join(map(str, excluded))})"
-        return self._rows(f"{query} ORDER BY priority DESC, n LIMIT ?", count)
+    def questions(self, count: int) -> list[tuple[int, str]]:
+        """Return the thread and the anaphor of the questions with most priority."""
+        return self._rows("SELECT n, anaphor FROM questions ORDER BY priority DESC, n LIMIT ?", count)
 
-    def names(self) -> dict[int, ThreadNames]:
-        rows = self._rows("SELECT key, value FROM items WHERE kind = 'names' ORDER BY key")
+    def count_questions(self, least_priority: float) -> int:
+        return sum(self._column("SELECT count(*) FROM questions WHERE priority >= ?", least_priority))
+
+    def names(self, numbers: Iterable[int]) -> dict[int, ThreadNames]:
+        items = ((number, self._item("names", number) or ((), ())) for number in numbers)
         return {
             number: ThreadNames(list(map(Spelling._make, spellings)), list(map(Reference._make, references)))
-            for number, (spellings, references) in rows
+            for number, (spellings, references) in items
         }
 
-    def save_entities(self, entities: Sequence[Entity], numbers: Sequence[int]) -> None:
-        """Replace the list of entities. `numbers` has the thread number for each index in their members."""
+    def save_entities(self, entities: Sequence[Entity], numbers: Sequence[int], changes: int) -> None:
+        """Replace the list of entities, which was counted when `self.changes` had this value.
+
+        `numbers` has the thread number for each index in their members.
+        """
         with self._transaction() as database:
             database.execute("DELETE FROM entities")
-            database.execute("DELETE FROM items WHERE kind = 'members'")
+            database.execute("DELETE FROM items WHERE kind = 'entity'")
             for rank, entity in enumerate(entities):
-                terms = text_terms(" ".join([entity.name, *entity.aliases]))
-                row = rank, "".join(f" {term.text}" for term in terms), _pack(entity_record(entity))
+                record = entity_record(entity)
+                row = rank, " | ".join(record["spellings"]), _pack(record)
                 members = [(numbers[index], key) for index, key in entity.members]
                 database.execute("INSERT INTO entities VALUES (?, ?, ?)", row)
-                database.execute(_PUT, ("members", entity.key, _pack(members)))
-            database.execute(_PUT, ("note", "grouped", _pack(True)))
+                database.execute(_PUT, ("entity", entity.key, _pack([entity.name, members])))
+            database.execute(_PUT, ("note", "grouped", _pack(changes == self.changes)))
 
-    def entities(self, words: str, count: int) -> list[Record]:
-        query = "SELECT record FROM entities WHERE instr(words, ?) OR instr(words, ?) ORDER BY rank LIMIT ?"
-        return self._column(query, *_prefixes(words), count)
+    def entity(self, key: str) -> Entity:
+        """Return an entity with only its name and its members, of which it has none if it is gone."""
+        name, members = self._item("entity", key) or ("", [])
+        return Entity(name, members=list(map(tuple, members)))
 
-
-def _prefixes(words: str) -> tuple[str, str]:
-    """Return the two forms of a search: as written, and run together as in a hashtag."""
-    return f" {words}", f" {words.replace(' ', '')}"
+    def entities(self, words: str = "", count: int = -1) -> list[Record]:
+        """Return the first entities that have a word that begins with some letters, however spaced."""
+        letters = "".join(term.text for term in text_terms(words))
+        pattern = re.compile("(?:^| )" + " ?".join(map(re.escape, letters)))
+        ranks = [
+            rank for rank, text in self._rows("SELECT rank, words FROM entities") if pattern.search(text)
+        ]
+        query = (
+            "SELECT record FROM entities WHERE rank IN (SELECT value FROM json_each(?)) ORDER BY rank LIMIT ?"
+        )
+        return self._column(query, json.dumps(ranks), count) if letters or not words.strip() else []

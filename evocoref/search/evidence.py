@@ -19,7 +19,7 @@ GENDERLESS_DISCOUNT = 0.6  # on dev replies, 4 in 10 such hits were right, at a 
 PROBABLE = 0.8  # a reason says "probably" from this confidence, and "may" below it
 WRITTEN = {"": "name", "#": "hashtag", "@": "handle"}  # the kinds of match that are no guess, by their sign
 # These types of mention take their meaning from who speaks, to whom and where, and not from an antecedent.
-_DEICTIC = frozenset({"first", "we", "second", "there"})
+DEICTIC = frozenset({"first", "we", "second", "there"})
 
 
 class Evidence(NamedTuple):
@@ -176,7 +176,7 @@ def _unrelated_mentions(resolution: Resolution, names: Mapping[Mention, str]) ->
         mention = features.mention
         is_other_name = mention.kind == "name" and head(mention) not in heads
         if mention not in names and (
-            features.attributes.get("type") in _DEICTIC
+            features.attributes.get("type") in DEICTIC
             or (is_other_name and (has_proper_name or is_tag(head(mention))))
         ):
             yield mention
@@ -207,14 +207,16 @@ def _author_references(query: Query, resolution: Resolution) -> Iterator[tuple[M
 
 
 def _is_named_by_query(document: Document, mention: Mention, written: set[tuple[int, int]]) -> bool:
-    """Whether the query covers a mention's head or its proper name: "salud" is not "la ministra de salud"."""
     sentence = document.sentences[mention.sentence]
-    words, head = sentence.words, mention.head
-    hit = [index for index in mention.words if (sentence.post, words[index].start) in written]
-    if not hit or head in hit:
-        return bool(hit)
+    covered = {index for index in mention.words if (sentence.post, sentence.words[index].start) in written}
+    return bool(covered) and not covered.isdisjoint(naming_words(document, mention))
+
+
+def naming_words(document: Document, mention: Mention) -> set[int]:
+    """Return a mention's head and its proper name's words: "salud" is not "la ministra de salud"."""
+    words, head = document.sentences[mention.sentence].words, mention.head
     if is_tag(words[head].form):  # the parser hangs a whole quoted post from its author's handle
-        return False
+        return {head}
     governed = {words[index].head for index in mention.words if words[index].deprel == "case"}
     name_words = {head}
     for index in mention.words:  # the parts of a name follow their head, so one pass finds them
@@ -225,4 +227,4 @@ def _is_named_by_query(document: Document, mention: Mention, written: set[tuple[
         )
         if part and word.head in name_words:
             name_words.add(index)
-    return not name_words.isdisjoint(hit)
+    return name_words

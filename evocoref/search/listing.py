@@ -33,6 +33,7 @@ class Entity:
     referred: int = 0  # posts that only refer to it
     threads: int = 0
     kind: str = "other"  # or person, organisation or place
+    sex: str = field(default="", repr=False)  # Masc or Fem, if a first name or a title shows it
     key: str = field(default="", repr=False)
     members: list[tuple[int, str]] = field(default_factory=list, repr=False)  # a thread, and a spelling's key
 
@@ -104,6 +105,8 @@ def entities_among(threads: Sequence[ThreadNames], threshold: float = MIN_CONFID
     for key in listed:
         found[key].key, (found[key].name, *found[key].aliases) = key, _names_best_first(spellings[key])
         found[key].kind = _kind(spellings[key])
+        sexes = {spelling.sex for spelling in spellings[key]} - {""}
+        found[key].sex = sexes.pop() if len(sexes) == 1 else ""
     return sorted(
         map(found.__getitem__, listed),
         key=lambda e: (not _has_name(spellings[e.key]), -e.named - e.referred, e.name, e.key),

@@ -13,7 +13,7 @@ from evocoref.errors import EvocorefError
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese: each character is a word
 _WORD = rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+(?:\+\+|#(?!\w))?"
 _PIECE = re.compile(rf"(?P<url>https?://\S+)|(?P<tag>(?<![\w#@])[#@][\w\u0300-\u036f]+)|{_WORD}")
-_ARTICLES = frozenset("the a an el la los las un una le les l".split())  # which hashtags leave out
+ARTICLES = frozenset("the a an el la los las un una le les l".split())  # which hashtags leave out
 _SHORTEST_IN_TAG = 3  # letters; a shorter word is inside too many tags by chance
 
 
@@ -70,7 +70,7 @@ class _QueryName:
         self._is_tag = any(term.sign for term in terms)
         self._joined = "".join(self._words)
         self._bare = (
-            "".join(self._words[1:]) if len(terms) > 1 and self._words[0] in _ARTICLES else self._joined
+            "".join(self._words[1:]) if len(terms) > 1 and self._words[0] in ARTICLES else self._joined
         )
         self.spellings = self._joined, self._bare
         self.longest = max(self._words[1:] if self._bare != self._joined else self._words, key=len)

@@ -127,7 +127,7 @@ class Searcher:
 class ThreadFilter:
     """Holds back the threads that lack the query's words. Most of an export does, and needs no parse."""
 
-    def __init__(self, query: Query, skipped: DiskList) -> None:
+    def __init__(self, query: Query, skipped: DiskList | list[Document]) -> None:
         self._query, self._skipped, self._recalled = query, skipped, set[int]()
 
     def admits(self, document: Document) -> bool:

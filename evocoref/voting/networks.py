@@ -28,6 +28,10 @@ class Network(Protocol):
 class Networks(Protocol):
     """Loads or trains the network of a vote set."""
 
+    @property
+    def vote_names(self) -> frozenset[str]:
+        """The names of the heuristics that read the network's scores."""
+
     def load(self, folder: Path) -> Network:
         """The network saved in a model's folder."""
 

@@ -36,6 +36,10 @@ class TextNetworks:
 
     design: LinkingDesign
 
+    @property
+    def vote_names(self) -> frozenset[str]:
+        return frozenset(heuristic.name for heuristic in heuristics_in(votes, text_votes))
+
     def load(self, folder: Path) -> TextNetwork:
         with read_arrays(folder / NETWORK_FILE, max(FORMATS)) as (arrays, header):
             network = FORMATS[header["format_version"]](arrays, header)

@@ -19,7 +19,6 @@ from evocoref.reports.thread_view import ThreadView
 from evocoref.resolution import Edit
 from evocoref.runtime.terminal import printable
 from evocoref.scoring import score
-from evocoref.search.names import ThreadNames
 
 EXPORT = Path(__file__).parents[2] / "examples" / "export.csv"
 
@@ -42,57 +41,54 @@ def test_the_thread_is_a_tree_with_a_colour_for_each_chain(visit, thread, tmp_pa
     assert senator != reform and colours == [senator, reform, senator, reform, senator]
 
 
-def test_a_click_shows_votes_that_add_up_and_all_of_them_on_request(visit, thread, tmp_path):
+def test_the_votes_are_behind_a_click_and_add_up(visit, thread, tmp_path):
     page = visit(thread_page(tmp_path, thread, thread))
     page.locator(".zero").last.click()
-    assert page.text_content("#votes h2") == "∅ Estaba"
-    assert "chain 1: La senadora" in page.text_content("#votes")
-    assert page.locator("article").last.locator(".antecedent").text_content() == "Ella"
-    link = thread.links[thread.chains[0].mentions[-1]]
-    for rows in (9, 40):
-        scores = list(map(float, page.locator("details[open] tbody .number").all_text_contents()))
-        assert len(scores) == rows and sum(scores) == pytest.approx(link.score)
-        assert scores[:8] == sorted(scores[:8], key=abs, reverse=True)
-        if rows == 9:
-            page.locator("details[open] button", has_text="32 other votes").click()
-    assert "no antecedent" in page.locator("#votes summary").nth(1).text_content()
+    expect(page.locator("#why h2")).to_have_text("∅ Estaba")
+    expect(page.locator("#why li").first).to_have_text("It continues “Ella”, which has no name either.")
+    page.get_by_text("The model's links and votes").click()
+    scores = list(map(float, page.locator("#links details[open] tbody .number").all_inner_texts()))
+    assert sum(scores) == pytest.approx(thread.links[thread.chains[0].mentions[-1]].score)
+    assert len(scores) == 40 and scores == sorted(scores, key=abs, reverse=True)
+    assert "no antecedent" in page.locator("#links summary").nth(2).text_content()
 
 
-def test_the_keyboard_reaches_the_votes_and_comes_back(visit, thread, tmp_path):
+def test_the_keyboard_reaches_the_panel_and_comes_back(visit, thread, tmp_path):
     page = visit(thread_page(tmp_path, thread))
     page.locator(".mention", has_text="Ella").focus()
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
-    assert page.locator("#votes summary:focus").text_content().startswith("La senadora")
+    expect(page.locator("#why :focus")).to_have_text("Ella")
     page.keyboard.press("Escape")
-    assert page.locator(":focus").text_content() == "Ella"
+    expect(page.locator("#threads :focus")).to_have_text("Ella")
 
 
 def test_markup_in_posts_stays_text(visit, hostile, tmp_path):
     hostile = replace(hostile, document=replace(hostile.document))
-    hostile.document.chains = [replace(hostile.chains[0], label="</script><img src=x>")]
+    chain = hostile.chains[0]
+    hostile.document.chains = [replace(chain, label="</script><img src=x>", named_by=chain.mentions[0])]
     page = visit(thread_page(tmp_path, hostile))
     page.locator(".mention").last.click()
     assert page.evaluate("window.ran") is None and page.locator("img, b, i, article h1").count() == 0
     assert page.locator(".text").first.text_content() == hostile.document.posts[0].text
-    assert "chain 1: </script><img src=x>" in page.text_content("#votes")
+    assert "</script><img src=x>" in page.text_content("#why .default")
 
 
 def test_a_deep_thread_stays_light_and_inside_a_phone_screen(visit, given, tmp_path):
     replies = [Post(str(n), "[She]{1} won.", str(n - 1), "raj") for n in range(1, 600)]
     path = thread_page(tmp_path, given("en", Post("0", "[Nadia]{1} ran.", author="kim"), *replies))
-    assert path.stat().st_size < 1300 * 600  # with 120 votes for each post
+    assert path.stat().st_size < 1700 * 600  # with 120 votes for each post
     page = visit(path, PHONE)
     assert page.locator(".post").count() < 200  # the rest are drawn as they are reached
     page.locator(".mention").nth(30).click()
-    assert page.text_content("#votes h2") == "She"
+    assert page.text_content("#why h2") == "She"
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert page.locator(".text").nth(30).bounding_box()["width"] > 270
-    page.evaluate("votes.scrollTop = 200")
+    page.evaluate("links.open = true; why.scrollTop = 200")
     page.locator(".mention").nth(31).click()
-    assert page.evaluate("votes.scrollTop") == 0
-    page.get_by_label("Close the votes").click()
-    expect(page.locator("#votes")).to_be_hidden()
+    assert page.evaluate("why.scrollTop") == 0
+    page.get_by_label("Close").click()
+    expect(page.locator("#why")).to_be_hidden()
     while page.locator("#more").is_visible():
         page.evaluate("more.click()")
     assert page.locator(".post").count() == 600
@@ -124,13 +120,12 @@ def test_the_page_names_its_source_and_finds_posts_by_entity_words_and_confidenc
     authors = page.locator(".hit strong")
     page.locator("#entities button", has_text="Rojas").click()
     expect(authors).to_have_text(["diario_sur", "beto"])
-    page.locator("#found button").click()
     page.keyboard.press("/")
     page.keyboard.type("RIO")
     expect(authors).to_have_text(["diario_sur", "leo"])
     expect(page.locator("#entities bdi")).to_have_text(["río"])
-    page.select_option("#confidence", label="Sure: from 80%")
-    expect(authors).to_have_text(["diario_sur"])
+    page.select_option("#confidence", label="Guesses: under 90%")
+    expect(authors).to_have_text(["leo"])
 
 
 def test_search_gives_its_hits_in_their_threads(export_page):
@@ -138,9 +133,17 @@ def test_search_gives_its_hits_in_their_threads(export_page):
     assert page.text_content("h1") == "Search: piscina, la reforma"
     assert page.locator("article").count() == 3
     assert ' to "la piscina" in post 5' in page.locator(".hit", has_text="marzo").text_content()
-    page.select_option("#confidence", label="Sure: from 80%")
+    hits = page.locator(".hit").count()
+    assert f"{hits} posts in 3 threads" in page.text_content("#about")
+    assert page.text_content("#found").startswith(f"{hits} posts in 3 threads: 3 sure")
+    for number in range(page.locator("#entities button").count()):
+        entity = page.locator("#entities button").nth(number)
+        entity.click()
+        expect(page.locator(".hit")).to_have_count(int(entity.locator(".number").text_content()))
+    page.click("#chosen button")
+    page.select_option("#confidence", label="Sure: from 90%")
     expect(page.locator(".post")).to_have_count(3)
-    page.get_by_text("Show the thread's 3 other posts").click()
+    page.get_by_text("Show the whole thread").first.click()
     assert (page.locator(".post").count(), page.locator(".hit").count()) == (6, 3)
 
 
@@ -164,7 +167,7 @@ def test_a_page_says_that_it_is_incomplete_and_why_a_thread_is_not_resolved(expo
 def test_marked_changes_spell_the_resolved_text(written, resolved):
     document = Document("1", [Post("1", written)])
     result = evocoref.Resolution(document, edits=[[Edit(0, len(written), resolved)]])
-    [post] = ThreadView(result).record(ThreadNames([], []))["posts"]
+    [post] = ThreadView(result).record()["posts"]
     assert "".join(post.get("resolved", post["text"])).replace("\\r\n", "\n") == printable(resolved).replace(
         "\\r\n", "\n"
     )
@@ -209,7 +212,7 @@ def test_the_run_report_shows_curves_weights_scores_and_errors(visit, judged, tm
         breakdown=by_kind([judged]),
     )
     page = visit(tmp_path / "report.html")
-    assert page.locator("#curves svg").bounding_box()["height"] > 200
+    assert page.locator("#curves svg:visible").bounding_box()["height"] > 200
     assert page.locator("#scores tbody td").count() == 10
     assert page.locator("#kinds tbody th").all_text_contents() == ["pronoun"]
     assert page.text_content("#errors mark") == "She" and "<b>Tom" in page.text_content("#errors li")
@@ -219,3 +222,7 @@ def test_the_run_report_shows_curves_weights_scores_and_errors(visit, judged, tm
     assert page.evaluate("window.ran") is None
     page.set_viewport_size(PHONE)
     assert page.evaluate("weights.scrollWidth <= weights.clientWidth")
+    chart = page.locator("#curves svg:visible")
+    assert (
+        10 * chart.bounding_box()["width"] / float(chart.get_attribute("width").removesuffix("pt")) > 11
+    )  # px

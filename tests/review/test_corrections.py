@@ -12,6 +12,7 @@ import evocoref
 from evocoref.formats import documents_from
 from evocoref.formats.corpora.standoff import ReferentLabel, text_digest
 from evocoref.resolving.corrections import correct
+from evocoref.resolving.name_choices import NameChoices
 from evocoref.resolving.plain_data import decode, encode
 from evocoref.review.labels import LabelsFile, default_labels
 from evocoref.review.questions import questions_in, span_of
@@ -47,7 +48,7 @@ def answer(tmp_path):
 def test_an_answer_holds_and_the_next_pronouns_follow_it(answer, model, name, post):
     result = evocoref.load(model, labels=answer(span("She", 2), span(name, post)))(THREAD)
     [chain] = [c for c in result.chains if c.label == name]
-    assert result.resolved_posts[1].startswith(f"{name} is tired.")
+    assert result.resolved_posts[1] == f"{name} is tired. {name} lost her keys."
     assert [result.document.text(mention) for mention in chain.mentions].count("She") == 2
     assert [decision.note for decision in result.explain()].count("your labels decide this") == 1
 
@@ -108,6 +109,9 @@ def test_whatever_the_answers_each_pronoun_gets_its_own(plain, data):
         assert (chains[anaphor].named_by if anaphor in chains else None) == name
     assert all(bool(q.priority) != (q.anaphor in answers) for q in questions_in(result))
     assert len(result.explain(unlinked=True)) == len(result.mentions)
+    for question in questions_in(result):
+        choices = dict(NameChoices(result).of(question.anaphor))
+        assert None in choices and min(choices.values()) >= 0 and sum(choices.values()) == pytest.approx(1)
 
 
 def test_saving_replaces_one_answer_and_keeps_the_rest(tmp_path):

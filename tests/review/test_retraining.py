@@ -1,13 +1,18 @@
 """Retrain writes a run folder, as `evolve` does."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import evocoref
-from evocoref.model import Model
-from evocoref.review.retraining import _retrain
+from evocoref.errors import InputError
+from evocoref.model import Model, find_model
+from evocoref.resolving.loading import Models
+from evocoref.resolving.settings import ResolverSettings
+from evocoref.review.chosen_models import ChosenModels
+from evocoref.review.retraining import _retrain, verdict
 from evocoref.training.corpus import read_gold
 
 THINGS = ("box", "car", "door", "phone", "chair", "truck", "book", "table", "bike", "window")
@@ -47,3 +52,31 @@ def test_one_thread_keeps_the_calibration_and_has_no_scores(cli):
     model, shipped = Model.load(folder), Model.load("en")
     assert model.calibration == pytest.approx(shipped.calibration) and model.weights != shipped.weights
     assert summary["scores"] == [] and json.loads((folder / "run.json").read_text())["scores"] == {}
+
+
+@pytest.mark.parametrize(
+    ("mended", "broken", "words"),
+    [(0, 0, "too few answers"), (4, 1, "too few answers"), (15, 3, "it is better"), (2, 12, "it is worse")],
+)
+def test_the_verdict_counts_the_names_and_says_whether_it_could_be_chance(mended, broken, words):
+    assert f"mended {mended} names and broke {broken}" in verdict(mended, broken)
+    assert words in verdict(mended, broken)
+
+
+def test_each_language_keeps_its_chosen_model_even_in_a_moved_folder(tmp_path):
+    plain, before = ResolverSettings.from_user("plain"), tmp_path / "before"
+    for lang in ("en", "es"):
+        shutil.copytree(find_model(lang).parent, before / "runs" / f"{lang}-mine")
+        ChosenModels(before / "labels.jsonl", plain).choose(lang, before / "runs" / f"{lang}-mine")
+    after = before.rename(tmp_path / "after")
+
+    def names(base):
+        return list(map(Models(ChosenModels(after / "labels.jsonl", base).settings()).name, ("en", "es")))
+
+    assert names(plain) == ["en-mine", "es-mine"]
+    assert names(ResolverSettings.from_user("rules")) == ["en-rules", "es-rules"]
+    shutil.rmtree(after / "runs" / "en-mine")
+    assert names(plain) == ["en", "es-mine"]
+    (after / "labels.models.json").write_text('{"evocoref_chosen_models": 1, "instead_of": {"plain": 3}}')
+    with pytest.raises(InputError, match="no list of chosen models"):
+        names(plain)

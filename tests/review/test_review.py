@@ -4,9 +4,6 @@ import http.client
 import json
 import shutil
 import signal
-import subprocess
-import sys
-from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,25 +13,12 @@ from playwright.sync_api import expect
 
 EXPORT = Path(__file__).parents[2] / "examples" / "export.csv"
 LABELS = "export.csv.labels.jsonl"
-expect.set_options(timeout=90_000)
 
 
 @pytest.fixture
-def start(tmp_path, own_cache):
+def start(tmp_path, own_cache, review):
     shutil.copy(EXPORT, tmp_path)
-    running = []
-
-    def run(export="export.csv", model="plain"):
-        command = [sys.executable, "-m", "evocoref", "review", export, "--model", model]
-        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore Ctrl-C
-        process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, preexec_fn=heed)
-        running.append(process)
-        return process.stdout.readline().strip(), process
-
-    yield run
-    for process in running:
-        process.kill()
-        process.communicate()
+    return lambda export="export.csv", model="plain": review(export, "--model", model)
 
 
 def answers(folder, export="export.csv"):
@@ -49,13 +33,16 @@ def press(page, key):
     page.evaluate("context.firstChild.id = 'seen'")
     page.keyboard.press(key)
     page.wait_for_selector("#seen", state="detached")
+    page.wait_for_selector("#question:focus")
+    page.wait_for_selector("#context .selected")
 
 
 def correct(page, post, word):
     page.locator(".post", has_text=post).locator(".mention", has_text=word).last.focus()
     page.keyboard.press("Enter")
+    page.wait_for_selector("#correct")
     page.keyboard.press("c")
-    page.wait_for_selector(".asked")
+    page.wait_for_selector(".asking")
 
 
 def test_the_queue_is_answered_by_keyboard_and_survives_a_kill_and_another_model(start, visit, tmp_path, cli):
@@ -84,8 +71,8 @@ def test_the_queue_is_answered_by_keyboard_and_survives_a_kill_and_another_model
     second.keyboard.press("w")
     second.keyboard.type("el dom")
     second.keyboard.press("Enter")
-    expect(second.locator("#votes .sure")).to_have_text('100% sure of the name "el domingo"')
-    expect(page.locator("#answers")).to_contain_text("3 answers")
+    expect(second.locator("#why .default bdi")).to_have_text("el domingo")
+    expect(page.locator("#tally")).to_contain_text("3 answers")
 
     process.kill()
     expect(page.locator("#fault")).to_contain_text("Saved answers are safe")
@@ -102,24 +89,21 @@ def test_the_queue_is_answered_by_keyboard_and_survives_a_kill_and_another_model
         assert cli(*command, "export.csv", LABELS).code == 0, command
 
 
-def test_retraining_reports_and_its_model_can_be_used(start, visit, tmp_path):
+def test_a_retrained_model_holds_after_a_restart_and_there_is_a_way_back(start, visit, tmp_path):
     url, process = start()
-    page = visit(url + "#training", PHONE)
+    page = visit(url + "#tab=training", PHONE)
     page.click("#retrain")
     expect(page.locator("#training-state")).to_contain_text("no answer")
     page.click('#tabs [value="queue"]')
-    page.wait_for_selector(".asked")
-    word, panel = (page.locator(selector).bounding_box() for selector in (".asked", "#asking"))
-    assert word["y"] + word["height"] < panel["y"]
+    page.wait_for_selector("#context .selected")
     for key in ("Enter", "2", "Enter", "Enter"):
         press(page, key)
     page.keyboard.press("r")
     page.keyboard.press("Enter")
-    # The queue passes over a thread that is being resolved again, so which ones were asked about varies.
     saved = (tmp_path / LABELS).read_text().splitlines()[1:]
     threads = len({json.loads(line)["thread"] for line in saved})
     expect(page.locator("#reports h2")).to_have_text(f"es: 4 answers in {threads} threads")
-    expect(page.locator("#reports table").first.locator("td:first-child")).to_have_text(["Before", "After"])
+    expect(page.locator(".verdict")).to_contain_text("too few answers to tell")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert (
         json.loads((tmp_path / "runs/es-reviewed-1/model.json").read_text())["trained_on"]["documents"]
@@ -127,11 +111,16 @@ def test_retraining_reports_and_its_model_can_be_used(start, visit, tmp_path):
     )
     record = json.loads((tmp_path / "runs/es-reviewed-1/run.json").read_text())
     assert (record["command"], record["answers"], list(record["scores"])) == ("review", 4, ["init", "start"])
-    page.get_by_text("Use this model").click()
+    page.click("[name=folder]")
     expect(page.locator("#about")).to_contain_text("model es-reviewed-1")
     expect(page.locator(".answered")).to_have_count(4)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 0
+
+    page = visit(start()[0] + "#tab=training")
+    expect(page.locator("#about")).to_contain_text("model es-reviewed-1")
+    page.get_by_text("Go back to the original model").click()
+    expect(page.locator("#about")).to_contain_text("model es ·")
 
 
 def test_hostile_text_stays_text_and_selected_words_keep_their_place(start, visit, tmp_path):
@@ -143,8 +132,8 @@ def test_hostile_text_stays_text_and_selected_words_keep_their_place(start, visi
         {"id": "2", "parent": "<b>", "text": "It was lovely."},
     ]
     (tmp_path / "posts.json").write_text(json.dumps(posts))
-    page = visit(start("posts.json", "en")[0] + "#queue")
-    page.wait_for_selector(".asked")
+    page = visit(start("posts.json", "en")[0] + "#tab=queue")
+    page.wait_for_selector("#context .selected")
     page.evaluate("""() => {
         const walker = document.createTreeWalker(context.querySelector(".text"), NodeFilter.SHOW_TEXT);
         let last;
@@ -194,6 +183,7 @@ def test_only_its_own_page_is_answered(start, tmp_path):
         {"anaphor": ["2", 0, 999]},
         {"names": 5},
         {"names": [["2", 0, 4]]},
+        {"names": [["1", 4, 9]]},
         {"selected": {}},
     ]
     assert {ask(url, "/api/answer", answer | change)[0] for change in faulty} == {400}
@@ -232,9 +222,9 @@ def test_threads_that_came_while_the_user_was_busy_are_drawn_later(start, visit)
         document.querySelector("#threads h2").focus();
         while (threads.children.length > 1) threads.lastChild.remove();
     }""")
-    # The count of resolved posts moves once, while that heading has the focus.
-    page.route("**/api/status*", lambda route: route.fulfill(json=route.fetch().json() | {"resolved": 1}))
-    expect(page.locator("#progress")).to_contain_text("Resolved 1 of")
+    # The results change once, while that heading has the focus.
+    page.route("**/api/status*", lambda route: route.fulfill(json=route.fetch().json() | {"changes": 99}))
+    expect(page.locator("#behind")).to_be_visible()
     assert page.locator("#threads article").count() == 1
     page.evaluate("document.activeElement.blur(); scrollTo(0, 0)")
     expect(page.locator("#threads article")).to_have_count(5)

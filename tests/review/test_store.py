@@ -80,12 +80,11 @@ def restart(tmp_path, own_cache):
 def test_after_a_restart_answers_and_reasons_need_no_model(restart, monkeypatch):
     monkeypatch.setattr("evocoref.review.session.Resolver", None)
     with restart() as session:
-        _, key = session.question([])
-        assert session.why(0, key)[1][3]  # the votes of the chosen option
+        _, anaphor = session.question([])
+        assert session.why(0, anaphor)["links"][0][2]  # the votes of the chosen link
         session.answer(0, ("2", 0, 3), [("1", 9, 14)])
-        wait_until(lambda: not session.status()["waiting"])
         assert "".join(session.store.view(0)["posts"][1]["resolved"]) == "Maria is tired."
-        assert session.why(0, key)[0] == "your labels decide this"
+        assert session.why(0, anaphor)["note"] == "You gave this answer."
         assert not session.status()["fault"]
 
 

@@ -39,6 +39,7 @@ class ReferentLabel(NamedTuple):
     source: str
     line: int
     digests: Mapping[str, str] = {}  # of each post's text when the answer was given, by the post's id
+    llm: str = ""  # the language model that gave the answer; empty for a person's
 
 
 def recognises(head: str) -> bool:
@@ -69,7 +70,9 @@ def read_label_lines(lines: Iterable[str], source: str) -> Iterator[ReferentLabe
                 spans = spans_in(record["anaphors"]), spans_in(record["names"])
                 if not isinstance(digests := record.get("digests", {}), dict):
                     raise ValueError("digests maps each post's id to a string")
-                yield ReferentLabel(_id(record["thread"]), *spans, source, number, digests)
+                if not isinstance(llm := record.get("llm", ""), str):
+                    raise ValueError("llm is the name of a language model")
+                yield ReferentLabel(_id(record["thread"]), *spans, source, number, digests, llm)
             elif str(record[VERSION_KEY]) != str(FORMAT_VERSION):
                 cause = f"these labels are of version {record[VERSION_KEY]!r}, not {FORMAT_VERSION}"
                 raise InputError(source, number, f"{cause}. Upgrade evocoref")
@@ -124,12 +127,14 @@ def mismatch(referent: ReferentLabel, texts: Mapping[str, str]) -> str | None:
             return f"post {post} has another text than the one that this answer was given on"
         if end > len(text):
             return f"offset {end} is past the end of post {post}"
-        if post not in referent.digests and _cuts_word(text, start, end, span in referent.anaphors):
+        if post not in referent.digests and cuts_word(text, start, end, span in referent.anaphors):
             return f"the span from {start} to {end} cuts a word of post {post}"
     return None
 
 
-def _cuts_word(text: str, start: int, end: int, is_anaphor: bool) -> bool:
+def cuts_word(text: str, start: int, end: int, is_anaphor: bool = False) -> bool:
+    """Whether a span starts or ends inside a word. An anaphor may be a pronoun that is attached to one."""
+
     def inside_word(offset: int) -> bool:
         # Only letters with a case count, since other scripts may put no space between words.
         around = text[offset - 1 : offset + 1]
@@ -147,12 +152,23 @@ def fitting(
     check: Callable[[ReferentLabel], str | None] = lambda _: None,
 ) -> Iterator[ReferentLabel]:
     """Yield the stored labels that fit a thread, and warn of the others. `check` may give another cause."""
-    texts = texts_of(document)
+    texts, found = texts_of(document), []
     for referent in upgraded(referents, document):
         if cause := mismatch(referent, texts) or check(referent):
             log.warning("%s. This answer is not applied", InputError(referent.source, referent.line, cause))
         else:
+            found.append(referent)
+    return in_force(found)
+
+
+def in_force(referents: Sequence[ReferentLabel]) -> Iterator[ReferentLabel]:
+    """Yield a thread's labels, without a language model's answers on anaphors that a person answered too."""
+    by_person = {span for referent in referents if not referent.llm for span in referent.anaphors}
+    for referent in referents:
+        if not referent.llm:
             yield referent
+        elif anaphors := [span for span in referent.anaphors if span not in by_person]:
+            yield referent._replace(anaphors=anaphors)
 
 
 def warn_of_absent(referents: Sequence[ReferentLabel]) -> None:

@@ -31,7 +31,7 @@ def write_csv(resolutions: Iterable[Resolution], file: IO[str], rows: str = "pos
         table.writerow(map(cell, columns))
         table.writerows(map(cell, record) for record in records)
 
-    _write(resolutions, rows, save)
+    write_table(resolutions, rows, save)
 
 
 def write_parquet(resolutions: Iterable[Resolution], file: IO[str], rows: str = "posts") -> None:
@@ -49,7 +49,7 @@ def write_parquet(resolutions: Iterable[Resolution], file: IO[str], rows: str = 
                     arrow.table([[_typed(v, kind) for v in values] for values, kind in cells], schema=schema)
                 )
 
-    _write(resolutions, rows, save)
+    write_table(resolutions, rows, save)
 
 
 def _typed(value: Any, kind: type) -> Any:
@@ -58,7 +58,7 @@ def _typed(value: Any, kind: type) -> Any:
     return None if value in (None, "") else kind(value)
 
 
-def _write(resolutions: Iterable[Resolution], rows: str, save: Save) -> None:
+def write_table(resolutions: Iterable[Resolution], rows: str, save: Save) -> None:
     """Collect the rows on disk and then save them, even after an error. Any post may add a column."""
     layout = layout_for(rows)
     ours = POST_COLUMNS | layout.columns

@@ -1,108 +1,103 @@
 // The entity list, the filters, and the threads that pass them, drawn a part at a time.
-// `source.threads(filter)` yields each view that may match, with its names' keys for the chosen entity.
-const POSTS_AT_ONCE = 60, ENTITIES_AT_ONCE = 100, CONTEXT_LEVELS = 2;
-let chosenEntity = null, drawing = null;
+// The filters live in the address, so that Back and a reload keep them. page_hits.py describes a hit.
+const POSTS_AT_ONCE = 60, ENTITIES_AT_ONCE = 100, CONTEXT_LEVELS = 2, NAMED = 0.5;
+const wide = matchMedia("(min-width: 56rem)");
+let results = {};  // `hits` by thread and then by post, or none without a filter; and the `steps` that draw them
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ß", "ss")
-  .match(/[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\p{L}\p{N}]+/gu)?.join(" ") ?? "";
+const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
-// Whether some words begin with a query, or run it together as a hashtag does.
-const holds = (words, query) => [query, query.replaceAll(" ", "")].some((own) => ` ${words}`.includes(` ${own}`));
-
-function currentFilter() {
-  const [low, high] = byId("confidence").value.split(" ").map(Number);
-  const filter = { words: folded(byId("words").value), entity: chosenEntity, low, high };
-  return { ...filter, byThing: Boolean(filter.words || filter.entity), bySureness: low > 0 || high <= 1 };
+function go(changes, how = "pushState") {
+  history[how](null, "", `#${new URLSearchParams(Object.entries({ ...address(), ...changes }).filter(([, value]) => value))}`);
+  return showPage();
 }
 
-// Why a post passes a filter, or nothing if it does not.
-function reasonFor(post, { words, entity, low, high, byThing, bySureness }, keys) {
-  const fits = (confidence) => low <= confidence && confidence < high;
-  if (source.query && !(post.hit && (byThing || fits(post.hit[1])))) return "";
-  if (!byThing) {
-    if (source.query) return post.hit[0];
-    const found = bySureness ? (post.confidences ?? []).filter(fits) : [];
-    return found.length ? `Confidence ${found.map(percent).join(", ")}` : "";
+// The posts with an unnamed "he" or "she" in the threads of a person's hits.
+async function unnamedBeside(hits, { words, entity, name }) {
+  const [person] = (await source.entities(name ?? words ?? source.query, 20)).filter(({ key }) => !entity || key === entity);
+  if (person?.kind !== "person") return [];
+  const threads = new Set(hits.map(([thread]) => thread)), posts = new Set(hits.map(([thread, post]) => `${thread} ${post}`));
+  return (await source.pronouns())
+    .filter(([thread, post, , sex, sure]) => sex && sex === (person.sex || sex) && sure < NAMED && threads.has(thread) && !posts.has(`${thread} ${post}`))
+    .map(([thread, post, word]) => [thread, post, `"${word}" has no likely name. Is it ${person.name}?`, 0]);
+}
+
+function byPost(hits) {
+  const threads = new Map();
+  for (const hit of hits.toSorted((a, b) => a[0] - b[0] || a[3] - b[3])) threads.set(hit[0], (threads.get(hit[0]) ?? new Map()).set(hit[1], hit));
+  return threads;
+}
+
+const allIn = (hits) => [...hits.values()].flatMap((posts) => [...posts.values()]);
+
+// Finds the hits of the present filters, and says how many there are.
+async function countHits(own) {
+  const filter = address(), [low, high] = (filter.confidence ?? "0 2").split(" ").map(Number);
+  let found = filter.words || filter.entity || source.query ? await source.find(filter) : null;
+  const unnamed = allIn(byPost(found?.length ? await unnamedBeside(found, filter) : []));
+  if (filter.unnamed) found = unnamed;
+  if (filter.confidence) {
+    found ??= (await source.pronouns()).filter((row) => row[4]).map(([thread, post, word, , sure]) => [thread, post, `"${word}": ${percent(sure)} sure of its name`, sure]);
   }
-  const written = holds(post.words ?? "", words);
-  if (!entity && written) return fits(1) ? "Holds these words" : "";
-  const wanted = ([key]) => (entity ? keys.includes(key) : holds(key.slice(key.indexOf(" ") + 1), words));
-  const references = entity && !written ? [] : (post.references ?? []).filter(wanted);
-  const sure = Math.max(...references.map(([, , confidence]) => confidence));
-  if (!fits(sure)) return "";
-  const thing = entity?.name ?? "it";
-  return references.some(([, how]) => how === "written") ? `Names ${thing}` : `Refers to ${thing} (${percent(sure)})`;
+  own.hits = found && byPost(found.filter(([, , , sure]) => low <= sure && sure < high));
+  if (own !== results) return;
+  const all = own.hits ? allIn(own.hits) : [], guesses = all.filter(([, , , sure]) => sure < SURE).length;
+  const offer = unnamed.length && !filter.unnamed && element("button", { className: "link", onclick: () => go({ unnamed: 1, confidence: "" }) },
+    `Check ${counted(unnamed.length, "post")} with an unnamed “he” or “she” in these threads`);
+  const split = all.length ? `: ${(all.length - guesses).toLocaleString("en")} sure, ${guesses.toLocaleString("en")} guessed` : "";
+  byId("found").replaceChildren(own.hits ? `${counted(all.length, "post")} in ${counted(own.hits.size, "thread")}${split}. ` : "", offer || "");
 }
 
 // Draws one post at each step.
-async function* drawResults(filter, tally) {
-  const filtered = filter.byThing || filter.bySureness || source.query;
-  for await (const [view, keys] of source.threads(filter)) {
-    const reasons = view.posts.map((post) => (filtered ? reasonFor(post, filter, keys) : ""));
-    const hits = [...reasons.keys()].filter((place) => reasons[place]);
-    if (filtered && !hits.length) continue;
-    const places = filtered ? withContext(view, hits, CONTEXT_LEVELS) : [...reasons.keys()];
-    const article = drawThread(view), list = article.querySelector(".thread");
-    if (tally.stopped) return;
-    byId("threads").append(article);
-    for (const place of places) {
-      // A click may have drawn this post, or a later one, already.
-      if (list.lastChild?.dataset.place >= place) postIn(article, place).replaceWith(drawPost(view, place, reasons[place]));
-      else list.append(drawPost(view, place, reasons[place]));
-      tally.posts += !filtered || Boolean(reasons[place]);
-      yield;
+async function* drawResults(own) {
+  for (const number of own.hits ? [...own.hits.keys()] : await source.threads()) {
+    const view = await source.view(number), hits = own.hits?.get(number);
+    if (own !== results) return;
+    const article = byId("threads").appendChild(drawThread(view, hits)), places = [...view.posts.keys()];
+    for (const place of own.hits ? withContext(view, places.filter((n) => hits?.has(view.posts[n].index)), CONTEXT_LEVELS) : places) {
+      yield postIn(article, place);
     }
-    if (places.length < view.posts.length) article.append(restOf(article, view.posts.length - places.length));
   }
 }
 
-function restOf(article, count) {
-  const button = element("button", { className: "link soft" }, `Show the thread's ${counted(count, "other post")}`);
-  button.onclick = () => {
-    const list = article.querySelector(".thread"), drawn = new Map([...list.children].map((own) => [own.dataset.place, own]));
-    article.view.posts.forEach((_, place) => list.append(drawn.get(`${place}`) ?? drawPost(article.view, place)));
-    button.remove();
-    article.querySelector("h2").focus({ preventScroll: true });
-  };
-  return button;
+async function showMore(own = results) {
+  let done = !own.steps;
+  for (let count = 0; count < POSTS_AT_ONCE && !done; count++) ({ done } = await own.steps.next());
+  if (own === results) byId("more").hidden = done;
 }
 
-async function showMore() {
-  const own = drawing;
-  let done = false;
-  for (let count = 0; count < POSTS_AT_ONCE && !done && !own.stopped; count++) ({ done } = await own.steps.next());
-  if (own.stopped) return;
-  byId("more").hidden = done;
-  const entity = chosenEntity && element("button", { className: "link", onclick: () => choose(null) }, `${chosenEntity.name} ×`);
-  byId("found").replaceChildren(`${counted(own.posts, "post")}${done ? "" : " so far"}. `, entity || "");
-}
-
-function showResults() {
-  if (drawing) drawing.stopped = true;
-  drawing = { posts: 0 };
-  drawing.steps = drawResults(currentFilter(), drawing);
-  clearVotes();
+async function showResults() {
+  const own = results = {}, { words = "", name, unnamed, confidence = "" } = address();
+  const chip = (text, changes) => element("button", { ariaLabel: `Remove the filter: ${text}`, onclick: () => go(changes) }, element("bdi", {}, text), " ×");
+  if (byId("words").value.trim() !== words) byId("words").value = words;
+  byId("confidence").value = confidence;
+  byId("chosen").replaceChildren(name ? chip(name, { entity: "", name: "", unnamed: "" }) : "", unnamed ? chip("Unnamed “he” or “she”", { unnamed: "" }) : "");
+  clearMarks();
   byId("threads").replaceChildren();
-  return showMore();
+  byId("more").hidden = true;
+  byId("found").textContent = "Searching…";
+  try {
+    await countHits(own);
+  } catch (error) {
+    if (own === results) byId("found").textContent = `Not searched: ${error.message}`;
+    return;
+  }
+  own.steps = drawResults(own);
+  await showMore(own);
 }
 
-function choose(entity) {
-  chosenEntity = entity;
-  // The list's counts leave out what is less sure than this.
-  if (byId("confidence").value === (entity ? "0 2" : "0.5 2")) byId("confidence").value = entity ? "0.5 2" : "0 2";
-  byId("words").value = "";
+async function choose({ key, name }) {
   if (!wide.matches) byId("entities").firstElementChild.open = false;
-  for (const button of byId("entities").querySelectorAll("button[value]")) button.ariaPressed = button.value === entity?.key;
   scrollTo(0, 0);
-  showResults().then(() => entity && byId("threads").querySelector("h2")?.focus({ preventScroll: true }));
+  await go({ entity: key, name, words: "", unnamed: "" });
+  byId("threads").querySelector("h2")?.focus({ preventScroll: true });
 }
 
 async function showEntities(count = ENTITIES_AT_ONCE) {
-  const words = chosenEntity ? "" : folded(byId("words").value);
-  const found = await source.entities(words, count + 1);
+  const { words = "", entity: chosen } = address(), found = await source.entities(words, count + 1);
+  if (words !== (address().words ?? "")) return;
   const row = (entity) => element("li", {},
-    element("button", { value: entity.key, ariaPressed: entity.key === chosenEntity?.key, onclick: () => choose(entity) },
-      element("bdi", {}, entity.name), element("span", { className: "number soft" }, `${entity.named} + ${entity.referred}`),
+    element("button", { value: entity.key, ariaPressed: entity.key === chosen, onclick: () => choose(entity) },
+      element("bdi", {}, entity.name), element("span", { className: "number soft" }, (entity.named + entity.referred).toLocaleString("en")),
       entity.aliases.length && soft(entity.aliases.slice(0, 4).join(", "), "small")));
   const more = element("li", {}, element("button", { className: "link", onclick: () => showEntities(2 * count) }, "Show more"));
   byId("entities").querySelector("ol").replaceChildren(...found.slice(0, count).map(row), found.length > count ? more : "");
@@ -117,21 +112,26 @@ async function moveByThread(step) {
   heading?.scrollIntoView();
 }
 
-const wide = matchMedia("(min-width: 56rem)");
-let typingPause;
+// A search takes the place of a chosen entity. Each pause in typing is not a step of its own for Back.
+function searchTyped(how) {
+  clearTimeout(searchTyped.pause);
+  const words = byId("words").value.trim();
+  if (words !== (address().words ?? "")) go({ words, entity: "", name: "", unnamed: "" }, searchTyped.began ? "replaceState" : "pushState");
+  searchTyped.began = how === "typing";
+}
+
 byId("entities").firstElementChild.open = wide.matches;
-byId("filters").onsubmit = (event) => event.preventDefault();
-byId("confidence").onchange = showResults;
-byId("more").onclick = showMore;
+byId("words").oninput = () => [clearTimeout(searchTyped.pause), searchTyped.pause = setTimeout(searchTyped, 300, "typing")];
+byId("words").onblur = () => { searchTyped.began = false; };
+byId("filters").onsubmit = (event) => { event.preventDefault(); searchTyped("entered"); };
+byId("confidence").onchange = ({ target }) => go({ confidence: target.value });
+byId("more").onclick = () => showMore();
 byId("show-resolved").onchange = ({ target }) => document.body.classList.toggle("hide-resolved", !target.checked);
-byId("words").oninput = () => {
-  clearTimeout(typingPause);
-  typingPause = setTimeout(() => [showResults(), showEntities()], 150);
-};
+addEventListener("popstate", () => showPage());
 new IntersectionObserver(([more]) => more.isIntersecting && showMore(), { rootMargin: "600px" }).observe(byId("more"));
 
 document.addEventListener("keydown", (event) => {
-  if (isTyping(event) || byId("browse").hidden) return;
+  if (isTyping(event) || !byId("results").checkVisibility()) return;
   const action = { j: () => moveByThread(1), k: () => moveByThread(-1), "/": () => byId("words").focus() }[event.key];
   if (action) event.preventDefault();
   action?.();
