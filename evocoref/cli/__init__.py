@@ -9,6 +9,7 @@ import sys
 import typer
 
 from evocoref import registry
+from evocoref.cli.ask import ask
 from evocoref.cli.common import err
 from evocoref.cli.compare import compare
 from evocoref.cli.corpora import corpora
@@ -36,6 +37,7 @@ COMMANDS = (
     search,
     entities,
     review,
+    ask,
     explain,
     evolve,
     discover,

@@ -1,0 +1,1 @@
+"""`evocoref ask`: the review queue, with a language model to answer it."""
