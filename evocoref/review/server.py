@@ -81,7 +81,8 @@ class ReviewServer:
     def _add_security_headers(self, response: Response) -> Response:
         response.headers["Content-Security-Policy"] = (
             f"default-src 'none'; script-src 'nonce-{self._nonce}'; style-src 'unsafe-inline'; "
-            "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+            "img-src 'self' data:; connect-src 'self'; "
+            "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
         )
         response.headers["Referrer-Policy"], response.headers["Cache-Control"] = "same-origin", "no-store"
         response.headers["X-Content-Type-Options"] = "nosniff"
