@@ -52,7 +52,7 @@ def read_replies(path: Path) -> Iterator[BatchReply]:
             if not _REQUEST_ID.fullmatch(record["custom_id"]):
                 raise ValueError("its custom_id is not one that --questions wrote")
             response = record["response"] or {}
-            completion = response.get("body") if response.get("status_code", 200) == 200 else None
+            completion = response.get("body") if int(response.get("status_code", 200)) == 200 else None
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else getattr(error, "msg", str(error))
             fix = "Give the output file of a batch that ran the file of --questions"

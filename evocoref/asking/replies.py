@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
+from unicodedata import normalize
 
 from evocoref import registry
 from evocoref.asking.requests import LONGEST_NAME, MARKER
@@ -45,7 +46,12 @@ def _places(thread: Document, anaphor: Span, words: str) -> Iterator[Span]:
     """Yield the places where some whole words stand, whatever their case, nearest to an anaphor first."""
     if not any(map(str.isalnum, words)) or len(words) > LONGEST_NAME:
         return
-    pattern = re.compile(r"\s+".join(map(re.escape, words.split())), re.IGNORECASE)
+    forms = (
+        normalize("NFC", words),
+        normalize("NFD", words),
+        words,
+    )  # an accent may be a character of its own
+    pattern = re.compile("|".join(r"\s+".join(map(re.escape, f.split())) for f in forms), re.IGNORECASE)
 
     def within(post: Post) -> list[Span]:
         spans = (found.span() for found in pattern.finditer(post.text))

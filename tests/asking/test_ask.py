@@ -233,6 +233,13 @@ def test_whatever_is_answered_only_those_words_are_saved(words):
         assert TEXTS[int(post) - 1][start:end].lower().split() == MARKER.sub("", words).lower().split()
 
 
+def test_an_accent_matches_however_it_is_encoded():
+    for written, answered in (("ri\u0301o", "río"), ("río", "ri\u0301o")):
+        thread, it = Document("t", [Post("1", f"Lo vi: {written}")], "es"), ("1", 0, 2)
+        reply = completion(json.dumps({"1": answered}))
+        assert answers_in(reply, thread, [it], Counter()) == {it: [("1", 7, 7 + len(written))]}
+
+
 def test_a_long_thread_is_split_and_a_post_cannot_forge_a_question():
     long = "Maria wrote{1} a report. " + "The weather stayed dry for a week, and she went out. " * 150
     posts = [
