@@ -32,6 +32,12 @@ class Referent:
         return {self.name.document.post_of(mention).id for mention in self.chain.mentions}
 
     @cached_property
+    def naming_posts(self) -> set[str]:
+        """The ids of the posts that mention it with a name or a noun phrase."""
+        written = zip((mention for mention in self.chain.mentions if mention.words), self.heads, strict=True)
+        return {self.name.document.post_of(m).id for m, head in written if head.upos in ("NOUN", "PROPN")}
+
+    @cached_property
     def confused_posts(self) -> set[str]:
         """The ids of the posts in which the chain holds two things, as in "he keeps mocking him"."""
         document = self.name.document

@@ -34,6 +34,7 @@ class Rewriter:
     genitive = ""  # the preposition whose phrase is part of a name: "the mayor of Leeds"
     conjunction = ""  # joins the names of split antecedents; without it, they are not rewritten
     # In lower case and without accents:
+    relational_nouns: Container[str] = ()  # those that name nothing without their complement: "the lack"
     first_names: Container[str] = ()
     vague_nouns: Container[str] = ()  # those that name nobody in particular: "people"
     quantifying: Container[str] = ()  # words that make a phrase name no one thing: "many", "each"
@@ -92,7 +93,7 @@ class Rewriter:
         """Cut "the stupid referee" down to "the referee", since other authors may not share the opinion."""
         for word in name.words:
             is_modifier = word.deprel in ("amod", "compound") and word.form.islower()
-            if is_modifier and fold(word.form) in self.pejoratives:
+            if is_modifier and any(fold(form) in self.pejoratives for form in (word.form, word.lemma)):
                 text = re.sub(rf"(?<!\S){re.escape(word.form)} | {re.escape(word.form)}$", "", text, count=1)
         return text
 
@@ -191,6 +192,8 @@ class Rewriter:
             if fold(name.head.form) in self.vague_nouns or any(
                 fold(w.form) in self.quantifying for w in front
             ):
+                return None
+            if name.words[-1] is name.head and fold(name.head.lemma) in self.relational_nouns:
                 return None
         text = self.phrase(name)
         if text and (surname := self._surname_on_next_line(name)):

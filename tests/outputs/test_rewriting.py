@@ -37,6 +37,8 @@ ENGLISH = [
     ("I met [Nancy pelosi]{1}.", "[She]{1} waved.", "Nancy Pelosi waved."),
     ("[Lena]{1} sold [[her]{1} car]{2}.", "Lena misses [it]{2}.", STAYS),
     ("[Lena]{1} ran.", "[Lena]{1} defended [her]{1} record.", STAYS),
+    ("She noted [the absence]{1}.", "Critics dislike [it]{1}.", STAYS),
+    ("I emailed [Teaching Assistant]{1}.", "[He]{1} is upset.", STAYS),
     ("[Some people]{1} cheat.", "[They]{1} get caught.", STAYS),
     ("[Drivers who speed]{1} are a menace.", "[They]{1} should walk.", STAYS),
     ("[A woman]{1} can choose.", "[Her]{1} goals matter.", STAYS),
@@ -55,6 +57,9 @@ ENGLISH = [
     ("[The film]{1} ended.", "That was long, wasn't [it]{1}?", STAYS),
 ]
 SPANISH = [
+    ("[Pedro]{1} llegó.", "Ni si quiera []{1}saludó.", "Pedro ni si quiera saludó."),
+    ("Ganaron [los mismos partidos]{1}.", "[]{1}Mienten mucho.", "Los partidos mienten mucho."),
+    ("Llegaron [los malditos vecinos]{1}.", "[]{1}Hicieron ruido.", "Los vecinos hicieron ruido."),
     ("[Los vecinos]{1} protestaron.", "No []{1}se fueron.", "Los vecinos no se fueron."),
     ("[Pedro]{1} llegó.", "¿Qué []{1}quiere?", "¿Qué quiere Pedro?"),
     ("[Pedro]{1} llegó.", "cuanto []{1}ha pagado?", "cuanto ha pagado Pedro?"),
@@ -120,6 +125,12 @@ def test_all_replaces_every_anaphor_that_is_safe(given):
 def test_replies_keep_their_pronouns_below_a_post_whose_chain_holds_two_people(given):
     posts = Post("1", "[Ed]{1} sang. Then [he]{1} mocked [him]{1}."), Post("2", "[He]{1} is rude.", "1")
     assert given("en", *posts).edits == [[], []]
+
+
+def test_a_bare_plural_replaces_they_only_near_a_post_that_names_it(given):
+    texts = "[Farmers]{1} are angry.", "[They]{1} want rain.", "[They]{1} never listen."
+    posts = (Post(str(n), text, str(n - 1)) for n, text in enumerate(texts, 1))
+    assert given("en", *posts).resolved_posts[1:] == ["Farmers want rain.", "They never listen."]
 
 
 def test_my_means_nothing_in_another_authors_post(given):

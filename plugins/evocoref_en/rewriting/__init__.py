@@ -34,6 +34,9 @@ class EnglishRewriter(Rewriter):
         """people person persons folks ppl guys others ones one thing things stuff something someone lot lots
         kind sort type bunch number couple majority rest most part half amount way""".split()
     )
+    relational_nouns = frozenset(
+        "absence presence lack fact notion possibility rest front back side top bottom end middle".split()
+    )
     quantifying = frozenset(
         """no any every each either neither which what whose whichever whatever some many most much few fewer
         several such more less enough certain various so too how average typical""".split()
@@ -51,7 +54,7 @@ class EnglishRewriter(Rewriter):
         if text is None or re.search(r"['’]s (an?|the|not|so) ", text):
             return None  # a clause that was parsed as a possessive: "Dude's a hero"
         if name.rank != Rank.DESCRIPTION:
-            return text
+            return None if _is_capitalised_noun(name) else text
         # These are true only of the first mention.
         text = re.sub(r"^(\w+) (only|own|single|following) (?=\w)", r"\1 ", re.sub("^all (of )?", "", text))
         text = re.sub(
@@ -76,6 +79,8 @@ class EnglishRewriter(Rewriter):
             pronoun = draft.words[index].form.lower()
             if not mention.words or pronoun not in SINGULAR | PLURAL or _must_stay(draft, index, referent):
                 continue
+            if _is_far_from_its_kind(draft, referent):
+                continue
             if _is_possessive(draft, index):
                 draft.replace(index, _possessive(referent.name, referent.text))
             elif (pronoun in PLURAL) == referent.name.plural or not _verb_shows_number(draft, index):
@@ -84,6 +89,16 @@ class EnglishRewriter(Rewriter):
                 draft.replace(index, f"the {referent.text}" if partitive else referent.text)
                 if (verb := _contracted_verb(draft, index + 1)) not in (None, "'s"):
                     draft.replace(index + 1, f" {verb}")
+
+
+def _is_far_from_its_kind(draft: Draft, referent: Referent) -> bool:
+    """Whether neither a post nor its parent names a bare plural. Further on, "they" drifts to others."""
+    is_kind = (
+        referent.name.plural and _has_no_determiner(referent.name) and not referent.text.startswith("the ")
+    )
+    return is_kind and referent.naming_posts.isdisjoint(
+        post.id for post in (draft.post, *draft.ancestors[:1])
+    )
 
 
 def _possessive(name: Name, text: str) -> str:
@@ -110,6 +125,15 @@ def _category(name: Name) -> str:
     """What the word lists, or else the tagger, take a name to be: "person", "organization" and so on."""
     last = name.words[-1] if name.rank == Rank.NAME else name.head
     return GRAMMAR.lexicon.categories.get(last.lemma.lower()) or name.head.entity[2:]
+
+
+def _is_capitalised_noun(name: Name) -> bool:
+    """Whether capitals made a common noun look like a name that takes no article: "Research Associate"."""
+    first, last = name.words[0], name.words[-1]
+    if first.form.lower() in ("a", "an") and first is not last:
+        return True
+    is_role = GRAMMAR.lexicon.categories.get(last.form.lower()) == "person" and first is not last
+    return is_role and first.upos != "DET" and not last.entity.endswith("person") and not _sex(name)
 
 
 def _has_no_determiner(name: Name) -> bool:

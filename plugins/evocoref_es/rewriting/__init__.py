@@ -59,8 +59,10 @@ class SpanishRewriter(Rewriter):
     first_names = GRAMMAR.lexicon.first_names
     vague_nouns = frozenset(
         """gente gentes persona personas cosa cosas algo tipo mayoria resto parte mitad monton par cantidad
-        numero demas otros mundo ultimo ultima primero primera segundo segunda mismo misma""".split()
+        numero demas otros mundo ultimo ultima primero primera segundo segunda mismo misma
+        cuantos cuantas pocos pocas""".split()
     )
+    relational_nouns = frozenset("ausencia presencia falta hecho posibilidad lado fondo final".split())
     quantifying = frozenset(
         """ningun ninguna cada cualquier que cual cuanto cuanta cuantos cuantas algun alguna algunos algunas
         tanto tanta tantos tantas mucho mucha muchos muchas poco poca pocos pocas varios varias mas menos
@@ -87,7 +89,9 @@ class SpanishRewriter(Rewriter):
         if text is None:
             return None
         text = re.sub(" (che|po|wey|solo)$", "", text)  # fillers that parsers take for adjectives
-        text = re.sub(r"^(\w+) (únic|propi)[oa]s? (?=\w)", r"\1 ", text)  # true only of the first mention
+        text = re.sub(
+            r"^(\w+) (únic|propi|mism)[oa]s? (?=\w)", r"\1 ", text
+        )  # true only of the first mention
         if opening in INDEFINITES and first is not name.head:
             return INDEFINITES[opening] + re.sub(r"^\w+( sol[oa]\b)?", "", text)  # "un plan" is "el plan"
         is_lone_noun = name.first == name.last and name.rank == Rank.NAME and gender_of(name.head)
@@ -284,9 +288,7 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
     if _may_be_command(draft, verb, mention.head) or draft.words[verb].lemma in LIKING:
         return False
     start = verb
-    while draft.lower(start - 1) in PREVERBAL and not (
-        draft.joined(start - 1) and draft.upos(start - 2) != "PUNCT"
-    ):
+    while _is_preverbal(draft, start - 1):
         start -= 1
     if (
         draft.lower(start - 1) in ("y", "e", "o")
@@ -308,6 +310,14 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
     else:
         draft.insert_before(start, referent.text)
     return True
+
+
+def _is_preverbal(draft: Draft, index: int) -> bool:
+    """Whether a word goes between a subject and its verb. It may be written in two: "si quiera"."""
+    if draft.joined(index) and draft.upos(index - 1) != "PUNCT":
+        return False
+    before, word, after = (draft.lower(i) for i in range(index - 1, index + 2))
+    return bool(word) and not PREVERBAL.isdisjoint((word, before + word, word + after))
 
 
 def _may_be_subject(draft: Draft, index: int) -> bool:
