@@ -11,12 +11,14 @@ from evocoref.errors import EvocorefError
 from evocoref.formats.entries import LONE_SURROGATE
 from evocoref.formats.writers.cells import cell
 from evocoref.formats.writers.rows import post_cells
-from evocoref.formats.writers.tables import write_table
+from evocoref.formats.writers.tables import Columns, write_table
 from evocoref.reports.page_hits import PageHit
 from evocoref.resolution import Resolution
 from evocoref.review.finding import Rows
 from evocoref.review.session import Session
 from evocoref.search import hits, listing
+
+SPREADSHEET_DIGITS = 15
 
 Table = list[Sequence[Any]]  # the header, and then the rows
 
@@ -32,9 +34,18 @@ def posts_table(session: Session) -> Table:
                 raise EvocorefError("the export has changed since this review began. Start it again")
             yield replace(resolution, document=replace(resolution.document, posts=read.posts))
 
+    def save(columns: Columns, rows: Iterator[list[Any]]) -> None:
+        table.append(list(columns))
+        table.extend(list(map(_count_or_text, row, columns.values())) for row in rows)
+
     table: Table = []
-    write_table(resolutions(), "posts", lambda columns, rows: table.extend([list(columns), *rows]))
+    write_table(resolutions(), "posts", save)
     return table
+
+
+def _count_or_text(value: Any, kind: type) -> Any:
+    """Make a number of a count such as likes. A long id stays text, since a spreadsheet would round it."""
+    return int(value) if kind is int and value and len(str(value)) <= SPREADSHEET_DIGITS else value
 
 
 def hits_table(session: Session, shown: Iterable[PageHit], searched: Rows) -> Table:

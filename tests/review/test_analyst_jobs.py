@@ -281,4 +281,4 @@ def test_downloads_hold_the_answers_and_match_the_commands(start, cli):
     cells = {
         cell.value: cell.data_type for row in openpyxl.load_workbook("posts.xlsx").active for cell in row
     }
-    assert cells["=Baker never listens 🎉"] == "s"
+    assert cells["=Baker never listens 🎉"] == "s" and cells[40] == "n"

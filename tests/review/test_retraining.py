@@ -80,3 +80,11 @@ def test_each_language_keeps_its_chosen_model_even_in_a_moved_folder(tmp_path):
     (after / "labels.models.json").write_text('{"evocoref_chosen_models": 1, "instead_of": {"plain": 3}}')
     with pytest.raises(InputError, match="no list of chosen models"):
         names(plain)
+
+
+def test_version_1_of_the_chosen_models_opens(tmp_path):
+    shutil.copytree(find_model("en").parent, tmp_path / "runs" / "mine")
+    stored = '{"evocoref_chosen_models": 1, "instead_of": {"hybrid": {"en": "runs/mine"}}}'
+    (tmp_path / "a.csv.labels.models.json").write_text(stored)
+    chosen = ChosenModels(tmp_path / "a.csv.labels.jsonl", ResolverSettings())
+    assert chosen.folders() == {"en": tmp_path / "runs" / "mine"}
