@@ -1,6 +1,6 @@
 """The cost of `resolve`: beside spaCy's parse, as the input grows, and with a hybrid model.
 
-python experiments/benchmark_resolve.py parse|start|growth|hybrid|thread|export|workers [--lang en]
+python experiments/benchmark_resolve.py parse|start|growth|hybrid|large|thread|export|workers [--lang en]
 
 Times are CPU seconds, and each ratio comes from one run.
 """
@@ -189,6 +189,30 @@ def hybrid(lang: str) -> Iterator[list[str]]:
         yield [f"`{model}`", f"{idle:.0f}", f"{peak:,}", f"{words / busy:,.0f}", f"{totals[-1] / busy:.1f}"]
 
 
+def large(lang: str) -> Iterator[list[str]]:
+    """The large model beside the hybrid, on one core, less the time that each takes to start."""
+    yield ["Model", "Start-up seconds", "Peak MB", "Words a second", "Times the hybrid's time"]
+    os.environ["OMP_NUM_THREADS"] = "1"
+    documents = list(evocoref.read_documents([posts(THREADS[lang][0])]))[:: 20 if lang == "en" else 40]
+    words = sum(len(post.text.split()) for document in documents for post in document.posts)
+    with tempfile.TemporaryDirectory() as folder:
+        lines = (json.dumps(asdict(post)) + "\n" for document in documents for post in document.posts)
+        (path := Path(folder, "posts.jsonl")).write_text("".join(lines))
+        hybrid_seconds = 0.0
+        for model in (f"{lang}-hybrid", f"{lang}-large"):
+            idle = command_cost("resolve", "--model", model, "--text", "Ana y su casa, and her house")[0]
+            total, peak = command_cost("resolve", "--model", model, "--jobs", 1, path)
+            busy = total - idle
+            hybrid_seconds = hybrid_seconds or busy
+            yield [
+                f"`{model}`",
+                f"{idle:.0f}",
+                f"{peak:,}",
+                f"{words / busy:,.0f}",
+                f"{busy / hybrid_seconds:.1f}",
+            ]
+
+
 def thread(lang: str) -> Iterator[list[str]]:
     """The default model's peak memory on one thread of real posts, each of which answers the first."""
     yield ["Posts in one thread", "Peak MB"]
@@ -245,7 +269,8 @@ def workers(lang: str) -> Iterator[list[str]]:
 
 def main() -> None:
     benchmarks = {
-        benchmark.__name__: benchmark for benchmark in (parse, start, growth, hybrid, thread, export, workers)
+        benchmark.__name__: benchmark
+        for benchmark in (parse, start, growth, hybrid, large, thread, export, workers)
     }
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("name", choices=list(benchmarks))

@@ -23,7 +23,7 @@ def models(
         str | None, typer.Option(help="A mirror of conda-forge, or a folder with its packages.")
     ] = None,
     model: Annotated[
-        str, typer.Option(help="The kind of model to download for: hybrid or plain.")
+        str, typer.Option(help="The kind of model to download for: hybrid, large or plain.")
     ] = "hybrid",
 ) -> None:
     """List the shipped models and the parsers' models, or download parsers and encoders ahead of use."""

@@ -130,7 +130,7 @@ class Resolving:
     force_lang: Annotated[bool, flag("Model", "Ignore the input's language tags.", "--force-lang")] = False
     model: Annotated[
         str | None,
-        flag("Model", "hybrid (default), plain or rules; a name like en; or a path."),
+        flag("Model", "hybrid (default), large, plain or rules; a name like en; or a path."),
     ] = None
     add: Add = None
     off: Off = None

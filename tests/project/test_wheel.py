@@ -23,7 +23,7 @@ def test_the_wheel_holds_all_that_it_needs_and_works_without_extras(tmp_path):
     packages = {path.name for path in site.iterdir() if not path.name.endswith(".dist-info")}
     assert packages == {"evocoref", "evocoref_en", "evocoref_es", "evocoref_neural", "evocoref_amr"}
     models = list(site.glob("*/models/*"))
-    assert {"en", "es", "en-hybrid", "es-hybrid"} <= {model.name for model in models}
+    assert {"en", "es", "en-hybrid", "es-hybrid", "en-large", "es-large"} <= {model.name for model in models}
     for model in models:
         assert sum(path.stat().st_size for path in model.iterdir()) < 25e6
 

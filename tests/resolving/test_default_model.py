@@ -105,6 +105,17 @@ def test_the_other_language_gets_the_same_kind_or_else_the_default(cli, export, 
     assert used == expected
 
 
+@pytest.mark.parametrize(
+    ("lang", "resolved"), [("en", RESOLVED), ("es", "Nadia llegó. Nadia estaba cansada.\n")]
+)
+def test_the_shipped_large_models_resolve_and_stay_small(cli, used, lang, resolved):
+    assert cli("resolve", "--model", "large", "--lang", lang, "--text", TEXTS[lang]).out == resolved
+    assert used == {f"{lang}-large"}
+    folder = evocoref.registry.language(lang).models[f"{lang}-large"].parent
+    assert sum(file.stat().st_size for file in folder.iterdir()) < 25 * 10**6
+    reader.shared.cache_clear()  # so that later tests do not hold its weights
+
+
 def test_large_gives_each_language_its_large_model_and_never_another(cli, export, tmp_path, monkeypatch):
     plain = {lang: evocoref.registry.language(lang).models[lang] for lang in TEXTS}
     shutil.copytree(plain["en"].parent, tmp_path / "en-large")
