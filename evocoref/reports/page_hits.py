@@ -51,7 +51,7 @@ def entity_hits(entities: Sequence[Entity], threads: Mapping[int, ThreadNames]) 
     def reason(name: str, confidence: float, is_written: bool) -> str:
         if is_written:
             return f'names "{name}"'
-        return Evidence("chain", "", None, None, name, confidence=confidence).in_words("").removeprefix('"" ')
+        return Evidence("chain", "", None, None, name, confidence=confidence).in_words("")
 
     return [
         [

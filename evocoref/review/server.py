@@ -192,15 +192,15 @@ class ReviewServer:
             raise EvocorefError("the export is still being resolved. Download when that is done")
         try:
             write = {"csv": downloads.as_csv, "xlsx": downloads.as_xlsx}[body["format"]]
-            if body["table"] == "hits":
-                searched = self._finder.rows(body["words"]) if body["words"] else {}
-                table = downloads.hits_table(session, map(PageHit._make, body["hits"]), searched)
-            else:
-                table = {"posts": downloads.posts_table, "entities": downloads.entities_table}[body["table"]](
-                    session
-                )
+            shown, words = list(map(PageHit._make, body["hits"])), str(body["words"])
         except (LookupError, TypeError):
             abort(400, "This request is malformed.")
+        if body.get("table") == "hits":
+            table = downloads.hits_table(session, shown, self._finder.rows(words) if words else {})
+        elif body.get("table") == "entities":
+            table = downloads.entities_table(session)
+        else:
+            table = downloads.posts_table(session)
         return Response(write(table), mimetype="application/octet-stream")
 
 

@@ -43,7 +43,8 @@ class Evidence(NamedTuple):
         else:
             verb = "refers" if certain else "probably refers" if probable else "may refer"
             place = f" in post {self.named_in}" if self.named_in not in ("", post_id) else ""
-            words = f'"{self.text}" {verb} to "{self.refers_to}"{place}'
+            subject = f'"{self.text}" ' if self.text else ""
+            words = f'{subject}{verb} to "{self.refers_to}"{place}'
         return words if certain else f"{words} ({min(self.confidence, 0.99):.0%})"
 
 

@@ -99,7 +99,7 @@ async function report(button, state, doing, work) {
 onButton("downloads", (target) => report(target, "download-state", "Preparing…", async () => {
   const { name: table, value: format } = target, { words = "", unnamed } = address();
   if (table === "hits" && (!results.hits || address().tab)) throw new Error("first search, or choose someone, under Browse");
-  const wanted = { table, format, words: unnamed ? "" : words, hits: table === "hits" && allIn(results.hits) };
+  const wanted = { table, format, words: unnamed ? "" : words, hits: table === "hits" ? allIn(results.hits) : [] };
   const href = URL.createObjectURL(await (await request("download", wanted, "POST")).blob());
   element("a", { href, download: `${table}.${format}` }).click();
 }));
