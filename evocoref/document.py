@@ -1,6 +1,6 @@
 """The document model: plain data that every other module shares."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 ROOT = -1
@@ -180,6 +180,10 @@ class Document:
     partial: bool = False  # an unmarked mention is unlabelled, and may still corefer
     # Mentions that partial labels mark only as antecedents, so that their antecedents are unknown.
     antecedents_only: frozenset[Mark | Mention] = frozenset()
+
+    def posts_alone(self) -> "Document":
+        """A copy without the parse, the chains or the export's other columns."""
+        return Document(self.id, [replace(post, columns={}) for post in self.posts], self.lang)
 
     def post_of(self, mention: Mention) -> Post:
         return self.posts[self.sentences[mention.sentence].post]

@@ -82,7 +82,7 @@ class NamingData(NamedTuple):
     direct_names: Mapping[Mention, Mapping[Mention, float]]
     calibration: Mapping[str, float]
     # The confidences that answers fix: of each anaphor that was given a name, and of its followers.
-    settled: Mapping[Mention, float] = {}
+    fixed_confidences: Mapping[Mention, float] = {}
 
 
 @dataclass
@@ -105,6 +105,7 @@ class Resolution:
     answered_by: dict[Mention, str] = field(default_factory=dict, repr=False, compare=False)
     # The heuristics whose votes come from a neural network.
     neural_votes: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
+    rewrite: str = field(default="sentence", repr=False, compare=False)  # the mode that made the edits
 
     def __post_init__(self) -> None:
         self.edits = self.edits or [[] for _ in self.document.posts]
@@ -112,6 +113,11 @@ class Resolution:
     @property
     def chains(self) -> list[Chain]:
         return self.document.chains
+
+    @cached_property
+    def chain_of(self) -> dict[Mention, Chain]:
+        """The chain of each mention that has one."""
+        return {mention: chain for chain in self.chains for mention in chain.mentions}
 
     @cached_property
     def resolved_posts(self) -> list[str]:

@@ -56,7 +56,7 @@ def outcome(verdict: Verdict, result: Resolution) -> tuple[str, str]:
     if verdict.mention in result.answers:
         source = "answered"
     else:
-        follows = result.naming and verdict.mention in result.naming.settled
+        follows = result.naming and verdict.mention in result.naming.fixed_confidences
         source = (
             "follows an answer" if follows else "ours" if verdict.mention in result.mentions else "undetected"
         )

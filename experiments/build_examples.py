@@ -8,11 +8,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from conversations import LABELS, TOPICS, UNSEEN, labelled_threads, posts, whole_source
-from network_data import Corpus, corpora, is_kept_back, network_corpora
+from conversations import TOPICS, UNSEEN, labelled_threads, labels_of, posts, whole_source
+from network_data import Corpus, corpora, network_corpora
 
 from evocoref import Document, read_documents
-from evocoref.formats.corpora.standoff import read_labels
 from evocoref.training.corpus import load_gold, parse_gold
 from evocoref_neural.naming.corpora import hybrid_voter
 from evocoref_neural.naming.design import shipped_design
@@ -23,15 +22,11 @@ UNLABELLED_WORDS = 350_000  # at most, from each source
 
 
 def unlabelled_threads(lang: str) -> Iterator[list[Document]]:
-    """Whole threads from each source, but for those of dev and those that weigh the votes."""
+    """The threads of each source that have no labels."""
     for source in (*TOPICS[lang], f"{lang}_posts"):
-        dev = {referent.thread for referent in read_labels(LABELS / f"{source}-dev.jsonl")}
+        labelled = {referent.thread for referent in labels_of(source)}
         path = whole_source(source) if source in TOPICS[lang] else posts(source)
-        threads = [
-            thread
-            for thread in read_documents([path])
-            if thread.id not in dev and not is_kept_back(thread.id)
-        ]
+        threads = [thread for thread in read_documents([path]) if thread.id not in labelled]
         random.Random(source).shuffle(threads)
         kept, words = [], 0
         for thread in threads:
@@ -39,8 +34,9 @@ def unlabelled_threads(lang: str) -> Iterator[list[Document]]:
                 thread.lang = lang
                 kept.append(thread)
                 words += sum(len(post.text.split()) for post in thread.posts)
-        parse_gold(kept, entities=True)
-        yield kept
+        if kept:
+            parse_gold(kept, entities=True)
+            yield kept
 
 
 def build(lang: str, folder: Path, part: str) -> None:

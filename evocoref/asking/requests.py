@@ -4,7 +4,6 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from evocoref.document import Document
@@ -73,14 +72,14 @@ def requests_for(resolution: Resolution, answered: Collection[Span], every: bool
 
     An anaphor is asked about if we are less sure of it than of an answer, or with `every`.
     """
-    document, certain = resolution.document, set(resolution.mentions if every else ())
+    document, asked_anyway = resolution.document, set(resolution.mentions if every else ())
     priorities = {
         span: question.priority
         for question in questions_in(resolution, tentative=True)
-        if question.confidence < LLM_CONFIDENCE or question.anaphor in certain
+        if question.confidence < LLM_CONFIDENCE or question.anaphor in asked_anyway
         if (span := span_of(document, question.anaphor)) not in answered
     }
-    thread = Document(document.id, [replace(post, columns={}) for post in document.posts], document.lang)
+    thread = document.posts_alone()
     passages = _Passages(thread)
     for anaphors, shown in passages.groups(priorities):
         priority = sum(priorities[anaphor] for anaphor in anaphors)
@@ -99,13 +98,15 @@ class _Passages:
     def __init__(self, thread: Document) -> None:
         self._posts = thread.posts
         self._numbers = {post.id: number for number, post in enumerate(thread.posts)}
-        self._before: dict[_Passage, list[_Passage]] = {}
-        self._of: dict[str | None, list[_Passage]] = {}
+        self._directly_above: dict[_Passage, list[_Passage]] = {}
+        self._by_post: dict[str | None, list[_Passage]] = {}
         for number, post in enumerate(thread.posts):
-            before = [self._of[other][-1] for other in (post.parent, post.quoted) if other in self._of]
-            self._of[post.id] = [_Passage(number, *part.span()) for part in _PASSAGE.finditer(post.text)]
-            for passage in self._of[post.id]:
-                self._before[passage], before = before, [passage]
+            before = [
+                self._by_post[other][-1] for other in (post.parent, post.quoted) if other in self._by_post
+            ]
+            self._by_post[post.id] = [_Passage(number, *part.span()) for part in _PASSAGE.finditer(post.text)]
+            for passage in self._by_post[post.id]:
+                self._directly_above[passage], before = before, [passage]
 
     def groups(self, anaphors: Collection[Span]) -> Iterator[tuple[list[Span], set[_Passage]]]:
         """Divide anaphors among requests, and yield each group with the passages that it needs."""
@@ -140,17 +141,17 @@ class _Passages:
         return records
 
     def _holding(self, anaphor: Span) -> _Passage:
-        passages = self._of[anaphor[0]]
+        passages = self._by_post[anaphor[0]]
         return passages[bisect_right(passages, anaphor[1], key=lambda passage: passage.start) - 1]
 
     def _context(self, passage: _Passage) -> set[_Passage]:
         """Return a passage, the nearest of those above it, and the thread's first."""
         found = [passage]
         for later in found:  # the list grows as it is read
-            found += [earlier for earlier in self._before[later] if earlier not in found]
+            found += [earlier for earlier in self._directly_above[later] if earlier not in found]
             if _length(found) > CONTEXT_CHARACTERS:
                 break
-        return {*found, self._of[self._posts[0].id][0]}
+        return {*found, self._by_post[self._posts[0].id][0]}
 
 
 def _length(passages: Collection[_Passage]) -> int:

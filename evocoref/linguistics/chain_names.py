@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from evocoref.document import Chain, Document, Mention, Post, Sentence, Word
 from evocoref.linguistics.quoted_lines import is_quoted
+from evocoref.linguistics.wording import is_tag
 
 LONGEST = 8  # words in a name, before its trailing phrases are dropped
 DESCRIPTION_MERIT = 0.75
@@ -58,7 +59,7 @@ class Name:
         contracted = any(token.first < self.first <= token.last for token in self.sentence.tokens)
         opening = words[0].form if contracted else text[words[0].start : words[0].end]
         parts = (opening + text[words[0].end : words[-1].end]).split()
-        bare = (part if part[0] in "@#" else part.strip(_MARKUP) for part in parts)
+        bare = (part if is_tag(part) else part.strip(_MARKUP) for part in parts)
         return " ".join(filter(None, bare)) or " ".join(parts)
 
     @property
@@ -161,7 +162,7 @@ def name_of(document: Document, mention: Mention) -> Name | None:
     """The name in a mention, or None for a pronoun."""
     words = document.sentences[mention.sentence].words
     head = mention.head
-    if words[head].upos in ("PRON", "DET") and words[head].form[0] not in "@#":
+    if words[head].upos in ("PRON", "DET") and not is_tag(words[head].form):
         return None
     inside = set(mention.words)
     named = (i for i in mention.words if words[i].head == head and words[i].deprel == "appos")
@@ -177,7 +178,7 @@ def name_of(document: Document, mention: Mention) -> Name | None:
 
 def _rank(words: list[Word], head: int, first: int, last: int, apposed: int | None) -> Rank:
     word = words[head]
-    if word.form[0] in "@#":
+    if is_tag(word.form):
         return Rank.TAG
     if word.upos == "PROPN":
         return Rank.NAME

@@ -11,6 +11,7 @@ from evocoref.linguistics import chain_names
 from evocoref.linguistics.chain_names import Name, Rank
 from evocoref.linguistics.draft import Draft, Referent, capitalised
 from evocoref.linguistics.tree import fold
+from evocoref.linguistics.wording import is_tag
 from evocoref.resolution import Edit
 
 __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
@@ -280,7 +281,7 @@ class Rewriter:
         if name.words[0].upos == "DET" and (name.rank != Rank.NAME or name.head.form.islower()):
             return True
         before = words[name.first - 1] if name.first else None
-        return before is None or before.upos in ("PUNCT", "SYM", "X") or before.form[0] in "@#"
+        return before is None or before.upos in ("PUNCT", "SYM", "X") or is_tag(before.form)
 
 
 def _ancestors(post: Post, posts: dict[str, Post]) -> list[Post]:

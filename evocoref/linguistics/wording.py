@@ -21,6 +21,11 @@ def is_handle(form: str) -> bool:
     return len(form) > 1 and form.startswith(("@", "u/", "/u/"))
 
 
+def is_tag(form: str) -> bool:
+    """Whether a word is a handle or a hashtag."""
+    return is_handle(form) or form.startswith("#")
+
+
 def describe_wording(profile: TextProfile, tree: Tree, lexicon: Lexicon) -> None:
     head, span = profile.mention.head, profile.mention.words
     zero = profile.mention.zero

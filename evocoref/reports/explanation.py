@@ -12,9 +12,7 @@ from evocoref.runtime.terminal import printable
 
 TOP_VOTES = 8
 NEAR_TIE = 0.6  # a near tie is a rival with at least this share of the chosen chain's probability
-WIDEST = 60  # the most characters of a mention to show
-
-Chains = Mapping[Mention, Chain]  # the chain of each mention that has one
+MENTION_WIDTH = 60  # the most characters of a mention to show
 
 
 def write_explanations(
@@ -32,24 +30,23 @@ def write_explanations(
         raise EvocorefError(f"there is no explanation format {to!r}: choose text or json")
     for number, resolution in enumerate(resolutions):
         document, decisions = resolution.document, resolution.explain(unlinked)
-        chains = {mention: chain for chain in resolution.chains for mention in chain.mentions}
         if to == "json":
-            links = [_decision_record(resolution, decision, chains) for decision in decisions]
+            links = [_decision_record(resolution, decision) for decision in decisions]
             file.write(json_line({"id": document.id, "lang": document.lang, "links": links}))
             continue
         file.write(
             "\n" * bool(number) + printable(f"Document {document.id}{'' if decisions else ': no links'}\n")
         )
         for decision in decisions:
-            lines = list(_lines(resolution, decision, chains, all_votes))
-            if chain := _rated_chain(chains, decision.mention):
+            lines = list(_lines(resolution, decision, all_votes))
+            if chain := _rated_chain(resolution, decision.mention):
                 lines.append(f"  {_how_sure(chain, decision.mention)}")
             file.write(printable("\n" + "\n".join(lines) + "\n"))
 
 
-def _rated_chain(chains: Chains, mention: Mention) -> Chain | None:
+def _rated_chain(resolution: Resolution, mention: Mention) -> Chain | None:
     """A mention's chain, if that gives it a confidence."""
-    chain = chains.get(mention)
+    chain = resolution.chain_of.get(mention)
     return chain if chain and mention in chain.confidences else None
 
 
@@ -66,11 +63,9 @@ def _largest_first(votes: Iterable[Vote]) -> list[Vote]:
     return sorted(votes, key=lambda vote: -abs(vote.score))
 
 
-def _note_on(
-    resolution: Resolution, decision: Decision, chances: Mapping[Mention | None, float], chains: Chains
-) -> str:
+def _note_on(resolution: Resolution, decision: Decision, chances: Mapping[Mention | None, float]) -> str:
     """Return the decision's note or, without one, a remark if another chain or no antecedent nearly won."""
-    chosen = decision.chosen.antecedent
+    chosen, chains = decision.chosen.antecedent, resolution.chain_of
     if decision.note or not chances:
         return decision.note
     chain = chains.get(chosen) if chosen else None
@@ -84,9 +79,9 @@ def _note_on(
     return f"a near tie with {_placed(resolution.document, rival)}" if chance >= NEAR_TIE * winning else ""
 
 
-def _decision_record(resolution: Resolution, decision: Decision, chains: Chains) -> dict[str, Any]:
+def _decision_record(resolution: Resolution, decision: Decision) -> dict[str, Any]:
     document, chances = resolution.document, decision.probabilities
-    chain = _rated_chain(chains, decision.mention)
+    chain = _rated_chain(resolution, decision.mention)
 
     def record(option: Option) -> dict[str, Any]:
         votes = _largest_first(option.votes)
@@ -101,13 +96,13 @@ def _decision_record(resolution: Resolution, decision: Decision, chains: Chains)
         "mention": mention_record(document, decision.mention),
         **record(decision.chosen),
         "runners_up": list(map(record, decision.runners_up)),
-        "note": _note_on(resolution, decision, chances, chains),
+        "note": _note_on(resolution, decision, chances),
         "label": chain and chain.label,
         "confidence": chain and chain.confidences[decision.mention],
     }
 
 
-def _lines(resolution: Resolution, decision: Decision, chains: Chains, all_votes: bool) -> Iterator[str]:
+def _lines(resolution: Resolution, decision: Decision, all_votes: bool) -> Iterator[str]:
     document, chosen, chances = resolution.document, decision.chosen, decision.probabilities
 
     def line(vote: Vote) -> str:
@@ -132,7 +127,7 @@ def _lines(resolution: Resolution, decision: Decision, chains: Chains, all_votes
             yield from (f"    {line(vote)}" for vote in _largest_first(option.votes))
         elif option.antecedent and chosen.antecedent and (loss := _greatest_loss(resolution, option, chosen)):
             yield f"    loses most {loss}"
-    if note := _note_on(resolution, decision, chances, chains):
+    if note := _note_on(resolution, decision, chances):
         yield f"  note: {note}"
 
 
@@ -152,7 +147,7 @@ def _greatest_loss(resolution: Resolution, option: Option, chosen: Option) -> st
 def _placed(document: Document, mention: Mention | None) -> str:
     if mention is None:
         return "no antecedent"
-    text = shown(document, mention, WIDEST)
+    text = shown(document, mention, MENTION_WIDTH)
     place = (
         f"post {document.post_of(mention).id}"
         if len(document.posts) > 1

@@ -11,7 +11,7 @@ from evocoref.resolution import Decision, MentionFeatures, Resolution
 from evocoref.voting.heuristics import heuristic_of
 
 MAX_REASONS = 3
-WIDEST = 35  # the most characters of a mention to quote
+QUOTE_WIDTH = 35  # the most characters of a mention to quote
 OFTEN = 3  # earlier mentions
 NETWORK = "The neural network decided most of this, and it gives no reasons."
 # The heuristics that vote on each kind of fact.
@@ -30,7 +30,7 @@ Fact = tuple[str, str]  # its kind, and a sentence
 class Reasons:
     def __init__(self, resolution: Resolution) -> None:
         self._resolution, self._document = resolution, resolution.document
-        self._chains = {mention: chain for chain in resolution.chains for mention in chain.mentions}
+        self._chain_of = resolution.chain_of
         self._features = {f.mention: f for f in (resolution.naming.features if resolution.naming else ())}
 
     def for_decision(self, decision: Decision) -> tuple[list[str], bool]:
@@ -50,21 +50,21 @@ class Reasons:
         # A fact on which the votes favoured the rival is no reason, unless those votes hardly counted.
         facts = [fact for fact in self._facts(mention, antecedent) if by_network or support[fact[0]] >= 0]
         reasons = [text for _, text in sorted(facts, key=lambda fact: -support[fact[0]])]
-        if (chain := self._chains.get(mention)) and chain.named_by not in (antecedent, mention):
+        if (chain := self._chain_of.get(mention)) and chain.named_by not in (antecedent, mention):
             has = "this name" if chain.named_by else "no name either"
             reasons.insert(0, f"It continues {self._quoted(antecedent)}, which has {has}.")
         return reasons[:MAX_REASONS], by_network
 
     def _quoted(self, mention: Mention) -> str:
-        return f"“{shown(self._document, mention, WIDEST)}”"
+        return f"“{shown(self._document, mention, QUOTE_WIDTH)}”"
 
     def _margins(self, decision: Decision) -> dict[str, float]:
         """By heuristic, how far the chosen option is ahead of the best one that means something else."""
-        chain = self._chains.get(decision.mention) if decision.chosen.antecedent else None
+        chain = self._chain_of.get(decision.mention) if decision.chosen.antecedent else None
         rivals = (
             option
             for option in decision.runners_up
-            if not (chain and option.antecedent and self._chains.get(option.antecedent) is chain)
+            if not (chain and option.antecedent and self._chain_of.get(option.antecedent) is chain)
         )
         margins = defaultdict[str, float](float)
         for sign, option in ((1, decision.chosen), (-1, next(rivals, None))):
@@ -73,7 +73,7 @@ class Reasons:
         return margins
 
     def _facts(self, mention: Mention, antecedent: Mention) -> Iterator[Fact]:
-        document, chain = self._document, self._chains.get(mention)
+        document, chain = self._document, self._chain_of.get(mention)
         quoted = self._quoted(antecedent)
         features = self._features.get(antecedent, MentionFeatures(antecedent))
         if is_nominal(document, mention) and wording(document, mention) == wording(document, antecedent):
@@ -98,7 +98,7 @@ class Reasons:
         return "in the thread's first post" if other is self._document.posts[0] else ""
 
     def _agreement(self, mention: Mention, antecedent: Mention) -> str:
-        chain, sex = self._chains.get(mention), self._features.get(mention, MentionFeatures(mention)).sex
+        chain, sex = self._chain_of.get(mention), self._features.get(mention, MentionFeatures(mention)).sex
         name = self._features.get(chain.named_by) if chain and chain.named_by else None
         if sex and name and name.listed_gender == sex:
             return f"The name is a {'woman' if sex == 'Fem' else 'man'}'s, which fits."

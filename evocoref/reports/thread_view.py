@@ -14,7 +14,7 @@ from evocoref import registry
 from evocoref.document import Mention
 from evocoref.formats.writers.records import shown, tree_order
 from evocoref.linguistics.anaphors import is_nominal, needs_name
-from evocoref.reports.explanation import WIDEST
+from evocoref.reports.explanation import MENTION_WIDTH
 from evocoref.resolution import Resolution
 from evocoref.runtime.terminal import printable
 
@@ -34,9 +34,8 @@ def mention_id(mention: Mention) -> str:
 
 def clickable_mentions(resolution: Resolution) -> list[Mention]:
     """Return the mentions that a page can explain: those of chains, the anaphors and the answered ones."""
-    chained = (mention for chain in resolution.chains for mention in chain.mentions)
     alone = (m for m in resolution.mentions if m.kind in ANAPHORS or needs_name(resolution.document, m))
-    return list(dict.fromkeys([*chained, *alone, *resolution.answers]))
+    return list(dict.fromkeys([*resolution.chain_of, *alone, *resolution.answers]))
 
 
 class ThreadView:
@@ -69,7 +68,7 @@ class ThreadView:
     def _mention(self, mention: Mention) -> Record:
         resolution, chain = self._resolution, self._chains.get(mention)
         return without_empty_values(
-            text=printable(shown(self._document, mention, WIDEST)),
+            text=printable(shown(self._document, mention, MENTION_WIDTH)),
             post=self._places[self._document.sentences[mention.sentence].post],
             chain=chain,
             noun=is_nominal(self._document, mention),

@@ -6,7 +6,7 @@ from typing import Any
 from evocoref.document import Mention
 from evocoref.formats.writers.records import shown
 from evocoref.linguistics.anaphors import is_nominal, needs_name
-from evocoref.reports.explanation import WIDEST
+from evocoref.reports.explanation import MENTION_WIDTH
 from evocoref.reports.reasons import NETWORK, Reasons
 from evocoref.reports.thread_view import Record, mention_id, without_empty_values
 from evocoref.resolution import Decision, Option, Resolution, Vote
@@ -19,7 +19,7 @@ class Why:
 
     def __init__(self, resolution: Resolution) -> None:
         self._resolution, self._document = resolution, resolution.document
-        self._chains = {mention: chain for chain in resolution.chains for mention in chain.mentions}
+        self._chain_of = resolution.chain_of
         self._choices, self._reasons = NameChoices(resolution), Reasons(resolution)
         self.offered: set[Mention] = set()  # the names that the records so far have listed
 
@@ -43,17 +43,17 @@ class Why:
         name, probability = choice.name, round(min(choice.probability, 0.99), 3)  # no model is certain
         if not name:
             return [None, "", probability]
-        chain = self._chains.get(name)
-        text = chain.label if chain and chain.named_by == name else shown(self._document, name, WIDEST)
+        chain = self._chain_of.get(name)
+        text = chain.label if chain and chain.named_by == name else shown(self._document, name, MENTION_WIDTH)
         return [mention_id(name), printable(text), probability]
 
     def _link(self, decision: Decision, option: Option, cite: Callable[[Vote], Any]) -> list[Any]:
         other, chances = option.antecedent, decision.probabilities
-        text = other and printable(shown(self._document, other, WIDEST))
+        text = other and printable(shown(self._document, other, MENTION_WIDTH))
         return [text, round(chances[other], 3) if chances else None, list(map(cite, option.votes))]
 
     def _note_and_reasons(self, mention: Mention, decision: Decision | None) -> tuple[str, list[str]]:
-        resolution, chain = self._resolution, self._chains.get(mention)
+        resolution, chain = self._resolution, self._chain_of.get(mention)
         antecedent = resolution.links[mention].antecedent if mention in resolution.links else None
         if llm := resolution.answered_by.get(mention):
             return (
@@ -64,9 +64,9 @@ class Why:
             return "You gave this answer.", []
         if chain and chain.members and not chain.named_by:
             return f"It stands for {chain.label}, whom no one phrase names together.", []
-        if antecedent and resolution.naming and mention in resolution.naming.settled:
+        if antecedent and resolution.naming and mention in resolution.naming.fixed_confidences:
             how = "was answered" if antecedent in resolution.answers else "follows an answer"
-            return f"It follows “{shown(self._document, antecedent, WIDEST)}”, which {how}.", []
+            return f"It follows “{shown(self._document, antecedent, MENTION_WIDTH)}”, which {how}.", []
         if not decision:
             return "", []
         if decision.chosen.antecedent != antecedent:

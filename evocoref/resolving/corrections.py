@@ -74,8 +74,8 @@ def correct(
             links[anaphor] = Link(target, 0.0)
     cut |= _cut_rival_names(document, mentions, links, answers)
     edges = _corrected_edges(detected, naming.edges, mentions, targets | dict.fromkeys(cut))
-    settled = _settled_confidences(resolution, links, answers, answered_by)
-    naming = naming._replace(features=features, edges=edges, settled=settled)
+    fixed = _fixed_confidences(resolution, links, answers, answered_by)
+    naming = naming._replace(features=features, edges=edges, fixed_confidences=fixed)
     corrected = build_resolution(document, links, naming, answers, rewriter, min_confidence, rewrite)
     return replace(
         corrected,
@@ -87,7 +87,7 @@ def correct(
     )
 
 
-def _settled_confidences(
+def _fixed_confidences(
     resolution: Resolution,
     links: dict[Mention, Link],
     answers: dict[Mention, Mention | None],
@@ -101,21 +101,21 @@ def _settled_confidences(
     assert resolution.naming
     detected, edges = [entry.mention for entry in resolution.naming.features], resolution.naming.edges
     roots = chain_roots(detected, resolution.links)
-    settled = {
+    fixed = {
         mention: LLM_CONFIDENCE if mention in answered_by else 1.0
         for mention, name in answers.items()
         if name not in (None, mention)
     }
     for number, mention in enumerate(detected):
         link = None if mention in answers else links.get(mention)
-        if link and link.antecedent in settled and needs_name(resolution.document, mention):
+        if link and link.antecedent in fixed and needs_name(resolution.document, mention):
             into_chain = sum(
                 edges.probabilities[edge]
                 for edge in range(*edges.offsets[number : number + 2])
                 if roots[detected[edges.antecedents[edge]]] == roots[mention]
             )
-            settled[mention] = round(min(into_chain, 0.99) * settled[link.antecedent], 3)
-    return settled
+            fixed[mention] = round(min(into_chain, 0.99) * fixed[link.antecedent], 3)
+    return fixed
 
 
 def _locate_answers(

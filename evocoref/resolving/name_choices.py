@@ -24,11 +24,11 @@ class NameChoices:
 
     def __init__(self, resolution: Resolution) -> None:
         self._resolution, self._document = resolution, resolution.document
-        self._chains = {mention: chain for chain in resolution.chains for mention in chain.mentions}
+        self._chain_of = resolution.chain_of
 
     def of(self, mention: Mention) -> list[NameChoice]:
         """Return a mention's present name, and then its rivals, likeliest first. None is always there."""
-        naming, chain = self._resolution.naming, self._chains.get(mention)
+        naming, chain = self._resolution.naming, self._chain_of.get(mention)
         sources: list[Mapping[Mention | None, float]] = [self._resolution.probabilities(mention)]
         if naming and (direct := naming.direct_names.get(mention)) is not None:
             sources.append({None: max(1 - sum(direct.values()), 0), **direct})  # type: ignore[dict-item]
@@ -61,7 +61,7 @@ class NameChoices:
     def _names_through(self, candidate: Mention | None) -> list[tuple[Mention | None, float]]:
         """Share a link between its candidate's chain's name and, where that is unsure, the candidate."""
         alone = candidate if candidate and is_nominal(self._document, candidate) else None
-        if candidate and (chain := self._chains.get(candidate)) and chain.named_by:
+        if candidate and (chain := self._chain_of.get(candidate)) and chain.named_by:
             confidence = chain.confidences.get(candidate, 1.0)
             # "Rosa Vidal" is no rival of "Mayor Vidal".
             if alone and confidence >= MIN_CONFIDENCE:

@@ -39,9 +39,8 @@ def build_resolution(
     confirmed = {*answers, *(mention for chain in chains for mention in chain.mentions)}
     confirmed.update(*splits.values())
     mentions = [entry.mention for entry in data.features if not entry.tentative or entry.mention in confirmed]
-    return Resolution(
-        document, mentions, links, rewriter.rewrite(document, rewrite), naming=data, answers=answers
-    )
+    edits = rewriter.rewrite(document, rewrite)
+    return Resolution(document, mentions, links, edits, naming=data, answers=answers, rewrite=rewrite)
 
 
 def chain_roots(mentions: Iterable[Mention], links: Mapping[Mention, Link]) -> dict[Mention, Mention]:
@@ -71,7 +70,7 @@ class Namer:
     ) -> None:
         """`answers` has the name, or None, that a user gave each of some anaphors."""
         self._document, self._answers = document, answers
-        self._features, edges, self._direct_names, self._calibration, self._settled = data
+        self._features, edges, self._direct_names, self._calibration, self._fixed = data
         self._mentions = [features.mention for features in data.features]
         self._numbers = {mention: number for number, mention in enumerate(self._mentions)}
         self._naming = Naming(
@@ -100,8 +99,8 @@ class Namer:
         chain.label = rewriter.label(self._document, chain)
         terms, nameless = self.terms(chain), chain.named_by is None
         for mention, member in zip(chain.mentions, members, strict=True):
-            if mention in self._settled:
-                chain.confidences[mention] = self._settled[mention]
+            if mention in self._fixed:
+                chain.confidences[mention] = self._fixed[mention]
             elif mention in terms:
                 chain.confidences[mention] = calibration.confidence(self._calibration, terms[mention])
             else:  # it is the label, or it needs a name and the chain has none
@@ -140,7 +139,7 @@ class Namer:
             for member in members
             if member != source
             and self._mentions[member] not in self._answers
-            and self._mentions[member] not in self._settled
+            and self._mentions[member] not in self._fixed
             and not 0 != naming.wordings[member] == naming.wordings[source]
             and (chain.named_by or not naming.needs_name[member])
         }
@@ -185,7 +184,7 @@ class Namer:
                 )
         for anaphor in self._answers:
             found.pop(anaphor, None)
-        for mention, confidence in self._settled.items():  # it refers to the sources if its name does
+        for mention, confidence in self._fixed.items():  # it refers to the sources if its name does
             found.pop(mention, None)
             chain = self._document.chains[self._chains[self._numbers[mention]]]
             name = self._answers.get(mention, chain.named_by)

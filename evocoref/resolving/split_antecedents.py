@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Mapping
 
 from evocoref.document import ROOT, Document, Mention, Word
 from evocoref.linguistics.anaphors import is_nominal, needs_name
+from evocoref.linguistics.wording import is_tag
 from evocoref.resolution import Link, MentionFeatures
 
 SENTENCES_BACK = 2
@@ -54,7 +55,7 @@ class SplitFinder:
 
     def _is_person(self, mention: Mention) -> bool:
         entry, head = self._features[mention], self._head(mention)
-        if self._is_plural(mention) or self._roots[mention] not in self._named or head.form[0] in "@#":
+        if self._is_plural(mention) or self._roots[mention] not in self._named or is_tag(head.form):
             return False
         if needs_name(self._document, mention):  # the word says nothing, so ask its chain
             entry = self._features[self._roots[mention]]

@@ -8,7 +8,6 @@ import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -139,9 +138,8 @@ class Store:
     def save_documents(self, numbered: Iterable[tuple[int, Document]]) -> None:
         with self._transaction() as database:
             for number, document in numbered:
-                bare = Document(document.id, [replace(p, columns={}) for p in document.posts], document.lang)
                 database.execute("REPLACE INTO threads VALUES (?, ?)", (number, document.id))
-                database.execute(_PUT, ("document", number, _pack(encode(bare))))
+                database.execute(_PUT, ("document", number, _pack(encode(document.posts_alone()))))
 
     def document(self, number: int) -> Document | None:
         return decode(self._item("document", number))

@@ -9,9 +9,9 @@ from evocoref import registry
 from evocoref.document import Chain, Document, Mention
 from evocoref.formats.writers.records import shown
 from evocoref.linguistics.tree import fold
+from evocoref.linguistics.wording import is_tag
 from evocoref.resolution import Resolution
 from evocoref.resolving.namer import Namer
-from evocoref.search.names import is_tag
 from evocoref.search.query import Query, Term, text_terms, word_terms
 
 ALIAS_CONFIDENCE = 0.95  # about the share of joined spellings that are right, on the dev corpora
@@ -79,7 +79,7 @@ def find_evidence(
             text = " ".join(document.posts[index].text[term.start : term.end].split())
             found.by_post[index].append(Evidence(WRITTEN[term.sign], text, term.start, term.end))
             written.update((index, offset) for offset in range(term.start, term.end))
-    mentions = resolution.mentions or [mention for chain in resolution.chains for mention in chain.mentions]
+    mentions = resolution.mentions or list(resolution.chain_of)
     names = {m: shown(document, m) for m in mentions if _is_named_by_query(document, m, written)}
     joined = {m: name for m, name in aliases.items() if m not in names}
     if threshold <= ALIAS_CONFIDENCE:
@@ -194,7 +194,6 @@ def _author_references(query: Query, resolution: Resolution) -> Iterator[tuple[M
     if not authors or not resolution.naming:
         return
     rewriter = registry.any_language(document.lang or "").rewriter
-    linked = {mention: chain for chain in resolution.chains for mention in chain.mentions}
     for features in resolution.naming.features:
         mention, person = features.mention, features.attributes.get("type")
         account = rewriter.label(document, Chain([mention])) if person in ("first", "second") else ""
@@ -202,7 +201,7 @@ def _author_references(query: Query, resolution: Resolution) -> Iterator[tuple[M
             continue
         if person == "first":
             yield mention, account, 1.0
-        elif (chain := linked.get(mention)) and chain.label == account:
+        elif (chain := resolution.chain_of.get(mention)) and chain.label == account:
             # "You" often means anyone, so it needs a chain that agrees, and is never certain.
             yield mention, account, min(chain.confidences[mention], PROBABLE)
 

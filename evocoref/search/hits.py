@@ -116,14 +116,17 @@ def _with_thing_named(resolution: Resolution, sources: Mapping[Mention, Mention]
     found = defaultdict(set)
     for mention, source in sources.items():
         found[source].add(mention)
-    chain_of = {mention: chain for chain in resolution.chains for mention in chain.mentions}
-    chains = list(resolution.chains)  # where two chains hold a mention, the later one names it
+    chain_of, chains = (
+        resolution.chain_of,
+        list(resolution.chains),
+    )  # of two with a mention, the later names it
     for source, mentions in found.items():
         others = frozenset(chain_of[source].mentions if source in chain_of else [source]).difference(sources)
         in_order = sorted(mentions | others, key=lambda mention: mention.order)
         chains.append(Chain(in_order, named_by=source, doubtful=others - {source}))
     rewriter = registry.any_language(resolution.document.lang or "").rewriter
-    return replace(resolution, edits=rewriter.rewrite(replace(resolution.document, chains=chains)))
+    edits = rewriter.rewrite(replace(resolution.document, chains=chains), resolution.rewrite)
+    return replace(resolution, edits=edits)
 
 
 def _sentences_with(evidence: list[Evidence], sentences: list[int], resolution: Resolution) -> str:

@@ -13,7 +13,7 @@ from evocoref.linguistics import Lexicon
 from evocoref.linguistics.anaphors import is_nominal, needs_name
 from evocoref.linguistics.chain_names import Name, Rank
 from evocoref.linguistics.tree import fold
-from evocoref.linguistics.wording import is_handle, name_parts
+from evocoref.linguistics.wording import is_handle, is_tag, name_parts
 from evocoref.resolution import Resolution
 
 COMMON_WORDS = 2000
@@ -50,10 +50,6 @@ class Reference(NamedTuple):
 class ThreadNames(NamedTuple):
     spellings: list[Spelling]
     references: list[Reference]
-
-
-def is_tag(form: str) -> bool:
-    return is_handle(form) or form.startswith("#")
 
 
 def names_in(resolution: Resolution) -> ThreadNames:
@@ -171,7 +167,7 @@ def _spell_name(name: Name, lexicon: Lexicon) -> Spelling | None:
     words = [
         word
         for word in _head_and_dependents(name, head, (*_PARTS, *whole))
-        if word.upos not in _FUNCTION_WORDS and word.form[0] not in "@#"
+        if word.upos not in _FUNCTION_WORDS and not is_tag(word.form)
         if word is head or word.deprel == "flat" or (word.entity if whole else not word.form.islower())
     ]
     titles = set(map(fold, lexicon.words("titles"))) if sort in ("person", "") else ()
@@ -238,9 +234,7 @@ def _is_stray(word: Word, head: Word, lexicon: Lexicon) -> bool:
 
 def _after_last_tag(name: Name, words: list[Word]) -> list[Word]:
     """Return the words that follow the last handle or hashtag among them."""
-    tags = [
-        word.start for word in name.words if word.form[0] in "@#" and words and word.start < words[-1].start
-    ]
+    tags = [word.start for word in name.words if is_tag(word.form) and words and word.start < words[-1].start]
     return [word for word in words if word.start > max(tags, default=-1)]
 
 

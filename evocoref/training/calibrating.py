@@ -14,8 +14,7 @@ def examples(linker: VoteLinker, gold: Sequence[Document]) -> Iterator[tuple[Map
     for batch in batches(gold):
         for key, resolution in zip(batch, linker.pipe(batch), strict=True):
             terms = confidence_terms(resolution)
-            found = [mention for chain in resolution.chains for mention in chain.mentions]
-            names = NameKey(key, resolution.document, found)
+            names = NameKey(key, resolution.document, list(resolution.chain_of))
             for chain in resolution.chains:
                 source = chain.named_by or chain.mentions[0]
                 for mention in chain.mentions:

@@ -30,7 +30,7 @@ function byPost(hits) {
 const allIn = (hits) => [...hits.values()].flatMap((posts) => [...posts.values()]);
 
 // Finds the hits of the present filters, and says how many there are.
-async function countHits(own) {
+async function countHits(listing) {
   const filter = address(), [low, high] = (filter.confidence ?? "0 2").split(" ").map(Number);
   let found = filter.words || filter.entity || source.query ? await source.find(filter) : null;
   const unnamed = allIn(byPost(found?.length ? await unnamedBeside(found, filter) : []));
@@ -38,35 +38,35 @@ async function countHits(own) {
   if (filter.confidence) {
     found ??= (await source.pronouns()).filter((row) => row[4]).map(([thread, post, word, , sure]) => [thread, post, `"${word}": ${percent(sure)} sure of its name`, sure]);
   }
-  own.hits = found && byPost(found.filter(([, , , sure]) => low <= sure && sure < high));
-  if (own !== results) return;
-  const all = own.hits ? allIn(own.hits) : [], guesses = all.filter(([, , , sure]) => sure < SURE).length;
+  listing.hits = found && byPost(found.filter(([, , , sure]) => low <= sure && sure < high));
+  if (listing !== results) return;
+  const all = listing.hits ? allIn(listing.hits) : [], guesses = all.filter(([, , , sure]) => sure < SURE).length;
   const offer = unnamed.length && !filter.unnamed && element("button", { className: "link", onclick: () => go({ unnamed: 1, confidence: "" }) },
     `Check ${counted(unnamed.length, "post")} with an unnamed “he” or “she” in these threads`);
   const split = all.length ? `: ${(all.length - guesses).toLocaleString("en")} sure, ${guesses.toLocaleString("en")} guessed` : "";
-  byId("found").replaceChildren(own.hits ? `${counted(all.length, "post")} in ${counted(own.hits.size, "thread")}${split}. ` : "", offer || "");
+  byId("found").replaceChildren(listing.hits ? `${counted(all.length, "post")} in ${counted(listing.hits.size, "thread")}${split}. ` : "", offer || "");
 }
 
 // Draws one post at each step.
-async function* drawResults(own) {
-  for (const number of own.hits ? [...own.hits.keys()] : await source.threads()) {
-    const view = await source.view(number), hits = own.hits?.get(number);
-    if (own !== results) return;
+async function* drawResults(listing) {
+  for (const number of listing.hits ? [...listing.hits.keys()] : await source.threads()) {
+    const view = await source.view(number), hits = listing.hits?.get(number);
+    if (listing !== results) return;
     const article = byId("threads").appendChild(drawThread(view, hits)), places = [...view.posts.keys()];
-    for (const place of own.hits ? withContext(view, places.filter((n) => hits?.has(view.posts[n].index)), CONTEXT_LEVELS) : places) {
+    for (const place of listing.hits ? withContext(view, places.filter((n) => hits?.has(view.posts[n].index)), CONTEXT_LEVELS) : places) {
       yield postIn(article, place);
     }
   }
 }
 
-async function showMore(own = results) {
-  let done = !own.steps;
-  for (let count = 0; count < POSTS_AT_ONCE && !done; count++) ({ done } = await own.steps.next());
-  if (own === results) byId("more").hidden = done;
+async function showMore(listing = results) {
+  let done = !listing.steps;
+  for (let count = 0; count < POSTS_AT_ONCE && !done; count++) ({ done } = await listing.steps.next());
+  if (listing === results) byId("more").hidden = done;
 }
 
 async function showResults() {
-  const own = results = {}, { words = "", name, unnamed, confidence = "" } = address();
+  const listing = results = {}, { words = "", name, unnamed, confidence = "" } = address();
   const chip = (text, changes) => element("button", { ariaLabel: `Remove the filter: ${text}`, onclick: () => go(changes) }, element("bdi", {}, text), " ×");
   if (byId("words").value.trim() !== words) byId("words").value = words;
   byId("confidence").value = confidence;
@@ -76,13 +76,13 @@ async function showResults() {
   byId("more").hidden = true;
   byId("found").textContent = "Searching…";
   try {
-    await countHits(own);
+    await countHits(listing);
   } catch (error) {
-    if (own === results) byId("found").textContent = `Not searched: ${error.message}`;
+    if (listing === results) byId("found").textContent = `Not searched: ${error.message}`;
     return;
   }
-  own.steps = drawResults(own);
-  await showMore(own);
+  listing.steps = drawResults(listing);
+  await showMore(listing);
 }
 
 async function choose({ key, name }) {

@@ -317,7 +317,7 @@ def _is_preverbal(draft: Draft, index: int) -> bool:
     if draft.joined(index) and draft.upos(index - 1) != "PUNCT":
         return False
     before, word, after = (draft.lower(i) for i in range(index - 1, index + 2))
-    return bool(word) and not PREVERBAL.isdisjoint((word, before + word, word + after))
+    return word in PREVERBAL or "siquiera" in (before + word, word + after)
 
 
 def _may_be_subject(draft: Draft, index: int) -> bool:
