@@ -108,7 +108,7 @@ def in_quotation(document: Document, mention: Mention) -> bool:
     """Whether a mention is in a quoted line, or between quotation marks."""
     text, (start, _) = document.post_of(mention).text, document.span(mention)
     before = text[max(start - _LONGEST_QUOTATION, 0) : start].rpartition("\n")[2]
-    return sum(map(before.count, _QUOTES)) % 2 == 1 or is_quoted(text, start)
+    return sum(map(before.count, _QUOTES)) % 2 == 1 or before.startswith(">") or is_quoted(text, start)
 
 
 class AddresseeLookup:

@@ -18,6 +18,7 @@ __all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
 
 MODES = ("sentence", "all")  # name a referent once in each sentence, or at every anaphor
 LONGEST_STAND_IN = 7  # words; a longer name would make the sentence hard to read
+LONGEST_DESCRIPTION = 5  # words; a longer one is seldom said twice
 _ACRONYM = 4  # the most letters in a common noun that is written in capitals, such as "NGOS"
 _COMMON_WORD = 3  # on the Zipf scale: once in a million words
 _MOST_ANCESTORS = 20  # of a post that are read, which keeps the cost linear
@@ -37,7 +38,7 @@ class Rewriter:
     # In lower case and without accents:
     relational_nouns: Container[str] = ()  # those that name nothing without their complement: "the lack"
     first_names: Container[str] = ()
-    vague_nouns: Container[str] = ()  # those that name nobody in particular: "people"
+    placeholders: Container[str] = ()  # nouns that say no more than a pronoun: "people", "thing"
     quantifying: Container[str] = ()  # words that make a phrase name no one thing: "many", "each"
     insults: Container[str] = ()  # nouns: "the idiot"
     pejoratives: Container[str] = ()  # modifiers that are cut from a name: "Crooked Maria"
@@ -132,7 +133,9 @@ class Rewriter:
         name = self.best_name(document, chain)
         if name and name.rank == Rank.DESCRIPTION and all(w.entity.endswith("person") for w in name.words):
             name = replace(name, rank=Rank.NAME)  # a surname in lower case was taken for a noun
-        if name and name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ", "VERB"):
+        is_bare = name and name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ", "VERB")
+        # "Women" are not "the women" of another sentence.
+        if name and is_bare and not (name.plural and name.head.deprel.startswith("nsubj")):
             for mention in chain.mentions:
                 head = document.sentences[mention.sentence].words[mention.head]
                 if mention not in chain.doubtful and head.form.lower() == name.head.form.lower():
@@ -190,11 +193,13 @@ class Rewriter:
         if name.rank == Rank.DESCRIPTION:
             # "Más" after a noun only grades an adjective, but each half of a list can be quantified.
             front = (word for word in name.words if word.start < name.head.start or word.upos == "DET")
-            if fold(name.head.form) in self.vague_nouns or any(
+            if fold(name.head.form) in self.placeholders or any(
                 fold(w.form) in self.quantifying for w in front
             ):
                 return None
             if name.words[-1] is name.head and fold(name.head.lemma) in self.relational_nouns:
+                return None
+            if _is_said_once(name):
                 return None
         text = self.phrase(name)
         if text and (surname := self._surname_on_next_line(name)):
@@ -294,11 +299,25 @@ def _ancestors(post: Post, posts: dict[str, Post]) -> list[Post]:
 def _opens_phrase(words: list[Word], index: int, genitive: str) -> bool:
     """Whether a word after a noun opens a phrase that only describes it: "at the hotel", "right outside"."""
     word = words[index]
-    is_degree = word.deprel == "advmod" and words[word.head].upos == "ADJ"  # "más joven"
+    is_degree = word.feats.get("Degree") == "Cmp" and words[word.head].upos == "ADJ"  # "más joven"
     opens = word.upos in ("ADP", "INTJ") or (
         word.deprel in ("case", "advmod") and word.upos != "PART" and not is_degree
     )
     return opens and word.form.lower() != genitive and words[index - 1].end != word.start
+
+
+def _is_said_once(name: Name) -> bool:
+    """Whether a description comments or counts, and so is odd as a second mention: "a really bad idea"."""
+    if len(name.words) > LONGEST_DESCRIPTION and not name.coordinated:
+        return True
+    if any(word.form.isdigit() and word.start < name.head.start for word in name.words[:2]):
+        return True
+    return any(
+        (word.upos == "ADV" and word.feats.get("Degree") not in ("Cmp", "Sup"))
+        or (word.upos == "CCONJ" and not name.coordinated)
+        or (word.upos == "PRON" and word.start > name.head.start and not name.coordinated)
+        for word in name.words
+    )
 
 
 def _third_persons(name: Name) -> list[Word]:

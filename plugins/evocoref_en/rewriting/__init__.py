@@ -17,9 +17,10 @@ ADDRESSES = frozenset("sir madam ma'am man mate dude bro honey dear love buddy b
 # "on her way", "did his best": the possessive is part of the idiom.
 IDIOMS = frozenset("way best utmost breath temper entirety".split())
 # "gave her flowers" has two readings, and parsers pick the possessive.
-TWO_OBJECTS = frozenset("give send offer hand lend owe teach wish promise grant award".split())
+TWO_OBJECTS = frozenset("give send offer hand lend owe teach wish promise grant award get buy bring".split())
 THINKING = frozenset("think say believe know guess mean hope feel hear".split())
 LONGEST_PERSON = 3  # words in a person's name
+LONGEST_OWNERS = 3  # words in a list that takes "'s"; in a longer one it seems to mark only the last
 # "it'll be alright", "it's been long": the subject of these is often the situation, and not a thing.
 OF_SITUATIONS = frozenset(
     "alright ok okay fine long longer late early busy time while worth whatever".split()
@@ -30,9 +31,10 @@ CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"
 class EnglishRewriter(Rewriter):
     genitive, conjunction = "of", "and"
     first_names = GRAMMAR.lexicon.first_names
-    vague_nouns = frozenset(
+    placeholders = frozenset(
         """people person persons folks ppl guys others ones one thing things stuff something someone lot lots
-        kind sort type bunch number couple majority rest most part half amount way""".split()
+        kind sort type bunch number couple majority rest most part half amount way ton tons loads portion
+        example following""".split()
     )
     relational_nouns = frozenset(
         "absence presence lack fact notion possibility rest front back side top bottom end middle".split()
@@ -55,13 +57,16 @@ class EnglishRewriter(Rewriter):
             return None  # a clause that was parsed as a possessive: "Dude's a hero"
         if name.rank != Rank.DESCRIPTION:
             return None if _is_capitalised_noun(name) else text
+        text = re.sub("^all (of )?", "", re.sub("^same ", "the ", text))
         # These are true only of the first mention.
-        text = re.sub(r"^(\w+) (only|own|single|following) (?=\w)", r"\1 ", re.sub("^all (of )?", "", text))
+        text = re.sub(r"^(\w+) (only|own|single|same|following) (?=\w)", r"\1 ", text)
         text = re.sub(
             r"^an? (.+) of (?:mine|(our|your)s)$", lambda found: f"{found[2] or 'my'} {found[1]}", text
         )
         opening, _, rest = text.partition(" ")
         opening = opening.lower()
+        if opening == "the":
+            return text
         if opening in INDEFINITES and rest:  # "a plan" is "the plan" on its second mention
             return None if _is_any_one(name) else f"the {rest.removeprefix('of ').removeprefix('the ')}"
         if opening == "another":
@@ -79,30 +84,31 @@ class EnglishRewriter(Rewriter):
             pronoun = draft.words[index].form.lower()
             if not mention.words or pronoun not in SINGULAR | PLURAL or _must_stay(draft, index, referent):
                 continue
-            if _is_far_from_its_kind(draft, referent):
-                continue
+            if _is_bare_plural(referent) and not _is_named_nearby(draft, referent):
+                continue  # further on, "they" drifts to others of the kind
             if _is_possessive(draft, index):
-                draft.replace(index, _possessive(referent.name, referent.text))
+                if not referent.name.coordinated or len(referent.text.split()) <= LONGEST_OWNERS:
+                    draft.replace(index, _possessive(referent.name, referent.text))
             elif (pronoun in PLURAL) == referent.name.plural or not _verb_shows_number(draft, index):
-                bare_plural = _has_no_determiner(referent.name) and not referent.text.startswith("the ")
-                partitive = bare_plural and draft.lower(index - 1) == "of"  # "some of the farmers"
+                partitive = (
+                    _is_bare_plural(referent) and draft.lower(index - 1) == "of"
+                )  # "some of the farmers"
                 draft.replace(index, f"the {referent.text}" if partitive else referent.text)
                 if (verb := _contracted_verb(draft, index + 1)) not in (None, "'s"):
                     draft.replace(index + 1, f" {verb}")
 
 
-def _is_far_from_its_kind(draft: Draft, referent: Referent) -> bool:
-    """Whether neither a post nor its parent names a bare plural. Further on, "they" drifts to others."""
-    is_kind = (
-        referent.name.plural and _has_no_determiner(referent.name) and not referent.text.startswith("the ")
-    )
-    return is_kind and referent.naming_posts.isdisjoint(
-        post.id for post in (draft.post, *draft.ancestors[:1])
-    )
+def _is_bare_plural(referent: Referent) -> bool:
+    return referent.name.plural and _has_no_determiner(referent.name) and not referent.text.startswith("the ")
+
+
+def _is_named_nearby(draft: Draft, referent: Referent) -> bool:
+    return any(post.id in referent.naming_posts for post in (draft.post, *draft.ancestors[:1]))
 
 
 def _possessive(name: Name, text: str) -> str:
-    return text + ("'" if name.plural and text.endswith("s") else "'s")
+    looks_plural = name.plural or name.words[-1].feats.get("Number") == "Plur" or text.endswith("ics")
+    return text + ("'" if looks_plural and text.endswith("s") else "'s")
 
 
 def _is_possessive(draft: Draft, index: int) -> bool:
@@ -130,9 +136,14 @@ def _category(name: Name) -> str:
 def _is_capitalised_noun(name: Name) -> bool:
     """Whether capitals made a common noun look like a name that takes no article: "Research Associate"."""
     first, last = name.words[0], name.words[-1]
-    if first.form.lower() in ("a", "an") and first is not last:
+    if first is last:
+        form = first.form.lower().rstrip(".")
+        return (
+            form in GRAMMAR.lexicon.words("titles") and form not in GRAMMAR.lexicon.sexes
+        )  # "Mum" is a name
+    if first.form.lower() in ("a", "an"):
         return True
-    is_role = GRAMMAR.lexicon.categories.get(last.form.lower()) == "person" and first is not last
+    is_role = GRAMMAR.lexicon.categories.get(last.form.lower()) == "person"
     return is_role and first.upos != "DET" and not last.entity.endswith("person") and not _sex(name)
 
 
@@ -180,21 +191,21 @@ def _with_article(name: Name, text: str) -> str | None:
     ):
         return None  # the parser lost its possessive
     if not name.plural:
-        if verb is None or category in ("person", "animal"):
+        if category in ("person", "animal") or (verb is None and not name.head.lemma.endswith("ism")):
             return f"the {text}"  # headlines and notes leave articles out
         is_compound = name.first < name.last and (
             category in ("abstract", "event") or name.head.deprel == "nsubj"
         )
         # "Bug" may have lost its article, but "love" has not.
         return text if category == "substance" or (is_compound and category != "time") else None
-    if (
-        verb is None
-        or verb.feats.get("Tense") == "Past"
-        or (verb.lemma == "have" and name.head.deprel == "obj")
-    ):
+    if verb is None:
+        return None
+    is_subject, is_past = name.head.deprel.startswith("nsubj"), verb.feats.get("Tense") == "Past"
+    if is_subject and is_past and category == "person":
+        return None  # "men hunted" may be about all men, or some
+    if is_past or (verb.lemma == "have" and name.head.deprel == "obj"):
         return f"the {text}"  # "I bought apples" is about some apples, and "apples are sweet" about all
-    is_general = name.head.deprel.startswith("nsubj") or verb.lemma in ("like", "love", "hate")
-    return text if is_general and not name.is_restricted else None
+    return text if (is_subject or verb.lemma in ("like", "love", "hate")) and not name.is_restricted else None
 
 
 def _without_apostrophe(draft: Draft, index: int) -> str:

@@ -41,7 +41,7 @@ IMPERSONAL_WITH_HACER = frozenset("rato frío frio calor sol viento".split())  #
 # "a su vez", "por su parte": the possessive is part of the idiom.
 IDIOMS = frozenset(
     "vez culpa causa nombre parte día momento caso juicio contra favor lugar entender parecer alrededor "
-    "totalidad mayoría conjunto manera modo pesar paso cuenta lado vida".split()
+    "tiempo época totalidad mayoría conjunto manera modo pesar paso cuenta lado vida".split()
 )
 
 ADDRESSES = frozenset("profe maestro chiquillos chicos che wey compadre hermano hermana amigo amiga".split())
@@ -57,7 +57,7 @@ VERB_AND_CLITICS = re.compile(r"(\w*[áéíóú]\w*|\w{5,}[aenr])(me|te|se|nos|l
 class SpanishRewriter(Rewriter):
     genitive, conjunction = "de", "y"
     first_names = GRAMMAR.lexicon.first_names
-    vague_nouns = frozenset(
+    placeholders = frozenset(
         """gente gentes persona personas cosa cosas algo tipo mayoria resto parte mitad monton par cantidad
         numero demas otros mundo ultimo ultima primero primera segundo segunda mismo misma
         cuantos cuantas pocos pocas""".split()
@@ -94,9 +94,8 @@ class SpanishRewriter(Rewriter):
         )  # true only of the first mention
         if opening in INDEFINITES and first is not name.head:
             return INDEFINITES[opening] + re.sub(r"^\w+( sol[oa]\b)?", "", text)  # "un plan" is "el plan"
-        is_lone_noun = name.first == name.last and name.rank == Rank.NAME and gender_of(name.head)
-        if is_lone_noun and not name.head.entity and fold(text) not in self.first_names:
-            return None  # a common noun with a capital
+        if _lacks_article(name) or _has_wrong_determiner(name):
+            return None
         if name.rank in (Rank.NAME, Rank.TAG) or name.coordinated or opening in ("don", "doña"):
             return text
         if first.upos == "DET":
@@ -140,6 +139,31 @@ class SpanishRewriter(Rewriter):
             elif draft.lower(mention.head) in PRONOUNS:
                 _replace_pronoun(draft, mention.head, referent)
         revise_clitics(draft, {mention.head: referent for mention, referent in mentions if mention.words})
+
+
+def _lacks_article(name: Name) -> bool:
+    """Whether a name or a list opens with a common noun: "Ministro Vidal", "muebles y trastos"."""
+    first, *rest = name.words
+    if not gender_of(first) or first.upos not in ("NOUN", "PROPN") or fold(first.form) in ("don", "dona"):
+        return False
+    if fold(first.form) in GRAMMAR.lexicon.first_names or first.entity.endswith("place"):
+        return False
+    if name.rank == Rank.DESCRIPTION:
+        return name.coordinated
+    is_title = fold(first.form) in FORMAL_ADDRESSES
+    is_described = rest and rest[0].upos == "ADJ" and rest[0].form.islower()
+    return bool(is_title or is_described or (not rest and first.entity[2:] in ("", "other")))
+
+
+def _has_wrong_determiner(name: Name) -> bool:
+    """Whether the author, or the parser, put a determiner that does not fit: "el bichos", "esta la casa"."""
+    if name.first == name.last or (first := name.words[0]).upos != "DET":
+        return False
+    second = name.words[1]
+    if second.feats.get("PronType") == "Art":
+        return True
+    is_noun = name.rank == Rank.DESCRIPTION and not name.coordinated
+    return is_noun and first.form.lower().endswith("s") != name.plural
 
 
 def _is_addressed(draft: Draft, referent: Referent) -> bool:
@@ -251,7 +275,7 @@ def _replace_possessive(draft: Draft, index: int, referent: Referent) -> None:
     noun = draft.words[index].head
     if not index < noun <= index + 3 or draft.upos(noun) != "NOUN" or draft.lower(index + 1)[:5] == "propi":
         return
-    if draft.lower(noun) in IDIOMS and draft.lower(index - 1) in ("a", "por", "en", "de"):
+    if draft.lower(noun) in IDIOMS and draft.lower(index - 1) in ("a", "por", "para", "en", "de"):
         return
     if len(referent.text.split()) > LONGEST_OWNER:
         return
@@ -302,14 +326,20 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
         return False  # "me pagan" and "nos encierran" are most often impersonal
     if _may_be_subject(draft, start - 1) or draft.lower(start - 1) == "como":
         return False  # "como" puts the subject first if it means "since", and last if it means "how"
-    if draft.words[mention.head].deprel.startswith("acl") and draft.lower(start - 1) == "que":
-        return False  # the relative pronoun may be the subject
+    if draft.lower(start - 1) == "que" and _opens_relative(draft, start - 1, mention.head):
+        return False  # the relative pronoun may be the subject, or else that follows the verb
     if _is_inverted(draft, start):
         end = verb_group_end(draft, verb)
         draft.insert_after(end + (draft.lower(end + 1) in ("cuenta", "falta", "caso")), referent.text)
     else:
         draft.insert_before(start, referent.text)
     return True
+
+
+def _opens_relative(draft: Draft, que: int, predicate: int) -> bool:
+    """Whether "que" is a relative pronoun: "el que compró", "lo grande que es"."""
+    has_article = "lo" in (draft.lower(que - 1), draft.lower(que - 2)) and draft.upos(que - 1) != "VERB"
+    return has_article or draft.words[predicate].deprel.startswith("acl")
 
 
 def _is_preverbal(draft: Draft, index: int) -> bool:

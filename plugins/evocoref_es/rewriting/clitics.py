@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent
+from evocoref_es.grammar import GRAMMAR
 from evocoref_es.parsing.pronouns import CLITICS
 from evocoref_es.rewriting.articles import gender_of
 from evocoref_es.rewriting.personal_a import takes_personal_a
@@ -15,8 +16,8 @@ AUXILIARIES = frozenset(
     "andar intentar necesitar saber pensar lograr tratar terminar continuar".split()
 )
 PROGRESSIVES = frozenset("estar ir seguir venir andar continuar acabar terminar".split())
-# Verbs whose "lo" is not an object: "lo es", "los hay".
-COPULAS = frozenset("ser estar parecer haber".split())
+# Verbs whose "lo" is no object, or has a predicate: "lo es", "los hay", "así lo llaman".
+COPULAS = frozenset("ser estar parecer haber llamar".split())
 # Verbs whose dative clitic can be dropped. Others keep it beside the name: "le gusta a Eva".
 GIVING = frozenset(
     "dar pedir prestar enviar mandar entregar regalar contar explicar preguntar ofrecer "
@@ -91,12 +92,16 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
         replaceable = {
             i: referents[i] for i in cluster if i in referents and not _is_doubled(draft, i, verb, main)
         }
-        direct = _direct_object(draft, cluster, replaceable, main)
+        direct = (
+            None if _is_followed_by_phrase(draft, end) else _direct_object(draft, cluster, replaceable, main)
+        )
         indirect = _indirect_object(draft, cluster, replaceable)
         lemma = draft.words[main].lemma.split(" ")[0]
         forms = [draft.lower(i) for i in cluster]
         if direct is not None and indirect is None and "se" in forms and lemma not in PRONOMINAL:
             continue  # this "se" may be "le", "les" or a reflexive
+        if direct is None and "se" in forms:
+            continue  # "se le cayó el vaso" has no good place for a name
         dropped = []
         if direct is not None:
             text, personal = replaceable[direct].text, takes_personal_a(replaceable[direct], lemma)
@@ -114,9 +119,17 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
 
 def _is_followed_closely(draft: Draft, end: int) -> bool:
     """Whether an object cannot go after a verb: "lo tengo apuntado", "no lo defiende ni su mujer"."""
-    if draft.upos(end + 1) == "VERB" and draft.words[end + 1].feats.get("VerbForm") == "Part":
+    if draft.upos(end + 1) == "VERB" and draft.words[end + 1].feats.get("VerbForm") in ("Part", "Inf"):
         return True
     return draft.upos(end + 1) == "ADJ" or draft.lower(end + 1) in ("ni", "o")
+
+
+def _is_followed_by_phrase(draft: Draft, end: int) -> bool:
+    """Whether a subject or a predicate follows a verb, and would run into an object: "lo tenía Ana"."""
+    noun = end + 1 + (draft.upos(end + 1) == "DET")
+    is_time = draft.upos(noun) == "NOUN" and GRAMMAR.lexicon.categories.get(draft.words[noun].lemma) == "time"
+    is_clitic = draft.upos(end + 1) == "PRON" and draft.lower(end + 1) in CLITICS
+    return draft.upos(end + 1) in ("DET", "NOUN", "PROPN", "PRON", "NUM") and not (is_time or is_clitic)
 
 
 def _doubles_pronoun(draft: Draft, cluster: list[int], end: int) -> bool:
@@ -198,7 +211,9 @@ def _short_object_end(draft: Draft, verb: int) -> int:
     while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ") and end - verb < 4:
         end += 1
     closed = draft.upos(end + 1) in ("", "SYM") or draft.lower(end + 1) in (".", "!", "?", ";", ",")
-    return end if closed else verb
+    # A verb and its bare noun are often an idiom: "le hace caso", "le tira tierra".
+    is_idiom = end == verb + 1 and draft.upos(end) == "NOUN" and draft.lower(end + 1) not in ("de", "que")
+    return end if closed or is_idiom else verb
 
 
 def _drop(draft: Draft, cluster: list[int], verb: int, dropped: list[int]) -> None:
