@@ -1,9 +1,9 @@
 """Train a shipped network on the training examples that build_examples.py wrote.
 
-python experiments/train_network.py en|es EXAMPLES OUT [--frozen] [--large] [--teacher FOLDER]...
+python experiments/train_network.py en|es EXAMPLES OUT [--frozen] [--large] [--teacher FOLDER]
 
-It needs no parser and, with --frozen, no GPU. With teachers, it learns their answers on the unlabelled
-threads too. Run it again to resume.
+It needs no parser and, with --frozen, no GPU. With a teacher, it also learns that network's answers: on
+the unlabelled threads and, in half the epochs, on the labelled topics. Run it again to resume.
 """
 
 import argparse
@@ -23,9 +23,7 @@ from evocoref_neural.naming.running import evaluate, prepared_parts, with_teache
 from evocoref_neural.naming.training import train_naming_network
 from evocoref_neural.unweighed import write_record
 
-
-def module_in(folder: Path) -> NamingModule:
-    return NamingModule.from_network(NamingNetwork.read(folder), choose_device())
+TAUGHT = ("train-topics", "unlabelled")
 
 
 def examples_in(folder: Path, prefix: str) -> dict[str, list[NamingExample]]:
@@ -40,15 +38,13 @@ def sample_of(examples: list[NamingExample], share: float) -> list[NamingExample
     return [e for text, e in first_parses.items() if zlib.crc32(text.encode()) % 100 < 100 * share]
 
 
-def teacher_examples(folder: Path, lang: str, teachers: list[Path]) -> list[NamingExample]:
-    """The unlabelled examples with the teachers' answers, which are saved for later runs."""
-    path = folder / f"{lang}-taught-by-{'-'.join(teacher.name for teacher in teachers)}.npz"
+def teacher_examples(folder: Path, lang: str, teacher: Path) -> list[NamingExample]:
+    """The topics and the unlabelled threads with a teacher's answers, which are saved for later runs."""
+    path = folder / f"{lang}-taught-by-{teacher.name}.npz"
     if not path.exists():
+        examples = (e for name in TAUGHT for e in read_examples(folder / f"{lang}-{name}.npz"))
         write_examples(
-            path,
-            with_teacher_targets(
-                list(map(module_in, teachers)), read_examples(folder / f"{lang}-unlabelled.npz")
-            ),
+            path, list(with_teacher_targets(NamingNetwork.read(teacher), examples, choose_device()))
         )
     return read_examples(path)
 
@@ -60,7 +56,7 @@ def main() -> None:
     arguments.add_argument("out", type=Path)
     arguments.add_argument("--large", action="store_true")
     arguments.add_argument("--frozen", action="store_true")
-    arguments.add_argument("--teacher", type=Path, action="append")
+    arguments.add_argument("--teacher", type=Path)
     arguments.add_argument("--texts", type=float, default=1.0, help="the importance of GUM or AnCora")
     arguments.add_argument(
         "--shares", type=json.loads, default={}, help='of files to read, as in {"train-texts": 0.3}'
@@ -90,7 +86,7 @@ def main() -> None:
     train_naming_network(design, schedule, examples, chosen_on, options.out, choose_device(), resume=True)
     write_record(options.out, options.lang)
 
-    module = module_in(options.out)
+    module = NamingModule.from_network(NamingNetwork.read(options.out), choose_device())
     scores = {
         f"{name} {task}": round(f1, 1)
         for name, found in dev.items()

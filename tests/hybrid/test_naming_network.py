@@ -52,7 +52,7 @@ def marked(lang, text, tmp_path):
 
 
 def whole(example):
-    return ExamplePart(example, example.inputs.request.tokens.spans(SMALL.window))
+    return ExamplePart(example, example.inputs.request.tokens.spans(SMALL.window), example.options)
 
 
 @pytest.fixture(scope="module")
@@ -147,7 +147,7 @@ def test_examples_come_back_from_disk_unchanged(examples, module, tmp_path):
     assert evaluate(module, list(map(whole, read))) == evaluate(module, list(map(whole, examples[:5])))
 
 
-def test_the_parts_of_a_long_document_ask_each_question_at_most_once(tmp_path):
+def test_the_parts_of_a_long_document_ask_each_question_at_most_once(network, module, tmp_path):
     text = " ".join(f"[Ana{n}]{{{n}}} sold a bike, and [she]{{{n}}} left." for n in range(1, 150))
     [example] = labelled_examples(marked("en", text, tmp_path), voter_of("en"), ENCODER)
     parts = list(parts_of(example, SMALL.window))
@@ -158,6 +158,13 @@ def test_the_parts_of_a_long_document_ask_each_question_at_most_once(tmp_path):
         return example.inputs.request.sources[example.named_anaphors()].tolist()
 
     assert [word for part in parts for word in asked(part.example)] == asked(example)
+
+    [taught] = with_teacher_targets(network, [example], CPU)
+    for part in prepared_parts(module, [taught]):
+        [scores] = option_scores(module, [part])
+        given = part.example.targets[part.example.options]
+        assert given == pytest.approx(part.example.probabilities(scores)[0], abs=0.01)
+    assert asked(taught) == asked(example)
 
 
 def test_it_learns_to_name_and_to_link_in_documents_that_it_never_saw(examples, module, folder):
@@ -233,10 +240,9 @@ def test_joined_networks_give_the_mean_of_their_scores(examples, network):
         NamingNetwork.joined([network, network])
 
 
-def test_a_teacher_gives_probabilities_that_it_finds_best_itself(gold, module):
-    from_teacher = with_teacher_targets(
-        [module], list(unlabelled_examples(gold[:6], voter_of("en"), ENCODER))
-    )
+def test_a_teacher_gives_probabilities_that_it_finds_best_itself(gold, network, module):
+    unlabelled = unlabelled_examples(gold[:6], voter_of("en"), ENCODER)
+    from_teacher = list(with_teacher_targets(network, unlabelled, CPU))
     for example in from_teacher:
         decisions = decisions_of(example.inputs.request.anaphors, example.inputs.request.antecedents)
         assert 0.1 < np.bincount(decisions.ravel(), example.targets.ravel()).max() < 1.01

@@ -21,6 +21,7 @@ class ExamplePart(NamedTuple):
 
     example: NamingExample
     spans: Spans
+    in_whole: NDArray  # bool (pairs, 3): which of the whole example's options it has
     encoded: EncoderOutput | None = None  # by a frozen encoder
 
     def size(self) -> int:
@@ -58,12 +59,12 @@ class ScorerBatch(NamedTuple):
     from_teacher: Any  # for each decision, whether its targets are a teacher's probabilities
 
 
-def parts_of(example: NamingExample, window: int, split: bool = True) -> Iterator[ExamplePart]:
+def parts_of(example: NamingExample, window: int) -> Iterator[ExamplePart]:
     """Split a long example. Each part also reads the first window and the one before, for candidates."""
     request = example.inputs.request
     spans = request.tokens.spans(window)
-    if len(spans) <= PART_WINDOWS + 2 or not split:
-        yield from [ExamplePart(example, spans)] if spans else []
+    if len(spans) <= PART_WINDOWS + 2:
+        yield from [ExamplePart(example, spans, example.options)] if spans else []
         return
     starts = [start for start, _ in spans]
     windows = np.searchsorted(starts, request.tokens.words[request.sources, 0], "right") - 1
@@ -81,7 +82,8 @@ def parts_of(example: NamingExample, window: int, split: bool = True) -> Iterato
         # Where the right answer is out of reach, the decision would teach "none".
         options &= within & ((kept > 0.5) | (lost < 0.1))[decisions]
         if options.any():
-            yield ExamplePart(example._replace(options=options).pruned(), [spans[number] for number in read])
+            pruned = example._replace(options=options).pruned()
+            yield ExamplePart(pruned, [spans[number] for number in read], options)
 
 
 def encoder_batch(parts: Sequence[ExamplePart], encoder: Encoder) -> EncoderBatch:

@@ -15,7 +15,6 @@ from evocoref.training.corpus import parse_gold
 from evocoref_neural.encoder.reader import Encoder
 from evocoref_neural.naming.examples import NamingExample
 from evocoref_neural.naming.labelling import labelled_examples, unlabelled_examples
-from evocoref_neural.naming.module import NamingModule
 from evocoref_neural.naming.network import NamingNetwork
 from evocoref_neural.naming.running import with_teacher_targets
 from evocoref_neural.text.network import NETWORK_FILE
@@ -46,5 +45,6 @@ def teacher_examples(
     for document in documents:
         document.lang = lang
     parse_gold(documents, entities=True)
-    teachers = [NamingModule.from_network(network, device, group) for group in network.scorer_groups]
-    return with_teacher_targets(teachers, list(unlabelled_examples(documents, hybrid_voter(lang), encoder)))
+    return list(
+        with_teacher_targets(network, unlabelled_examples(documents, hybrid_voter(lang), encoder), device)
+    )

@@ -23,16 +23,15 @@ from evocoref_neural.naming.batches import (
 from evocoref_neural.naming.examples import NamingExample
 from evocoref_neural.naming.metrics import f1_scores
 from evocoref_neural.naming.module import NamingModule
+from evocoref_neural.naming.network import NamingNetwork
 
 LOADER_PROCESSES = 3  # enough to keep a GPU busy
 INFERENCE_PIECES = 8192  # the size of a batch that needs no gradients
 
 
-def prepared_parts(
-    module: NamingModule, examples: Iterable[NamingExample], split: bool = True
-) -> list[ExamplePart]:
-    """The examples as parts, with long ones `split`. A frozen encoder encodes each now, or has it cached."""
-    parts = [part for example in examples for part in parts_of(example, module.design.window, split)]
+def prepared_parts(module: NamingModule, examples: Iterable[NamingExample]) -> list[ExamplePart]:
+    """The examples as parts. A frozen encoder encodes each now, or has it cached."""
+    parts = [part for example in examples for part in parts_of(example, module.design.window)]
     if module.transformer:
         return parts
     encode = partial(module.encoder.encode, cache=True)
@@ -76,12 +75,15 @@ def evaluate(module: NamingModule, parts: Sequence[ExamplePart]) -> dict[str, fl
 
 
 def with_teacher_targets(
-    teachers: Sequence[NamingModule], examples: Sequence[NamingExample]
-) -> list[NamingExample]:
-    """Copies of the examples, whose targets are the mean of the teachers' probabilities."""
-    copies = [example._replace(targets=np.zeros(example.options.shape, np.float16)) for example in examples]
-    for teacher in teachers:
-        parts = prepared_parts(teacher, examples, split=False)
-        for example, scores in zip(copies, option_scores(teacher, parts), strict=True):
-            example.targets[example.options] += example.probabilities(scores)[0] / len(teachers)
-    return copies
+    teacher: NamingNetwork, examples: Iterable[NamingExample], device: torch.device
+) -> Iterator[NamingExample]:
+    """Copies of the examples, whose targets are the mean probabilities of a teacher's scorers."""
+    scorers = [NamingModule.from_network(teacher, device, group) for group in teacher.scorer_groups]
+    for example in examples:
+        parts = prepared_parts(scorers[0], [example])  # the scorers share one encoder
+        options, targets = np.zeros_like(example.options), np.zeros(example.options.shape, np.float16)
+        for scorer in scorers:
+            for part, scores in zip(parts, option_scores(scorer, parts), strict=True):
+                options |= part.in_whole
+                targets[part.in_whole] += part.example.probabilities(scores)[0] / len(scorers)
+        yield example._replace(options=options, targets=targets)

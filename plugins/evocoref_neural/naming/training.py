@@ -36,10 +36,10 @@ def train_naming_network(
     """Train, and write to `folder` the epoch with the best mean F1 of names and links on the `dev` sets."""
     torch.manual_seed(schedule.seed)
     module = NamingModule(design, schedule.dropout, device)
-    parses = defaultdict(list)  # of each text; each epoch draws one
+    parses = defaultdict(list)  # of each text, and any copy with a teacher's targets; each epoch draws one
     for example in examples:
         if parts := prepared_parts(module, [example]):
-            parses[example.fingerprint, example.from_teacher].append(parts)
+            parses[example.fingerprint].append(parts)
     dev_parts = {name: prepared_parts(module, found) for name, found in dev.items()}
     if not parses or not all(dev_parts.values()):
         raise EvocorefError(
