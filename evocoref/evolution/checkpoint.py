@@ -22,7 +22,7 @@ from evocoref.runtime.files import DAMAGED_ARCHIVE
 from evocoref.storage.files import atomic_write
 from evocoref.storage.upgrades.checkpoints import CHECKPOINT_FORMAT, upgrade_header
 
-MAY_CHANGE = ("generations", "evaluations", *WORKER_SETTINGS)  # on resuming: no generation depends on them
+MAY_CHANGE = ("generations", "evaluations", *WORKER_SETTINGS)  # on resuming, since they alter no generation
 START_AFRESH = "or run without --resume to start afresh"
 
 

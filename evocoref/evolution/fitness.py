@@ -30,7 +30,7 @@ class Shard(NamedTuple):
 
     packed: Packed | None
     gold: GoldChains | None
-    names: NameBallots | None = None
+    names: NameBallots | None
 
 
 def make_shard(

@@ -28,8 +28,8 @@ from evocoref.voting.ballots import POINTS
 
 CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.02  # the most of a search's time that goes on checkpoints, which grow with its cache
-IDLE_GENERATIONS = 200  # without a new chromosome, after which a budget is taken to be out of reach
-DIVERSITY_GENES = 256  # of more, an even sample is taken, since all would cost as much as the scoring
+IDLE_GENERATIONS = 200  # give up on a budget after this many generations without a new chromosome
+DIVERSITY_GENES = 256  # diversity samples at most this many genes, since all would cost as much as scoring
 
 log = logging.getLogger("evocoref")
 
@@ -82,7 +82,7 @@ def search(
         return now + min(max((time.perf_counter() - now) / CHECKPOINT_SHARE, 1), 10) * CHECKPOINT_SECONDS
 
     save_at = save_progress(progress, cache)
-    resumable = progress  # before any generation that the budget cut short, which a larger one runs whole
+    resumable = progress  # omits a generation that the budget cut short, so a resumed run redoes it whole
     bounds = space.lower / POINTS, space.upper / POINTS
     with (
         suppress(KeyboardInterrupt),
@@ -140,7 +140,7 @@ def _is_finished(progress: SearchProgress, history: list[Generation], settings: 
 
 
 def _is_idle(history: list[Generation], settings: SearchSettings) -> bool:
-    """Whether a search that only its budget would end has stopped spending it, as with --pm 0."""
+    """Whether a search with no limit of generations has stopped finding new chromosomes, as with --pm 0."""
     if settings.generations is not None or len(history) <= IDLE_GENERATIONS:
         return False
     return history[-1 - IDLE_GENERATIONS].evaluations == history[-1].evaluations is not None

@@ -9,14 +9,12 @@ from evocoref.evolution.space import Space
 from evocoref.runtime.user_code import UserPart
 
 
-def new_engine(name: str) -> Engine:
-    """Make the engine that a setting names, without setting it up."""
-    if isinstance(name, UserPart):
-        return UserEngine(name)
-    return importlib.import_module(f"{__name__}.{name}_engine").ENGINE()
-
-
 def make_engine(space: Space, settings: SearchSettings) -> Engine:
-    engine = new_engine(settings.engine)
+    """Make and set up the engine that the settings name. A built-in one is imported only now."""
+    engine: Engine
+    if isinstance(settings.engine, UserPart):
+        engine = UserEngine(settings.engine)
+    else:
+        engine = importlib.import_module(f"{__name__}.{settings.engine}_engine").ENGINE()
     engine.setup(space, settings)
     return engine

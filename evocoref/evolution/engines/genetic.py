@@ -17,11 +17,11 @@ from evocoref.voting.ballots import POINTS
 RANDOM_STEP = 0.3
 SEEDED_STEP = 0.05
 BLEND_ALPHA = 0.5  # how far beyond its parents a blended gene may fall, as a share of their distance
-MIN_FIRST_MUTATIONS = 10  # a seeded chromosome differs from the start in at least this many, on average
+MIN_FIRST_MUTATIONS = 10  # the fewest genes that move, on average, in a first population's copy of the start
 
 
 class Genetic:
-    """The base of the genetic engines. Each adds `breed`."""
+    """The base of the genetic engines. A subclass implements `breed`."""
 
     def setup(self, space: Space, settings: SearchSettings) -> None:
         self.space, self.settings = space, settings

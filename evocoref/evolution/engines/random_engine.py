@@ -1,6 +1,5 @@
 """Random search, the baseline: it samples first populations again and again, and learns nothing."""
 
-from numpy.random import Generator
 from numpy.typing import NDArray
 
 from evocoref.evolution.engines.genetic import Genetic
@@ -8,11 +7,8 @@ from evocoref.evolution.engines.protocol import State
 
 
 class RandomEngine(Genetic):
-    def ask(self, state: State, generator: Generator) -> tuple[NDArray, State]:
-        return self.first_population(generator), {}
-
     def tell(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
-        return {}
+        return {}  # with an empty state, `ask` draws a first population again
 
 
 ENGINE = RandomEngine

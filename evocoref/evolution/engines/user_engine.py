@@ -34,7 +34,7 @@ class UserEngine:
 
     def ask(self, state: State, generator: Generator) -> tuple[NDArray, State]:
         with self.part.running("engine"):
-            asked = self.engine.ask(_copied(state), generator)
+            asked = self.engine.ask(_copy_state(state), generator)
             if not (isinstance(asked, tuple) and len(asked) == 2):
                 raise self._fault("ask must return a pair: the chromosomes, and the state")
             rows, genes = np.asarray(asked[0], float), len(self.space.lower)
@@ -44,7 +44,9 @@ class UserEngine:
 
     def tell(self, state: State, chromosomes: NDArray, scores: NDArray) -> State:
         with self.part.running("engine"):
-            state = self._checked(self.engine.tell(_copied(state), chromosomes.copy(), scores.copy()), "tell")
+            state = self._checked(
+                self.engine.tell(_copy_state(state), chromosomes.copy(), scores.copy()), "tell"
+            )
         if self.objectives and "chromosomes" not in state:
             raise self._fault('with several objectives, tell must keep the front in state["chromosomes"]')
         return state
@@ -63,6 +65,6 @@ class UserEngine:
         return EvocorefError(f"--engine {self.part}: {cause}")
 
 
-def _copied(state: State) -> State:
+def _copy_state(state: State) -> State:
     """Copy a state, so that an engine that changes it in place cannot spoil the checkpoint."""
     return {name: array.copy() for name, array in state.items()}

@@ -20,7 +20,7 @@ def encode_choices(distances: NDArray | int, right: NDArray) -> NDArray:
 
 @njit(inline="always")
 def antecedent_of(mention: int, choice: int) -> int:
-    """The mention itself, if it chose the null antecedent."""
+    """The antecedent that a choice stands for, or the mention itself for the null antecedent."""
     return mention - (choice >> 1)
 
 
@@ -31,13 +31,13 @@ def right_bit(choice: int) -> int:
 
 @njit(inline="always")
 def is_link(choice: int) -> bool:
-    """False for the null antecedent, and for a marker."""
+    """Whether a choice is a link, and not the null antecedent or a marker."""
     return choice > 1
 
 
 @njit(inline="always")
 def is_decided(choice: int) -> bool:
-    """False for a marker."""
+    """Whether this is a choice that all the chromosomes share, and not a marker."""
     return choice >= 0
 
 

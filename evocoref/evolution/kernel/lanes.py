@@ -92,7 +92,7 @@ def repeat(typing: Any, table: Any, number: Any) -> Any:
 
 @intrinsic
 def add(typing: Any, left: Any, right: Any) -> Any:
-    """The sum. One of integers wraps around."""
+    """The sum of two vectors. Integers wrap around on overflow."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.fadd(*args) if left.dtype == types.float32 else builder.add(*args)
