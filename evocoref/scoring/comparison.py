@@ -1,7 +1,7 @@
 """Comparing two models on the same labelled documents: the gap in their scores, and the changed links."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, replace
+from dataclasses import astuple, fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from evocoref.document import Document, Mention
 from evocoref.resolution import Resolution
-from evocoref.scoring.metrics import score
+from evocoref.scoring.metrics import Scores, score
 from evocoref.scoring.names import NameKey
 
 RESAMPLES = 2000
-_METRICS = ("muc", "b3", "ceafe", "lea", "links", "names")
 
 Pairs = Sequence[tuple[Document, Resolution]]
 
@@ -33,12 +32,13 @@ def differences(first: Pairs, second: Pairs) -> dict[str, Difference]:
     first_f1, second_f1 = (_f1(np.tensordot(draws, table, 1)) for table in counts)
     ends = np.percentile(second_f1 - first_f1, [2.5, 97.5], axis=0)
     rows = np.column_stack([*whole, *ends]).tolist()
-    return {name: Difference(*row) for name, row in zip((*_METRICS, "conll"), rows, strict=True)}
+    names = [*(metric.name for metric in fields(Scores)), "conll"]
+    return {name: Difference(*row) for name, row in zip(names, rows, strict=True)}
 
 
 def _counts(pairs: Pairs) -> NDArray:
-    by_document = (score([(key, found.document)]) for key, found in pairs)
-    return np.array([[astuple(getattr(scores, name)) for name in _METRICS] for scores in by_document], float)
+    """Count each document, in the shape (documents, metrics, 4). The metrics are the fields of `Scores`."""
+    return np.array([astuple(score([(key, found.document)])) for key, found in pairs], float)
 
 
 def _f1(counts: NDArray) -> NDArray:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from typing import Any
 
@@ -61,9 +61,7 @@ class Scores:
         return (self.muc.f1 + self.b3.f1 + self.ceafe.f1) / 3
 
     def to_json(self) -> dict[str, Any]:
-        metrics = {
-            name: getattr(self, name).to_json() for name in ("muc", "b3", "ceafe", "lea", "links", "names")
-        }
+        metrics = {metric.name: getattr(self, metric.name).to_json() for metric in fields(self)}
         return {**metrics, "conll": self.conll}
 
 

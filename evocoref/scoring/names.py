@@ -74,7 +74,7 @@ def judge_names(key: Document, response: Document) -> Iterator[Verdict]:
     names = NameKey(key, response, list(found))
     for chain in response.chains:
         named = any(is_nominal(response, mention) for mention in chain.mentions)
-        source = _source(response, chain) if named else None
+        source = _naming_mention(response, chain) if named else None
         for mention in filter(names.judges, chain.mentions):
             yield Verdict(
                 mention, names.expected(mention), chain if named else None, names.is_right(mention, source)
@@ -82,7 +82,7 @@ def judge_names(key: Document, response: Document) -> Iterator[Verdict]:
     yield from names.missed()
 
 
-def _source(document: Document, chain: Chain) -> Mention | None:
+def _naming_mention(document: Document, chain: Chain) -> Mention | None:
     """Return the mention that names a chain, choosing one if the chain came from another system."""
     if chain.confidences or chain.named_by:
         return chain.named_by

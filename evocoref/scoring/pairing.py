@@ -28,7 +28,7 @@ def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[
     for gold, found in pairs:
         if not found.sentences and [p.text for p in found.posts] == [p.text for p in gold.posts]:
             continue  # the key's text with no marks, which was never parsed
-        if difference := _difference(gold.sentences, found.sentences):
+        if difference := _first_mismatch(gold.sentences, found.sentences):
             place = f"document {found.id} of {found.source} does not line up with {gold.id} of {gold.source}"
             raise EvocorefError(f"{place}: {difference}. {_FIX}")
         assign_heads(replace(gold, sentences=found.sentences))
@@ -36,7 +36,7 @@ def pair_documents(key: list[Document], response: list[Document]) -> list[tuple[
     return pairs
 
 
-def _difference(key: list[Sentence], response: list[Sentence]) -> str | None:
+def _first_mismatch(key: list[Sentence], response: list[Sentence]) -> str | None:
     for number, (gold, found) in enumerate(zip(key, response, strict=False), 1):
         forms = zip_longest((word.form for word in gold.words), (word.form for word in found.words))
         for position, pair in enumerate(forms, 1):
