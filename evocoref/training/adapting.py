@@ -77,16 +77,16 @@ def adapt(linker: VoteLinker, gold: Sequence[Document]) -> Adaptation:
     model, votes = linker.model, linker.voter.votes
     if votes.has_second_pass:
         model = replace(model, first_pass=model.first_pass_weights)
-    voter = RememberingVoter.of(replace(linker.voter, first_pass=model.first_pass))
+    voter = CachingVoter(linker.voter.language, votes, linker.voter.network, model.first_pass)
     folds = [gold[first::FOLDS] for first in range(min(FOLDS, len(gold)))]
     parts = [labelled(fold, voter, cache=False) for fold in folds]
     private = PrivateWords(gold, voter)
 
-    def leaving_out(number: int) -> ModelsToScore:
+    def holding_out(number: int) -> ModelsToScore:
         fitted = refit(model, join_labelled(parts[:number] + parts[number + 1 :]), private, votes)
         return ModelsToScore(folds[number], {"init": VoteLinker(model, voter)}, VoteLinker(fitted, voter))
 
-    scored = list(map(leaving_out, range(len(folds)))) if len(folds) > 1 else []
+    scored = list(map(holding_out, range(len(folds)))) if len(folds) > 1 else []
     evaluation = evaluate_models(scored, "start", held_out=bool(scored))
     versions = zip(evaluation.gold, evaluation.resolved["init"], evaluation.resolved["start"], strict=True)
     changes = [change for key, old, new in versions for change in _changes(key, old, new)]
@@ -94,38 +94,30 @@ def adapt(linker: VoteLinker, gold: Sequence[Document]) -> Adaptation:
 
 
 def _changes(key: Document, old: Document, new: Document) -> list[NameChange]:
+    """List the anaphors whose name differs between two resolutions of a labelled document."""
+    verdicts = [list(judge_names(key, result)) for result in (old, new)]
     before, after = (
-        {
-            v.mention: (v.chain.label if v.chain else "", v.right or not (v.chain or v.expected))
-            for v in verdicts
-        }
-        for verdicts in (judge_names(key, old), judge_names(key, new))
+        {v.mention: (v.chain.label if v.chain else "", v.right or not (v.chain or v.expected)) for v in side}
+        for side in verdicts
     )
-    nameable = {v.mention for result in (old, new) for v in judge_names(key, result) if v.expected}
+    nameable = {v.mention for side in verdicts for v in side if v.expected}
     found = []
     for mention in before | after:
         (was, was_right), (now, is_right) = (
             names.get(mention, ("", mention not in nameable)) for names in (before, after)
         )
         if was != now:
-            found.append(
-                NameChange(
-                    key.id, key.post_of(mention).id, shown(key, mention), was, now, was_right, is_right
-                )
-            )
+            post, anaphor = key.post_of(mention).id, shown(key, mention)
+            found.append(NameChange(key.id, post, anaphor, was, now, was_right, is_right))
     return found
 
 
 @dataclass(frozen=True)
-class RememberingVoter(Voter):
+class CachingVoter(Voter):
     """A voter that caches the graph and ballots of each batch, keyed by its documents' ids."""
 
     _graphs: dict[tuple[str, ...], MentionGraph] = field(default_factory=dict)
     _ballots: dict[int, Ballots] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, voter: Voter) -> "RememberingVoter":
-        return cls(voter.language, voter.votes, voter.network, voter.first_pass)
 
     def graph(self, documents: Sequence[Document], for_naming: bool = False) -> MentionGraph:
         if (key := tuple(document.id for document in documents)) not in self._graphs:

@@ -13,7 +13,7 @@ from evocoref.voting.graph import MentionGraph
 
 
 def answers_for(graph: MentionGraph, gold: Sequence[Document]) -> Answers:
-    """The answers to a graph's mentions, given its documents with their labels."""
+    """Find the gold chain of each mention of a graph. `gold` has the graph's documents, with labels."""
     chains = np.full(len(graph.profiles), NONE, np.int32)
     anaphoric = np.zeros(len(graph.profiles), bool)
     coverage = np.full(len(graph.profiles), JUDGED, np.uint8)

@@ -11,7 +11,7 @@ from evocoref.model import Model
 from evocoref.scoring import Metric, Scores
 from evocoref.voting.heuristics import heuristic_of
 
-OVERALL = ("f1", "accuracy", "conll", "lea")  # these stand for a good model; the others ask for a trade
+OVERALL = ("f1", "accuracy", "conll", "lea")  # the other fitnesses raise one score at the cost of another
 
 
 def weights_on(data: Labelled, models: Sequence[Model]) -> NDArray:
@@ -31,7 +31,7 @@ def evolution_lost(
 ) -> bool:
     """Whether the evolved weights are worse than the gradient fit on data that neither was fitted to.
 
-    They are if their fitness is lower. Unless the fitness asks for a trade, any lower F1 counts too.
+    They are if their fitness is lower. Under an OVERALL fitness, a lower link, CoNLL or names F1 counts too.
     """
     before, after = evaluate(data, weights_on(data, [models["start"], models["evolved"]]), fitness)
     fitted, evolved = ((s.links.f1, s.conll, s.names.f1) for s in (scores["start"], scores["evolved"]))

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from evocoref.errors import InputError
-from evocoref.evolution import Generation
 from evocoref.model import Model, find_model, read_record
 from evocoref.resolving.user_graphs import graph_paths
 from evocoref.rules.rule_file import RuleFile, is_edited, write_rules
@@ -111,10 +110,6 @@ def new_folder(stem: str) -> Path:
         else:
             break
     return folder
-
-
-def write_history(folder: Path, history: Sequence[Generation]) -> None:
-    write_table(folder / HISTORY, history)
 
 
 def write_table(path: Path, rows: Sequence[Any]) -> None:

@@ -31,6 +31,7 @@ def with_useful_genes(data: Labelled, votes: VoteSet, known: Collection[str] = (
 
 
 def _rare(ballots: Ballots) -> NDArray:
+    """Mark the genes of single words that are voted in too few documents."""
     lexical = np.zeros(len(ballots.genes), bool)
     for column in ballots.links + ballots.alone:
         if len(genes := np.unique(column.genes[column.values != 0])) > LEXICAL_FAMILY:
@@ -39,7 +40,7 @@ def _rare(ballots: Ballots) -> NDArray:
 
 
 def documents_voting(ballots: Ballots, wanted: NDArray) -> NDArray:
-    """In how many documents each gene is voted. Only those marked in `wanted` are sure to be counted."""
+    """Count the documents in which each gene is voted. Genes not marked in `wanted` may be skipped."""
     counts = np.zeros(len(ballots.genes) + 1, np.int64)  # the extra last item takes the rows without a vote
     for columns, starts in (
         (ballots.links, ballots.offsets[ballots.documents]),

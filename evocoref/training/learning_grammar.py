@@ -9,13 +9,13 @@ from evocoref.linguistics.learned_grammar import JOINER, bare, pronoun_key, stem
 from evocoref.linguistics.tree import fold
 from evocoref.training.privacy import rare_words
 
-LEAST_USES = 2  # as the head of a labelled mention
-MARKED_SHARE = 0.15  # of a word's uses, for it to be a pronoun
+LEAST_USES = 2  # a pronoun or a stem must head this many labelled mentions
+MARKED_SHARE = 0.15  # a word is a pronoun only if this share of its uses is labelled
 NEVER_MARKED = 20  # uses without a label, after which a pronoun is taken to refer to nothing
-STEMS_OF_AN_ENDING = 8
-COMMONEST = 1000  # words of a language
-CONSISTENT = 0.8
-DROPPED_SHARE = 0.02  # of the mentions, for the language to drop its subjects
+STEMS_OF_AN_ENDING = 8  # an ending must follow this many different stems
+COMMONEST = 1000  # this many of a language's commonest words are never private
+CONSISTENT = 0.8  # the share of uses that must agree on a feature's value
+DROPPED_SHARE = 0.02  # a language drops its subjects if over this share of its mentions have no words
 
 
 class Use(NamedTuple):
@@ -109,7 +109,7 @@ def _pronoun_class(uses: Sequence[Use]) -> str:
     """Class a pronoun as "type person number gender". A feature that it lacks is taken from its chains."""
     words, others = [use.word for use in uses], [other for use in uses for other in use.others]
 
-    def shown(feature: str) -> str:
+    def usual_value(feature: str) -> str:
         describing = [] if words[0].upos == "DET" and words[0].feats.get("Poss") is None else words
         name = (
             f"{feature}[psor]"
@@ -120,7 +120,7 @@ def _pronoun_class(uses: Sequence[Use]) -> str:
             o.feats.get(feature) for o in others
         )
 
-    person, number, gender = shown("Person"), shown("Number"), shown("Gender")
+    person, number, gender = usual_value("Person"), usual_value("Number"), usual_value("Gender")
     if sum(use.relative for use in uses) > len(uses) / 2:
         kind, person = "relative", "3"
     elif words[0].upos == "ADV":
@@ -138,7 +138,7 @@ def _pronoun_class(uses: Sequence[Use]) -> str:
 
 
 def _usual(values: Iterable[Any]) -> Any:
-    """The value that nearly all have, of those that have one."""
+    """The value that makes up nearly all of those that are not None, or else an empty string."""
     counts = Counter(value for value in values if value is not None)
     common = counts.most_common(1)
     return common[0][0] if common and common[0][1] >= CONSISTENT * counts.total() else ""

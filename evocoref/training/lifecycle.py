@@ -73,7 +73,7 @@ class OpenRun:
         scores = {name: found.to_json() for name, found in evaluation.scores.items()}
         files.write_record(folder, self.record | {"scores": scores})
         if history:
-            files.write_history(folder, history)
+            files.write_table(folder / files.HISTORY, history)
             on_dev = bool(self.record["dev"]) and history[-1].dev is not None
             plot_fitness(
                 {folder.name: history}, folder / files.PLOT, plot_title, self.record["fitness"], on_dev

@@ -26,7 +26,7 @@ def load_part(setting: str, value: Any) -> Any:
 
 
 def stored_code(record: Mapping[str, Any]) -> dict[str, list[str]]:
-    """The values of each setting of a run that is the user's code, or has some."""
+    """Find the settings of a stored run that name the user's code, with their values as flags take them."""
     found = {name: [record[name]] for name in PARTS if names_code(record.get(name))}
     if added := record.get("add"):
         found["add"] = list(map(str, added))

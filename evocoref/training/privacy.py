@@ -17,7 +17,7 @@ from evocoref.training.datasets.bundled import is_bundled
 from evocoref.training.genes import MIN_DOCUMENTS, documents_voting
 
 _BAND = re.compile(r"\d{1,2}|\d{1,3}\+")  # such as "2" and "20+"
-PERSONAL_SHARE = 0.3  # of a word's uses. Taggers miss most names that are typed in lower case.
+PERSONAL_SHARE = 0.3  # of a word's uses that name someone. It is low, as taggers miss lower-case names.
 
 
 def personal_words(documents: Sequence[Document]) -> frozenset[str]:
@@ -52,7 +52,7 @@ def rare_words(documents: Sequence[Document]) -> frozenset[str]:
 
 
 def parts_of(text: str) -> set[str]:
-    """A text, its words, and its runs of letters: a gene's label may be any of those."""
+    """Fold a text, and return it with its words and its runs of letters. A gene's label may be any one."""
     folded = fold(text)
     return {folded, *folded.split(), *re.findall(r"\w+", folded)} - {""}
 

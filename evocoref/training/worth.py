@@ -52,7 +52,7 @@ def rule_rows(
                 share = float(voted.mean()) if voted.size else 0.0
                 text = heuristics[name].description
                 text = sentence(weight, text) if name in model.rules else text
-                rows.append(RuleRow(name, weight, text, whole - left, share, examples.of(columns)))
+                rows.append(RuleRow(name, weight, text, whole - left, share, examples.best(columns)))
     return sorted(rows, key=lambda row: -row.worth)
 
 
@@ -67,8 +67,8 @@ class _ExampleFinder:
         self._judged = label_coverage(data.answers)[self._anaphors] == JUDGED
         self._points = ballots.points(weights)[0]
 
-    def of(self, columns: Sequence[Column]) -> LinkExcerpt | None:
-        """Of the links on which these columns voted the right way, the one where they mattered most."""
+    def best(self, columns: Sequence[Column]) -> LinkExcerpt | None:
+        """Find the link where these columns mattered most, among those on which they voted the right way."""
         if not columns:
             return None
         votes = np.sum([column.points(self._weights)[column.codes] for column in columns], axis=0)

@@ -27,7 +27,10 @@ _COLUMN = ("codes", "genes", "values")
 
 
 def cache_path(documents: Sequence[Document], voter: Voter) -> Path | None:
-    """None where a heuristic has no source file, as in a notebook: an edit to it could not be noticed."""
+    """The cache file for a voter's ballots on these documents, or None if they must not be cached.
+
+    That is so where a heuristic has no source file, as in a notebook, since an edit could not be noticed.
+    """
     sources = source_digest(voter)
     if sources is None:
         return None
@@ -46,11 +49,13 @@ def cache_path(documents: Sequence[Document], voter: Voter) -> Path | None:
     digest = hashlib.sha256(repr((FORMAT_VERSION, settings, voter.network and voter.network.key)).encode())
     digest.update(sources.encode())
     for document in documents:
-        digest.update(ascii((content_key(document), document.chains, _partial(document))).encode())
+        digest.update(
+            ascii((content_key(document), document.chains, _antecedent_only_flags(document))).encode()
+        )
     return BALLOTS.path(digest.hexdigest())
 
 
-def _partial(document: Document) -> list[bool] | None:
+def _antecedent_only_flags(document: Document) -> list[bool] | None:
     only = document.antecedents_only
     return [m in only for chain in document.chains for m in chain.mentions] if document.partial else None
 
@@ -85,7 +90,7 @@ def source_digest(voter: Voter) -> str | None:
 
 
 def _package_files(folder: str) -> Iterator[Path]:
-    """Files of every type, since a plugin may keep a word list in any. Compiled code is left out."""
+    """List a package's files, except compiled code. A plugin may keep a word list in a file of any type."""
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
         yield from filter(Path.is_file, (Path(parent, name) for name in names))

@@ -46,7 +46,7 @@ class DocumentPool:
         self._numbers = {id(document): number for number, document in enumerate(self.documents)}
 
         plan, genes, second_pass = setup.plan(self.datasets[0]), self.datasets[0].ballots.genes, None
-        if voter.votes.has_second_pass:  # cast these votes after a fixed first pass, to notice any edit
+        if voter.votes.has_second_pass:  # its digest must change if a heuristic of that pass is edited
             probe = replace(voter, first_pass=voter.first_pass or by_gene(genes, plan.baseline()))
             second_pass = fingerprint(labelled(setup.train_documents, probe))
         self.description = {
@@ -120,7 +120,7 @@ class Trial(NamedTuple):
 
     @property
     def data_key(self) -> str:
-        """Equal for trials with the same votes and starting weights. Only a refit depends on --pull."""
+        """A key shared by trials with the same votes and starting weights. A refit's depend on --pull."""
         return _digest(self.description | {"search": self.settings.start == "refit" and self.search.pull})
 
 
