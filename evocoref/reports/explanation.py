@@ -45,7 +45,7 @@ def write_explanations(
 
 
 def _rated_chain(resolution: Resolution, mention: Mention) -> Chain | None:
-    """A mention's chain, if that gives it a confidence."""
+    """Return a mention's chain, or None if it has none or the chain stores no confidence for it."""
     chain = resolution.chain_of.get(mention)
     return chain if chain and mention in chain.confidences else None
 

@@ -39,7 +39,7 @@ def entity_record(entity: Entity) -> Record:
 
 
 def entity_hits(entities: Sequence[Entity], threads: Mapping[int, ThreadNames]) -> list[list[PageHit]]:
-    """For each entity, return the posts that its counts are of."""
+    """For each entity, list the posts that name it or refer to it, each with its surest reason."""
     owners = {member: number for number, entity in enumerate(entities) for member in entity.members}
     best: list[dict[tuple[int, int], tuple[float, bool]]] = [{} for _ in entities]
     for thread, names in threads.items():

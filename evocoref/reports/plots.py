@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -44,26 +45,16 @@ def fitness_name(fitness: str) -> str:
     return FITNESS_NAMES.get(fitness) or PureWindowsPath(fitness).name
 
 
-def plot_fitness(
-    histories: Mapping[str, History],
-    path: Path,
-    title: str = "",
-    fitness: str = "",
-    dev: bool = True,
-    against: str = "generation",
-) -> None:
-    """Draw one run in full, or the best and dev curves of several. The suffix of `path` picks the format.
-
-    `dev` says that the held-out documents also chose the model, so their curve is labelled "on dev".
-    """
-    save_figure(_figure(histories, title, fitness, dev, against), path)
+def plot_fitness(histories: Mapping[str, History], path: Path, title: str, fitness: str, dev: bool) -> None:
+    save_figure(fitness_figure(histories, title, fitness, dev), path)
 
 
 def plot_front(points: Sequence[FrontPoint], path: Path, fitness: str, dev: bool) -> None:
-    save_figure(_front_figure(points, fitness, dev), path)
+    save_figure(front_figure(points, fitness, dev), path)
 
 
 def save_figure(figure: "Figure", path: Path) -> None:
+    """Write a picture in the format that the suffix of `path` names."""
     kind = path.suffix.lstrip(".").lower()
     if kind not in ("png", "svg", "pdf"):
         raise EvocorefError(
@@ -71,15 +62,6 @@ def save_figure(figure: "Figure", path: Path) -> None:
         )
     with atomic_write(path, "wb") as file:
         figure.savefig(file, format=kind, dpi=150)
-
-
-def fitness_svg(history: History, fitness: str = "", dev: bool = True) -> str:
-    """Draw one run's curves as SVG to embed in a page."""
-    return as_svg(_figure({"": history}, "", fitness, dev))
-
-
-def front_svg(points: Sequence[FrontPoint], fitness: str, dev: bool) -> str:
-    return as_svg(_front_figure(points, fitness, dev))
 
 
 def as_svg(figure: "Figure") -> str:
@@ -119,7 +101,8 @@ def plot_runs(folders: Sequence[Path], path: Path, title: str = "", against: str
     unequal = not uncounted and ("engine" in differing or "population" in differing)
     against = against or ("evaluations" if unequal else "generation")
     on_dev = all(run.get("dev") for run in runs)
-    plot_fitness(dict(zip(names, histories, strict=True)), path, title, fitness, on_dev, against)
+    named = dict(zip(names, histories, strict=True))
+    save_figure(fitness_figure(named, title, fitness, on_dev, against), path)
 
 
 def _read_history(path: Path) -> list[dict[str, float]]:
@@ -158,7 +141,7 @@ def series_colour(number: int, count: int) -> Any:
     return colormaps["tab10"](number) if count <= 10 else colormaps["turbo"](number / count)
 
 
-def _axes(title: str, x: str, fitness: str, axes: "Axes | None" = None) -> "Axes":
+def _fitness_axes(title: str, x: str, fitness: str, axes: "Axes | None" = None) -> "Axes":
     axes = axes or new_figure(8, 4.2).subplots()
     axes.set(xlabel=x, ylabel=escape_label(f"Fitness: {fitness_name(fitness)}".rstrip(": ")))
     axes.set_title(escape_label(title), loc="left")
@@ -172,10 +155,13 @@ def _with_legend(axes: "Axes", size: str | None = None) -> "Figure":
     return figure
 
 
-def _figure(
+def fitness_figure(
     histories: Mapping[str, History], title: str, fitness: str, dev: bool, against: str = "generation"
 ) -> "Figure":
-    """Draw the fitness and, in smaller panels below it, the diversity and the evaluations."""
+    """Draw one run in full, or the best and dev curves of several, above the diversity and the evaluations.
+
+    `dev` says that the held-out documents also chose the model, so their curve is labelled "on dev".
+    """
     from matplotlib.ticker import MaxNLocator
 
     runs = {name: list(history) for name, history in histories.items()}
@@ -186,7 +172,11 @@ def _figure(
     ]
     figure, heights = new_figure(8, 4.2 + 1.1 * len(below)), [3.3, *[1] * len(below)]
     panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
-    top, bottom, other = _axes(title, "", fitness, panels[0]), panels[-1], "on dev" if dev else "held out"
+    top, bottom, other = (
+        _fitness_axes(title, "", fitness, panels[0]),
+        panels[-1],
+        "on dev" if dev else "held out",
+    )
     if len(runs) == 1:
         _draw_one(top, next(iter(runs.values())), other, against)
     else:
@@ -230,20 +220,23 @@ def _logarithmic(axes: "Axes") -> None:
     axes.set(xlim=(0, last), xlabel=f"{axes.get_xlabel()}, on a logarithmic scale")
 
 
-def _front_figure(points: Sequence[FrontPoint], fitness: str, dev: bool) -> "Figure":
-    axes = _axes("", "Conditions", fitness)
-    ordered, deciding = sorted(points, key=lambda point: point[1]), 3 if dev else 2
-    for column, label, colour in ((2, "on train", BLUE), (3, "on dev" if dev else "held out", ORANGE)):
-        if drawn := [(point[1], point[column]) for point in ordered if point[column] is not None]:
+def front_figure(points: Sequence[FrontPoint], fitness: str, dev: bool) -> "Figure":
+    """Draw each rule set's fitness against its conditions, with the Pareto front and the set taken."""
+    axes = _fitness_axes("", "Conditions", fitness)
+    ordered = sorted(points, key=lambda point: point[1])
+    rules, conditions, train, held_out, on_front, is_taken = zip(*ordered, strict=True)
+    other, deciding = ("on dev", held_out) if dev else ("held out", train)
+    for scores, label, colour in ((train, "on train", BLUE), (held_out, other, ORANGE)):
+        if drawn := [(x, y) for x, y in zip(conditions, scores, strict=True) if y is not None]:
             axes.plot(*zip(*drawn, strict=True), ".", color=colour, label=label)
-    front = [(point[1], point[deciding]) for point in ordered if point[4]]
-    axes.step(*zip(*front, strict=True), where="post", color=ORANGE if dev else BLUE, label="the front")
-    taken: Any = next(point for point in points if point[5])
+    front = list(compress(conditions, on_front)), list(compress(deciding, on_front))
+    axes.step(*front, where="post", color=ORANGE if dev else BLUE, label="the front")
+    taken = is_taken.index(True)
     style: dict[str, Any] = {"markersize": 11, "markerfacecolor": "none", "color": "black"}
-    axes.plot(taken[1], taken[deciding], "o", label=f"taken: {taken[0]} rules", **style)
-    if ordered[-1][1] > 100:
+    axes.plot(conditions[taken], deciding[taken], "o", label=f"taken: {rules[taken]} rules", **style)
+    if conditions[-1] > 100:
         _logarithmic(axes)
-        axes.set_xlim(left=max(ordered[0][1] * 0.8, 1))
+        axes.set_xlim(left=max(conditions[0] * 0.8, 1))
     return _with_legend(axes)
 
 
@@ -266,7 +259,7 @@ def _draw_several(axes: "Axes", runs: dict[str, list[Any]], other: str, x: str) 
 
 def _line(axes: "Axes", rows: list[Any], against: str, column: str, **style: Any) -> None:
     cells = ((_cell(row, against), _cell(row, column)) for row in rows)
-    if points := [(float(x), float(y)) for x, y in cells if x is not None and y not in (None, "")]:
+    if points := [(float(x), float(y)) for x, y in cells if x is not None and y is not None]:
         axes.plot(*zip(*points, strict=True), marker="o" if len(points) == 1 else "", **style)
 
 

@@ -12,7 +12,7 @@ from evocoref.voting.heuristics import heuristic_of
 
 MAX_REASONS = 3
 QUOTE_WIDTH = 35  # the most characters of a mention to quote
-OFTEN = 3  # earlier mentions
+OFTEN = 3  # with this many earlier mentions, a chain counts as a topic
 NETWORK = "The neural network decided most of this, and it gives no reasons."
 # The heuristics that vote on each kind of fact.
 VOTES_ON = {
@@ -59,7 +59,7 @@ class Reasons:
         return f"“{shown(self._document, mention, QUOTE_WIDTH)}”"
 
     def _margins(self, decision: Decision) -> dict[str, float]:
-        """By heuristic, how far the chosen option is ahead of the best one that means something else."""
+        """Measure the chosen option's lead, by heuristic, over the best runner-up outside its chain."""
         chain = self._chain_of.get(decision.mention) if decision.chosen.antecedent else None
         rivals = (
             option

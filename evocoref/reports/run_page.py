@@ -10,12 +10,13 @@ from markupsafe import Markup
 
 from evocoref.reports.breakdown import ERRORS, Breakdown
 from evocoref.reports.pages import template, without_folders
-from evocoref.reports.plots import FrontPoint, History, as_svg, fitness_name, fitness_svg, front_svg
+from evocoref.reports.plots import FrontPoint, History, as_svg, fitness_figure, fitness_name, front_figure
 from evocoref.reports.rule_rows import RuleRow
 from evocoref.reports.run_summary import ROWS, STAGES, remarks, scored_on
 from evocoref.reports.trade_off import TradeOff, trade_off_figure
 from evocoref.scoring import Scores
 from evocoref.storage.files import atomic_write
+from evocoref.voting.heuristics import heuristic_of
 
 HEADLINE = (
     "lang",
@@ -56,10 +57,10 @@ def write_run_page(
     history: History,
     scores: Mapping[str, Scores],
     breakdown: Breakdown | None,
-    weights: Mapping[str, float] | None = None,
+    weights: Mapping[str, float] = {},
     stages: Mapping[str, Mapping[str, float]] = {},
     worth: Mapping[str, float] = {},
-    descriptions: Mapping[str, str] | None = None,
+    descriptions: Mapping[str, str],
     in_words: Callable[[str], str] | None = None,
     rules: Sequence[RuleRow] = (),
     front: Sequence[FrontPoint] = (),
@@ -70,14 +71,14 @@ def write_run_page(
     `stages` has the weights after each stage of training, `worth` the fitness that is lost without each
     heuristic, and `rules` the found or added rules.
     """
-    breakdown, weights = breakdown or Breakdown(), weights or {}
+    breakdown = breakdown or Breakdown()
     history, fitness, dev = list(history), str(run.get("fitness", "")), bool(run.get("dev"))
     done = dict(run) if front or not history else dict(run) | {"generations": len(history) - 1}
     page = template("run.html").generate(
         headline={key.removesuffix("_found"): _setting(done[key]) for key in HEADLINE if key in done},
         settings={key: _setting(value) for key, value in run.items() if key != "scheduler"},
-        curves=Markup(fitness_svg(history, fitness, dev)) if history else "",
-        front=Markup(front_svg(front, fitness, dev)) if front else "",
+        curves=Markup(as_svg(fitness_figure({"": history}, "", fitness, dev))) if history else "",
+        front=Markup(as_svg(front_figure(front, fitness, dev))) if front else "",
         trade_offs=trade_offs,
         trade_off_plot=Markup(as_svg(trade_off_figure(trade_offs, dev))) if trade_offs else "",
         fitness=fitness_name(fitness),
@@ -87,7 +88,7 @@ def write_run_page(
         rules=rules,
         in_words=in_words or (lambda gene: ""),
         stages=[STAGES[name] for name in stages],
-        families=_families(weights, stages, worth, descriptions or {}),
+        families=_families(weights, stages, worth, descriptions),
         scale=max((abs(w) for stage in (weights, *stages.values()) for w in stage.values()), default=0) or 1,
         kinds=breakdown.kinds,
         errors=list(breakdown.errors.items())[:ERROR_GROUPS],
@@ -123,9 +124,7 @@ def _families(
     """Group the genes by heuristic, with the one that is worth most first."""
     grouped = defaultdict(list)
     for gene, weight in sorted(weights.items(), key=lambda item: -abs(item[1])):
-        grouped[gene.partition("[")[0]].append(
-            Gene(gene, weight, [s.get(gene, 0.0) for s in stages.values()])
-        )
+        grouped[heuristic_of(gene)].append(Gene(gene, weight, [s.get(gene, 0.0) for s in stages.values()]))
     names = sorted(grouped, key=lambda name: -worth.get(name, 0))
     return [
         HeuristicGenes(name, descriptions.get(name, ""), worth.get(name), grouped[name]) for name in names

@@ -56,10 +56,7 @@ class Why:
         resolution, chain = self._resolution, self._chain_of.get(mention)
         antecedent = resolution.links[mention].antecedent if mention in resolution.links else None
         if llm := resolution.answered_by.get(mention):
-            return (
-                f"The language model {llm} gave this answer. Nobody has checked it.",
-                [],
-            )
+            return f"The language model {llm} gave this answer. Nobody has checked it.", []
         if mention in resolution.answers:
             return "You gave this answer.", []
         if chain and chain.members and not chain.named_by:
