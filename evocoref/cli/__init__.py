@@ -10,7 +10,7 @@ import typer
 
 from evocoref import registry
 from evocoref.cli.ask import ask
-from evocoref.cli.common import err
+from evocoref.cli.common import note
 from evocoref.cli.compare import compare
 from evocoref.cli.corpora import corpora
 from evocoref.cli.discover import discover
@@ -29,7 +29,6 @@ from evocoref.cli.search import search
 from evocoref.cli.sweep import sweep
 from evocoref.errors import EvocorefError
 from evocoref.runtime.garbage import less_collection
-from evocoref.runtime.terminal import printable
 from evocoref.storage.folders import move_user_files
 
 COMMANDS = (
@@ -54,8 +53,7 @@ COMMANDS = (
 
 class _ToConsole(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        style = "yellow" if record.levelno >= logging.WARNING else None
-        err.print(printable(record.getMessage()), style=style, soft_wrap=True)
+        note(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else None)
 
 
 def build_app(invoked: str = "") -> typer.Typer:
@@ -101,5 +99,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    err.print(printable(f"Error: {message}"), style="red", soft_wrap=True)
+    note(f"Error: {message}", "red")
     sys.exit(2)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evocoref.cli.common import err
+from evocoref.cli.common import note
 from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.resolving import Reading, Resolving, resolutions
 from evocoref.cli.review import ExportFiles, LabelsToWrite
 from evocoref.errors import EvocorefError
 from evocoref.resolution import Detail
-from evocoref.runtime.terminal import counted, printable
+from evocoref.runtime.terminal import counted
 
 if TYPE_CHECKING:
     from evocoref.asking.requests import Request
@@ -54,7 +54,8 @@ def ask(
         )
     if url is not None and not llm:
         raise EvocorefError("--url needs --llm NAME, the name of a model on that server")
-    answering = Answering(file := LabelsFile(labels or default_labels(inputs[0])))
+    file = LabelsFile(labels or default_labels(inputs[0]))
+    answering = Answering(file)
     file.corrections()  # a bad file fails now, and not after the work
     if questions:
         refuse_overwriting([questions], [*inputs, file.path])
@@ -63,15 +64,16 @@ def ask(
     if answers:
         with reading.options() as options:
             answering.read(answers, filter(refuse_corpus, read_documents(inputs, options=options)), llm)
-        err.print(printable(answering.summary()), soft_wrap=True)
+        note(answering.summary())
         return
-    if client := None if url is None else Client(url, timeout):
+    client = None if url is None else Client(url, timeout)
+    if client:
         client.check()
     with resolutions(inputs, None, resolving, reading, Detail.VOTES, refuse_corpus) as stream:
         requests, left = choose_requests(stream, file, most, every)
     action = f"Writing to {questions}" if questions else f"Sending to {llm} at {url}"
     rest = f" {counted(left, 'more request')} can be made by a later run, or a higher --most." * bool(left)
-    err.print(printable(f"{action}: {_contents(requests)}.{rest}"), soft_wrap=True)
+    note(f"{action}: {_contents(requests)}.{rest}")
     if questions:
         with atomic_write(questions) as batch:
             batch.writelines(json_line(batch_record(r, r.body(llm or "", temperature))) for r in requests)
@@ -79,7 +81,7 @@ def ask(
         try:
             answering.ask(client, requests, llm, temperature)
         finally:
-            err.print(printable(answering.summary()), soft_wrap=True)
+            note(answering.summary())
 
 
 def _contents(requests: "list[Request]") -> str:

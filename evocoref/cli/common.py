@@ -13,8 +13,13 @@ out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 
+def note(message: str, style: str | None = None) -> None:
+    """Print to standard error, unwrapped and with control characters escaped."""
+    err.print(printable(message), style=style, soft_wrap=True)
+
+
 def warn(message: str) -> None:
-    err.print(printable(message), style="yellow", soft_wrap=True)
+    note(message, "yellow")
 
 
 def number_table(texts: Sequence[str], *numbers: str) -> Table:

@@ -1,7 +1,6 @@
 """`evocoref compare`."""
 
 import json
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,7 +17,7 @@ from evocoref.runtime.terminal import printable
 if TYPE_CHECKING:
     from evocoref.scoring.comparison import Difference, LinkChange
 
-_OUTCOMES = ("mended", "broken", "still wrong")
+_OUTCOME_TITLES = {"mended": "mended", "broken": "broken", "still wrong": "changed, and still wrong"}
 _FEW_DOCUMENTS = 10
 
 
@@ -65,13 +64,10 @@ def compare(
         print(json.dumps({"documents": len(documents), "scores": scores, "changes": changed}))
         return
     _print_scores(found, first, second, len(documents))
-    counts = Counter(change["outcome"] for change in changed)
-    for outcome in _OUTCOMES:
-        out.print(
-            f"\n{counts[outcome]:,} links {'changed, and ' * (outcome == 'still wrong')}{outcome}",
-            style="bold",
-        )
-        for change in [change for change in changed if change["outcome"] == outcome][:show]:
+    for outcome, title in _OUTCOME_TITLES.items():
+        links = [change for change in changed if change["outcome"] == outcome]
+        out.print(f"\n{len(links):,} links {title}", style="bold")
+        for change in links[:show]:
             old, new = (f'"{text}"' if text else "nothing" for text in (change["first"], change["second"]))
             context = " ".join(change["context"].split())
             out.print(printable(f"  {change['document']}: {context}\n    {old} -> {new}"), soft_wrap=True)

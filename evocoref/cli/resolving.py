@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evocoref.cli.common import err, warn
+from evocoref.cli.common import err, note, warn
 from evocoref.cli.flags import flag
 from evocoref.document import Document
 from evocoref.errors import EvocorefError, InputError
 from evocoref.resolution import Detail, Resolution
-from evocoref.runtime.terminal import counted, printable
+from evocoref.runtime.terminal import counted
 
 if TYPE_CHECKING:
     from evocoref.formats import ReadOptions
@@ -55,7 +55,6 @@ MinConfidence = Annotated[
         help="Rewrite a word only if its name has at least this confidence. Default: 0.7.", metavar="P"
     ),
 ]
-Jobs = Annotated[int, flag("Workers", "How many workers.", min=1)]
 ResolvingJobs = Annotated[
     int | None,
     flag("Workers", "How many workers; by default one for each core, where that is faster.", min=1),
@@ -117,7 +116,7 @@ class Reading:
             shown = f"; the first {MAX_SKIPS_SHOWN} are shown" if count > MAX_SKIPS_SHOWN else ""
             warn(f"Skipped {counted(count, 'fault')} in the input{shown}.")
         if (tally := options.tally).formats or tally.left_out or tally.detected:
-            err.print(printable(str(tally)), soft_wrap=True)
+            note(str(tally))
 
 
 @dataclass

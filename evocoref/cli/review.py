@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from evocoref.cli.common import err
+from evocoref.cli.common import err, note
 from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.resolving import MinConfidence, Reading, Resolving
-from evocoref.runtime.terminal import printable
 
 ExportFiles = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="The export's files or folders.")]
 LabelsToWrite = Annotated[
@@ -48,7 +47,7 @@ def review(
         try:
             page.session.start()
             print(page.url, flush=True)
-            err.print(printable(f"Each answer is saved at once in {labels}. Ctrl-C stops."), soft_wrap=True)
+            note(f"Each answer is saved at once in {labels}. Ctrl-C stops.")
             if browser and sys.stdout.isatty():
                 typer.launch(page.url)
             with suppress(KeyboardInterrupt):

@@ -10,7 +10,7 @@ import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from evocoref.cli.common import err, number_table, out, warn
+from evocoref.cli.common import err, note, number_table, out, warn
 from evocoref.evolution import Generation
 from evocoref.reports.plots import fitness_name
 from evocoref.reports.rule_rows import RuleRow
@@ -92,10 +92,8 @@ def print_weights(run: Run) -> None:
     table = number_table(["Gene"], *(STAGES[name] for name in run.stages), "Worth")
     for gene in genes:
         weights = (f"{stage[gene]:+.3f}" for stage in run.stages.values())
-        worth = (
-            f"{round(run.worth[heuristic_of(gene)], 2) + 0:.2f}" if heuristic_of(gene) in run.worth else ""
-        )
-        table.add_row(printable(gene), *weights, worth)
+        worth = run.worth.get(heuristic_of(gene))
+        table.add_row(printable(gene), *weights, "" if worth is None else f"{round(worth, 2):z.2f}")
     out.print(table)
     out.print(
         printable(f"Worth is the {fitness_name(run.record['fitness'])} that is lost without the heuristic.")
@@ -130,9 +128,7 @@ def print_discovery(found: "Discovery") -> None:
 def show_sweep_run(run: SweepRun, done: int, total: int) -> None:
     settings = run.point | {"seed": run.seed} | ({"fold": run.fold} if run.fold else {})
     where = ", ".join(f"{name} {value}" for name, value in settings.items())
-    err.print(
-        printable(f"{done}/{total} {where}: link F1 {run.f1:.1f}, CoNLL {run.conll:.1f}"), soft_wrap=True
-    )
+    note(f"{done}/{total} {where}: link F1 {run.f1:.1f}, CoNLL {run.conll:.1f}")
 
 
 def print_sweep(sweep: "Sweep") -> None:
@@ -162,16 +158,14 @@ def print_differences(rows: Sequence[Mapping[str, Any]]) -> None:
     def interval(row: Mapping[str, Any], score: str) -> str:
         if row[score] is None:
             return ""
-        return f"{row[score]:+.1f}" + (
-            f" ± {row[f'{score}_high'] - row[score]:.1f}" if row["pairs"] > 1 else ""
-        )
+        margin = f" ± {row[f'{score}_high'] - row[score]:.1f}" if row["pairs"] > 1 else ""
+        return f"{row[score]:+.1f}{margin}"
 
     if rows:
         table = number_table(["Difference"], *SWEEP_HEADINGS.values())
         for row in rows[:DIFFERENCES_SHOWN]:
-            text = f"{row['setting']}: {row['value']} - {row['against']}" + f", at {row['at']}" * bool(
-                row["at"]
-            )
+            at = f", at {row['at']}" if row["at"] else ""
+            text = f"{row['setting']}: {row['value']} - {row['against']}{at}"
             table.add_row(printable(text), *(interval(row, score) for score in SWEEP_HEADINGS))
         out.print(table)
         out.print(

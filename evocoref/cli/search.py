@@ -11,6 +11,7 @@ from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.output import Output, output_file
 from evocoref.cli.resolving import Inputs, Labels, Reading, Resolving, Text, resolutions
 from evocoref.resolution import Detail
+from evocoref.runtime.terminal import counted
 
 
 @with_flag_groups
@@ -59,7 +60,7 @@ def search(
             else:
                 matches = write_hits(hits, to, file)
     counts = [
-        f"{matches.total():,} {'post' if matches.total() == 1 else 'posts'}",
+        counted(matches.total(), "post"),
         f"{matches['chain']:,} of them only through a chain",
         f"{matches['alias']:,} by another name" if matches["alias"] else "",
         f"{matches['reply']:,} as replies" if replies else "",

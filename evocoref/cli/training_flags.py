@@ -7,18 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from evocoref.cli.flags import flag
-from evocoref.cli.resolving import (
-    Add,
-    Graphs,
-    Jobs,
-    Off,
-    ParserName,
-    Partial,
-    Reading,
-    Reparse,
-    Scheduler,
-    Slang,
-)
+from evocoref.cli.resolving import Add, Graphs, Off, ParserName, Partial, Reading, Reparse, Scheduler, Slang
 
 Backend = Annotated[str, flag("Workers", "threads, processes or dask.")]
 
@@ -46,7 +35,7 @@ class RunFlags:
     parser: ParserName = "spacy"
     reparse: Reparse = False
     slang: Slang = None
-    jobs: Jobs = 1
+    jobs: Annotated[int, flag("Workers", "How many workers.", min=1)] = 1
     scheduler: Scheduler = None
 
 
@@ -107,7 +96,7 @@ class WeightFlags:
 
 
 def given_settings(context: typer.Context) -> dict[str, Any]:
-    """The settings that the user typed. The rest come from their defaults, or from the run to resume."""
+    """Return the settings that the user typed. The rest are defaults, or come from the run to resume."""
     reading = {field.name for field in fields(Reading)}
     return {
         name: value
