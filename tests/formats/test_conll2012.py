@@ -7,6 +7,7 @@ from labelled_samples import read, texts, written
 
 from evocoref.document import ROOT
 from evocoref.errors import InputError
+from evocoref.formats import ReadOptions
 from evocoref.formats.corpora.conll2012 import read_conll2012
 from evocoref.runtime.files import read_lines
 
@@ -30,7 +31,7 @@ WITH_TREES = """#begin document (fr); part 000
 
 
 def parse(text):
-    return list(read_conll2012(text.splitlines(keepends=True), "sample.conll"))
+    return list(read_conll2012(text.splitlines(keepends=True), "sample.conll", ReadOptions()))
 
 
 def test_parts_speakers_and_unknown_heads():
@@ -85,7 +86,7 @@ def test_lines_in_any_order_give_documents_or_our_own_error(lines):
 )
 def test_every_bracket_of_a_published_file_is_a_mention(shared, name, has_trees):
     lines = list(read_lines(shared / "corpora" / name))
-    documents = list(read_conll2012(lines, name))
+    documents = list(read_conll2012(lines, name, ReadOptions()))
     opened = sum(line.split()[-1].count("(") for line in lines if line.strip() and not line.startswith("#"))
     assert len(documents) == sum(line.startswith("#begin") for line in lines)
     assert sum(len(chain.mentions) for document in documents for chain in document.chains) == opened

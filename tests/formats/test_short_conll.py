@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from labelled_samples import read, read_saved, texts, turns, written
 
 from evocoref.errors import InputError
+from evocoref.formats import ReadOptions
 from evocoref.formats.corpora.conll2012 import read_conll2012
 
 TWO = """#begin document (note);
@@ -124,7 +125,7 @@ def test_words_and_chains_are_read_as_given_and_survive_conllu(sentences, with_s
             if chain:
                 chains.setdefault(chain, []).append((number, (place,)))
         lines.append("")
-    [document] = read_conll2012(lines, "sample")
+    [document] = read_conll2012(lines, "sample", ReadOptions())
     [again] = read(written([document]))
     assert again.posts == document.posts
     assert len(document.posts) == (len(sentences) if with_speakers else 1)

@@ -1,5 +1,4 @@
 import gzip
-import io
 import json
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from evocoref.cli.resolving import Reading
 from evocoref.document import Post
 from evocoref.errors import EvocorefError, InputError
 from evocoref.formats import ReadOptions, documents_from, read_documents
-from evocoref.formats.writers.posts import write_posts
+from evocoref.formats.writers.posts import post_records
 
 
 def post(id, parent=None, **more):
@@ -47,9 +46,9 @@ def test_order_and_duplicates_change_nothing(posts, data):
 
 @given(forests())
 def test_written_posts_read_back(posts):
-    documents, file = documents_from(posts), io.StringIO()
-    write_posts(documents, file)
-    again = documents_from(map(json.loads, file.getvalue().splitlines()))
+    documents = documents_from(posts)
+    records = [record for each in documents for record in post_records(each, [p.text for p in each.posts])]
+    again = documents_from(json.loads(json.dumps(records)))
     assert {each.id: each for each in again} == {each.id: each for each in documents}
 
 

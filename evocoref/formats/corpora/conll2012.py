@@ -24,13 +24,11 @@ _NAME_AND_PART = re.compile(r"\((.*)\);?\s*(?:part 0*(\d*))?")
 _SPEAKER_COLUMN = 9
 
 
-def read_conll2012(
-    lines: Iterable[str], source: str, options: ReadOptions | None = None
-) -> Iterator[Document]:
+def read_conll2012(lines: Iterable[str], source: str, options: ReadOptions) -> Iterator[Document]:
     """Yield a document for each `#begin document`. Parts after part 0 are named `NAME-PART`."""
     for name, sentences in _parts(lines, source):
-        with (options or ReadOptions()).catching_faults():
-            yield _document(name, sentences, str(source))
+        with options.catching_faults():
+            yield _document(name, sentences, source)
 
 
 def _parts(lines: Iterable[str], source: str) -> Iterator[tuple[str, list[list[Row]]]]:

@@ -13,12 +13,9 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def json_line(record: Any) -> str:
-    return safe_json(json.dumps(record, ensure_ascii=False)) + "\n"
-
-
-def safe_json(text: str) -> str:
-    """Escape the characters of a JSON text that a terminal would act on."""
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    """Return a record as a line of JSON, escaping the characters that a terminal would act on."""
+    text = json.dumps(record, ensure_ascii=False)
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
 
 
 def resolution_record(resolution: Resolution) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Write resolutions in the format that `--to` names."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -11,7 +10,7 @@ from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.jsonlines import jsonlines_record
 from evocoref.formats.writers.graphml import write_graphml
-from evocoref.formats.writers.records import json_line, resolution_record, safe_json, tree_order
+from evocoref.formats.writers.records import json_line, resolution_record, tree_order
 from evocoref.formats.writers.rows import layout_for
 from evocoref.formats.writers.tables import write_csv, write_parquet
 from evocoref.resolution import Detail, Resolution
@@ -77,7 +76,7 @@ def _write_jsonlines(resolutions: Iterable[Resolution], file: IO[str]) -> None:
 def _write_brackets(resolutions: Iterable[Resolution], file: IO[str]) -> None:
     """Write JSON Lines of posts, or plain text if the whole input is one post without an author."""
     from evocoref.formats.corpora.brackets import bracketed_posts
-    from evocoref.formats.writers.posts import write_posts
+    from evocoref.formats.writers.posts import post_records
 
     documents: Iterator[Document] = (resolution.document for resolution in resolutions)
     opening = list(islice(documents, 1))
@@ -88,9 +87,7 @@ def _write_brackets(resolutions: Iterable[Resolution], file: IO[str]) -> None:
             if len(opening) == 1:
                 file.write(printable(bracketed_posts(opening.pop())[0]).rstrip("\n") + "\n")
     for document in chain(opening, documents):
-        lines = io.StringIO()
-        write_posts([document], lines, texts=bracketed_posts)
-        file.write(safe_json(lines.getvalue()))
+        file.writelines(map(json_line, post_records(document, bracketed_posts(document))))
 
 
 _TABLES = {"csv": write_csv, "parquet": write_parquet}

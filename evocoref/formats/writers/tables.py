@@ -25,7 +25,7 @@ Columns = dict[str, type]
 Save = Callable[[Columns, Iterator[list[Any]]], None]
 
 
-def write_csv(resolutions: Iterable[Resolution], file: IO[str], rows: str = "posts") -> None:
+def write_csv(resolutions: Iterable[Resolution], file: IO[str], rows: str) -> None:
     def save(columns: Columns, records: Iterator[list[Any]]) -> None:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(map(cell, columns))
@@ -34,7 +34,7 @@ def write_csv(resolutions: Iterable[Resolution], file: IO[str], rows: str = "pos
     write_table(resolutions, rows, save)
 
 
-def write_parquet(resolutions: Iterable[Resolution], file: IO[str], rows: str = "posts") -> None:
+def write_parquet(resolutions: Iterable[Resolution], file: IO[str], rows: str) -> None:
     arrow, parquet = import_extra("pyarrow", "tables"), import_extra("pyarrow.parquet", "tables")
     if file.isatty() or not hasattr(file, "buffer"):
         raise EvocorefError("Parquet is not text. Write it to a file, as with -o posts.parquet")
