@@ -45,7 +45,7 @@ def _model_files(model: str) -> dict[str, Path]:
 @cache
 def _pipeline(lang: str, model: str, pretokenized: bool) -> Any:
     stanza = import_extra("stanza", "stanza")
-    options: dict[str, Any]
+    options: dict[str, Any] = {"download_method": None}
     if files := _model_files(model):
         if missing := {"tokenize", "pos", "lemma", "depparse"} - files.keys():
             raise EvocorefError(
@@ -53,19 +53,18 @@ def _pipeline(lang: str, model: str, pretokenized: bool) -> Any:
             )
         if pretokenized:
             files.pop("mwt", None)
-        options = {f"{name}_model_path": str(path) for name, path in files.items()}
+        options |= {f"{name}_model_path": str(path) for name, path in files.items()}
         # Most models were trained with word vectors and character models, which are separate files.
         beside = [path for name in _SHARED if (path := Path(model, f"{name}.pt")).is_file()]
         takers = files.keys() - {"tokenize", "mwt"}
         options |= {f"{name}_{path.stem}_path": str(path) for name in takers for path in beside}
-        options |= {"processors": ",".join(files), "dir": model, "download_method": None}
+        options |= {"processors": ",".join(files), "dir": model}
     elif Path(model).name != model or (model and Path(model).exists()):
         raise EvocorefError(
             f"{model} is no folder of Stanza models: expected tokenize.pt, pos.pt, lemma.pt and depparse.pt."
         )
     else:
-        options = {"processors": "tokenize,pos,lemma,depparse", "package": model or "default"}
-        options["download_method"] = None
+        options |= {"processors": "tokenize,pos,lemma,depparse", "package": model or "default"}
     try:
         return stanza.Pipeline(lang, tokenize_pretokenized=pretokenized, logging_level="ERROR", **options)
     except Exception as error:  # Stanza and torch raise many kinds

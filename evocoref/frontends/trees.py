@@ -1,5 +1,7 @@
 """Edits to a sentence's words that keep its dependency tree valid."""
 
+from functools import cache
+
 from evocoref.document import ROOT, Sentence, Token, Word
 from evocoref.frontends.settings import Split
 
@@ -12,18 +14,16 @@ _ENTITY_TYPES = {
     "NORP": "group",
     "EVENT": "event",
 }
-_FEATS: dict[str, dict[str, str]] = {"": {}, "_": {}}
 
 
 def entity_tag(begins: bool, label: str) -> str:
     return f"{'B' if begins else 'I'}-{_ENTITY_TYPES.get(label, 'other')}"
 
 
+@cache
 def features(text: str) -> dict[str, str]:
     """Parse "Number=Sing|Person=1" into a dictionary, which all words with these features share."""
-    if text not in _FEATS:
-        _FEATS[text] = dict(item.partition("=")[::2] for item in text.split("|"))
-    return _FEATS[text]
+    return {} if text in ("", "_") else dict(item.partition("=")[::2] for item in text.split("|"))
 
 
 def root_of(words: list[Word]) -> int:

@@ -15,7 +15,7 @@ _SINGULAR = {"Number": "Sing"}
 class Masked:
     """A passage of a post, and `text`, the copy for the parser."""
 
-    def __init__(self, source: str, edits: list[Edit], offset: int = 0) -> None:
+    def __init__(self, source: str, edits: list[Edit], offset: int) -> None:
         self.source, self.edits, self.offset = source, edits, offset
         self.text = source
         # For each character of the copy, the span of the source that it stands for.
@@ -104,7 +104,8 @@ class Masked:
                 groups[-1].append(index)
             else:
                 groups.append([index])
-        sentence.tokens, merges = [], []
+        sentence.tokens = []
+        merges: dict[int, int] = {}
         for group in groups:
             word = words[group[0]]
             start, end = word.start, words[group[-1]].end
@@ -114,16 +115,14 @@ class Masked:
                 divide_token_span([words[i] for i in group], start, end)
                 continue
             if len(group) > 1:
-                merges.append(group)
-                word = _group_head(words, group)
+                head = min(group, key=lambda index: _depth(words, index))
+                merges.update(dict.fromkeys(group, head))
+                word = words[head]
             word.form, word.start, word.end = self.source[start:end], start, end
             if edit:
                 annotate_from_edit(word, edit)
         if merges:
-            merge_words(
-                sentence,
-                {index: words.index(_group_head(words, group)) for group in merges for index in group},
-            )
+            merge_words(sentence, merges)
 
     def _add_leaves(self, sentences: list[Sentence], excluded: list[Edit]) -> list[Sentence]:
         """Add each word that was kept out of the parse to the last sentence that begins before it."""
@@ -147,16 +146,11 @@ class Masked:
         return sentences
 
 
-def _group_head(words: list[Word], group: list[int]) -> Word:
-    """The word of a group that is nearest the root."""
-
-    def depth(index: int) -> int:
-        steps = 0
-        while index != ROOT:
-            index, steps = words[index].head, steps + 1
-        return steps
-
-    return words[min(group, key=depth)]
+def _depth(words: list[Word], index: int) -> int:
+    steps = 0
+    while index != ROOT:
+        index, steps = words[index].head, steps + 1
+    return steps
 
 
 def divide_token_span(words: list[Word], start: int, end: int) -> None:
