@@ -93,6 +93,7 @@ def open_journal(
 
 
 def _prepare(journal: Journal, output: Path, header: dict[str, str], piped: bool) -> None:
+    """Keep an interrupted run's journal if it matches this run, or else start a new one."""
     earlier = journal.read(_HEADER) if journal.read(0) else None
     changed = [name for name in header if earlier and earlier.get(name) != header[name]]
     if changed and journal.resume:

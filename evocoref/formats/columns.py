@@ -99,7 +99,7 @@ def is_reply_key(name: Any) -> bool:
 
 
 def with_index_as_id(columns: dict[str, Any], names: Sequence[Any]) -> dict[str, Any]:
-    """Take a first column such as pandas writes for the id, if rows have parents and no ids."""
+    """Use a first column that looks like pandas' index as the id, if rows have parents and no ids."""
     if "parent" in columns and "id" not in columns and _fold(str(names[0])) in ("", "unnamed0", "index"):
         return columns | {"id": names[0]}
     return columns
@@ -111,7 +111,7 @@ def index_holds_ids(name: object, columns: Mapping[str, Any], chosen: Mapping[st
 
 
 def missing_column(field: str, names: Iterable[Any], chosen: Mapping[str, str], fix: str = "") -> str:
-    """Word the error for a field that has no column."""
+    """Return the error message for a field that has no column."""
     wanted = f'no column is named "{chosen[field]}"' if field in chosen else f"found no {field} column"
     present = ", ".join(str(name) for name in names if str(name).strip())[:200] or "none"
     return f"{wanted}; the columns are: {present}. Name the right one with {fix or f'--{field}-column'}"

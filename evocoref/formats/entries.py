@@ -40,7 +40,7 @@ class BadRecord(Exception):
 
 
 class NoPostsError(InputError):
-    """A record or table has no text and no parent. In a folder, a file of nothing else is left out."""
+    """A record or table has no text and no parent. In a folder, a file with only such faults is skipped."""
 
 
 class Origin(IntEnum):
@@ -71,7 +71,7 @@ class Entry:
     numbered: bool = False  # the id is a row number
     source: str = ""
     line: int | None = None
-    account: str = ""  # tells its author from another of the same name
+    account: str = ""  # distinguishes authors who share a name
     replaces: tuple[str, ...] = ()  # the ids that an edited post had before, oldest first
     privacy: Privacy = Privacy.PUBLIC
     ambiguous_date: str = ""  # such as 01/02/2024

@@ -10,7 +10,7 @@ from evocoref.formats.columns import find_columns, index_holds_ids, missing_colu
 from evocoref.formats.entries import BadRecord, Entry
 from evocoref.formats.inputs import assemble
 from evocoref.formats.options import ReadOptions
-from evocoref.formats.writers.rows import Row, layout_for, set_apart
+from evocoref.formats.writers.rows import Row, output_name, row_format
 from evocoref.resolution import Resolution
 
 SOURCE = "the frame"
@@ -28,7 +28,7 @@ class Frame:
     def __init__(self, native: Any, chosen: Mapping[str, str], rows: str) -> None:
         import narwhals.stable.v2 as narwhals
 
-        self._layout = layout_for(rows)
+        self._format = row_format(rows)
         try:
             self._frame = narwhals.from_native(native, eager_only=True)
         except (TypeError, ValueError) as error:
@@ -76,13 +76,13 @@ class Frame:
         """Return the frame with the result columns added, and its rows in their original order."""
         found: defaultdict[int, list[Row]] = defaultdict(list)
         for resolution in resolutions:
-            for post, cells in self._layout.rows(resolution):
+            for post, cells in self._format.rows(resolution):
                 for row in self._copies[post.columns[_POST]]:
                     found[row].append({"thread": resolution.document.id} | cells)
-        if self._layout is layout_for("posts"):  # a repost or a blank row is not a post, and keeps its text
+        if self._format is row_format("posts"):  # a repost or a blank row is not a post, and keeps its text
             for row, text in enumerate(self._texts):
                 found[row] = found[row][:1] or [{"resolved": text, "refers_to": ""}]
-        return self._extended(found, self._layout.columns)
+        return self._extended(found, self._format.columns)
 
     def with_rows(self, rows: Iterable[tuple[str, Post, Row]], columns: dict[str, type]) -> Any:
         """Return only the rows of some posts. Each comes with its thread and its new cells."""
@@ -105,7 +105,7 @@ class Frame:
         added = columns if "thread" in self._columns else {"thread": str} | columns
         names = self._frame.columns
         frame = self._frame[order] if order else self._frame.head(0)
-        frame = frame.rename({name: set_apart(name, added, names) for name in names if name in added})
+        frame = frame.rename({name: output_name(name, added, names) for name in names if name in added})
         records = [cells for row in sorted(found) for cells in found[row]]
         return frame.with_columns(self._series(records, added)).to_native()
 

@@ -45,7 +45,7 @@ class ReadOptions:
             self.report(fault)
 
     def flags(self) -> dict[str, Any]:
-        """Return the options that a run stores, so that it reads its input alike when it is resumed."""
+        """Return the options that a run stores, so that it reads its input the same way on resuming."""
         return {name: value for name in _FLAGS if (value := getattr(self, name))}
 
     def resumed(self, stored: object) -> "ReadOptions":

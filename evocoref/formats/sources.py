@@ -40,8 +40,8 @@ def read_files(paths: Sequence[str | Path], options: ReadOptions) -> Iterator[Fi
 def _read_all(
     files: Iterable[tuple[Path, PurePath | None]], options: ReadOptions, in_archive: bool = False
 ) -> Iterator[FileItem]:
-    """Read files in turn. Where some file of a folder holds posts, its plain texts are side files."""
-    prose, side, has_posts = [], [], False
+    """Read files in turn. If any file in a folder holds posts, the folder's plain texts are left out."""
+    prose, no_posts_faults, has_posts = [], [], False
     for path, inner in files:
         if inner and (reason := folders.reason_to_leave_out(inner, options)):
             yield LeftOut(reason)
@@ -55,7 +55,7 @@ def _read_all(
                 continue
             faults = [item for item in opening if isinstance(item, NoPostsError)]
             if faults and isinstance(opening[-1], InputError):
-                side.append(faults[0])
+                no_posts_faults.append(faults[0])
                 continue
         allowed = Privacy.PRIVATE_PART if is_included else Privacy.PUBLIC if inner else Privacy.PRIVATE_FILE
         for item in chain(opening, items):
@@ -64,9 +64,9 @@ def _read_all(
         if not opening:
             log.warning("%s holds no posts", source_name(path))
     if not (has_posts or prose):
-        yield from side  # nothing else holds posts, so these faults matter
+        yield from no_posts_faults  # nothing else holds posts, so these faults matter
         return
-    if names := [fault.source for fault in side] + [str(path) for path in prose if has_posts]:
+    if names := [fault.source for fault in no_posts_faults] + [str(path) for path in prose if has_posts]:
         shown = ", ".join(names[:NAMES_SHOWN])
         more = f" and {len(names) - NAMES_SHOWN:,} more" if names[NAMES_SHOWN:] else ""
         log.warning("Left out as side files: %s%s. --include reads them", shown, more)

@@ -102,7 +102,7 @@ class Masker:
         return edits
 
     def possible_subject(self, text: str, edits: list[Edit]) -> Edit | None:
-        """The last opening handle, if what follows it could be its predicate."""
+        """Return the last opening handle, if what follows it could be its predicate."""
         handle = next((edit for edit in reversed(edits) if edit.deprel == "vocative"), None)
         following = handle and _TOKEN.search(text, handle.end)
         if following and following[0][0].islower():

@@ -35,7 +35,7 @@ class _Passage(NamedTuple):
 
 
 class Parser(ABC):
-    """A front end. It holds no model, so it is cheap to make and to pickle."""
+    """Parses documents into Universal Dependencies. It holds no model, so it is cheap to pickle."""
 
     def __init__(self, parsing: Parsing, model: str = "", slang: Path | None = None) -> None:
         self.parsing, self.model = parsing, model

@@ -123,7 +123,7 @@ def _is_library_code(definition: Any) -> bool:
 def _outline(value: Any, parents: tuple[int, ...]) -> Any:
     """Describe an object in plain values that are equal in every process: its code, arguments and constants.
 
-    A library's function or class is described by its name alone, so that an upgrade is no change.
+    A library's function or class is described by its name alone, so that an upgrade changes nothing.
     """
     if id(value) in parents:
         return "..."

@@ -32,7 +32,7 @@ class Cache:
     _warned: bool = field(default=False, init=False)
 
     def path(self, key: str) -> Path:
-        """The file of a key. This creates the cache's folder, or closes an existing one to other users."""
+        """Return the file of a key. Also create the cache's folder, and make it private."""
         folder = cache_dir() / self.name
         with suppress(OSError):  # a later write reports the fault
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

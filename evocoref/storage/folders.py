@@ -26,7 +26,7 @@ def data_dir() -> Path:
 
 
 def user_file(kind: UserFiles, name: str) -> Path:
-    """The place of a model that the user supplies: in the data folder, unless it could not be moved there."""
+    """Return the path of a user's model: in the data folder, or in the cache if it could not be moved."""
     move_user_files()
     path, in_cache = data_dir() / kind / name, cache_dir() / kind / name
     return in_cache if in_cache.exists() and not path.exists() else path

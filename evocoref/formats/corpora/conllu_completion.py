@@ -10,7 +10,7 @@ from dataclasses import replace
 from evocoref.document import Mention
 from evocoref.formats.corpora import conllu_text
 from evocoref.formats.corpora.conllu_text import DEPREL, DEPS, FORM, HEAD, ID, Rows, comment_parts
-from evocoref.formats.corpora.entities import Labelled
+from evocoref.formats.corpora.entities import EntityMentions
 
 
 class SentenceIds:
@@ -60,12 +60,12 @@ def _with_one(comments: list[str], name: str, value: str) -> list[str]:
     return others
 
 
-def untangled(mentions: Labelled) -> Labelled:
+def untangled(mentions: EntityMentions) -> EntityMentions:
     """Cut one sentence's mentions until no two share a span, and no two of one entity cross.
 
     The later of two is cut, and keeps its head. It is left out only if even its head is another mention.
     """
-    kept: Labelled = []
+    kept: EntityMentions = []
     taken: set[Mention] = set()
     spans: dict[str, list[set[int]]] = defaultdict(list)  # by entity
     for entity, etype, mention in sorted(mentions, key=lambda item: item[2].order):

@@ -8,7 +8,7 @@ from sys import intern
 from evocoref.document import ROOT, EmptyNode, Sentence, Token, Word
 from evocoref.errors import InputError
 from evocoref.formats.corpora.entities import Label
-from evocoref.formats.corpora.spacing import RAW_FORM, misc_items, unescape, without
+from evocoref.formats.corpora.spacing import RAW_FORM, drop_misc_items, misc_items, unescape
 
 Row = tuple[int, list[str]]  # a line's number and its columns
 
@@ -60,7 +60,7 @@ def read_rows(rows: Iterable[Row], source: str) -> tuple[Sentence, list[Label]]:
 def _with_raw_form(columns: list[str]) -> list[str]:
     """Restore a form that our writer had to escape, from `RawForm` in MISC."""
     form = unescape(misc_items(columns[9]).get(RAW_FORM, "")) or columns[1]
-    return [columns[0], form, *columns[2:9], without(columns[9], (f"{RAW_FORM}=",)) or "_"]
+    return [columns[0], form, *columns[2:9], drop_misc_items(columns[9], (f"{RAW_FORM}=",)) or "_"]
 
 
 def _add_token_or_empty_node(sentence: Sentence, columns: list[str], misc: str) -> bool:

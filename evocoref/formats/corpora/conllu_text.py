@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from unicodedata import combining, is_normalized, normalize
 
-from evocoref.formats.corpora.spacing import RAW_FORM, UNSAFE, escape, escaped
+from evocoref.formats.corpora.spacing import RAW_FORM, UNSAFE, escape, spell_out
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 Rows = Sequence[list[str]]  # the columns of each line of a sentence
@@ -20,16 +20,16 @@ def comment_parts(comment: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def visible(text: str) -> str:
+def safe_text(text: str) -> str:
     """Make text safe for a comment or a column: line breaks become spaces, and controls are spelled out."""
     if text.isascii() and text.isprintable():
         return text
-    return escaped(normalize("NFC", _BREAKS.sub(" ", text)), _UNSAFE, _spell)
+    return spell_out(normalize("NFC", _BREAKS.sub(" ", text)), _UNSAFE, _spell)
 
 
-def visible_json(text: str) -> str:
+def safe_json(text: str) -> str:
     """Make JSON safe for a comment. It uses JSON's escapes, so that the values stay exact."""
-    return escaped(text, _UNSAFE, lambda character: json.dumps(character)[1:-1])
+    return spell_out(text, _UNSAFE, lambda character: json.dumps(character)[1:-1])
 
 
 def clean_rows(rows: Rows) -> None:
@@ -76,7 +76,7 @@ def sentence_text(rows: Rows) -> str:
 def _column(text: str) -> str:
     if text.isascii() and text.isprintable() and " " not in text:
         return text or "_"
-    return re.sub(r"\s{2,}", " ", visible(text)).strip() or "_"
+    return re.sub(r"\s{2,}", " ", safe_text(text)).strip() or "_"
 
 
 def _spell(character: str) -> str:

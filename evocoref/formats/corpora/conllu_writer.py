@@ -12,12 +12,12 @@ from evocoref.formats.corpora import conllu_completion as completion
 from evocoref.formats.corpora.conllu_text import (
     clean_rows,
     comment_parts,
+    safe_json,
+    safe_text,
     sentence_text,
-    visible,
-    visible_json,
 )
-from evocoref.formats.corpora.entities import FIELDS, Labelled, entity_values, nodes_of
-from evocoref.formats.corpora.spacing import SPACING, escape, surface_tokens, without, word_spans
+from evocoref.formats.corpora.entities import FIELDS, EntityMentions, entity_values, nodes_of
+from evocoref.formats.corpora.spacing import SPACING, drop_misc_items, escape, surface_tokens, word_spans
 from evocoref.formats.corpora.turns import post_comment
 
 Spacing = dict[int, list[str]]  # MISC items, by the id() of a word or a multiword token
@@ -47,19 +47,19 @@ def write_conllu(documents: Iterable[Document], file: IO[str], complete: bool = 
         else:
             blocks = _as_posts(document, mentions, splits)
         for place, (comments, rows) in enumerate(blocks, 1):
-            comments = list(map(visible, comments))
+            comments = list(map(safe_text, comments))
             if complete:
-                default_id = f"{visible(document.id)}-{place}"
+                default_id = f"{safe_text(document.id)}-{place}"
                 comments = completion.complete_comments(comments, rows, ids, default_id)
                 completion.complete_graph(rows)
             file.write("\n".join([*comments, *map("\t".join, rows)]) + "\n\n")
 
 
-def _entities(document: Document, numbers: Iterator[int]) -> tuple[dict[int, Labelled], Splits]:
+def _entities(document: Document, numbers: Iterator[int]) -> tuple[dict[int, EntityMentions], Splits]:
     """Give an entity id to each chain and each lone split antecedent. Mentions are listed by sentence."""
     unchained = {m.mention: None for chain in document.chains for m in chain.members if m.chain is None}
     chains = [*document.chains, *(Chain([mention]) for mention in unchained)]
-    mentions: dict[int, Labelled] = defaultdict(list)
+    mentions: dict[int, EntityMentions] = defaultdict(list)
     ids = {}
     for chain, number in zip(chains, numbers, strict=False):
         etype = re.sub(r"[-()|\s]", "_", chain.etype)
@@ -74,7 +74,7 @@ def _entities(document: Document, numbers: Iterator[int]) -> tuple[dict[int, Lab
 
 
 def _as_read(
-    document: Document, mentions: dict[int, Labelled], splits: Splits, is_first: bool
+    document: Document, mentions: dict[int, EntityMentions], splits: Splits, is_first: bool
 ) -> Iterator[Block]:
     """Write a document that was read from CoNLL-U, with its original comments and spacing."""
     for index, sentence in enumerate(document.sentences):
@@ -90,9 +90,9 @@ def _as_read(
         yield [*header, *_comments(sentence, _REPLACED)], _rows(sentence, mentions[index], splits, None)
 
 
-def _as_posts(document: Document, mentions: dict[int, Labelled], splits: Splits) -> Iterator[Block]:
+def _as_posts(document: Document, mentions: dict[int, EntityMentions], splits: Splits) -> Iterator[Block]:
     """Write a document with `# post` comments, so that reading it back gives the same thread."""
-    name = visible(document.id).strip()
+    name = safe_text(document.id).strip()
     header = [f"# newdoc id = {name}", f"# global.Entity = {FIELDS}"]
     header += [f"# lang = {document.lang}"] if document.lang else []
     prefix = completion.as_sentence_id(name)
@@ -102,7 +102,7 @@ def _as_posts(document: Document, mentions: dict[int, Labelled], splits: Splits)
             indexes[sentence.post].append(index)
     for number, (post, sentences) in enumerate(zip(document.posts, indexes, strict=True), 1):
         spacing, spelled_out = _spacing(post, [document.sentences[index] for index in sentences])
-        header.append(visible_json(post_comment(post, with_text=not spelled_out)))
+        header.append(safe_json(post_comment(post, with_text=not spelled_out)))
         if not sentences:
             yield [*header, f"# sent_id = {prefix}-post{number}", "# text = _"], [list(_PLACEHOLDER)]
             header = []
@@ -142,9 +142,11 @@ def _spacing(post: Post, sentences: list[Sentence]) -> tuple[Spacing, bool]:
     return spacing, spelled_out
 
 
-def _rows(sentence: Sentence, mentions: Labelled, splits: Splits, spacing: Spacing | None) -> list[list[str]]:
+def _rows(
+    sentence: Sentence, mentions: EntityMentions, splits: Splits, spacing: Spacing | None
+) -> list[list[str]]:
     def misc(kept: str, owner: object, *items: str) -> str:
-        placed = [kept] if spacing is None else [without(kept, SPACING), *spacing.get(id(owner), ())]
+        placed = [kept] if spacing is None else [drop_misc_items(kept, SPACING), *spacing.get(id(owner), ())]
         return "|".join(item for item in (*items, *placed) if item)
 
     ranks = _ranks(sentence, mentions)
@@ -175,7 +177,7 @@ def _rows(sentence: Sentence, mentions: Labelled, splits: Splits, spacing: Spaci
     return rows
 
 
-def _ranks(sentence: Sentence, mentions: Labelled) -> dict[EmptyNode, int]:
+def _ranks(sentence: Sentence, mentions: EntityMentions) -> dict[EmptyNode, int]:
     """Number the empty nodes after each word. New ones follow those that were read."""
     ranks = {node: node.rank for node in sentence.empties}
     highest: dict[int, int] = defaultdict(int)

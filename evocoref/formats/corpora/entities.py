@@ -19,7 +19,7 @@ TOO_MANY_OPEN = f"more than the limit of {MAX_NESTING} mentions are open here. C
 
 TreeNode = int | EmptyNode  # a word's index, or an empty node
 Label = tuple[int, str, int]  # a node's position among its sentence's nodes, its brackets, and its line
-Labelled = list[tuple[str, str, Mention]]  # (entity id, entity type, mention)
+EntityMentions = list[tuple[str, str, Mention]]  # (entity id, entity type, mention)
 
 _BRACKET = re.compile(r"(\(?)([^()]+)(\)?)|[()]")
 _PART = re.compile(r"(.+)\[(\d{1,4})/(\d{1,4})\]")
@@ -140,7 +140,7 @@ def _predicate(zero: EmptyNode, length: int) -> int:
     return next((int(parent) - 1 for parent in parents if 0 < parent <= length), min(zero.after, length - 1))
 
 
-def entity_values(mentions: Labelled, nodes: Sequence[TreeNode]) -> dict[int, str]:
+def entity_values(mentions: EntityMentions, nodes: Sequence[TreeNode]) -> dict[int, str]:
     """Write the Entity attribute at each position of `nodes`, for one sentence's (id, type, mention)."""
     position_of = {node: position for position, node in enumerate(nodes)}
     parts: list[tuple[int, int, str, str]] = []

@@ -18,7 +18,7 @@ _NOT_IN_MISC = re.compile(rf"[\s|=\\{UNSAFE}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
-def escaped(text: str, unfit: re.Pattern[str], spell: Callable[[str], str]) -> str:
+def spell_out(text: str, unfit: re.Pattern[str], spell: Callable[[str], str]) -> str:
     """Spell out the characters that `unfit` matches and, if the result is not NFC, all beyond ASCII."""
     text = unfit.sub(lambda found: spell(found[0]), text)
     if is_normalized("NFC", f"={text}"):  # a combining stroke would merge with the = before a value
@@ -28,7 +28,7 @@ def escaped(text: str, unfit: re.Pattern[str], spell: Callable[[str], str]) -> s
 
 def escape(text: str) -> str:
     """Write a text as a MISC value, with UD's escapes."""
-    return escaped(text, _NOT_IN_MISC, _misc_escape)
+    return spell_out(text, _NOT_IN_MISC, _misc_escape)
 
 
 def _misc_escape(character: str) -> str:
@@ -49,7 +49,7 @@ def misc_items(misc: str) -> dict[str, str]:
     return dict(item.partition("=")[::2] for item in misc.split("|"))
 
 
-def without(misc: str, prefixes: tuple[str, ...]) -> str:
+def drop_misc_items(misc: str, prefixes: tuple[str, ...]) -> str:
     return "|".join(item for item in misc.split("|") if not item.startswith(prefixes)) if misc else ""
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from evocoref.document import Post, Sentence
 from evocoref.errors import InputError
-from evocoref.formats.corpora.spacing import SPACING, lay_out, misc_items, without
+from evocoref.formats.corpora.spacing import SPACING, drop_misc_items, lay_out, misc_items
 from evocoref.formats.entries import BadRecord, text_of
 
 
@@ -100,11 +100,11 @@ def _recorded_posts(turns: list[Turn], source: str) -> list[Post]:
 def _apply_offsets(turn: Turn, length: int, source: str) -> None:
     """Apply `Offsets=start:end`, and drop the MISC items for spacing, which the offsets replace."""
     sentence = turn.sentence
-    sentence.tokens = [token._replace(misc=without(token.misc, SPACING)) for token in sentence.tokens]
+    sentence.tokens = [token._replace(misc=drop_misc_items(token.misc, SPACING)) for token in sentence.tokens]
     for word in sentence.words:
         if "Offsets=" in word.misc:
             start, _, end = misc_items(word.misc).get("Offsets", "").partition(":")
             if not (start.isdecimal() and end.isdecimal() and float(start) <= float(end) <= length):
                 raise InputError(source, turn.line, f"the Offsets of {word.form!r} are not inside its post")
             word.start, word.end = int(float(start)), int(float(end))
-        word.misc = without(word.misc, SPACING)
+        word.misc = drop_misc_items(word.misc, SPACING)

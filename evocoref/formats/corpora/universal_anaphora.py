@@ -14,6 +14,7 @@ from evocoref.formats.corpora.conllu import SentenceLines, sentence_lines
 from evocoref.formats.corpora.conllu_text import comment_parts
 from evocoref.formats.corpora.detokenising import detokenise
 from evocoref.formats.corpora.entities import MAX_NESTING, TOO_MANY_OPEN
+from evocoref.formats.corpora.spacing import misc_items
 from evocoref.formats.corpora.turns import Turn, build_posts, default_name
 from evocoref.formats.corpora.word_spans import Span, WordIndex, chain_of
 from evocoref.formats.options import ReadOptions
@@ -92,7 +93,7 @@ class _Markables:
                 raise InputError(self._source, line, cause)
 
     def _begin(self, label: str, position: int, line: int) -> None:
-        attributes = dict(item.partition("=")[::2] for item in label.split("|"))
+        attributes = misc_items(label)
         if not (attributes.get("EntityID") and (name := attributes.get("MarkableID"))):
             raise InputError(self._source, line, "a markable needs an EntityID and a MarkableID")
         entity = self._attributes.setdefault(name, attributes)["EntityID"]

@@ -58,15 +58,15 @@ def _find_header(lines: list[str], chosen: Mapping[str, str]) -> Header:
 
 
 def _rows(lines: Iterator[str], header: Header, source: str) -> Iterator[NumberedRow]:
-    """Parse the rows below the header. One in which stray quotation marks may have merged rows is a fault."""
+    """Parse the rows below the header. Report a fault where stray quotation marks may have merged rows."""
     row_lines: list[str] = []
 
-    def noted(line: str) -> str:
+    def remember(line: str) -> str:
         row_lines.append(line)
         return line
 
     reader = csv.reader(
-        map(noted, lines), delimiter=header.delimiter, skipinitialspace=header.spaced, strict=True
+        map(remember, lines), delimiter=header.delimiter, skipinitialspace=header.spaced, strict=True
     )
     has_quoted_cells = False
     while True:

@@ -11,7 +11,7 @@ from evocoref.errors import EvocorefError
 from evocoref.formats.corpora.jsonlines import jsonlines_record
 from evocoref.formats.writers.graphml import write_graphml
 from evocoref.formats.writers.records import json_line, resolution_record, tree_order
-from evocoref.formats.writers.rows import layout_for
+from evocoref.formats.writers.rows import row_format
 from evocoref.formats.writers.tables import write_csv, write_parquet
 from evocoref.resolution import Detail, Resolution
 from evocoref.runtime.terminal import printable
@@ -28,7 +28,7 @@ def write_results(resolutions: Iterable[Resolution], to: str, file: IO[str]) -> 
 def writer_for(name: str, rows: str | None = None) -> Writer:
     """Return the writer of a format: a built-in one, or one from the entry-point group `evocoref.writers`."""
     if name in _TABLES:
-        layout_for(rows or "posts")
+        row_format(rows or "posts")
         return partial(_TABLES[name], rows=rows or "posts")
     if rows:
         raise EvocorefError("--rows applies only to a table. Add --to csv or --to parquet")

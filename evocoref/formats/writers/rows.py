@@ -46,7 +46,7 @@ def _posts(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
 
 
 def _sentences(resolution: Resolution) -> Iterator[tuple[Post, Row]]:
-    """A post that was not parsed, such as one in another language, is one row."""
+    """Yield a row for each sentence, or one for a whole post that was not parsed."""
     document = resolution.document
     names: defaultdict[int, dict[str, None]] = defaultdict(dict)
     for index, name in _sure_names(resolution):
@@ -105,13 +105,13 @@ _ROW_FORMATS = {
 }
 
 
-def layout_for(rows: str) -> RowFormat:
+def row_format(rows: str) -> RowFormat:
     if rows not in _ROW_FORMATS:
         raise EvocorefError(f"--rows must be posts, sentences or mentions, not {rows!r}")
     return _ROW_FORMATS[rows]
 
 
-def set_apart(name: str, ours: Collection[str], theirs: Collection[str]) -> str:
+def output_name(name: str, ours: Collection[str], theirs: Collection[str]) -> str:
     """Return the output name of an input column, with a prefix if it clashes with one of ours."""
     if name in ours:
         while name in ours or name in theirs:

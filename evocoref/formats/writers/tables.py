@@ -10,7 +10,7 @@ from typing import IO, Any
 from evocoref.errors import EvocorefError, import_extra
 from evocoref.formats.entries import LONE_SURROGATE
 from evocoref.formats.writers.cells import cell
-from evocoref.formats.writers.rows import POST_COLUMNS, layout_for, post_cells, set_apart
+from evocoref.formats.writers.rows import POST_COLUMNS, output_name, post_cells, row_format
 from evocoref.resolution import Resolution
 from evocoref.runtime.temporary import TmpdirFullError, room_in_tmpdir, temporary_file
 
@@ -60,14 +60,14 @@ def _typed(value: Any, kind: type) -> Any:
 
 def write_table(resolutions: Iterable[Resolution], rows: str, save: Save) -> None:
     """Collect the rows on disk and then save them, even after an error. Any post may add a column."""
-    layout = layout_for(rows)
-    ours = POST_COLUMNS | layout.columns
+    result_columns, rows_of = row_format(rows)
+    ours = POST_COLUMNS | result_columns
     number_types: dict[str, list[type]] = {}  # by input column, the types that fit all its values
 
     def save_waiting() -> None:
         waiting.seek(0)
         theirs = {
-            set_apart(name, ours, number_types): [*kinds, str][0] for name, kinds in number_types.items()
+            output_name(name, ours, number_types): [*kinds, str][0] for name, kinds in number_types.items()
         }
         records = (record for line in waiting for record in json.loads(line))
         save(ours | theirs, ([*map(row.get, ours), *map(more.get, number_types)] for row, more in records))
@@ -76,7 +76,7 @@ def write_table(resolutions: Iterable[Resolution], rows: str, save: Save) -> Non
         try:
             for resolution in resolutions:
                 records = []
-                for post, row in layout.rows(resolution):
+                for post, row in rows_of(resolution):
                     for name, value in post.columns.items():
                         kinds = number_types.get(name, _NUMBERS)
                         number_types[name] = [kind for kind in kinds if _NUMBERS[kind].fullmatch(str(value))]

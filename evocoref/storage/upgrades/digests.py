@@ -36,9 +36,9 @@ def earlier_fingerprint(data: Any) -> str:
 def earlier_trial_keys(
     datasets: Sequence[Any], pool: Mapping[str, Any], trials: Sequence[Mapping[str, Any]]
 ) -> Iterator[str | None]:
-    """The name under which an earlier sweep would have stored each trial, given today's descriptions.
+    """Yield the key under which an earlier release's sweep would have stored each trial.
 
-    It is None for a trial that such a sweep could not make, or made with other passes.
+    It is None if that release could not run the trial, or trained another model (see `had_other_passes`).
     """
     data = [(earlier_fingerprint(dataset), dataset.ballots.genes) for dataset in datasets]
     common = [data, [pool["weights"], pool["init"]], pool["gradient"]]

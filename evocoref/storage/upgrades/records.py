@@ -26,5 +26,5 @@ def upgrade_run(record: dict[str, Any], path: Path) -> dict[str, Any]:
 
 
 def upgrade_sweep_run(record: dict[str, Any]) -> dict[str, Any]:
-    """Mark a run of an earlier release by None, in place of its curve against evaluations."""
+    """Set `budget_curve` to None in a run of an earlier release, which did not store that curve."""
     return {"budget_curve": None} | record
