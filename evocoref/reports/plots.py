@@ -88,7 +88,7 @@ def plot_runs(folders: Sequence[Path], path: Path, title: str = "", against: str
         raise EvocorefError(f"--against must be generation or evaluations, not {against!r}")
     folders = list(dict.fromkeys(folder.parent if folder.is_file() else folder for folder in folders))
     histories = [_read_history(folder / "history.csv") for folder in folders]
-    # A run that is still going has no run.json yet.
+    # A history may have been copied without its run.json.
     runs = [read_record(file) if (file := folder / "run.json").is_file() else {} for folder in folders]
     differing = [key for key in COMPARED if any(run.get(key) != runs[0].get(key) for run in runs)]
     names = [", ".join(f"{key} {run[key]}" for key in differing if key in run) for run in runs]

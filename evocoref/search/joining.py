@@ -9,6 +9,7 @@ from itertools import permutations
 from evocoref.search.names import Spelling
 
 DOMINANCE = 10  # a bare surname goes to one of its bearers if this many times more threads name that one
+WELL_KNOWN = 5  # threads
 MAX_COMPARED = 12  # names of one chain
 _HANDLE_PREFIXES = ("thereal", "real", "the", "official")
 _HANDLE_SUFFIXES = ("official", "oficial", "ok")
@@ -220,7 +221,8 @@ class _Joiner:
             sexes[root].add(spelling.sex)
             chained[root] |= {spelling.chain} - {-1}
             for part in self._parts_of(_letters(spelling)):
-                here[part].add(root)
+                if not self._is_stray_bearer(root, part):
+                    here[part].add(root)
 
         @cache
         def person_called(word: str) -> str:
@@ -240,6 +242,12 @@ class _Joiner:
             spelling.key: root if spelling.form == "handle" else person_called(root)
             for spelling, root in roots.items()
         }
+
+    def _is_stray_bearer(self, name: str, word: str) -> bool:
+        """Whether a full name is likely a slip, such as "Dear Ed": it is written once, and its word often."""
+        group = self._groups[name]
+        is_rare = group.parts.total() == 1 and len(group.threads) == 1 and not any(group.sexes)
+        return is_rare and word in self._groups and len(self._groups[word].threads) >= WELL_KNOWN
 
     def _of_compatible_sex(self, people: Iterable[str], sexes: Iterable[str]) -> list[str]:
         return sorted({person for person in people if not _sexes_differ(self._groups[person].sexes, sexes)})

@@ -1,5 +1,6 @@
 """Find the names in one thread, and the posts that write each or refer to it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -19,6 +20,7 @@ from evocoref.resolution import Resolution
 COMMON_WORDS = 2000
 KINDS = {"person": "person", "organization": "organisation", "place": "place"}  # by entity tag or category
 _FUNCTION_WORDS = frozenset("ADP AUX CCONJ DET PART PRON PUNCT SCONJ SYM".split())
+_RUN_TOGETHER = re.compile(r'\w[:;]?["“”]\w')  # words that lack the space between them: said:"It
 _PARTS = ("flat", "compound", "amod", "nummod")
 
 
@@ -179,6 +181,8 @@ def _spell_name(name: Name, lexicon: Lexicon) -> Spelling | None:
     parts = [part for word in words if (part := "".join(filter(str.isalnum, fold(word.form))))]
     if len("".join(parts)) < 2 or sort in ("time", "quantity") or _is_vague(words, lexicon):
         return None
+    if _RUN_TOGETHER.search(_written(name, words)) or (not sort and _is_common_opening(name, words[-1])):
+        return None
     titled = (lexicon.sexes.get(word.form.lower().rstrip(".")) for word in name.words if word not in words)
     sex = next(filter(None, titled), "") or (lexicon.first_names.get(parts[0], "") if parts[1:] else "")
     is_company = parts[1:] and parts[-1] in lexicon.words("company_suffixes")
@@ -200,13 +204,16 @@ def _is_not_first_name(name: Name, words: list[Word], lexicon: Lexicon) -> bool:
     listed = (lexicon.first_names, lexicon.short_names, lexicon.words("either_sex"))
     if not form[1:].isalpha() or any(form in names for names in listed):
         return False
-    earlier = takewhile(lambda other: other is not first, name.sentence.words)
-    opens_sentence = not any(other.form[0].isalnum() for other in earlier)
     shouted = first.form.isupper() and len(form) > 3 and not words[1].form.isupper()
-    common = any(
-        form in _common_words(lang) for lang in ("en", name.document.lang or "")
-    )  # posts mix in English
-    return shouted or form in lexicon.words("pejoratives") or (opens_sentence and common)
+    return shouted or form in lexicon.words("pejoratives") or _is_common_opening(name, first)
+
+
+def _is_common_opening(name: Name, word: Word) -> bool:
+    """Whether a common word may owe its capital to opening the sentence: "Right, I agree"."""
+    earlier = takewhile(lambda other: other is not word, name.sentence.words)
+    languages = ("en", name.document.lang or "")  # posts mix in English
+    is_common = any(fold(word.form) in _common_words(lang) for lang in languages)
+    return is_common and not any(other.form[0].isalnum() for other in earlier)
 
 
 @cache

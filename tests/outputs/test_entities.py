@@ -8,7 +8,7 @@ import pytest
 import evocoref
 from evocoref.search import Query, entities, search
 from evocoref.search.joining import join
-from evocoref.search.names import spellings_of
+from evocoref.search.names import Spelling, spellings_of
 
 
 def listed(lang, *threads):
@@ -166,6 +166,20 @@ def test_named_things_come_first_with_their_kind_and_vague_nouns_are_left_out():
         ("London", "place"),
     ]
     assert [entity.name for entity in found[3:]] == ["bridge"]
+
+
+def test_words_that_only_look_like_a_name_are_not_listed():
+    found = listed("en", 'Here is the quote:"It was a mistake".', "Right, I agree with Laura Benson.")
+    assert list(found) == ["Laura Benson"]
+
+
+def test_a_slip_that_holds_a_well_known_name_takes_none_of_its_posts():
+    def name(words, sex=""):
+        return Spelling("name", words, words.title(), "person", sex)
+
+    usual = [[name("ed plum", "Masc"), name("ed")]] * 5
+    *_, joined = join([*usual, [name("dear ed"), name("ed")]])
+    assert joined["name ed"] == "edplum"
 
 
 def test_a_handle_that_credits_a_quoted_post_is_not_talked_about():
