@@ -99,9 +99,9 @@ class Model:
         return replace(base, weights=weights, votes=votes, first_pass=first_pass, rules=content.rules)
 
     def language(self) -> "Language":
-        return (
-            registry.any_language(self.lang, self.grammar) if self.grammar else registry.language(self.lang)
-        )
+        if self.grammar:
+            return registry.any_language(self.lang, self.grammar)
+        return registry.language(self.lang)
 
     def save(self, path: Path) -> None:
         record = {
@@ -131,15 +131,13 @@ class Model:
         weighted = dict.fromkeys(map(heuristic_of, self.weights))
         known = {heuristic.name for heuristic in votes.heuristics}.union(off)
         where = f"the {self.lang} set {self.heuristics!r}"
+        evolved_on = f"it was evolved on version {self.set_version} of {where}"
+        source = self.path or "the model"
         if self.set_version > current.version:
-            cause = (
-                f"it was evolved on version {self.set_version} of {where}, and {current.version} is installed"
-            )
-            raise InputError(self.path or "the model", None, f"{cause}. Upgrade evocoref and its plugins")
+            cause = f"{evolved_on}, and {current.version} is installed"
+            raise InputError(source, None, f"{cause}. Upgrade evocoref and its plugins")
         if votes.version != self.set_version:
-            cause = (
-                f"it was evolved on version {self.set_version} of {where}, which is now at {votes.version}"
-            )
+            cause = f"{evolved_on}, which is now at {votes.version}"
         elif unknown := [name for name in weighted if name not in known]:
             cause = (
                 f"it has genes of {', '.join(unknown[:5])}, which {where} lacks. "
@@ -151,11 +149,8 @@ class Model:
             cause = "none of its heuristics is on"
         else:
             return replace(votes, heuristics=used)
-        raise InputError(
-            self.path or "the model",
-            None,
-            f"its genes do not match the plugin: {cause}. Otherwise evolve it again",
-        )
+        fix = "Otherwise evolve it again"
+        raise InputError(source, None, f"its genes do not match the plugin: {cause}. {fix}")
 
 
 def _stored_rules(record: Mapping[str, Any], path: Path) -> dict[str, "Rule"]:

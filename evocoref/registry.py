@@ -191,7 +191,7 @@ def vote_set(
     from evocoref.voting import heuristics_in
 
     base = language(lang) if isinstance(lang, str) else lang
-    sets, lang = rule_sets(base) if rules else {}, base.code
+    sets = rule_sets(base) if rules else {}
     if name not in sets:
         sets = vote_sets(base, name) | sets
     added = heuristics_in(*map(added_heuristics, add))
@@ -200,7 +200,7 @@ def vote_set(
 
         added += tuple(rule_heuristics(rules, catalogue(base, added)))
     if name not in sets:
-        raise EvocorefError(f"{lang} has no heuristic set {name!r}: choose one of {', '.join(sets)}")
+        raise EvocorefError(f"{base.code} has no heuristic set {name!r}: choose one of {', '.join(sets)}")
     versions, known = [], set[str]()
     for votes in (sets[name], *sets[name].earlier):
         heuristics = heuristics_in(votes.heuristics, added)
@@ -208,8 +208,8 @@ def vote_set(
         versions.append(replace(votes, heuristics=tuple(h for h in heuristics if h.name not in off)))
     if unknown := [switched for switched in off if switched not in known]:
         raise EvocorefError(
-            f"the {lang} set {name!r} has no heuristic {unknown[0]!r} to switch off. "
-            f"To list them: evocoref plugins --lang {lang} --heuristics {name}"
+            f"the {base.code} set {name!r} has no heuristic {unknown[0]!r} to switch off. "
+            f"To list them: evocoref plugins --lang {base.code} --heuristics {name}"
         )
     current, *earlier = versions
     if not current.heuristics:
@@ -240,9 +240,8 @@ def added_heuristics(source: Path | UserPart) -> tuple["Heuristic", ...]:
     from evocoref.voting import Heuristic, heuristic
 
     if not isinstance(source, UserPart):
-        if source.is_file() or not (
-            names_code(str(source)) and str(source).rpartition(":")[2].isidentifier()
-        ):
+        names_function = names_code(str(source)) and str(source).rpartition(":")[2].isidentifier()
+        if source.is_file() or not names_function:
             return heuristics_in_file(source)
         source = UserPart.from_file(str(source))
     found = source.value
@@ -254,7 +253,7 @@ def added_heuristics(source: Path | UserPart) -> tuple["Heuristic", ...]:
 
 
 def as_added(given: Any) -> tuple[Path | UserPart, ...]:
-    """Convert a user's `add`, which is one or several paths, functions or heuristics."""
+    """Convert a user's `add`, which is one or several paths, functions or heuristics, to a tuple."""
     items = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
     return tuple(
         (item if isinstance(item, UserPart) else Path(item))

@@ -108,9 +108,8 @@ class Ballots:
         anaphors = np.repeat(np.arange(self.mention_count), np.diff(self.offsets))
         best = alone.copy()
         np.maximum.at(best, anaphors, links)
-        odds, null_odds = (
-            np.exp(TEMPERATURE / POINTS * gap) for gap in (links - best[anaphors], alone - best)
-        )
+        odds = np.exp(TEMPERATURE / POINTS * (links - best[anaphors]))
+        null_odds = np.exp(TEMPERATURE / POINTS * (alone - best))
         return odds / (null_odds + np.bincount(anaphors, odds, self.mention_count))[anaphors]
 
     def with_edges(self, kept: NDArray) -> "Ballots":
@@ -136,9 +135,8 @@ class Ballots:
         # The mentions of a chain share one list, so a trait that is added to it shows on all of them.
         chain_traits = self.traits.tolist()
         linked = np.flatnonzero(chosen != NONE)
-        for mention, antecedent in zip(
-            linked.tolist(), self.antecedents[chosen[linked]].tolist(), strict=True
-        ):
+        antecedents = self.antecedents[chosen[linked]]
+        for mention, antecedent in zip(linked.tolist(), antecedents.tolist(), strict=True):
             traits, chain = chain_traits[mention], chain_traits[antecedent]
             if any(traits):
                 if any(a and b and a != b for a, b in zip(traits, chain, strict=True)):
@@ -209,12 +207,10 @@ def concatenate(parts: Sequence[Ballots]) -> Ballots:
 def _join(columns: Sequence[Column]) -> Column:
     """Concatenate one heuristic's columns, giving each distinct (gene, value) a single code."""
     votes: dict[tuple[int, float], int] = {(0, 0.0): 0}
-    recodings = [
-        np.array(
-            [votes.setdefault((g, v), len(votes)) if v else 0 for g, v in zip(genes, values, strict=True)]
-        )
-        for genes, values in ((column.genes.tolist(), column.values.tolist()) for column in columns)
-    ]
+    recodings = []
+    for column in columns:
+        pairs = zip(column.genes.tolist(), column.values.tolist(), strict=True)
+        recodings.append(np.array([votes.setdefault((g, v), len(votes)) if v else 0 for g, v in pairs]))
     codes = [narrow(new, len(votes))[column.codes] for new, column in zip(recodings, columns, strict=True)]
     genes, values = zip(*votes, strict=True)
     return Column(columns[0].name, np.concatenate(codes), np.array(genes, np.int32), np.array(values))

@@ -187,10 +187,10 @@ def _column(heuristic: str, part: str, vote: Any, count: int, genes: dict[str, i
     words = [[part] * len(found)] if part else []
     for labels, digit in zip(vote.labels, found_digits, strict=False):
         words.append([labels.names[code] or "?" for code in digit.tolist()])
-    if vote.labels:
+    if words:
         names = [f"{heuristic}[{','.join(row)}]" for row in zip(*words, strict=True)]
     else:
-        names = [f"{heuristic}[{part}]" if part else heuristic] * len(found)
+        names = [heuristic] * len(found)
     # Code 0 adds nothing but still needs a valid gene, so it uses the first. If no row has a vote,
     # it uses a gene named after the heuristic.
     ids = [genes.setdefault(name, len(genes)) for name in names or [heuristic]]

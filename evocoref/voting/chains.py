@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from evocoref.voting.ballots import NONE
+from evocoref.voting.ballots import NONE, offsets_of
 from evocoref.voting.graph import MentionGraph
 from evocoref.voting.mention_arrays import Candidates, Mentions
 
@@ -47,7 +47,7 @@ class ChainsSoFar:
 
     def count(self, condition: NDArray) -> NDArray:
         """How many of the chain's mentions so far meet a condition."""
-        totals = _running_total(condition[self._order])
+        totals = offsets_of(condition[self._order])
         return totals[self._ends] - totals[self._starts]
 
     def latest(self, condition: NDArray) -> tuple[Mentions, NDArray]:
@@ -79,7 +79,7 @@ class ChainsSoFar:
 
     def count_in_all(self, condition: NDArray) -> NDArray:
         """Like `count`, but over the whole document, and without the anaphor and its `followers`."""
-        totals, anaphors = _running_total(condition[self._order]), self._graph.anaphors
+        totals, anaphors = offsets_of(condition[self._order]), self._graph.anaphors
         excluded = (self._roots[anaphors] == self._chains) * (self.followers(condition) + condition[anaphors])
         return totals[self._whole_ends] - totals[self._starts] - excluded
 
@@ -93,10 +93,6 @@ class ChainsSoFar:
         for anaphor, antecedent, probability in zip(*edges, strict=True):
             found[anaphor] += probability * found[antecedent]
         return np.array(found)[graph.antecedents]
-
-
-def _running_total(condition: NDArray) -> NDArray:
-    return np.concatenate([[0], np.cumsum(condition, dtype=np.int32)])
 
 
 def chain_of(candidate: Candidates) -> ChainsSoFar:
