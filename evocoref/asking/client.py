@@ -72,7 +72,7 @@ class Client:
         status = error.status_code
         if status in (401, 403):  # the server's message may quote a part of the key
             return EvocorefError(f"{self.url} refused the key (status {status}). Set {KEY_VARIABLE}")
-        said = error.response.text.replace(self._key, "[key]") if self._key else error.response.text
+        message = error.response.text.replace(self._key, "[key]") if self._key else error.response.text
         fix = ". Check --llm, and that --url ends in /v1" * (status == 404)
         kind = RefusedRequestError if status in (400, 413, 422) else EvocorefError
-        return kind(f"{self.url} answered with status {status}: {' '.join(said.split())[:300]}{fix}")
+        return kind(f"{self.url} answered with status {status}: {' '.join(message.split())[:300]}{fix}")

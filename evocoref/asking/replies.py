@@ -35,22 +35,18 @@ def answers_in(
             dropped["missing"] += 1
         elif words.lower() in pronouns and not (words[1:] and words.isupper()):  # "US" and "IT" are names
             dropped["only a pronoun"] += 1
-        elif name := next(_places(thread, anaphor, words), None):
+        elif name := next(_occurrences(thread, anaphor, words), None):
             answers[anaphor] = [name]
         else:
             dropped["not a phrase of the thread"] += 1
     return answers
 
 
-def _places(thread: Document, anaphor: Span, words: str) -> Iterator[Span]:
-    """Yield the places where some whole words stand, whatever their case, nearest to an anaphor first."""
+def _occurrences(thread: Document, anaphor: Span, words: str) -> Iterator[Span]:
+    """Yield each occurrence of a phrase as whole words, in any case, nearest to an anaphor first."""
     if not any(map(str.isalnum, words)) or len(words) > LONGEST_NAME:
         return
-    forms = (
-        normalize("NFC", words),
-        normalize("NFD", words),
-        words,
-    )  # an accent may be a character of its own
+    forms = normalize("NFC", words), normalize("NFD", words), words  # an accent may be a separate character
     pattern = re.compile("|".join(r"\s+".join(map(re.escape, f.split())) for f in forms), re.IGNORECASE)
 
     def within(post: Post) -> list[Span]:
@@ -59,10 +55,10 @@ def _places(thread: Document, anaphor: Span, words: str) -> Iterator[Span]:
 
     posts: dict[str | None, Post] = {post.id: post for post in thread.posts}
     post = posts.pop(anaphor[0])
-    beside = within(post)
-    yield from (span for span in reversed(beside) if span[2] <= anaphor[1])
+    in_same_post = within(post)
+    yield from (span for span in reversed(in_same_post) if span[2] <= anaphor[1])
     while post.parent in posts:
         yield from reversed(within(post := posts.pop(post.parent)))
-    yield from (span for span in beside if span[1] >= anaphor[2])
+    yield from (span for span in in_same_post if span[1] >= anaphor[2])
     for post in posts.values():
         yield from within(post)

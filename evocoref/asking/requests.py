@@ -1,4 +1,4 @@
-"""Build the requests that ask a language model about a thread's anaphors. They show no answer of ours."""
+"""Build the requests that ask a language model about a thread's anaphors. They hide our predictions."""
 
 import json
 import re
@@ -130,14 +130,14 @@ class _Passages:
             for number, ((_, start, end), holder) in enumerate(zip(anaphors, holders, strict=True), 1):
                 if holder == passage:
                     marker = f"{{{number}}}" if start < end else f"∅{{{number}}} "
-                    text, done = text + _unmarked(post.text[done:end]) + marker, end
+                    text, done = text + _without_markers(post.text[done:end]) + marker, end
             record: dict[str, Any] = {"post": passage.post + 1}
             for key, other in (("replies_to", post.parent), ("quotes", post.quoted)):
                 if other in self._numbers:
                     record[key] = self._numbers[other] + 1
             if post.author:
                 record["speaker"] = speakers.setdefault(post.author, len(speakers) + 1)
-            records.append(record | {"text": text + _unmarked(post.text[done : passage.end])})
+            records.append(record | {"text": text + _without_markers(post.text[done : passage.end])})
         return records
 
     def _holding(self, anaphor: Span) -> _Passage:
@@ -158,6 +158,6 @@ def _length(passages: Collection[_Passage]) -> int:
     return sum(50 + end - start for _, start, end in passages)  # a record's keys take about 50 characters
 
 
-def _unmarked(text: str) -> str:
-    """Change what looks like one of our numbers, so that a post cannot forge a question."""
+def _without_markers(text: str) -> str:
+    """Turn text such as "{1}" into "(1)", so that a post cannot forge a question."""
     return MARKER.sub(r"(\1)", text)

@@ -13,9 +13,11 @@ from evocoref.storage.files import atomic_write
 
 VERSION_KEY, FORMAT_VERSION = "evocoref_chosen_models", 1
 
+log = logging.getLogger("evocoref")
+
 
 class ChosenModels:
-    """The choices that were made in place of the models of `base`. Another `--model` has its own."""
+    """The retrained model, by language, that replaces that of `base`. Each `--model` has separate choices."""
 
     def __init__(self, labels: Path, base: ResolverSettings) -> None:
         self.path, self.base = labels.with_name(f"{labels.name.removesuffix('.jsonl')}.models.json"), base
@@ -33,9 +35,7 @@ class ChosenModels:
         self._chosen = self._choices.setdefault(self._instead_of, {})
         for lang, folder in self.folders().items():
             if not (folder / "model.json").is_file():
-                logging.getLogger("evocoref").warning(
-                    "The chosen model %s is gone, so it is not used", folder
-                )
+                log.warning("The chosen model %s is gone, so it is not used", folder)
                 del self._chosen[lang]
 
     def folders(self) -> dict[str, Path]:

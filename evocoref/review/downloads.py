@@ -44,12 +44,12 @@ def posts_table(session: Session) -> Table:
 
 
 def _count_or_text(value: Any, kind: type) -> Any:
-    """Make a number of a count such as likes. A long id stays text, since a spreadsheet would round it."""
+    """Convert a count, such as likes, to an int. A long id stays text, since a spreadsheet would round it."""
     return int(value) if kind is int and value and len(str(value)) <= SPREADSHEET_DIGITS else value
 
 
 def hits_table(session: Session, shown: Iterable[PageHit], searched: Rows) -> Table:
-    """Return the columns of `search --to csv` for the hits that the page shows. `searched` has a search's."""
+    """Return the rows of `search --to csv` for the hits that the page shows, reusing those in `searched`."""
     table: Table = [hits.COLUMNS]
     resolution_of = lru_cache(maxsize=1)(session.resolution)
     for thread, post, reason, confidence in shown:

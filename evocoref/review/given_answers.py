@@ -29,9 +29,6 @@ def answers_on(number: int, thread: Document, corrections: Corrections) -> list[
             text = texts[post]
             before = "…" * (start > CONTEXT) + text[max(start - CONTEXT, 0) : start]
             after = text[end : end + CONTEXT] + "…" * (end + CONTEXT < len(text))
-            found.append(
-                GivenAnswer(
-                    number, (post, start, end), before, text[start:end] or "∅", after, name, label.llm
-                )
-            )
+            word = text[start:end] or "∅"
+            found.append(GivenAnswer(number, (post, start, end), before, word, after, name, label.llm))
     return found

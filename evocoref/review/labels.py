@@ -68,7 +68,7 @@ class LabelsFile:
             return self._corrections
 
     def save(self, thread: Document, anaphor: Span, answer: Answer, replacing: Replacing = ...) -> Answer:
-        """Replace a person's answer on an anaphor, and return it.
+        """Set a person's answer on an anaphor, and return their earlier answer.
 
         Other lines stay as written: a language model's, and those about another text with the same ids.
         """
@@ -94,7 +94,7 @@ class LabelsFile:
         return {span for label in labels_on(thread, self.corrections()) for span in label.anaphors}
 
     def add_llm_answers(self, replies: Iterable[tuple[Document, Mapping[Span, list[Span]], str]]) -> int:
-        """Save some threads' answers, each with its model's name, and count them. None replaces another."""
+        """Save a language model's answers on the anaphors that have none yet, and return their count."""
         with self._lock:
             new = {}
             for thread, answers, llm in replies:

@@ -68,10 +68,8 @@ class ReviewServer:
     def _check_request(self) -> None:
         """Refuse another Host (DNS rebinding), another Origin (other sites' scripts) and a wrong token."""
         host, origin = request.headers.get("Host"), request.headers.get("Origin")
-        if host not in (f"{HOST}:{self.port}", f"localhost:{self.port}") or origin not in (
-            None,
-            f"http://{host}",
-        ):
+        our_hosts = f"{HOST}:{self.port}", f"localhost:{self.port}"
+        if host not in our_hosts or origin not in (None, f"http://{host}"):
             abort(403, "This page answers only its own address.")
         # No cookie: a browser would send it to every other port of this machine too.
         token = request.args.get("token", "") if request.path == "/" else request.headers.get("X-Token", "")
@@ -112,11 +110,8 @@ class ReviewServer:
 
     def answers(self) -> Response:
         self.session.apply_new_answers()
-        given = self.session.given_answers()
-        page = template("answers.html").render(
-            given=given, most=ANSWERS_SHOWN, file=self.session.labels.path.name
-        )
-        return jsonify(page)
+        given, file = self.session.given_answers(), self.session.labels.path.name
+        return jsonify(template("answers.html").render(given=given, most=ANSWERS_SHOWN, file=file))
 
     def models(self) -> Response:
         return jsonify(template("chosen_models.html").render(folders=self._models.folders()))
@@ -134,14 +129,14 @@ class ReviewServer:
         number = _number(body, "thread")
         try:
             [anaphor] = spans_in([body["anaphor"]])
-            names = [self._find(number, **body["selected"])] if "selected" in body else body["names"]
+            names = [self._selected_span(number, **body["selected"])] if "selected" in body else body["names"]
             answer = _answer_in(names)
             replacing = _answer_in(body["replacing"]) if "replacing" in body else ...
         except (KeyError, TypeError, ValueError, AttributeError):
             abort(400, "This answer is malformed.")
         return jsonify(earlier=self.session.answer(number, anaphor, answer, replacing), given=answer)
 
-    def _find(self, number: int, post: str, words: str, occurrence: int) -> Span:
+    def _selected_span(self, number: int, post: str, words: str, occurrence: int) -> Span:
         """Find selected words in a post. The page spells out control characters, so its offsets differ."""
         text = next((p.text for p in self.session.document(number).posts if p.id == post), "")
         found = list(re.finditer(r"\s+".join(map(re.escape, words.split())), text)) if words.strip() else []
@@ -155,9 +150,8 @@ class ReviewServer:
 
         def work() -> Any:
             try:
-                return retrain(
-                    session, Resolver(base) if session.export.settings.retrained else session.resolver
-                )
+                resolver = Resolver(base) if session.export.settings.retrained else session.resolver
+                return retrain(session, resolver)
             except EvocorefError as error:
                 return error  # it belongs in the reply, and not in the page's banner
 

@@ -241,12 +241,11 @@ class Store:
         return Entity(name, members=list(map(tuple, members)))
 
     def entities(self, words: str = "", count: int = -1) -> list[Record]:
-        """Return the first entities that have a word that begins with some letters, however spaced."""
+        """Return the first `count` entities with a word that starts with `words`. Spaces are ignored."""
         letters = "".join(term.text for term in text_terms(words))
         pattern = re.compile("(?:^| )" + " ?".join(map(re.escape, letters)))
-        ranks = [
-            rank for rank, text in self._rows("SELECT rank, words FROM entities") if pattern.search(text)
-        ]
+        spellings = self._rows("SELECT rank, words FROM entities")
+        ranks = [rank for rank, text in spellings if pattern.search(text)]
         query = (
             "SELECT record FROM entities WHERE rank IN (SELECT value FROM json_each(?)) ORDER BY rank LIMIT ?"
         )
