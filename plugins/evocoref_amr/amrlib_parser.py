@@ -54,9 +54,7 @@ class AmrlibParser:
             text: AMRS.path(xxhash.xxh3_128_hexdigest(ascii((self._key, text)).encode())) for text in texts
         }
         amrs = {text: amr for text in paths if isinstance(amr := AMRS.read(paths[text], json.load), str)}
-        pending = sorted(
-            (text for text in paths if text not in amrs), key=len
-        )  # so batches need less padding
+        pending = sorted((text for text in paths if text not in amrs), key=len)  # for less padding in a batch
         reported = monotonic()
         for start in range(0, len(pending), BATCH_SIZE):
             if monotonic() - reported > PROGRESS_SECONDS:
@@ -64,7 +62,7 @@ class AmrlibParser:
                 reported = monotonic()
             batch = pending[start : start + BATCH_SIZE]
             for text, amr in self._generate(batch).items():
-                AMRS.write(paths[text], partial(_encode, amr))
+                AMRS.write(paths[text], partial(_write_json, amr))
                 amrs[text] = amr
         return amrs
 
@@ -166,5 +164,5 @@ def _load_tokenizer(transformers: Any, folder: Path, task: dict[str, Any]) -> An
         return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
 
 
-def _encode(amr: str, file: IO[bytes]) -> None:
+def _write_json(amr: str, file: IO[bytes]) -> None:
     file.write(json.dumps(amr).encode())

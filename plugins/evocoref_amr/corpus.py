@@ -31,9 +31,10 @@ def read_graphs(paths: Sequence[Path], labelled: bool = False) -> list[Document]
         cause = "there are no chains here. Give UMR with :same-entity links, or MS-AMR XML"
         raise InputError(where, None, f"{cause}; unlabelled graphs are for `evocoref amr pretrain`")
     # A folder of MS-AMR holds its graphs again as PENMAN, where the lack of chains means nothing.
-    in_xml = {s.id for d in documents if d.source.removesuffix(".gz").endswith(".xml") for s in d.sentences}
+    xml_files = {d.source for d in documents if d.source.removesuffix(".gz").endswith(".xml")}
+    in_xml = {s.id for d in documents if d.source in xml_files for s in d.sentences}
     unlabelled = {d.source for d in documents if not d.chains and any(s.id in in_xml for s in d.sentences)}
-    unlabelled -= {d.source for d in documents if d.source.removesuffix(".gz").endswith(".xml")}
+    unlabelled -= xml_files
     for source in sorted(unlabelled):
         log.warning("%s is used only for the graphs that the XML names", source)
     return [document for document in documents if document.source not in unlabelled]

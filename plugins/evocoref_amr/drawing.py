@@ -38,9 +38,8 @@ def draw_sentence(document: Document, index: int, attributes: dict[Mention, dict
         return ""
     boxes, others = _tree(graph, attributes)
     width, height = _lay_out(boxes)
-    caption = _truncated(
-        " ".join([f"{index + 1}.", *(word.form for word in sentence.words)]), LONGEST_CAPTION
-    )
+    forms = [word.form for word in sentence.words]
+    caption = _truncated(" ".join([f"{index + 1}.", *forms]), LONGEST_CAPTION)
     width = max(width, len(caption) * LETTER + 2 * MARGIN)
     parts = [f'<text x="{MARGIN}" y="{0.8 * ROW:.0f}" fill="{GREY}">{escape(caption)}</text>']
     parts += [_edge(box, child) for box in boxes for child in box.children]
@@ -77,10 +76,9 @@ def _tree(
     for mention, markup in attributes.items():
         if mention.role:
             parent = boxes[mention.head]
-            parent.children.append(
-                _Box("implicit", "", markup, True, _truncated(mention.role), depth=parent.depth + 1)
-            )
-            boxes.append(parent.children[-1])
+            box = _Box("implicit", "", markup, True, _truncated(mention.role), depth=parent.depth + 1)
+            parent.children.append(box)
+            boxes.append(box)
     return boxes, [
         (boxes[s], boxes[t], _truncated(r)) for n, (s, r, t) in enumerate(graph.edges) if n not in used
     ]

@@ -8,6 +8,7 @@ from evocoref.document import Document
 from evocoref.errors import EvocorefError
 from evocoref.voting import heuristics_in
 from evocoref.voting.networks import GraphBuilder
+from evocoref_neural import votes
 
 if TYPE_CHECKING:
     from evocoref_amr.network.ensemble import GraphEnsemble
@@ -25,11 +26,7 @@ def open_network(folder: Path) -> "NetworkResolver":
 class GraphNetworks:
     """Implements the core's `Networks` for graphs: it opens those of `amr train` or of a hybrid run."""
 
-    @property
-    def vote_names(self) -> frozenset[str]:
-        from evocoref_neural import votes
-
-        return frozenset(heuristic.name for heuristic in heuristics_in(votes))
+    vote_names = frozenset(heuristic.name for heuristic in heuristics_in(votes))
 
     def load(self, folder: Path) -> "GraphEnsemble":
         from evocoref_amr.network.ensemble import GraphEnsemble

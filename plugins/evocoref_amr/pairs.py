@@ -13,16 +13,11 @@ from evocoref_amr.nodes import NodeProfile, node_profiles
 PAPER_FEATURES = ("speaker", "nodes_back")
 
 
-def _prefix3(profile: NodeProfile) -> str:
-    return profile.lemma[:3]
+def _same_prefix(a: Mentions, c: Candidates, length: int) -> NDArray:
+    def prefix(profile: NodeProfile) -> str:
+        return profile.lemma[:length]
 
-
-def _prefix4(profile: NodeProfile) -> str:
-    return profile.lemma[:4]
-
-
-def _prefix6(profile: NodeProfile) -> str:
-    return profile.lemma[:6]
+    return a.each(prefix) == c.each(prefix)
 
 
 def _last_letter(profile: NodeProfile) -> str:
@@ -42,7 +37,7 @@ def _percent_shared(first: NDArray, second: NDArray) -> NDArray:
 def pair_features(a: Mentions, c: Candidates) -> dict[str, Labels]:
     """Every feature has a fixed list of labels, in a fixed order: trained networks depend on both."""
     equal = a.lemma == c.lemma
-    stem = a.each(_prefix4) == c.each(_prefix4)
+    stem = _same_prefix(a, c, 4)
     agrees = a.number == c.number
     acronym = (np.bitwise_count(a.letters & c.initials) > 1) | (np.bitwise_count(c.letters & a.initials) > 1)
     within, around = a.modifiers.within(c.modifiers), c.modifiers.within(a.modifiers)
@@ -52,10 +47,10 @@ def pair_features(a: Mentions, c: Candidates) -> dict[str, Labels]:
             concept=equal & (a.concept == c.concept),
             lemma=equal,
             word=a.words.overlaps(c.words) & (a.kind == "name") & (c.kind == "name"),
-            long_prefix=a.each(_prefix6) == c.each(_prefix6),
+            long_prefix=_same_prefix(a, c, 6),
             prefix=stem,
             acronym=acronym,
-            short_prefix=a.each(_prefix3) == c.each(_prefix3),
+            short_prefix=_same_prefix(a, c, 3),
             type=a.concept == c.concept,
         ),
         "spelling": band(_percent_shared(a.trigrams, c.trigrams), 0, 20, 35, 50, 99),

@@ -4,8 +4,6 @@ from evocoref.voting import Candidates, Family, Labels, Mentions, band, by, case
 from evocoref_amr.nodes import NodeProfile
 from evocoref_amr.pairs import pair_features
 
-_PRONOUNS = ("first", "second", "pronoun", "zero")
-
 
 @shared
 def likeness(a: Mentions, c: Candidates) -> Labels:
@@ -105,9 +103,8 @@ def speaker(a: Mentions, c: Candidates) -> dict[str, Family]:
 def distance(a: Mentions, c: Candidates) -> dict[str, Family]:
     """How far back the candidate is, and how many like it are nearer."""
     rivals = _by_likeness(a, c, "nearer_equal", "nearer_alike", "nearer_subjects")
-    return {"kind": by(a.kind, pair_features(a, c)["sentences_back"]), **rivals} | _by_likeness(
-        a, c, "sentences_back", "nodes_back", "structure", "repeated"
-    )
+    place = _by_likeness(a, c, "sentences_back", "nodes_back", "structure", "repeated")
+    return {"kind": by(a.kind, pair_features(a, c)["sentences_back"]), **rivals, **place}
 
 
 @heuristic
@@ -144,7 +141,7 @@ def words(a: Mentions, c: Candidates) -> dict[str, Family]:
 @heuristic(hand={"kind": 0.3})
 def new(a: Mentions) -> dict[str, Family]:
     """The node refers to nothing earlier, by its kind, its place and its concept."""
-    pronoun = a.kind.isin(*_PRONOUNS)
+    pronoun = a.kind.isin("first", "second", "pronoun", "zero")
     return {
         "kind": by(a.kind, a.number),
         "role": by(a.role, when=~pronoun),

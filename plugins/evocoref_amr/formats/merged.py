@@ -124,8 +124,7 @@ class _Merger:
         self.written[variable] = [("/", concept if plain else _quoted(concept))]
         return variable, self.written[variable]
 
-    def is_new(self, *triple: str) -> bool:
-        source, role, target = triple
+    def is_new(self, source: str, role: str, target: str) -> bool:
         new = (source, role, target) not in self.seen
         self.seen.add((source, role, target))
         return new

@@ -70,10 +70,8 @@ def parse_graph(lines: Sequence[str], source: str, first_line: int) -> Graph:
         for role, target in branches:
             role = _split_alignment(role)[0][1:]
             if target is None:  # two roles with no space between them
-                raise fault(
-                    max(bare.find(f":{role}:"), 0),
-                    f"the role :{role} has no value: give it one, or remove it",
-                )
+                offset = max(bare.find(f":{role}:"), 0)
+                raise fault(offset, f"the role :{role} has no value: give it one, or remove it")
             value, aligned = (target[0], []) if isinstance(target, tuple) else _split_alignment(target)
             if value not in places:
                 attributes.append((role, value))

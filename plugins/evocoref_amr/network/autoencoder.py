@@ -48,10 +48,8 @@ def negative_edges(edges: Tensor, count: int) -> Tensor:
 
 def edge_loss(z: Tensor, edges: Tensor, negatives: Tensor) -> Tensor:
     """The first term of equation 14, negated: the mean cross-entropy of edges, plus that of non-edges."""
-    present, absent = (
-        functional.softplus(-edge_logits(z, edges)),
-        functional.softplus(edge_logits(z, negatives)),
-    )
+    present = functional.softplus(-edge_logits(z, edges))
+    absent = functional.softplus(edge_logits(z, negatives))
     return present.sum() / max(len(present), 1) + absent.sum() / max(len(absent), 1)
 
 

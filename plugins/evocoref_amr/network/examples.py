@@ -150,16 +150,11 @@ class GoldTensors(NamedTuple):
     @classmethod
     def of(cls, example: GraphExample) -> "GoldTensors":
         chain_of = {m: number for number, chain in enumerate(example.document.chains) for m in chain.mentions}
-        implicit = any(mention.role for mention in chain_of)
         types = []
-        for node, (profile, allowed) in enumerate(
-            zip(example.profiles, example.allowed_types(), strict=True)
-        ):
-            concept = profile.concept
+        for node, allowed in enumerate(example.allowed_types()):
+            concept = example.profiles[node].concept
             plain = "func" if is_functional(concept) else "ver" if is_predicate(concept) else "ent"
-            linked = (
-                t for t in IMPLICIT_ROLES if implicit and allowed[t] and example.mention(node, t) in chain_of
-            )
+            linked = (t for t in IMPLICIT_ROLES if allowed[t] and example.mention(node, t) in chain_of)
             types.append(next(linked, TYPES.index(plain)))
         chains = [chain_of.get(example.mention(node, type), -1) for node, type in enumerate(types)]
         return cls(torch.tensor(types), torch.tensor(chains))

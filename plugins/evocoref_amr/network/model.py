@@ -9,7 +9,6 @@ from evocoref_amr.network.encoders import ENCODERS
 from evocoref_amr.network.examples import GoldTensors, GraphExample, GraphTensors, NodeVocabulary
 from evocoref_amr.network.inputs import NodeInputs
 from evocoref_amr.network.scorer import GraphScorer, NodeScores, type_loss
-from evocoref_amr.pairs import feature_labels
 from evocoref_amr.settings import GraphDesign
 from evocoref_neural.encoder.word_states import word_states
 from evocoref_neural.ranking import antecedent_loss
@@ -26,7 +25,7 @@ class AmrCorefNetwork(nn.Module):
         self.inputs = NodeInputs(design, vocabulary, bert_width, dropout)
         encoder = ENCODERS[design.encoder](design.width, vocabulary.size("roles"), design.layers)
         self.autoencoder = VGAE(encoder, design.width, design.width, design.variational)
-        self.scorer = GraphScorer(design, feature_labels())
+        self.scorer = GraphScorer(design)
 
     @property
     def device(self) -> torch.device:
@@ -42,7 +41,7 @@ class AmrCorefNetwork(nn.Module):
         return graph._replace(states=torch.from_numpy(states[node_words]))
 
     def start_from(self, other: "AmrCorefNetwork") -> None:
-        """Copy the weights of a network whose vocabulary this one extends. New symbols keep theirs."""
+        """Copy the weights of a network whose vocabulary this one extends. Rows of new symbols stay."""
         theirs = other.state_dict()
         for name, ours in self.state_dict().items():
             ours[: len(theirs[name])] = theirs[name]

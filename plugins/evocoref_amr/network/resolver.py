@@ -8,6 +8,7 @@ import torch
 
 from evocoref.document import Document, Mention
 from evocoref.resolution import Decision, Detail, Link, Option, Resolution, Vote
+from evocoref.resolving.decoder import RUNNERS_UP
 from evocoref_amr.chains import with_links
 from evocoref_amr.network.examples import GraphExample, GraphTensors
 from evocoref_amr.network.model import AmrCorefNetwork
@@ -17,8 +18,6 @@ from evocoref_amr.rewriting import REWRITER
 from evocoref_neural.devices import one_thread
 from evocoref_neural.link_context import NO_ANTECEDENT_SCORE
 from evocoref_neural.ranking import IMPOSSIBLE
-
-RUNNERS_UP = 3
 
 
 class NetworkResolver:

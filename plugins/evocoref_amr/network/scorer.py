@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from evocoref_amr.network.examples import TYPES, GraphTensors
 from evocoref_amr.nodes import KINDS
-from evocoref_amr.pairs import PAPER_FEATURES
+from evocoref_amr.pairs import PAPER_FEATURES, feature_labels
 from evocoref_amr.settings import GraphDesign
 from evocoref_neural.ranking import IMPOSSIBLE, as_matrix, matrix_shape
 
@@ -36,7 +36,6 @@ class NodeScores(NamedTuple):
     mentions: Tensor  # (nodes, 2): as an anaphor, and as a candidate
     coarse: Tensor  # (nodes, candidates): mention scores and pair features
     candidates: Tensor  # (nodes, candidates): which node each column is
-    shortlist: Tensor  # the indices of the pairs that FFNNᵃⁿᵗ scored
     links: Tensor  # (nodes, candidates): equation 5 on the shortlist, IMPOSSIBLE elsewhere
 
 
@@ -46,8 +45,9 @@ class GraphScorer(nn.Module):
     columns: Tensor
     starts: Tensor
 
-    def __init__(self, design: GraphDesign, labels: dict[str, list[str]]) -> None:
+    def __init__(self, design: GraphDesign) -> None:
         super().__init__()
+        labels = feature_labels()
         width, hidden, self.shortlist = design.width, design.scorer_width, design.shortlist
         self.features = [name for name in labels if design.features or name in PAPER_FEATURES]
         *starts, self.codes = accumulate((len(labels[name]) for name in self.features), initial=0)
@@ -71,9 +71,9 @@ class GraphScorer(nn.Module):
         return table.flatten().index_select(0, codes.flatten()).view(codes.shape)
 
     def _codes(self, features: Tensor) -> Tensor:
-        return (
-            features if len(self.columns) == features.shape[1] else features[:, self.columns]
-        ) + self.starts
+        """Each pair's labels, numbered across all the features that this scorer reads."""
+        used = features if len(self.columns) == features.shape[1] else features[:, self.columns]
+        return used + self.starts
 
     def forward(self, z: Tensor, graph: GraphTensors) -> NodeScores:
         anaphors, antecedents, slots = graph.pairs
@@ -86,15 +86,14 @@ class GraphScorer(nn.Module):
         shortlist = self._shortlist(coarse.detach(), anaphors, slots)
         later, earlier = anaphors[shortlist], antecedents[shortlist]
         as_anaphor, as_candidate = self.ends(z).chunk(2, 1)
-        labels = z.new_zeros(len(later), self.codes).scatter_(
-            1, self._codes(graph.features[shortlist]).long(), 1
-        )
+        codes = self._codes(graph.features[shortlist]).long()
+        labels = z.new_zeros(len(later), self.codes).scatter_(1, codes, 1)
         hidden = self.pair(torch.cat([z.index_select(0, later) * z.index_select(0, earlier), labels], 1))
         hidden = hidden + as_anaphor.index_select(0, later) + as_candidate.index_select(0, earlier)
         fine = pair_scores.index_select(0, shortlist) + self.antecedent(hidden).squeeze(1)
         links = as_matrix(fine, later, slots[shortlist], shape, IMPOSSIBLE)
         candidates = as_matrix(antecedents, anaphors, slots, shape, 0)
-        return NodeScores(types, mentions, coarse, candidates, shortlist, links)
+        return NodeScores(types, mentions, coarse, candidates, links)
 
     def _shortlist(self, scores: Tensor, anaphors: Tensor, slots: Tensor) -> Tensor:
         """The indices of the pairs that are among their anaphor's best few."""
