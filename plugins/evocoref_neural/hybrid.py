@@ -35,10 +35,7 @@ class TextNetworks:
     """Implements the core's `Networks` for text: it opens any stored network, or trains one of `design`."""
 
     design: LinkingDesign
-
-    @property
-    def vote_names(self) -> frozenset[str]:
-        return frozenset(heuristic.name for heuristic in heuristics_in(votes, text_votes))
+    vote_names = frozenset(heuristic.name for heuristic in heuristics_in(votes, text_votes))
 
     def load(self, folder: Path) -> TextNetwork:
         with read_arrays(folder / NETWORK_FILE, max(FORMATS)) as (arrays, header):

@@ -10,11 +10,11 @@ from evocoref.storage.cache import Cache
 STATES = Cache("states", ".npz", 8 * 10**9, "bytes", sharded=True)  # fits the data of either shipped hybrid
 
 
-def read(digest: str, *expected: tuple[type, int]) -> list[NDArray] | None:
-    """Return the stored tables, or None unless each has the dtype and the number of rows in `expected`."""
+def _read(digest: str, expected: Sequence[tuple[type, int]]) -> Sequence[NDArray]:
+    """Return the stored tables, or none unless each has the dtype and the number of rows in `expected`."""
     tables = STATES.read(STATES.path(digest), lambda file: list(np.load(file, allow_pickle=False).values()))
     shapes = [(table.dtype, table.ndim == 2 and len(table)) for table in tables or ()]
-    return tables if shapes == list(expected) else None
+    return tables if tables and shapes == list(expected) else ()
 
 
 def write(digest: str, *tables: NDArray) -> None:
@@ -27,9 +27,7 @@ def read_or_compute(
     compute: Callable[[list[int]], Iterable[Sequence[NDArray]]],
 ) -> list[Sequence[NDArray]]:
     """The tables of each digest. Absent ones are made by `compute`, given their numbers, and stored."""
-    found: list[Sequence[NDArray]] = [
-        read(digest, *shapes) or () for digest, shapes in zip(digests, expected, strict=True)
-    ]
+    found = [_read(digest, shapes) for digest, shapes in zip(digests, expected, strict=True)]
     missing = [number for number, tables in enumerate(found) if not tables]
     for number, tables in zip(missing, compute(missing), strict=True):
         found[number] = tables

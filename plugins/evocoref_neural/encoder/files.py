@@ -14,15 +14,14 @@ log = logging.getLogger("evocoref")
 
 def encoder_folder(name: str, revision: str | None) -> Path:
     """The folder that holds FILES. `name` is such a folder, or a model on the hub."""
-
     if Path(name).is_dir():
         if missing := _missing(Path(name)):
             raise EvocorefError(f"the encoder's folder {name} lacks {', '.join(missing)}")
         return Path(name)
-    by_hand = user_file("encoders", name.rpartition("/")[2])
-    if not _missing(by_hand):
-        return by_hand
-    return _in_hub_cache(name, revision) or _fetch(name, revision, by_hand)
+    offline_copy = user_file("encoders", name.rpartition("/")[2])
+    if not _missing(offline_copy):
+        return offline_copy
+    return _in_hub_cache(name, revision) or _fetch(name, revision, offline_copy)
 
 
 def _missing(folder: Path) -> list[str]:
@@ -39,14 +38,14 @@ def _in_hub_cache(name: str, revision: str | None) -> Path | None:
     return Path(found).parent if isinstance(found, str) and not _missing(Path(found).parent) else None
 
 
-def _fetch(name: str, revision: str | None, by_hand: Path) -> Path:
+def _fetch(name: str, revision: str | None, offline_copy: Path) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     version = f" at revision {revision}" if revision else ""
     advice = (
         "To go on without it, and less accurately, add --model plain.\n"
         f"To work offline with it, take {', '.join(FILES)} from the Hugging Face model {name}{version}, "
-        f"and copy them into {by_hand}"
+        f"and copy them into {offline_copy}"
     )
     with downloading(f"the encoder {name}", advice):
         sizes = [get_hf_file_metadata(hf_hub_url(name, file, revision=revision)).size for file in FILES]

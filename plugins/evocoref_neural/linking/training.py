@@ -69,9 +69,8 @@ def train_linking_network(
     states = np.concatenate([output.states[::5] for _, output in sample]).astype(np.float32)
     groups = {"standard": {"centre": states.mean(0), "spread": np.maximum(states.std(0), 1e-2)}}
     # Rounded now, so that the scorers learn with the values that will be stored.
-    standardiser = Standardiser(
-        *(a.astype(np.float16).astype(np.float32) for a in groups["standard"].values())
-    )
+    rounded = (a.astype(np.float16).astype(np.float32) for a in groups["standard"].values())
+    standardiser = Standardiser(*rounded)
     with seeded(seed, choose_device()):
         graph_encoder = new_graph_encoder(design, states.shape[1]) if design.latent else None
         if graph_encoder:
@@ -81,9 +80,8 @@ def train_linking_network(
         folds = assign_folds(parses, design.folds, rng)
         for fold in range(design.folds):
             log.info("Training scorer %d of %d", fold + 1, design.folds)
-            groups[str(fold)] = _train_scorer(
-                [parses[text] for text in training_set(folds, fold)], design, rng
-            )
+            examples = [parses[text] for text in training_set(folds, fold)]
+            groups[str(fold)] = _train_scorer(examples, design, rng)
     arrays = {key: array.astype(np.float16) for key, array in grouped_arrays(groups).items()}
     return LinkingNetwork(
         arrays, {"format_version": FORMAT_VERSION, "design": asdict(design), "folds": folds}

@@ -9,7 +9,7 @@ from evocoref.linguistics import TextProfile
 from evocoref.linguistics.text_profile import TYPES
 from evocoref.voting import Candidates, Labels, Mentions, agreement, band, cases
 from evocoref.voting.ballots import offsets_of
-from evocoref.voting.universal.pairs import bond, match, same_head
+from evocoref.voting.universal.pairs import bond, match, names_participant, same_head
 
 TRAIT_BUCKETS = 2048  # a mention's attributes are hashed into this many embeddings
 PAIR_LABELS = 160  # room for the labels of all of `pair_features`
@@ -29,9 +29,8 @@ def bucket(trait: object) -> int:
     return zlib.crc32(ascii(trait).encode()) % TRAIT_BUCKETS
 
 
-def traits(profile: TextProfile) -> list[int]:
+def traits(p: TextProfile) -> list[int]:
     """The embedding indices of a mention's categorical attributes."""
-    p = profile
     attributes = (
         p.type,
         (p.broad, p.function),
@@ -96,7 +95,7 @@ def pair_features(a: Mentions, c: Candidates) -> NDArray:
             group=a.group == c.group,
             alias=a.names.within(c.names) | c.names.within(a.names),
             initials=a.initials.known & (a.initials == c.initials),
-            author=a.referent_names.overlaps(c.names) | c.referent_names.overlaps(a.names),
+            author=names_participant(a, c),
             known_as=a.own_words.overlaps(c.group_words),
             in_theirs=a.own_words.overlaps(c.modifiers),
             in_ours=c.own_words.overlaps(a.modifiers),
