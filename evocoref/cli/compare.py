@@ -12,7 +12,7 @@ from evocoref.cli.flags import with_flag_groups
 from evocoref.cli.resolving import Add, ParserName, Partial, Reading, Reparse, ResolvingJobs
 from evocoref.cli.score import METRIC_TITLES
 from evocoref.errors import EvocorefError, InputError
-from evocoref.runtime.terminal import printable
+from evocoref.runtime.terminal import counted, printable
 
 if TYPE_CHECKING:
     from evocoref.scoring.comparison import Difference, LinkChange
@@ -66,7 +66,7 @@ def compare(
     _print_scores(found, first, second, len(documents))
     for outcome, title in _OUTCOME_TITLES.items():
         links = [change for change in changed if change["outcome"] == outcome]
-        out.print(f"\n{len(links):,} links {title}", style="bold")
+        out.print(f"\n{counted(len(links), 'link')} {title}", style="bold")
         for change in links[:show]:
             old, new = (f'"{text}"' if text else "nothing" for text in (change["first"], change["second"]))
             context = " ".join(change["context"].split())
@@ -97,6 +97,8 @@ def _print_scores(found: "dict[str, Difference]", first: str, second: str, docum
             title, f"{score.first:.2f}", f"{score.second:.2f}", f"{score.second - score.first:+.2f}", interval
         )
     out.print(table)
+    if documents == 1:
+        return
     out.print(
         f"The interval is a paired bootstrap over {documents:,} documents. "
         "If it includes 0, the difference may be chance."

@@ -80,7 +80,11 @@ class Session:
                 raise
 
         with self._lock:
-            return Future() if self._closed else self._worker.submit(reported)
+            if not self._closed:
+                return self._worker.submit(reported)
+        refused: Future = Future()
+        refused.set_exception(EvocorefError("the model was changed meanwhile. Try again"))
+        return refused
 
     def status(self) -> Record:
         fault = self._fault or self._read.get("fault", "")
