@@ -284,9 +284,7 @@ def same_core(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return pairs.match(anaphor, candidate).isin("whole", "core")
 
 
-@fact(
-    "the anaphor adds a modifier that the candidate lacks", "the anaphor adds no modifier to the candidate's"
-)
+@fact("the anaphor adds a modifier that the candidate lacks", "the anaphor has no new modifier")
 def new_modifier(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return anaphor.modifiers.known & ~anaphor.modifiers.within(candidate.modifiers)
 

@@ -12,7 +12,7 @@ _VERBS = (" is ", " are ", " has ")
 _SUBJECT = re.compile(r"the (?:anaphor|candidate) (?=is |has |does )")
 _LIST_OPENERS = ("of", "with", "in", "by")  # a list may share its words up to one of these
 _ANAPHOR, _CANDIDATE = "the anaphor", "the candidate"
-_NOUN_PHRASE = re.compile(r"that is ((?:an?|the) .*)")
+_NOUN_PHRASE = re.compile(r"that is ((?:an?|the) (?!.*(?:,| or) (?:elsewhere )?in the ).*)")
 _SIMPLE_NOUN = re.compile(r"an? ((?:(?! or an? ).)*)")
 _ADJECTIVE = re.compile(r"that is (not (?!in))?([\w-]+)")  # but not "non-inanimate"
 _PLACE = re.compile(r"that is ((?:in|inside|at|more|further|modified) .*)")
@@ -94,6 +94,7 @@ def linking(conditions: Sequence[tuple[Condition, Feature]]) -> str:
         pair, condition_text = f"to {candidate}", re.sub("^they ", "the two ", condition_text)
     else:
         pair = "two mentions" if rest else "by default"
+    pair = re.sub(', (as in ".*?")', r" (\1)", pair)
     return f"linking {pair}{' if ' * bool(rest)}{condition_text}".replace(_CANDIDATE, "the antecedent")
 
 
@@ -105,7 +106,7 @@ def words_added(condition: Condition, feature: Feature) -> int:
 def _relative_clause(text: str, mention: str) -> str:
     """Turn a statement about one mention into "that ..." or "whose ...". Empty if that cannot be done."""
     # The candidate comes later in the sentence, so a clause on the anaphor cannot refer to it.
-    if text.count(mention) != 1 or (mention == _ANAPHOR and _CANDIDATE in text):
+    if text.count(mention) != 1 or (mention == _ANAPHOR and _CANDIDATE in text) or "they " in text:
         return ""
     if found := re.fullmatch(rf"{mention}('s)? (.*)", text):
         return f"{'whose' if found[1] else 'that'} {found[2]}"
