@@ -30,7 +30,7 @@ from evocoref_neural.naming.network import NamingNetwork
 from evocoref_neural.unweighed import write_record
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
-RULES: dict[str, Any] = {"fitness": "balanced", "rules": 250, "chain_rules": 50, "sample": 150_000}
+RULES: dict[str, Any] = {"fitness": "balanced", "rules": 300, "chain_rules": 50, "sample": 200_000}
 # Partial labels never judge a link to a verb, so rules learned on AnCora make too many of them in replies.
 RULES_OF: dict[str, dict[str, Any]] = {"es": {"events": False}}
 

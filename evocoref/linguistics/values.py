@@ -189,7 +189,7 @@ STRAY_SUBJECTS = {
     "bare after": "the verb of {} is just before an agreeing bare noun",
 }
 SETTINGS = {
-    "text": "{} is in a single text",
+    "text": "{} is in a text without replies",
     "dialogue": "{} is in a linear dialogue",
     "thread": "{} is in a branching or @-tagged thread",
 }

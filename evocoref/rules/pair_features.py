@@ -111,12 +111,12 @@ def match(anaphor: Mentions, candidate: Candidates) -> Labels:
     "the syntax between them",
     none=("they are in unconnected clauses", "they are in the same or connected clauses"),
     tied="the candidate is syntactically equated with the anaphor",
-    governs="the candidate is the word that governs the anaphor",
+    governs="the candidate is the anaphor's governing word",
     nested="the candidate is a phrase around the anaphor",
     fellow="the candidate is a co-argument",
-    clause="the candidate is elsewhere in the anaphor's clause",
-    outer="the candidate is in the next clause up",
-    inner="the candidate is in the next clause down",
+    clause="the candidate is another phrase of the same clause",
+    outer="the candidate is a phrase one clause up",
+    inner="the candidate is a phrase one clause down",
 )
 def bond(anaphor: Mentions, candidate: Candidates) -> Labels:
     return pairs.bond(anaphor, candidate)
@@ -128,8 +128,8 @@ def agree(anaphor: Mentions, candidate: Candidates) -> NDArray:
 
 
 @fact(
-    "they are identified by name, apposition or speaker",
-    "they are not identified by name, apposition or speaker",
+    "a name, an apposition or a speaker shows them to be one",
+    "no name, apposition or speaker shows them to be one",
 )
 def grouped(anaphor: Mentions, candidate: Candidates) -> NDArray:
     return anaphor.group == candidate.group

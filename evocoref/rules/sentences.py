@@ -12,7 +12,7 @@ _VERBS = (" is ", " are ", " has ")
 _SUBJECT = re.compile(r"the (?:anaphor|candidate) (?=is |has |does )")
 _LIST_OPENERS = ("of", "with", "in", "by")  # a list may share its words up to one of these
 _ANAPHOR, _CANDIDATE = "the anaphor", "the candidate"
-_NOUN_PHRASE = re.compile(r"that is ((?:an?|the) (?!.*(?:,| or) (?:elsewhere )?in the ).*)")
+_NOUN_PHRASE = re.compile(r"that is ((?:an?|the) .*)")
 _SIMPLE_NOUN = re.compile(r"an? ((?:(?! or an? ).)*)")
 _ADJECTIVE = re.compile(r"that is (not (?!in))?([\w-]+)")  # but not "non-inanimate"
 _PLACE = re.compile(r"that is ((?:in|inside|at|more|further|modified) .*)")
@@ -36,6 +36,12 @@ _COUNTS: dict[str, tuple[str, ...]] = {
         "the head word of {} occurred # [time|times] before",
         "the head word of {} is new",
         "the head word of {} occurred before",
+    ),
+    "posts_naming": ("{} is named in # [post|posts]",),
+    "place_in_post": (
+        "{} follows # [mention|mentions] in its post",
+        "{} is its post's first mention",
+        "{} is not its post's first mention",
     ),
     "lemma_count": ("the head word of {} occurs # [time|times] in all",),
     "chain.size": ("the candidate's chain has # [mention|mentions]",),
@@ -120,8 +126,9 @@ def _noun_phrase(clauses: Sequence[tuple[str, bool]], default: str) -> str:
         return ""
     noun, rest = f"an {default}", [text for text, _ in clauses]
     for text, is_list in clauses:
-        # After "a name or a pronoun", a further clause would seem to cover only the pronoun.
-        if (found := _NOUN_PHRASE.fullmatch(text)) and not (is_list and len(clauses) > 1):
+        # After "a name or a pronoun", or "a clitic that doubles a name", a clause covers the last noun.
+        ends_in_other_noun = is_list or text.count("that ") > 1
+        if (found := _NOUN_PHRASE.fullmatch(text)) and not (ends_in_other_noun and len(clauses) > 1):
             noun = found[1]
             rest.remove(text)
             break
@@ -236,4 +243,6 @@ def _bounds(condition: Condition) -> str:
         return f"at most {most}" if most else "0"
     if most is None:
         return f"more than {least - 1}" if condition.is_above_round else f"at least {least}"
+    if condition.is_above_round:
+        return f"over {least - 1} and up to {most}"
     return f"{least}" if least == most else f"from {least} to {most}"

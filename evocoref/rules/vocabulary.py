@@ -8,10 +8,10 @@ from evocoref.rules.feature import BLANK, NO, YES, Feature
 # A grammar book would not name these, or another feature says the same more plainly.
 _TECHNICAL_ATTRIBUTES = """lemma adjectives inner_names numbers owner complement before after entity_type
     listed role pronoun_subject depth position predicate_shape verb_form tense clause_opener word_before
-    word_after last_subject place_in_post posts_naming dialogue group_seen group_size group_gender
+    word_after last_subject dialogue group_seen group_size group_gender
     group_category""".split()
 _TECHNICAL = frozenset(
-    """candidate.setting pair.entity_type pair.type pair.tense pair.known_as pair.named_beside
+    """candidate.setting pair.entity_type pair.type pair.named_beside
     pair.similarity pair.suits_predicate pair.any_grouped pair.any_agreeing chain.followers chain.support
     chain.reach""".split()
 ).union(f"{side}.{name}" for side in ("anaphor", "candidate") for name in _TECHNICAL_ATTRIBUTES)

@@ -1,7 +1,9 @@
 """Rules as text: spelling them, loading a file of them, and what a slip is told."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 import pytest
 from hypothesis import given
@@ -12,7 +14,7 @@ from evocoref import registry
 from evocoref.model import Model
 from evocoref.rules.condition import Condition, parse, spell
 from evocoref.rules.rule import Rule, rule_heuristics
-from evocoref.rules.sentences import linking
+from evocoref.rules.sentences import linking, sentence
 from evocoref.rules.vocabulary import is_plain, is_searched
 
 INTERNAL = re.compile(
@@ -104,6 +106,24 @@ def test_each_condition_that_a_search_may_use_reads_plainly_and_unlike_its_denia
         links = [linking([(condition, feature)]) for condition in conditions]
         assert all(stated != denied for stated, denied in zip(links[::2], links[1::2], strict=True))
         assert [link for link in links if INTERNAL.search(link)] == []
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+def test_the_shipped_rules_are_short_and_plain_with_round_numbers_and_sensible_signs(lang):
+    model = Model.load(f"{lang}-rules")
+    lines = model.path.with_name("rules.txt").read_text("utf-8").splitlines()
+    sentences = {line.partition(":")[0]: above for above, line in pairwise(lines) if line.startswith("rule_")}
+    links = {heuristic.name: heuristic.description for heuristic in model.vote_set().heuristics}
+    assert sentences == {name: f"# {sentence(weight, links[name])}" for name, weight in model.weights.items()}
+    lengths = [len(text.split()) - 1 for text in sentences.values()]
+    assert max(lengths) <= 40 and median(lengths) <= 20
+    assert [text for text in sentences.values() if INTERNAL.search(text[2:])] == []
+    numbers = {number for text in sentences.values() for number in re.findall(r" (\d+) ", text)}
+    assert numbers <= {"1", "2", "3", "4", "5", "10", "20", "50"}
+    clash = re.compile(r"pair.(number|gender|person|animacy) is (differ|not same)|pair.agree is no")
+    assert all(
+        model.weights[name] < 0 for name, rule in model.rules.items() if clash.search(spell(rule.conditions))
+    )
 
 
 @pytest.mark.parametrize(
