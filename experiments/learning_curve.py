@@ -15,11 +15,13 @@ import torch
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from real_corpora import print_table
-from train_network import examples_in, module_in
+from train_network import examples_in
 
 from evocoref_neural.devices import choose_device
 from evocoref_neural.naming.design import NamingSchedule, shipped_design
 from evocoref_neural.naming.examples import read_examples
+from evocoref_neural.naming.module import NamingModule
+from evocoref_neural.naming.network import NamingNetwork
 from evocoref_neural.naming.running import evaluate, prepared_parts
 from evocoref_neural.naming.training import train_naming_network
 
@@ -39,7 +41,7 @@ def points(folder: Path, lang: str) -> Iterator[tuple[int, float, float]]:
             train_naming_network(
                 design, schedule, some, {"topics": dev["topics"]}, Path(out), choose_device()
             )
-            module = module_in(Path(out))
+            module = NamingModule.from_network(NamingNetwork.read(Path(out)), choose_device())
         topics, unseen = (
             evaluate(module, prepared_parts(module, dev[name]))["names"] for name in ("topics", "unseen")
         )
