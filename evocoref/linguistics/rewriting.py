@@ -89,7 +89,8 @@ class Rewriter:
 
     def _is_insult(self, name: Name) -> bool:
         forms = (fold(form) for form in (name.head.form, name.head.lemma))
-        return name.rank > Rank.NAME and any(form in self.insults for form in forms)
+        is_common = name.rank > Rank.NAME or name.words[0].feats.get("PronType") == "Dem"  # "este HDP"
+        return is_common and any(form in self.insults for form in forms)
 
     def _without_pejoratives(self, name: Name, text: str) -> str:
         """Cut "the stupid referee" down to "the referee", since other authors may not share the opinion."""
@@ -131,7 +132,7 @@ class Rewriter:
     def _second_mention(self, document: Document, chain: Chain) -> Name | None:
         """A chain's name in its best wording: "this girl" and not "girl", if the chain has both."""
         name = self.best_name(document, chain)
-        if name and name.rank == Rank.DESCRIPTION and all(w.entity.endswith("person") for w in name.words):
+        if name and name.rank == Rank.DESCRIPTION and all(map(_is_part_of_person, name.words)):
             name = replace(name, rank=Rank.NAME)  # a surname in lower case was taken for a noun
         is_bare = name and name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ", "VERB")
         # "Women" are not "the women" of another sentence.
@@ -154,7 +155,7 @@ class Rewriter:
             opens = (i for i in range(head + 1, last + 1) if _opens_phrase(words, i, self.genitive))
             last = next(opens, last + 1) - 1
         elif name.head.form[0].isupper():
-            while last > head and not (words[last].form[0].isupper() or words[last].form[0].isdigit()):
+            while last > head and not (words[last].form[0].isupper() or _numbers_name(words, last)):
                 last -= 1  # "Vidal che", "Cirillo of #Hamilton"
         while last > head and words[last].upos in ("ADP", "DET", "PUNCT", "CCONJ"):
             last -= 1
@@ -294,6 +295,15 @@ def _ancestors(post: Post, posts: dict[str, Post]) -> list[Post]:
     while post.parent in posts and len(found) < _MOST_ANCESTORS:
         found.append(post := posts[post.parent])
     return found
+
+
+def _is_part_of_person(word: Word) -> bool:
+    return word.entity.endswith("person") and word.upos not in ("DET", "PRON")
+
+
+def _numbers_name(words: list[Word], index: int) -> bool:
+    """Whether a word is a number of the name before it, as in "Apollo 11", and counts no later noun."""
+    return words[index].form[0].isdigit() and words[index].head < index
 
 
 def _opens_phrase(words: list[Word], index: int, genitive: str) -> bool:

@@ -115,6 +115,12 @@ SPANISH = [
     ("[Yo]{1} llegué.", "[]{1}Estaba cansada.", STAYS),
     ("Pidió [el libro]{1}.", "Ayer se [lo]{1} presté.", STAYS),
     ("[El gobierno]{1} habló.", "[]{1}Dijeron que no.", STAYS),
+    ("[Marta]{1} se fue.", "Ya no [la]{1} vimos más.", "Ya no vimos más a Marta."),
+    ("[Marta]{1} vino.", "[Le]{1} expliqué también que llovía.", "Expliqué también a Marta que llovía."),
+    ("Detuvieron a [Pedro]{1}.", "Ayer [le]{1} pillaron en casa.", STAYS),
+    ("Llegaron [los libros]{1}.", "Aquí [los]{1} compran y venden.", STAYS),
+    ("Votaron [Ana y Luis]{1}.", "Hablé con todos [ellos]{1}.", STAYS),
+    ("Habló [Pedro]{1}.", "Ya sabes la clase de jefe que []{1}es.", STAYS),
 ]
 
 
@@ -149,6 +155,14 @@ def test_a_bare_plural_replaces_they_only_near_a_post_that_names_it(given):
     texts = "[Farmers]{1} are angry.", "[They]{1} want rain.", "[They]{1} never listen."
     posts = (Post(str(n), text, str(n - 1)) for n, text in enumerate(texts, 1))
     assert given("en", *posts).resolved_posts[1:] == ["Farmers want rain.", "They never listen."]
+
+
+def test_a_spanish_reply_restores_plural_things_but_not_a_group_of_people(given):
+    opening = Post("1", "Pedí [los contenedores]{2} a [los vecinos]{1}.")
+    reply = Post("2", "Aquí siempre []{1}cobran tarde. []{2}Son muy feos.", "1")
+    assert given("es", opening, reply).resolved_posts[1] == (
+        "Aquí siempre cobran tarde. Los contenedores son muy feos."
+    )
 
 
 def test_my_means_nothing_in_another_authors_post(given):

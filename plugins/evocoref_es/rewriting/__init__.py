@@ -10,7 +10,15 @@ from evocoref.linguistics.tree import fold
 from evocoref_es.grammar import GRAMMAR
 from evocoref_es.parsing.pronouns import CLITICS
 from evocoref_es.rewriting.articles import definite_article, gender_of
-from evocoref_es.rewriting.clitics import after_preposition, agrees, revise_clitics, verb_group_end
+from evocoref_es.rewriting.clitics import (
+    ACCUSATIVES,
+    LIKING,
+    after_preposition,
+    agrees,
+    revise_clitics,
+    verb_group_end,
+)
+from evocoref_es.rewriting.personal_a import takes_personal_a
 
 LONGEST_OWNER = 4  # words; after "de", a longer one is hard to read
 PRONOUNS = {"él": "Masc", "el": "Masc", "ella": "Fem", "ellos": "Masc", "ellas": "Fem"}
@@ -30,8 +38,6 @@ FRONTED = frozenset(
 )
 # Verbs that take no object, so that a noun phrase straight after one is its subject.
 PRESENTATIONAL = frozenset("existir llegar venir salir aparecer quedar faltar sobrar ocurrir estar".split())
-# Verbs whose subject follows them, and is seldom dropped: "que te guste".
-LIKING = frozenset("gustar encantar importar molestar interesar doler convenir".split())
 # Verbs that replies use as commands: "mira", "deja de mentir".
 COMMANDING = frozenset(
     """mirar dejar oír leer buscar pensar aprender estudiar revisar recordar imaginar preguntar escuchar andar
@@ -179,11 +185,15 @@ def _is_topical(draft: Draft, mention: Mention, referent: Referent) -> bool:
     place = bisect_left(mentions, mention.order, key=lambda other: other.order)
     if place and draft.document.post_of(mentions[place - 1]) is draft.post:
         return True
-    return (
-        not draft.ancestors
-        or draft.ancestors[0].id in referent.posts
-        or draft.lower(mention.head) in PRONOUNS
-    )
+    form, name = "" if mention.zero else draft.lower(mention.head), referent.name
+    if not draft.ancestors or form in PRONOUNS:
+        return True
+    is_group = name.plural and name.rank == Rank.DESCRIPTION and takes_personal_a(referent, verb="")
+    if is_group and form not in ACCUSATIVES:
+        # A reply's "pagan" is often impersonal, unless it carries on a subject of the parent.
+        is_subject = name.head.deprel.startswith("nsubj")
+        return is_subject and draft.document.post_of(name.mention) is draft.ancestors[0]
+    return draft.ancestors[0].id in referent.posts
 
 
 def _addresses_formally(draft: Draft) -> bool:
@@ -266,6 +276,8 @@ def _replace_pronoun(draft: Draft, index: int, referent: Referent) -> None:
         return
     if form == "el" and draft.upos(index) != "PRON":
         return
+    if draft.lower(index - 1) in ("todos", "todas") and referent.name.words[0].upos != "DET":
+        return  # "todos los vecinos", but not "todos Ana y Luis"
     if agrees(referent.name, PRONOUNS[form], form.endswith("s")):
         _replace_contracting(draft, index, referent.text)
 
@@ -328,6 +340,9 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
         return False  # "como" puts the subject first if it means "since", and last if it means "how"
     if draft.lower(start - 1) == "que" and _opens_relative(draft, start - 1, mention.head):
         return False  # the relative pronoun may be the subject, or else that follows the verb
+    is_copula = draft.words[verb].lemma in ("ser", "parecer") and draft.lower(verb - 1) not in CLITICS
+    if is_copula and draft.upos(verb + 1) in ("", "PUNCT") and not _is_inverted(draft, start):
+        return False  # "que así sea", "la clase de jefe que es"
     if _is_inverted(draft, start):
         end = verb_group_end(draft, verb)
         draft.insert_after(end + (draft.lower(end + 1) in ("cuenta", "falta", "caso")), referent.text)

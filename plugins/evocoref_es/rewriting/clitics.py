@@ -24,6 +24,12 @@ GIVING = frozenset(
     "vender devolver mostrar enseñar escribir pagar comunicar agradecer responder contestar "
     "prometer exigir recomendar".split()
 )
+# Verbs whose subject follows them, and is seldom dropped: "que te guste".
+LIKING = frozenset("gustar encantar importar molestar interesar doler convenir".split())
+# With other verbs, "le" may be an owner, a direct object or part of an idiom, and a name reads badly.
+WITH_DATIVE = GIVING | LIKING | frozenset("decir hablar creer desear parecer faltar sobrar quitar".split())
+# Adverbs that stay next to their verb: "no vimos más a Eva".
+CLOSE_ADVERBS = frozenset("más mas mucho poco bastante demasiado tanto bien mal también tampoco".split())
 # Verbs whose "se" before "lo" is reflexive, and does not stand for "le".
 PRONOMINAL = frozenset(
     "comer beber tomar llevar merecer ganar perder creer saber imaginar gastar saltar".split()
@@ -95,20 +101,21 @@ def revise_clitics(draft: Draft, referents: dict[int, Referent]) -> None:
         direct = (
             None if _is_followed_by_phrase(draft, end) else _direct_object(draft, cluster, replaceable, main)
         )
-        indirect = _indirect_object(draft, cluster, replaceable)
         lemma = draft.words[main].lemma.split(" ")[0]
+        takes_dative = lemma in WITH_DATIVE or direct is not None or _has_bare_object(draft, end)
+        indirect = _indirect_object(draft, cluster, replaceable) if takes_dative else None
         forms = [draft.lower(i) for i in cluster]
         if direct is not None and indirect is None and "se" in forms and lemma not in PRONOMINAL:
             continue  # this "se" may be "le", "les" or a reflexive
         if direct is None and "se" in forms:
             continue  # "se le cayó el vaso" has no good place for a name
-        dropped = []
+        dropped, place = [], end + _has_close_adverb(draft, end)
         if direct is not None:
             text, personal = replaceable[direct].text, takes_personal_a(replaceable[direct], lemma)
-            draft.insert_after(end, after_preposition("a", text) if personal else text)
+            draft.insert_after(place, after_preposition("a", text) if personal else text)
             dropped.append(direct)
         if indirect is not None:
-            place = end if direct is not None else _short_object_end(draft, end)
+            place = place if direct is not None else _short_object_end(draft, place)
             draft.insert_after(place, after_preposition("a", replaceable[indirect].text))
             if draft.lower(indirect) == "se" or (lemma in GIVING and len(cluster) == 1):
                 dropped.append(indirect)
@@ -121,7 +128,21 @@ def _is_followed_closely(draft: Draft, end: int) -> bool:
     """Whether an object cannot go after a verb: "lo tengo apuntado", "no lo defiende ni su mujer"."""
     if draft.upos(end + 1) == "VERB" and draft.words[end + 1].feats.get("VerbForm") in ("Part", "Inf"):
         return True
+    if draft.lower(end + 1) == "y" and draft.upos(end + 2) == "VERB" and draft.upos(end + 3) in ("", "PUNCT"):
+        return True  # "los compran y venden" has one object for both verbs
     return draft.upos(end + 1) == "ADJ" or draft.lower(end + 1) in ("ni", "o")
+
+
+def _has_close_adverb(draft: Draft, end: int) -> bool:
+    """Whether a short adverb follows a verb and modifies nothing else, as "más" does in "más rápido"."""
+    is_last = draft.upos(end + 2) in ("", "PUNCT", "SYM", "CCONJ")
+    before_clause = draft.lower(end + 1) in ("también", "tampoco") and draft.lower(end + 2) == "que"
+    return draft.lower(end + 1) in CLOSE_ADVERBS and (is_last or before_clause)
+
+
+def _has_bare_object(draft: Draft, verb: int) -> bool:
+    """Whether a bare noun follows a verb. The two are often an idiom: "le hace caso", "le tira tierra"."""
+    return draft.upos(verb + 1) == "NOUN" and draft.lower(verb + 2) not in ("de", "que")
 
 
 def _is_followed_by_phrase(draft: Draft, end: int) -> bool:
@@ -211,9 +232,7 @@ def _short_object_end(draft: Draft, verb: int) -> int:
     while draft.upos(end + 1) in ("DET", "NUM", "NOUN", "ADJ") and end - verb < 4:
         end += 1
     closed = draft.upos(end + 1) in ("", "SYM") or draft.lower(end + 1) in (".", "!", "?", ";", ",")
-    # A verb and its bare noun are often an idiom: "le hace caso", "le tira tierra".
-    is_idiom = end == verb + 1 and draft.upos(end) == "NOUN" and draft.lower(end + 1) not in ("de", "que")
-    return end if closed or is_idiom else verb
+    return end if closed or (end == verb + 1 and _has_bare_object(draft, verb)) else verb
 
 
 def _drop(draft: Draft, cluster: list[int], verb: int, dropped: list[int]) -> None:
