@@ -14,7 +14,7 @@ from evocoref.linguistics.tree import fold
 from evocoref.linguistics.wording import is_tag
 from evocoref.resolution import Edit
 
-__all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter"]
+__all__ = ["Draft", "Name", "Rank", "Referent", "Rewriter", "is_rare"]
 
 MODES = ("sentence", "all")  # name a referent once in each sentence, or at every anaphor
 LONGEST_STAND_IN = 7  # words; a longer name would make the sentence hard to read
@@ -209,8 +209,6 @@ class Rewriter:
 
     def _surname_on_next_line(self, name: Name) -> str:
         """The rest of a person's name, if a line break that the parser took for a full stop cut it off."""
-        from wordfreq import zipf_frequency
-
         document, after = name.document, name.mention.sentence + 1
         ends_sentence = name.first == name.last == len(name.sentence.words) - 1
         if not ends_sentence or after == len(document.sentences) or fold(name.text) not in self.first_names:
@@ -219,9 +217,9 @@ class Rewriter:
         word = following.words[0]
         if following.post != name.sentence.post or text[name.head.end : word.start] not in ("\n", "\r\n"):
             return ""
-        is_rare = word.upos == "NOUN" and zipf_frequency(word.form, document.lang or "en") < _COMMON_WORD
+        is_rare_noun = word.upos == "NOUN" and is_rare(word.form, document.lang or "en")
         is_surname = word.form.istitle() and fold(word.form) not in self.first_names
-        return word.form if is_surname and (word.upos == "PROPN" or is_rare) else ""
+        return word.form if is_surname and (word.upos == "PROPN" or is_rare_noun) else ""
 
     def joined(self, names: list[str]) -> str:
         """Names as one phrase: "Rufus and Imogen"."""
@@ -288,6 +286,12 @@ class Rewriter:
             return True
         before = words[name.first - 1] if name.first else None
         return before is None or before.upos in ("PUNCT", "SYM", "X") or is_tag(before.form)
+
+
+def is_rare(form: str, lang: str) -> bool:
+    from wordfreq import zipf_frequency
+
+    return zipf_frequency(form, lang) < _COMMON_WORD
 
 
 def _ancestors(post: Post, posts: dict[str, Post]) -> list[Post]:

@@ -62,6 +62,10 @@ ENGLISH = [
     ("[Lena]{1} wrote.", ">[she]{1} is wrong", STAYS),
     ("I read [the Sunday Post and the Evening Star]{1}.", "[Their]{1} reviews were kind.", STAYS),
     ("[Lena]{1} is ill.", "I bought [her]{1} flowers.", STAYS),
+    ("Do [colleges]{1} write back?", "[They]{1} didn't say anything.", STAYS),
+    ("I like [Chanel or Dior]{1}.", "[They]{1} smell good.", STAYS),
+    ("[Teachr]{1} lost my essay.", "Email [her]{1} now.", STAYS),
+    ("[Wordtuner]{1}!!", "[It]{1} is free.", STAYS),
     ("I saw [the same bug]{1}.", "[It]{1} is nasty.", "The bug is nasty."),
     ("I took [Quantum Mechanics]{1}.", "[Its]{1} exams are hard.", "Quantum Mechanics' exams are hard."),
 ]

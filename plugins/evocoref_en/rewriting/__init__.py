@@ -1,9 +1,11 @@
 """Writes resolved English: replaces pronouns and possessives, and expands the contractions after them."""
 
 import re
+from difflib import get_close_matches
+from functools import lru_cache
 
 from evocoref.document import Word
-from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter
+from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent, Rewriter, is_rare
 from evocoref.linguistics.tree import fold
 from evocoref_en.grammar import GRAMMAR
 
@@ -25,6 +27,7 @@ LONGEST_OWNERS = 3  # words in a list that takes "'s"; in a longer one it seems 
 OF_SITUATIONS = frozenset(
     "alright ok okay fine long longer late early busy time while worth whatever".split()
 )
+MISSPELLING_LIKENESS = 0.85  # as difflib measures it: about one letter in seven differs
 CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"}
 
 
@@ -33,7 +36,7 @@ class EnglishRewriter(Rewriter):
     first_names = GRAMMAR.lexicon.first_names
     placeholders = frozenset(
         """people person persons folks ppl guys others ones one thing things stuff something someone lot lots
-        kind sort type bunch number couple majority rest most part half amount way ton tons loads portion
+        kind sort type bit bunch number couple majority rest most part half amount way ton tons loads portion
         example following""".split()
     )
     relational_nouns = frozenset(
@@ -55,6 +58,8 @@ class EnglishRewriter(Rewriter):
         text, first = super().phrase(name), name.words[0]
         if text is None or re.search(r"['’]s (an?|the|not|so) ", text):
             return None  # a clause that was parsed as a possessive: "Dude's a hero"
+        if name.coordinated and any(word.form.lower() == "or" for word in name.words):
+            return None  # "they" means both, and the list only one
         if name.rank != Rank.DESCRIPTION:
             return None if _is_capitalised_noun(name) else text
         text = re.sub("^all (of )?", "", re.sub("^same ", "the ", text))
@@ -86,6 +91,8 @@ class EnglishRewriter(Rewriter):
                 continue
             if _is_bare_plural(referent) and not _is_named_nearby(draft, referent):
                 continue  # further on, "they" drifts to others of the kind
+            if _is_bare_plural(referent) and _is_in_episode(draft, index):
+                continue  # "they didn't reply" is about some colleges, and "colleges" about all
             if _is_possessive(draft, index):
                 if not referent.name.coordinated or len(referent.text.split()) <= LONGEST_OWNERS:
                     draft.replace(index, _possessive(referent.name, referent.text))
@@ -104,6 +111,16 @@ def _is_bare_plural(referent: Referent) -> bool:
 
 def _is_named_nearby(draft: Draft, referent: Referent) -> bool:
     return any(post.id in referent.naming_posts for post in (draft.post, *draft.ancestors[:1]))
+
+
+def _is_in_episode(draft: Draft, pronoun: int) -> bool:
+    """Whether a pronoun's verb is past or progressive, and so tells of one occasion."""
+    predicate = draft.words[pronoun].head
+    if predicate < 0 or not draft.words[pronoun].deprel.startswith("nsubj"):
+        return False
+    first = min([predicate, *draft.children(predicate, "aux", "cop")])
+    is_progressive = draft.upos(predicate) == "VERB" and draft.lower(predicate).endswith("ing")
+    return is_progressive or draft.words[first].feats.get("Tense") == "Past"
 
 
 def _possessive(name: Name, text: str) -> str:
@@ -138,13 +155,21 @@ def _is_capitalised_noun(name: Name) -> bool:
     first, last = name.words[0], name.words[-1]
     if first is last:
         form = first.form.lower().rstrip(".")
-        return (
-            form in GRAMMAR.lexicon.words("titles") and form not in GRAMMAR.lexicon.sexes
-        )  # "Mum" is a name
+        is_title = form in GRAMMAR.lexicon.words("titles")
+        return (is_title or _is_misspelt_role(form)) and form not in GRAMMAR.lexicon.sexes  # "Mum" is a name
     if first.form.lower() in ("a", "an"):
         return True
     is_role = GRAMMAR.lexicon.categories.get(last.form.lower()) == "person"
     return is_role and first.upos != "DET" and not last.entity.endswith("person") and not _sex(name)
+
+
+@lru_cache(maxsize=4096)
+def _is_misspelt_role(form: str) -> bool:
+    """Whether a rare word is nearly a noun for a person, which taggers take for a name: "Teachr"."""
+    if form in GRAMMAR.lexicon.first_names or not is_rare(form, "en"):
+        return False
+    roles = [noun for noun, category in GRAMMAR.lexicon.categories.items() if category == "person"]
+    return bool(get_close_matches(form, roles, n=1, cutoff=MISSPELLING_LIKENESS))
 
 
 def _has_no_determiner(name: Name) -> bool:
@@ -191,6 +216,8 @@ def _with_article(name: Name, text: str) -> str | None:
     ):
         return None  # the parser lost its possessive
     if not name.plural:
+        if name.head.form.istitle() and is_rare(name.head.form, "en"):
+            return None  # it may be a brand, whose capital the tagger took for that of a first word
         if category in ("person", "animal") or (verb is None and not name.head.lemma.endswith("ism")):
             return f"the {text}"  # headlines and notes leave articles out
         is_compound = name.first < name.last and (
@@ -237,7 +264,7 @@ def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
         return True
     if draft.lower(index + 1) in IDIOMS and draft.upos(index + 2) not in ("NOUN", "ADJ", "PROPN"):
         return True
-    if draft.lower(index) == "her" and _is_possessive(draft, index) and _may_be_recipient(draft, index):
+    if draft.lower(index) == "her" and _is_possessive(draft, index) and _may_be_object(draft, index):
         return True
     if draft.lower(index + 1) == "own" and draft.upos(index + 2) not in ("NOUN", "ADJ", "PROPN"):
         return True  # "on her own"
@@ -277,8 +304,10 @@ def _is_misspelt_its(draft: Draft, index: int) -> bool:
     return owns or draft.upos(index - 1) == "ADP" or draft.words[index + 1].deprel == "case"
 
 
-def _may_be_recipient(draft: Draft, index: int) -> bool:
-    """Whether "her" may be an indirect object and not a possessive: "gave her flowers"."""
+def _may_be_object(draft: Draft, index: int) -> bool:
+    """Whether "her" may be an object and not a possessive: "gave her flowers", "text her everyday"."""
+    if draft.lower(index + 1).startswith(("every", "any")):
+        return True
     if draft.upos(index - 1) != "VERB" or draft.words[index - 1].lemma not in TWO_OBJECTS:
         return False
     has_recipient = any(draft.lower(i) == "to" for i in range(index + 2, index + 6))
