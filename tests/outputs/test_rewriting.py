@@ -124,6 +124,9 @@ SPANISH = [
     ("Detuvieron a [Pedro]{1}.", "Ayer [le]{1} pillaron en casa.", STAYS),
     ("Llegaron [los libros]{1}.", "Aquí [los]{1} compran y venden.", STAYS),
     ("Votaron [Ana y Luis]{1}.", "Hablé con todos [ellos]{1}.", STAYS),
+    ("Llegaron [los magrebíes]{1}.", "Nadie [los]{1} vio.", STAYS),
+    ("Habló [Pedro]{1}.", "¿Dónde []{1}metió la pata?", STAYS),
+    ("Habló [Marta]{1}.", "Veo a [su]{1} madre de vez en cuando.", STAYS),
     ("Habló [Pedro]{1}.", "Ya sabes la clase de jefe que []{1}es.", STAYS),
 ]
 

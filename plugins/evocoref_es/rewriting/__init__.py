@@ -49,6 +49,7 @@ IDIOMS = frozenset(
     "vez culpa causa nombre parte día momento caso juicio contra favor lugar entender parecer alrededor "
     "tiempo época totalidad mayoría conjunto manera modo pesar paso cuenta lado vida".split()
 )
+ADVERBIAL_AFTER_DE = frozenset("vez verdad hecho momento golpe día noche paso inmediato".split())
 
 ADDRESSES = frozenset("profe maestro chiquillos chicos che wey compadre hermano hermana amigo amiga".split())
 USTED = frozenset("usted ustedes ud uds vd vds".split())
@@ -296,7 +297,8 @@ def _replace_possessive(draft: Draft, index: int, referent: Referent) -> None:
     end = _adjectives_end(draft, noun)
     if end > noun and draft.words[draft.words[noun].head].lemma in ("tener", "dejar", "llevar"):
         return  # "tiene su pancarta pintada": the adjective may be the verb's
-    if draft.lower(end + 1) == "de" and draft.upos(end + 2) in ("NOUN", "PROPN"):
+    is_adverbial = draft.lower(end + 2) in ADVERBIAL_AFTER_DE
+    if draft.lower(end + 1) == "de" and draft.upos(end + 2) in ("NOUN", "PROPN") and not is_adverbial:
         end = _adjectives_end(draft, end + 2)  # "su casa de campo"
     if draft.lower(end + 1) == "de":
         return  # a second "de" would leave it unclear which is the owner
@@ -345,7 +347,10 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
         return False  # "que así sea", "la clase de jefe que es"
     if _is_inverted(draft, start):
         end = verb_group_end(draft, verb)
-        draft.insert_after(end + (draft.lower(end + 1) in ("cuenta", "falta", "caso")), referent.text)
+        end += draft.lower(end + 1) in ("cuenta", "falta", "caso")
+        if draft.upos(end + 1) in ("DET", "ADJ", "NOUN"):
+            return False  # it would part the verb from its object, and the two may be an idiom
+        draft.insert_after(end, referent.text)
     else:
         draft.insert_before(start, referent.text)
     return True

@@ -7,7 +7,7 @@ from evocoref.linguistics.rewriting import Draft, Name, Rank, Referent
 from evocoref_es.grammar import GRAMMAR
 from evocoref_es.parsing.pronouns import CLITICS
 from evocoref_es.rewriting.articles import gender_of
-from evocoref_es.rewriting.personal_a import takes_personal_a
+from evocoref_es.rewriting.personal_a import may_be_person, takes_personal_a
 
 ACCUSATIVES = {"lo": "Masc", "la": "Fem", "los": "Masc", "las": "Fem"}
 # Verbs that allow clitic climbing, from the verb that the clitic belongs to: "lo quiere comprar".
@@ -208,7 +208,9 @@ def _direct_object(
     index = cluster[-1]
     form = draft.lower(index)
     if index in replaceable and form in ACCUSATIVES and draft.words[main].lemma not in COPULAS:
-        return index if agrees(replaceable[index].name, ACCUSATIVES[form], form.endswith("s")) else None
+        referent = replaceable[index]
+        if agrees(referent.name, ACCUSATIVES[form], form.endswith("s")) and not may_be_person(referent):
+            return index
     return None
 
 

@@ -4,10 +4,12 @@ import re
 
 from evocoref.document import Word
 from evocoref.linguistics.rewriting import Rank, Referent
-from evocoref.search.query import fold
+from evocoref.linguistics.tree import fold
 from evocoref_es.grammar import GRAMMAR
+from evocoref_es.rewriting.articles import gender_of
 
 PERSON_SUFFIX = re.compile(r"(\w{3}ista|olog[oa]|iatra)s?$")
+AGENT_SUFFIX = re.compile(r"([dt]ora?|nte)$")  # of people and of devices alike
 NOT_PEOPLE = frozenset("revista entrevista autopista conquista".split())
 # Verbs whose object takes "a" even if it is an organisation or a place: "obliga a los restaurantes a cerrar".
 VERBS = frozenset("obligar ayudar acusar invitar demandar denunciar sustituir reemplazar preceder".split())
@@ -28,6 +30,15 @@ def takes_personal_a(referent: Referent, verb: str) -> bool:
         return True
     bare = name.rank == Rank.NAME and name.words[0].upos != "DET"
     return bare and not category and name.head.entity[2:] in ("", "organization", "place")
+
+
+def may_be_person(referent: Referent) -> bool:
+    """Whether the word lists lack a description that looks like a person's: "los ilegales", "el domador"."""
+    name = referent.name
+    if name.rank != Rank.DESCRIPTION or _category(name.head):
+        return False
+    is_agent = AGENT_SUFFIX.search(name.head.lemma) or name.head.lemma == "ser"
+    return bool(is_agent) or name.head.upos == "ADJ" or not gender_of(name.head)
 
 
 def _category(word: Word) -> str:
