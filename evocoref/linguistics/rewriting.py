@@ -134,14 +134,12 @@ class Rewriter:
         name = self.best_name(document, chain)
         if name and name.rank == Rank.DESCRIPTION and all(map(_is_part_of_person, name.words)):
             name = replace(name, rank=Rank.NAME)  # a surname in lower case was taken for a noun
-        is_bare = name and name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ", "VERB")
-        # "Women" are not "the women" of another sentence.
-        if name and is_bare and not (name.plural and name.head.deprel.startswith("nsubj")):
+        if name and _lacks_determiner(name):
             for mention in chain.mentions:
                 head = document.sentences[mention.sentence].words[mention.head]
                 if mention not in chain.doubtful and head.form.lower() == name.head.form.lower():
                     other = self._name(document, mention)
-                    if other and other.words[0].upos == "DET" and self._stand_in(self._shortened(other)):
+                    if other and _is_determined_noun(other) and self._stand_in(self._shortened(other)):
                         return self._shortened(other)
         return name and self._shortened(name)
 
@@ -299,6 +297,21 @@ def _ancestors(post: Post, posts: dict[str, Post]) -> list[Post]:
     while post.parent in posts and len(found) < _MOST_ANCESTORS:
         found.append(post := posts[post.parent])
     return found
+
+
+def _lacks_determiner(name: Name) -> bool:
+    """Whether a name may be a common noun that a headline left bare, and perhaps gave a capital."""
+    if name.plural and name.head.deprel.startswith("nsubj"):
+        return False  # "women" are not "the women" of another sentence
+    if name.rank == Rank.NAME:
+        return name.words[0].upos not in ("DET", "PRON") and name.text[1:].islower() and not name.head.entity
+    return name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ", "VERB")
+
+
+def _is_determined_noun(name: Name) -> bool:
+    first = name.words[0]
+    is_mine = first.feats.get("Poss") == "Yes" and first.feats.get("Person") == "1"
+    return (first.upos == "DET" or is_mine) and name.rank == Rank.DESCRIPTION
 
 
 def _is_part_of_person(word: Word) -> bool:

@@ -66,6 +66,12 @@ ENGLISH = [
     ("I like [Chanel or Dior]{1}.", "[They]{1} smell good.", STAYS),
     ("[Teachr]{1} lost my essay.", "Email [her]{1} now.", STAYS),
     ("[Wordtuner]{1}!!", "[It]{1} is free.", STAYS),
+    ("I read [the law]{1}.", "OK, I got [it]{1}, thanks.", STAYS),
+    ("[Acme Physics]{1} is old.", "[It]{1}'s often used.", STAYS),
+    ("I met [the classmates]{1}.", "I think [their]{1} the worst.", STAYS),
+    ("[Daughter]{1} is a junior.", "It depends on [her]{1} major.", STAYS),
+    ("I called [Mum]{1}.", "[She]{1} is well.", "Mum is well."),
+    ("I met [the sister]{1} in law.", "[She]{1} is kind.", STAYS),
     ("I saw [the same bug]{1}.", "[It]{1} is nasty.", "The bug is nasty."),
     ("I took [Quantum Mechanics]{1}.", "[Its]{1} exams are hard.", "Quantum Mechanics' exams are hard."),
 ]
@@ -170,6 +176,11 @@ def test_a_spanish_reply_restores_plural_things_but_not_a_group_of_people(given)
     assert given("es", opening, reply).resolved_posts[1] == (
         "Aquí siempre cobran tarde. Los contenedores son muy feos."
     )
+
+
+def test_a_bare_noun_in_a_title_gives_way_to_its_wording_in_the_post(given):
+    resolution = given("en", "[Boyfriend]{1} problems.\n[My boyfriend]{1} left. I miss [him]{1}.")
+    assert resolution.resolved.endswith("I miss my boyfriend.")
 
 
 def test_my_means_nothing_in_another_authors_post(given):

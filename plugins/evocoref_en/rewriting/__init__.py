@@ -16,10 +16,12 @@ POSSESSIVE = frozenset("his hers its their theirs".split())
 INDEFINITES = frozenset("a an one both".split())
 MODALS = frozenset("can could may might must shall should will would ca wo ll d".split())
 ADDRESSES = frozenset("sir madam ma'am man mate dude bro honey dear love buddy boss guys folks".split())
+PARENTS = frozenset("mum mom mummy mommy mama mother dad daddy papa father grandma grandpa granny".split())
 # "on her way", "did his best": the possessive is part of the idiom.
 IDIOMS = frozenset("way best utmost breath temper entirety".split())
 # "gave her flowers" has two readings, and parsers pick the possessive.
 TWO_OBJECTS = frozenset("give send offer hand lend owe teach wish promise grant award get buy bring".split())
+NEVER_OWNED = ("DET", "ADP", "PART", "PRON", "PUNCT")  # parts of speech that follow no possessive
 THINKING = frozenset("think say believe know guess mean hope feel hear".split())
 LONGEST_PERSON = 3  # words in a person's name
 LONGEST_OWNERS = 3  # words in a list that takes "'s"; in a longer one it seems to mark only the last
@@ -28,6 +30,7 @@ OF_SITUATIONS = frozenset(
     "alright ok okay fine long longer late early busy time while worth whatever".split()
 )
 MISSPELLING_LIKENESS = 0.85  # as difflib measures it: about one letter in seven differs
+IN_LAW = re.compile(r"[ -]in[ -]laws?\b")
 CONTRACTIONS = {"re": "are", "ve": "have", "ll": "will", "s": "is", "d": "would"}
 
 
@@ -58,6 +61,8 @@ class EnglishRewriter(Rewriter):
         text, first = super().phrase(name), name.words[0]
         if text is None or re.search(r"['’]s (an?|the|not|so) ", text):
             return None  # a clause that was parsed as a possessive: "Dude's a hero"
+        if IN_LAW.match(name.document.post_of(name.mention).text, name.words[-1].end):
+            return None
         if name.coordinated and any(word.form.lower() == "or" for word in name.words):
             return None  # "they" means both, and the list only one
         if name.rank != Rank.DESCRIPTION:
@@ -155,8 +160,11 @@ def _is_capitalised_noun(name: Name) -> bool:
     first, last = name.words[0], name.words[-1]
     if first is last:
         form = first.form.lower().rstrip(".")
-        is_title = form in GRAMMAR.lexicon.words("titles")
-        return (is_title or _is_misspelt_role(form)) and form not in GRAMMAR.lexicon.sexes  # "Mum" is a name
+        if form in PARENTS or form in GRAMMAR.lexicon.first_names:
+            return False  # "Mum" is a name
+        is_noun = form in GRAMMAR.lexicon.words("titles") or form in GRAMMAR.lexicon.sexes
+        is_abbreviation = len(form) == 2 and first.form.istitle()  # "Rn", "Ik"
+        return is_noun or is_abbreviation or _is_misspelt_role(form)
     if first.form.lower() in ("a", "an"):
         return True
     is_role = GRAMMAR.lexicon.categories.get(last.form.lower()) == "person"
@@ -166,7 +174,7 @@ def _is_capitalised_noun(name: Name) -> bool:
 @lru_cache(maxsize=4096)
 def _is_misspelt_role(form: str) -> bool:
     """Whether a rare word is nearly a noun for a person, which taggers take for a name: "Teachr"."""
-    if form in GRAMMAR.lexicon.first_names or not is_rare(form, "en"):
+    if not is_rare(form, "en"):
         return False
     roles = [noun for noun, category in GRAMMAR.lexicon.categories.items() if category == "person"]
     return bool(get_close_matches(form, roles, n=1, cutoff=MISSPELLING_LIKENESS))
@@ -252,8 +260,12 @@ def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
         return True
     if draft.lower(index) in ("them", "it") and draft.lower(index + 1) in ("all", "both"):
         return True
-    if draft.lower(index) == "its" and draft.upos(index + 1) in ("DET", "ADP", "PART", "PRON", "PUNCT"):
-        return True  # a misspelt "it's"
+    if draft.lower(index) in ("its", "their") and draft.upos(index + 1) in NEVER_OWNED:
+        return True  # a misspelt "it's" or "they're"
+    if referent.text.endswith(("s", "x", "z")) and _contracted_verb(draft, index + 1) == "'s":
+        return True
+    if _is_got_it(draft, index):
+        return True
     if draft.lower(index) == "its" and draft.words[word.head].deprel in ("root", "ccomp", "parataxis"):
         return True  # "its fire"
     if _without_apostrophe(draft, index + 1) == "s" and _is_misspelt_its(draft, index):
@@ -273,6 +285,12 @@ def _must_stay(draft: Draft, index: int, referent: Referent) -> bool:
         return True  # a tag question
     resumed = draft.children(word.head, "dislocated", "nsubj") if word.deprel.startswith("nsubj") else []
     return any(other != index and draft.at.get(other) is referent for other in resumed)  # "my dad, he cooks"
+
+
+def _is_got_it(draft: Draft, index: int) -> bool:
+    """Whether a pronoun is in "I get it" or "got it, thanks", which say that something is understood."""
+    is_last = draft.upos(index + 1) in ("", "PUNCT", "INTJ") or draft.lower(index + 1).startswith("thank")
+    return draft.lower(index) == "it" and draft.lower(index - 1) in ("get", "gets", "got") and is_last
 
 
 def _fits(pronoun: str, name: Name) -> bool:
