@@ -11,7 +11,7 @@ import random
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, takewhile, zip_longest
 
 from conversations import THREADS, TOPICS, UNSEEN, labels_of, posts, real_replies, topic_sets, whole_source
 from names_scores import linker_of
@@ -23,7 +23,8 @@ from evocoref.resolution import Detail
 from evocoref.resolving.batches import batches
 from evocoref.resolving.calibration import MIN_CONFIDENCE
 
-POSTS_OF_A_THREAD = 8  # of an unseen one, so that a sample covers many threads
+# Of an unlabelled one: few, so that a sample covers many threads, except that Spanish has few such threads.
+POSTS_OF_A_THREAD = {"en": 8, "es": 100}
 LONGEST_POST = 300  # words, as in the labelled threads
 INSTRUCTIONS = """Judge each sentence under "Resolved" against the one under "Written", in its thread:
 R  right and well worded: each new name is the right one, and the sentence could be quoted
@@ -49,9 +50,9 @@ def unlabelled(source: str, half: int, generator: random.Random) -> list[Documen
     path = posts(source) if source.endswith("_posts") else whole_source(source)
     threads = []
     for thread in evocoref.read_documents([path]):
-        kept = thread.posts[:POSTS_OF_A_THREAD]
-        is_short = all(len(post.text.split()) <= LONGEST_POST for post in kept)
-        if is_short and thread.id not in taken and half_of(thread) == half:
+        first = thread.posts[: POSTS_OF_A_THREAD[source[:2]]]
+        kept = list(takewhile(lambda post: len(post.text.split()) <= LONGEST_POST, first))
+        if kept and thread.id not in taken and half_of(thread) == half:
             threads.append(replace(thread, posts=kept, lang=source[:2]))
     return generator.sample(threads, len(threads))
 

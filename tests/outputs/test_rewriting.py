@@ -66,6 +66,7 @@ ENGLISH = [
     ("I like [Chanel or Dior]{1}.", "[They]{1} smell good.", STAYS),
     ("[Teachr]{1} lost my essay.", "Email [her]{1} now.", STAYS),
     ("[Wordtuner]{1}!!", "[It]{1} is free.", STAYS),
+    ("[Tom]{1} waits.", "[He]{1}'s either got a key or he hasn't.", "Tom has either got a key or he hasn't."),
     ("I read [the law]{1}.", "OK, I got [it]{1}, thanks.", STAYS),
     ("[Acme Physics]{1} is old.", "[It]{1}'s often used.", STAYS),
     ("I met [the classmates]{1}.", "I think [their]{1} the worst.", STAYS),

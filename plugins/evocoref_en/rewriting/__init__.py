@@ -354,7 +354,7 @@ def _contracted_verb(draft: Draft, index: int) -> str | None:
     if not draft.joined(index) or short not in CONTRACTIONS:
         return None
     main = index + 1
-    while draft.upos(main) in ("ADV", "PART") and draft.lower(main) != "better":
+    while draft.upos(main) in ("ADV", "PART", "CCONJ") and draft.lower(main) != "better":
         main += 1
     feats = draft.words[main].feats if draft.upos(main) in ("VERB", "AUX") else {}
     participle = feats.get("Tense") == "Past"
