@@ -3,9 +3,9 @@
 python experiments/build_model.py NAME [--network FOLDER]... [--out RUN]
 
 A plain model is fitted to the train corpora, and evolution then scales each heuristic. Rules are discovered
-on the same data. A hybrid or large model weighs the votes of a network that train_network.py wrote, or of the
-one that it has, on the documents that were kept from it. Dev chooses the generation or the round, and
-calibrates the confidences.
+on the same data, and then scaled too. A hybrid or large model weighs the votes of a network that
+train_network.py wrote, or of the one that it has, on the documents that were kept from it. Dev chooses the
+generation or the round, and calibrates the confidences.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import json
 import logging
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,18 @@ from real_corpora import FOLDERS, split
 import evocoref
 from evocoref import registry
 from evocoref.formats.corpora.conllu_writer import write_conllu
+from evocoref.model import Model
 from evocoref.scoring import Scores
 from evocoref.training.corpus import load_gold
 from evocoref.training.datasets.bundled import bundled_parses
+from evocoref.training.folder import write_rule_file
 from evocoref_neural.naming.network import NamingNetwork
 from evocoref_neural.unweighed import write_record
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
 RULES: dict[str, Any] = {"fitness": "balanced", "rules": 300, "chain_rules": 50, "sample": 200_000}
+# The genetic algorithm gains a third as much on so many scales.
+RULE_SCALES: dict[str, Any] = SEARCH | {"engine": "cma", "step": 0.12, "generations": 80, "pull": 0}
 # Partial labels never judge a link to a verb, so rules learned on AnCora make too many of them in replies.
 RULES_OF: dict[str, dict[str, Any]] = {"es": {"events": False}}
 
@@ -83,17 +88,28 @@ def weighing_data(lang: str, scratch: Path, networks: list[Path]) -> dict[str, A
     return {"corpus": corpus, "dev": dev_data(lang, scratch), "lang": lang, "init": init}
 
 
+def tie_passes(folder: Path) -> None:
+    """Give each rule its scaled weight in the first pass too, so that a reader sees one number for it."""
+    model = Model.load(folder / "model.json")
+    model = replace(model, first_pass={name: model.weights[name] for name in model.first_pass})
+    model.save(folder / "model.json")
+    write_rule_file(model, model.vote_set(), folder / "rules.txt", "model.json")
+
+
 def train(lang: str, kind: str, networks: list[Path], out: Path | None) -> tuple[Path, Scores]:
     with tempfile.TemporaryDirectory() as scratch:
         is_neural = kind in ("hybrid", "large")
         data = (
             weighing_data(lang, Path(scratch), networks) if is_neural else training_data(lang, Path(scratch))
         )
-        data.update(out=out, overwrite=True)
         if kind == "rules":
-            found = evocoref.discover(**data, **RULES, **RULES_OF.get(lang, {}))
-            return found.folder, found.scores["rules"]
-        run = evocoref.evolve(**data, heuristics="hybrid" if is_neural else "full", **SEARCH)
+            found = evocoref.discover(**data, **RULES, **RULES_OF.get(lang, {}), out=Path(scratch, "rules"))
+            data |= {"weight": [], "init": found.folder, "start": "init", **RULE_SCALES}
+        else:
+            data |= {"heuristics": "hybrid" if is_neural else "full", **SEARCH}
+        run = evocoref.evolve(**data, out=out, overwrite=True)
+        if kind == "rules":
+            tie_passes(run.folder)
         return run.folder, run.scores[run.record["saved"]]
 
 

@@ -191,7 +191,7 @@ STRAY_SUBJECTS = {
 SETTINGS = {
     "text": "{} is in a text without replies",
     "dialogue": "{} is in a linear dialogue",
-    "thread": "{} is in a branching or @-tagged thread",
+    "thread": "{} is in a social-media thread",
 }
 TAGS = {"handle": "{} is a handle", "hashtag": "{} is a hashtag"}
 PERSONHOODS = {
