@@ -236,7 +236,7 @@ def _with_article(name: Name, text: str) -> str | None:
     if verb is None:
         return None
     is_subject, is_past = name.head.deprel.startswith("nsubj"), verb.feats.get("Tense") == "Past"
-    if is_subject and is_past and category == "person":
+    if is_subject and is_past and category == "person" and name.first == name.last:
         return None  # "men hunted" may be about all men, or some
     if is_past or (verb.lemma == "have" and name.head.deprel == "obj"):
         return f"the {text}"  # "I bought apples" is about some apples, and "apples are sweet" about all
