@@ -3,7 +3,7 @@
 python experiments/blind_reading.py sheet MODEL SHEET KEY
 python experiments/blind_reading.py score KEY ANSWERS
 
-The sheet has the 20 rules that are worth most, each with ten pairs from the openings of dev documents.
+The sheet has the 20 rules that are worth most and fire in the openings of dev documents, each with ten pairs.
 It fires on four to six of them, and each other pair fails exactly one of its conditions. The key is what the
 program does, so a parser's mistake counts against the sentence. The sheet quotes real posts: never commit it.
 """
@@ -120,7 +120,7 @@ def drawn(met: NDArray, documents: NDArray, rng: random.Random) -> list[int]:
 def write_sheet(name: str, sheet: Path, key: Path, seed: int) -> None:
     model, rng = Model.load(name), random.Random(seed)
     names = [name for name, rule in model.rules.items() if rule.conditions]  # `discover` sorts them by worth
-    votes = with_each_condition(model, names[:RULES]).vote_set()
+    votes = with_each_condition(model, names[: 2 * RULES]).vote_set()
     sentences = {
         h.name: sentence(model.weights[h.name], h.description) for h in votes.heuristics if h.name in names
     }
@@ -135,14 +135,20 @@ def write_sheet(name: str, sheet: Path, key: Path, seed: int) -> None:
     second = VoteLinker(model, replace(first.voter, first_pass=model.first_pass_weights))
     voted = {False: first.vote(documents), True: second.vote(documents)}
     first_chains = [result.document.chains for result in first.decode(voted[False])]
-    lines, answers = [INSTRUCTIONS], {}
-    for number, rule_name in enumerate(names[:RULES], 1):
+    lines = [INSTRUCTIONS]
+    answers: dict[int, dict[str, str]] = {}
+    for rule_name in names[: 2 * RULES]:
+        if (number := len(answers) + 1) > RULES:
+            break
         rule = model.rules[rule_name]
         graph, ballots = voted[rule.second_pass]
         assert ballots
         anaphors = np.repeat(np.arange(ballots.mention_count), np.diff(ballots.offsets))
         owners = np.searchsorted(graph.starts, anaphors, "right") - 1
         met = conditions_met(ballots, rule_name, len(rule.conditions))
+        if not met.all(axis=0).any():
+            print(f"{rule_name} fires in none of these openings, so the next rule takes its place")
+            continue
         links = drawn(met, owners, rng)
         fires = "".join("NY"[int(met[:, link].all())] for link in links)
         answers[number] = {"rule": rule_name, "sentence": sentences[rule_name], "fires": fires}

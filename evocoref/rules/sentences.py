@@ -37,7 +37,11 @@ _COUNTS: dict[str, tuple[str, ...]] = {
         "the head word of {} is new",
         "the head word of {} occurred before",
     ),
-    "posts_naming": ("the noun or name of {} occurs in # [post|posts]",),
+    "posts_naming": (
+        "the noun or name of {} occurs in # [post|posts]",
+        "{} is not a referring noun or name",
+        "{} is a referring noun or name",
+    ),
     "place_in_post": (
         "{} follows # [mention|mentions] in its post",
         "{} is its post's first mention",
