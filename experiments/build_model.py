@@ -34,7 +34,7 @@ from evocoref_neural.unweighed import write_record
 
 SEARCH: dict[str, Any] = {"fitness": "balanced", "generations": 40, "population": 32}
 RULES: dict[str, Any] = {"fitness": "balanced", "rules": 300, "chain_rules": 50, "sample": 200_000}
-# The genetic algorithm gains a third as much on so many scales.
+# On so many scales, the genetic algorithm with its default step gains little.
 RULE_SCALES: dict[str, Any] = SEARCH | {"engine": "cma", "step": 0.12, "generations": 80, "pull": 0}
 # Partial labels never judge a link to a verb, so rules learned on AnCora make too many of them in replies.
 RULES_OF: dict[str, dict[str, Any]] = {"es": {"events": False}}
