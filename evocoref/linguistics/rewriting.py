@@ -139,7 +139,7 @@ class Rewriter:
                 head = document.sentences[mention.sentence].words[mention.head]
                 if mention not in chain.doubtful and head.form.lower() == name.head.form.lower():
                     other = self._name(document, mention)
-                    if other and _is_determined_noun(other) and self._stand_in(self._shortened(other)):
+                    if other and _is_noun_with_determiner(other) and self._stand_in(self._shortened(other)):
                         return self._shortened(other)
         return name and self._shortened(name)
 
@@ -153,7 +153,7 @@ class Rewriter:
             opens = (i for i in range(head + 1, last + 1) if _opens_phrase(words, i, self.genitive))
             last = next(opens, last + 1) - 1
         elif name.head.form[0].isupper():
-            while last > head and not (words[last].form[0].isupper() or _numbers_name(words, last)):
+            while last > head and not (words[last].form[0].isupper() or _is_number_in_name(words, last)):
                 last -= 1  # "Vidal che", "Cirillo of #Hamilton"
         while last > head and words[last].upos in ("ADP", "DET", "PUNCT", "CCONJ"):
             last -= 1
@@ -198,7 +198,7 @@ class Rewriter:
                 return None
             if name.words[-1] is name.head and fold(name.head.lemma) in self.relational_nouns:
                 return None
-            if _is_said_once(name):
+            if _is_odd_to_repeat(name):
                 return None
         text = self.phrase(name)
         if text and (surname := self._surname_on_next_line(name)):
@@ -308,7 +308,7 @@ def _lacks_determiner(name: Name) -> bool:
     return name.rank == Rank.DESCRIPTION and name.words[0].upos in ("NOUN", "ADJ", "VERB")
 
 
-def _is_determined_noun(name: Name) -> bool:
+def _is_noun_with_determiner(name: Name) -> bool:
     first = name.words[0]
     is_mine = first.feats.get("Poss") == "Yes" and first.feats.get("Person") == "1"
     return (first.upos == "DET" or is_mine) and name.rank == Rank.DESCRIPTION
@@ -318,7 +318,7 @@ def _is_part_of_person(word: Word) -> bool:
     return word.entity.endswith("person") and word.upos not in ("DET", "PRON")
 
 
-def _numbers_name(words: list[Word], index: int) -> bool:
+def _is_number_in_name(words: list[Word], index: int) -> bool:
     """Whether a word is a number of the name before it, as in "Apollo 11", and counts no later noun."""
     return words[index].form[0].isdigit() and words[index].head < index
 
@@ -333,7 +333,7 @@ def _opens_phrase(words: list[Word], index: int, genitive: str) -> bool:
     return opens and word.form.lower() != genitive and words[index - 1].end != word.start
 
 
-def _is_said_once(name: Name) -> bool:
+def _is_odd_to_repeat(name: Name) -> bool:
     """Whether a description comments or counts, and so is odd as a second mention: "a really bad idea"."""
     if len(name.words) > LONGEST_DESCRIPTION and not name.coordinated:
         return True

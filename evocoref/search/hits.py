@@ -116,10 +116,8 @@ def _with_thing_named(resolution: Resolution, sources: Mapping[Mention, Mention]
     found = defaultdict(set)
     for mention, source in sources.items():
         found[source].add(mention)
-    chain_of, chains = (
-        resolution.chain_of,
-        list(resolution.chains),
-    )  # of two with a mention, the later names it
+    chain_of = resolution.chain_of
+    chains = list(resolution.chains)  # if two chains hold a mention, the later one names it
     for source, mentions in found.items():
         others = frozenset(chain_of[source].mentions if source in chain_of else [source]).difference(sources)
         in_order = sorted(mentions | others, key=lambda mention: mention.order)

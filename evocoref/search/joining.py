@@ -9,7 +9,7 @@ from itertools import permutations
 from evocoref.search.names import Spelling
 
 DOMINANCE = 10  # a bare surname goes to one of its bearers if this many times more threads name that one
-WELL_KNOWN = 5  # threads
+WELL_KNOWN = 5  # a one-word name that this many threads use is not joined to a full name written once
 MAX_COMPARED = 12  # names of one chain
 _HANDLE_PREFIXES = ("thereal", "real", "the", "official")
 _HANDLE_SUFFIXES = ("official", "oficial", "ok")
@@ -221,7 +221,7 @@ class _Joiner:
             sexes[root].add(spelling.sex)
             chained[root] |= {spelling.chain} - {-1}
             for part in self._parts_of(_letters(spelling)):
-                if not self._is_stray_bearer(root, part):
+                if not self._is_likely_slip(root, part):
                     here[part].add(root)
 
         @cache
@@ -243,7 +243,7 @@ class _Joiner:
             for spelling, root in roots.items()
         }
 
-    def _is_stray_bearer(self, name: str, word: str) -> bool:
+    def _is_likely_slip(self, name: str, word: str) -> bool:
         """Whether a full name is likely a slip, such as "Dear Ed": it is written once, and its word often."""
         group = self._groups[name]
         is_rare = group.parts.total() == 1 and len(group.threads) == 1 and not any(group.sexes)

@@ -62,7 +62,7 @@ class EnglishRewriter(Rewriter):
         if text is None or re.search(r"['’]s (an?|the|not|so) ", text):
             return None  # a clause that was parsed as a possessive: "Dude's a hero"
         if IN_LAW.match(name.document.post_of(name.mention).text, name.words[-1].end):
-            return None
+            return None  # the parser cut "sister in law" down to "sister"
         if name.coordinated and any(word.form.lower() == "or" for word in name.words):
             return None  # "they" means both, and the list only one
         if name.rank != Rank.DESCRIPTION:
@@ -94,17 +94,16 @@ class EnglishRewriter(Rewriter):
             pronoun = draft.words[index].form.lower()
             if not mention.words or pronoun not in SINGULAR | PLURAL or _must_stay(draft, index, referent):
                 continue
-            if _is_bare_plural(referent) and not _is_named_nearby(draft, referent):
+            is_bare_plural = _is_bare_plural(referent)
+            if is_bare_plural and not _is_named_nearby(draft, referent):
                 continue  # further on, "they" drifts to others of the kind
-            if _is_bare_plural(referent) and _is_in_episode(draft, index):
+            if is_bare_plural and _tells_of_one_occasion(draft, index):
                 continue  # "they didn't reply" is about some colleges, and "colleges" about all
             if _is_possessive(draft, index):
                 if not referent.name.coordinated or len(referent.text.split()) <= LONGEST_OWNERS:
                     draft.replace(index, _possessive(referent.name, referent.text))
             elif (pronoun in PLURAL) == referent.name.plural or not _verb_shows_number(draft, index):
-                partitive = (
-                    _is_bare_plural(referent) and draft.lower(index - 1) == "of"
-                )  # "some of the farmers"
+                partitive = is_bare_plural and draft.lower(index - 1) == "of"  # "some of the farmers"
                 draft.replace(index, f"the {referent.text}" if partitive else referent.text)
                 if (verb := _contracted_verb(draft, index + 1)) not in (None, "'s"):
                     draft.replace(index + 1, f" {verb}")
@@ -118,14 +117,18 @@ def _is_named_nearby(draft: Draft, referent: Referent) -> bool:
     return any(post.id in referent.naming_posts for post in (draft.post, *draft.ancestors[:1]))
 
 
-def _is_in_episode(draft: Draft, pronoun: int) -> bool:
+def _tells_of_one_occasion(draft: Draft, pronoun: int) -> bool:
     """Whether a pronoun's verb is past or progressive, and so tells of one occasion."""
     predicate = draft.words[pronoun].head
     if predicate < 0 or not draft.words[pronoun].deprel.startswith("nsubj"):
         return False
-    first = min([predicate, *draft.children(predicate, "aux", "cop")])
     is_progressive = draft.upos(predicate) == "VERB" and draft.lower(predicate).endswith("ing")
-    return is_progressive or draft.words[first].feats.get("Tense") == "Past"
+    return is_progressive or draft.words[_first_verb(draft, predicate)].feats.get("Tense") == "Past"
+
+
+def _first_verb(draft: Draft, predicate: int) -> int:
+    """The first of a predicate and its auxiliaries, which carries the tense."""
+    return min([predicate, *draft.children(predicate, "aux", "cop")])
 
 
 def _possessive(name: Name, text: str) -> str:
@@ -341,7 +344,7 @@ def _verb_shows_number(draft: Draft, index: int) -> bool:
         return True
     shared = [i for i in draft.children(word.head, "conj") if not draft.children(i, "nsubj")]
     for predicate in (word.head, *shared):
-        verb = min([predicate, *draft.children(predicate, "aux", "cop")])
+        verb = _first_verb(draft, predicate)
         past = draft.words[verb].feats.get("Tense") == "Past" and draft.lower(verb) not in ("was", "were")
         if not past and _without_apostrophe(draft, verb) not in MODALS:
             return True

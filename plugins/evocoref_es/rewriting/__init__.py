@@ -342,9 +342,6 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
         return False  # "como" puts the subject first if it means "since", and last if it means "how"
     if draft.lower(start - 1) == "que" and _opens_relative(draft, start - 1, mention.head):
         return False  # the relative pronoun may be the subject, or else that follows the verb
-    is_copula = draft.words[verb].lemma in ("ser", "parecer") and draft.lower(verb - 1) not in CLITICS
-    if is_copula and draft.upos(verb + 1) in ("", "PUNCT") and not _is_inverted(draft, start):
-        return False  # "que así sea", "la clase de jefe que es"
     if _is_inverted(draft, start):
         end = verb_group_end(draft, verb)
         end += draft.lower(end + 1) in ("cuenta", "falta", "caso")
@@ -352,6 +349,9 @@ def _restore_subject(draft: Draft, mention: Mention, referent: Referent) -> bool
             return False  # it would part the verb from its object, and the two may be an idiom
         draft.insert_after(end, referent.text)
     else:
+        is_copula = draft.words[verb].lemma in ("ser", "parecer") and draft.lower(verb - 1) not in CLITICS
+        if is_copula and draft.upos(verb + 1) in ("", "PUNCT"):
+            return False  # "que así sea", "la clase de jefe que es"
         draft.insert_before(start, referent.text)
     return True
 

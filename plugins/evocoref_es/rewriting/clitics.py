@@ -134,7 +134,7 @@ def _is_followed_closely(draft: Draft, end: int) -> bool:
 
 
 def _has_close_adverb(draft: Draft, end: int) -> bool:
-    """Whether a short adverb follows a verb and modifies nothing else, as "más" does in "más rápido"."""
+    """Whether a short adverb follows a verb and modifies it: "vimos más", but not "corre más rápido"."""
     is_last = draft.upos(end + 2) in ("", "PUNCT", "SYM", "CCONJ")
     before_clause = draft.lower(end + 1) in ("también", "tampoco") and draft.lower(end + 2) == "que"
     return draft.lower(end + 1) in CLOSE_ADVERBS and (is_last or before_clause)
