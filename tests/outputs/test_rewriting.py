@@ -65,6 +65,8 @@ ENGLISH = [
     ("Do [colleges]{1} write back?", "[They]{1} didn't say anything.", STAYS),
     ("I like [Chanel or Dior]{1}.", "[They]{1} smell good.", STAYS),
     ("[Teachr]{1} lost my essay.", "Email [her]{1} now.", STAYS),
+    ("[Rn]{1} is fine.", "I like [it]{1}.", STAYS),
+    ("They met [Xi]{1} on Monday.", "[He]{1} smiled.", "Xi smiled."),
     ("[Wordtuner]{1}!!", "[It]{1} is free.", STAYS),
     ("[Tom]{1} waits.", "[He]{1}'s either got a key or he hasn't.", "Tom has either got a key or he hasn't."),
     ("I read [the law]{1}.", "OK, I got [it]{1}, thanks.", STAYS),
