@@ -19,7 +19,7 @@ class Post:
     author_name: str | None = None  # the display name, where the export has one
     addressee: str | None = None  # whom a turn addresses, if the corpus records it
     # The text before a reader added a title or "> " to it. Labels without a digest count offsets in this.
-    unmarked_text: str | None = field(default=None, compare=False, repr=False)
+    unmarked_text: str | None = field(default=None, compare=False, repr=False, kw_only=True)
     # The input's other columns, such as dates and likes. They go to tables, and no vote reads them.
     columns: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
@@ -176,7 +176,8 @@ class Document:
     chains: list[Chain] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     source: str = ""  # the file, for error messages
-    labelled: bool = field(default=False, compare=False)  # read with its labels, to train on or to score
+    # Whether it was read with its labels, to train on or to score.
+    labelled: bool = field(default=False, compare=False, kw_only=True)
     partial: bool = False  # an unmarked mention is unlabelled, and may still corefer
     # Mentions that partial labels mark only as antecedents, so that their antecedents are unknown.
     antecedents_only: frozenset[Mark | Mention] = frozenset()

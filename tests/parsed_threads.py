@@ -28,9 +28,7 @@ def parsed(lang, thread):
 
 def profiles_of(document, vectors=True, events=False):
     language = registry.language(document.lang)
-    return language.grammar.profiles(
-        document, word_vectors(language.parsing.spacy) if vectors else None, events
-    )
+    return language.grammar.profiles(document, word_vectors(language.parsing) if vectors else None, events)
 
 
 def marked(document, profiles, label):

@@ -10,7 +10,8 @@ from evocoref.frontends.spacy_models import spacy_model
 from evocoref.frontends.spacy_parser import SpacyParser, sentences_from_doc
 from evocoref.frontends.stanza_parser import StanzaParser
 from evocoref.frontends.udpipe_parser import UDPipeParser
-from evocoref.frontends.vocabulary import Vocabulary, word_vectors
+from evocoref.frontends.vectors import word_vectors
+from evocoref.frontends.vocabulary import Vocabulary
 
 __all__ = [
     "Parser",

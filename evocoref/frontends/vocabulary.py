@@ -1,14 +1,13 @@
-"""Loading each spaCy pipeline once per process, and reading its word frequencies, lemmas and vectors."""
+"""Loading each spaCy pipeline once per process, and reading its word frequencies and lemmas."""
 
 import gc
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evocoref.errors import EvocorefError
 from evocoref.frontends.downloads import SpacyModel, download_model, find_model, installed_folder
@@ -115,21 +114,3 @@ class Vocabulary:
 @cache
 def vocabulary_of(model: SpacyModel) -> Vocabulary:
     return Vocabulary(model)
-
-
-def word_vectors(model: SpacyModel) -> Callable[[Sequence[str]], NDArray[np.float32]]:
-    """Return a function from words to unit vectors, with zeros for an unknown word."""
-    return partial(_unit_vectors, model)
-
-
-def _unit_vectors(model: SpacyModel, words: Sequence[str]) -> NDArray[np.float32]:
-    from spacy.strings import get_string_id
-
-    vectors = load_pipeline(model).vocab.vectors
-    if not vectors.size:
-        return np.zeros((len(words), 1), dtype=np.float32)
-    row = vectors.key2row.get
-    rows = np.array([row(get_string_id(w), row(get_string_id(w.lower()), -1)) for w in words], dtype=np.intp)
-    found = np.asarray(vectors.data[rows], dtype=np.float32)
-    found[rows < 0] = 0
-    return found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), np.float32(1e-12))

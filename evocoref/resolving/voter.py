@@ -28,7 +28,7 @@ class Voter:
     def graph(self, documents: Sequence[Document], for_naming: bool = False) -> MentionGraph:
         """Build the mention graph. A network that names anaphors always gets one `for_naming`."""
         parsing = self.language.parsing
-        vectors = word_vectors(parsing.spacy) if parsing and self.votes.semantic else None
+        vectors = word_vectors(parsing) if parsing and self.votes.semantic else None
         grammar, events = self.language.grammar, self.votes.events
         profiles: Sequence[Sequence[Profile]]
         if isinstance(grammar, Grammar) and (for_naming or getattr(self.network, "names_anaphors", False)):

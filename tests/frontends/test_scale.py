@@ -50,7 +50,7 @@ def test_a_pipeline_that_has_met_too_many_words_is_freed(spanish, monkeypatch):
 
 
 def test_word_vectors_are_unit_rows_or_zeros():
-    rows = word_vectors(PARSING.spacy)(["perro", "GATO", "decreto", "zzqqxxjj"])
+    rows = word_vectors(PARSING)(["perro", "GATO", "decreto", "zzqqxxjj"])
     assert rows.dtype == np.float32
     assert np.allclose(np.linalg.norm(rows, axis=1), [1, 1, 1, 0])
     assert rows[0] @ rows[1] > rows[0] @ rows[2]

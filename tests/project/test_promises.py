@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from evocoref import registry
+from evocoref import Document, Post, registry
 from evocoref.cli import build_app
 from evocoref_neural.linking.graph_encoder import GRAPH_ENCODERS
 
@@ -58,3 +58,9 @@ def test_no_command_or_flag_of_a_release_has_gone():
         flags[name] = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts)}
     for name, released in json.loads((ROOT / "tests" / "data" / "released-flags.json").read_text()).items():
         assert set(released) <= flags[name], name
+
+
+def test_posts_and_documents_take_their_arguments_in_the_released_order():
+    post = Post("2", "Hi", "1", "ana", None, "en", "Ana", "ben", {"likes": "3"})
+    document = Document("t", [post], "en", [], [], [], "posts.csv", True)
+    assert post.columns == {"likes": "3"} and document.partial and not document.labelled
