@@ -18,10 +18,10 @@ class Post:
     lang: str | None = None
     author_name: str | None = None  # the display name, where the export has one
     addressee: str | None = None  # whom a turn addresses, if the corpus records it
-    # The text before a reader added a title or "> " to it. Labels without a digest count offsets in this.
-    unmarked_text: str | None = field(default=None, compare=False, repr=False, kw_only=True)
     # The input's other columns, such as dates and likes. They go to tables, and no vote reads them.
     columns: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    # The text before a reader added a title or "> " to it. Labels without a digest count offsets in this.
+    unmarked_text: str | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(slots=True)
