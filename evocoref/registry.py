@@ -39,7 +39,13 @@ log = logging.getLogger("evocoref")
 
 @cache
 def _entries(group: str) -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in sorted(entry_points(group=group), key=lambda entry: entry.name)}
+    """The entry points of a group, by name. Another package's replaces ours of the same name."""
+    entries = sorted(entry_points(group=group), key=lambda entry: (entry.name, _package(entry) != "evocoref"))
+    return {entry.name: entry for entry in entries}
+
+
+def _package(entry: EntryPoint) -> str:
+    return entry.dist.name if entry.dist else entry.module
 
 
 def installed(group: str) -> list[str]:
@@ -52,10 +58,9 @@ def plugin(group: str, name: str) -> Any:
     try:
         return entry.load()
     except Exception as error:  # third-party code may fail in any way
-        package = entry.dist.name if entry.dist else entry.module
         raise EvocorefError(
             f"the plugin {name!r} ({entry.value}) is broken: {type(error).__name__}: {error}. "
-            f"Update or uninstall {package}"
+            f"Update or uninstall {_package(entry)}"
         ) from error
 
 

@@ -43,6 +43,13 @@ def run(folder, *arguments):
     return subprocess.run(command, env=environment, capture_output=True, text=True, cwd=folder)
 
 
+def test_a_package_replaces_a_shipped_entry_of_the_same_name(tmp_path):
+    install(tmp_path, "mine", "evocoref.graph_encoders", "vgae = mine:Encoder", "class Encoder: ...")
+    program = "from evocoref import registry; print(registry.plugin('evocoref.graph_encoders', 'vgae'))"
+    found = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert "mine.Encoder" in found
+
+
 def test_every_heuristic_is_listed_with_a_description(cli):
     listing = json.loads(cli("plugins", "--json").out)
     assert {"en", "es", "amr"} <= set(listing)
