@@ -176,11 +176,10 @@ class Document:
     chains: list[Chain] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     source: str = ""  # the file, for error messages
-    # Whether it was read with its labels, to train on or to score.
-    labelled: bool = field(default=False, compare=False, kw_only=True)
     partial: bool = False  # an unmarked mention is unlabelled, and may still corefer
     # Mentions that partial labels mark only as antecedents, so that their antecedents are unknown.
     antecedents_only: frozenset[Mark | Mention] = frozenset()
+    labelled: bool = field(default=False, compare=False)  # read with its labels, to train on or to score
 
     def posts_alone(self) -> "Document":
         """A copy without the parse, the chains or the export's other columns."""
