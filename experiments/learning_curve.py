@@ -9,6 +9,7 @@ import random
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -26,6 +27,7 @@ from evocoref_neural.naming.running import evaluate, prepared_parts
 from evocoref_neural.naming.training import train_naming_network
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+WINDOW = 320  # short windows are quicker to encode
 LANGUAGES = {"en": "English", "es": "Spanish"}
 
 
@@ -33,7 +35,7 @@ def points(folder: Path, lang: str) -> Iterator[tuple[int, float, float]]:
     """For each share: the words asked about, and names F1 on dev topics and on the unseen source."""
     examples, dev = read_examples(folder / f"{lang}-train-topics.npz"), examples_in(folder, f"{lang}-dev-")
     random.Random(0).shuffle(examples)
-    design = shipped_design(lang, large=False).frozen()
+    design = replace(shipped_design(lang, large=False).frozen(), window=WINDOW)
     for share in SHARES:
         some = examples[: round(share * len(examples))]
         with tempfile.TemporaryDirectory() as out:

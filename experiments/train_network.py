@@ -10,12 +10,13 @@ import argparse
 import json
 import logging
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
 from evocoref_neural.devices import choose_device
-from evocoref_neural.naming.design import NamingSchedule, shipped_design
+from evocoref_neural.naming.design import NamingDesign, NamingSchedule, shipped_design
 from evocoref_neural.naming.examples import NamingExample, read_examples, write_examples
 from evocoref_neural.naming.module import NamingModule
 from evocoref_neural.naming.network import NamingNetwork
@@ -56,6 +57,7 @@ def main() -> None:
     arguments.add_argument("out", type=Path)
     arguments.add_argument("--large", action="store_true")
     arguments.add_argument("--frozen", action="store_true")
+    arguments.add_argument("--window", type=int, default=NamingDesign.window, help="in word pieces")
     arguments.add_argument("--teacher", type=Path)
     arguments.add_argument("--texts", type=float, default=1.0, help="the importance of GUM or AnCora")
     arguments.add_argument(
@@ -79,7 +81,7 @@ def main() -> None:
     examples = [example for name in names for example in corpora[name]]
     if options.teacher:
         examples += teacher_examples(options.examples, options.lang, options.teacher)
-    design = shipped_design(options.lang, options.large)
+    design = replace(shipped_design(options.lang, options.large), window=options.window)
     design = design.frozen() if options.frozen else design
     schedule = NamingSchedule.suited_to(design, **options.schedule)
     chosen_on = {name: found for name, found in dev.items() if name != "unseen"}

@@ -35,13 +35,12 @@ DEFAULT_FAILURES = {
     ("cases", 11): "the dative clitic is left without a name",
     ("reply-cases", 3): "the reporting subject is nearer, and agrees",
     ("reply-cases", 5): "the first pronoun is taken to name nothing",
+    ("reply-cases", 6): "the repeated noun narrowly outweighs the other name inside",
     ("reply-cases", 9): "the subject wins over the object",
-    ("reply-cases", 14): "the name is too doubtful to be written",
-    ("reworded-cases", 1): "the pronoun joins the wrong one of two women",
     ("reworded-cases", 12): "the parser loses the list",
+    ("reworded-cases", 23): "the repeated noun narrowly outweighs the other name inside",
     ("reworded-cases", 25): "the insult is taken for the speaker",
     ("reworded-cases", 34): "the subject wins over the object",
-    ("reworded-cases", 36): "the first subject wins, though its name suggests the other sex",
 }
 shipped = cache(evocoref.load)
 

@@ -13,7 +13,7 @@ class NamingDesign:
     revision: str | None
     layers: int  # how many of the encoder's are run
     watched: int = 4  # of how many of those, from the last, the scorer reads the attention
-    window: int = 384  # word pieces read at once
+    window: int = 512  # word pieces read at once
     rank: int = 64  # of the adapter on each of the encoder's matrices; 0 leaves the encoder frozen
     width: int = 384  # of a mention's vector
     pair_width: int = 192
@@ -21,10 +21,7 @@ class NamingDesign:
 
     def frozen(self) -> "NamingDesign":
         """The design without adapters. Its attention heads cannot learn, so all of them are read."""
-        window = min(self.window, 320)
-        return replace(
-            self, rank=0, watched=self.layers, window=window, width=256, pair_width=160, cosines=True
-        )
+        return replace(self, rank=0, watched=self.layers, width=256, pair_width=160, cosines=True)
 
     def build_encoder(self, adapters: Adapters | None = None) -> Encoder:
         adapters = adapters or Adapters()
@@ -62,4 +59,4 @@ def shipped_design(lang: str, large: bool) -> NamingDesign:
         if lang == "en"
         else ("FacebookAI/xlm-roberta-large", "c23d21b0620b635a76227c604d44e43a9f0ee389")
     )
-    return NamingDesign(name, revision, 18, watched=6, window=512, rank=16)
+    return NamingDesign(name, revision, 18, watched=6, rank=16)
