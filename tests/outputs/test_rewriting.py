@@ -39,6 +39,8 @@ ENGLISH = [
     ("[Lena]{1} ran.", "[Lena]{1} defended [her]{1} record.", STAYS),
     ("She noted [the absence]{1}.", "Critics dislike [it]{1}.", STAYS),
     ("I emailed [Teaching Assistant]{1}.", "[He]{1} is upset.", STAYS),
+    ("I saw [the advert]{1}.", "I want to believe [her]{1}.", STAYS),
+    ("I fed [the dog]{1}.", "Then I walked [her]{1}.", "Then I walked the dog."),
     ("[Some people]{1} cheat.", "[They]{1} get caught.", STAYS),
     ("[Drivers who speed]{1} are a menace.", "[They]{1} should walk.", STAYS),
     ("[A woman]{1} can choose.", "[Her]{1} goals matter.", STAYS),
