@@ -143,8 +143,9 @@ class NamingNetwork(TextNetwork):
         for output in encoder.window_outputs([inputs.request for inputs in documents]):
             attention[output.request][output.pairs] = output.attention
             mentions, means = _view_means(output.pieces, views[output.request])
+            states, shares_in_window = means @ output.states, means.sum(1, keepdims=True)
             for scorer, vectors in zip(self.scorers, projected[output.request], strict=True):
-                viewed = means @ ((output.states - scorer["centre"]) / scorer["spread"])
+                viewed = (states - shares_in_window * scorer["centre"]) / scorer["spread"]
                 vectors[mentions] += viewed.reshape(-1, VIEWS * encoder.width) @ scorer["views.weight"].T
             # Scorers over one encoder standardise almost alike, so they share the last one's cosines.
             compared[output.request][mentions] += viewed.reshape(-1, VIEWS, encoder.width)[:, kept]
