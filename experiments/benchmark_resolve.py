@@ -19,6 +19,9 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
+# NumPy reads this as it loads, and its idle threads would count as CPU seconds.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 import numpy as np
 from conversations import THREADS, posts
 from real_corpora import NAMES, print_table, split
@@ -111,7 +114,7 @@ def growth(lang: str) -> Iterator[list[str]]:
 def python_cost(script: str, *arguments: object) -> tuple[float, int]:
     """The CPU seconds and peak megabytes of a script, on one core and as in the base install."""
     command = [sys.executable, "-c", WITHOUT_TORCH + script, *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"OMP_NUM_THREADS": "1"})
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
@@ -159,7 +162,6 @@ def bare_encoder() -> Callable[[list[Document]], None]:
 
 def hybrid(lang: str) -> Iterator[list[str]]:
     yield ["Model", "Start-up seconds", "Peak MB", "Words a second", "Times a bare roberta-base"]
-    os.environ["OMP_NUM_THREADS"] = "1"
     documents = list(evocoref.read_documents([posts(THREADS[lang][0])]))[:: 5 if lang == "en" else 15]
     with tempfile.TemporaryDirectory() as folder, (path := Path(folder, "posts.jsonl")).open("w") as file:
         file.writelines(json.dumps(asdict(post)) + "\n" for document in documents for post in document.posts)
@@ -192,7 +194,6 @@ def hybrid(lang: str) -> Iterator[list[str]]:
 def large(lang: str) -> Iterator[list[str]]:
     """The large model beside the hybrid, on one core, less the time that each takes to start."""
     yield ["Model", "Start-up seconds", "Peak MB", "Words a second", "Times the hybrid's time"]
-    os.environ["OMP_NUM_THREADS"] = "1"
     documents = list(evocoref.read_documents([posts(THREADS[lang][0])]))[:: 20 if lang == "en" else 40]
     words = sum(len(post.text.split()) for document in documents for post in document.posts)
     with tempfile.TemporaryDirectory() as folder:
