@@ -52,7 +52,8 @@ def _is_misspelt_role(form: str) -> bool:
     """Whether a rare word is nearly a noun for a person, which taggers take for a name: "Teachr"."""
     if not is_rare(form, "en"):
         return False
-    categories = GRAMMAR.lexicon.categories  # a slip seldom changes the first letter, and comparing is slow
+    categories = GRAMMAR.lexicon.categories
+    # Comparing is slow, and a misspelling seldom changes the first letter.
     roles = [noun for noun in categories if noun[0] == form[:1] and categories[noun] == "person"]
     return bool(get_close_matches(form, roles, n=1, cutoff=MISSPELLING_LIKENESS))
 

@@ -76,9 +76,10 @@ def _fits(pronoun: str, name: Name) -> bool:
         return name.plural or category_of(name) in ("organization", "group")
     if pronoun not in SEXES:
         return True
-    if name.rank == Rank.DESCRIPTION and category_of(name) not in ("person", "animal", ""):
-        return False  # "her" is whoever wrote "the advert"
-    ends_in_noun = len(name.words) > 2 and category_of(name) not in ("person", "")
+    category = category_of(name)
+    if name.rank == Rank.DESCRIPTION and category not in ("person", "animal", ""):
+        return False  # "he" or "she" cannot stand for a thing, such as "the advert"
+    ends_in_noun = len(name.words) > 2 and category not in ("person", "")
     if name.rank == Rank.NAME and (len(name.words) > LONGEST_PERSON or ends_in_noun):
         return False  # the tagger ran a person's name into a title: "Ed Plum Winter Tour"
     return sex_of(name) in ("", SEXES[pronoun])

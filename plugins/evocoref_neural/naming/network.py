@@ -143,9 +143,10 @@ class NamingNetwork(TextNetwork):
         for output in encoder.window_outputs([inputs.request for inputs in documents]):
             attention[output.request][output.pairs] = output.attention
             mentions, means = _view_means(output.pieces, views[output.request])
-            states, shares_in_window = means @ output.states, means.sum(1, keepdims=True)
+            # A view may span two windows, so each subtracts only its own share of the centre.
+            view_states, shares_in_window = means @ output.states, means.sum(1, keepdims=True)
             for scorer, vectors in zip(self.scorers, projected[output.request], strict=True):
-                viewed = (states - shares_in_window * scorer["centre"]) / scorer["spread"]
+                viewed = (view_states - shares_in_window * scorer["centre"]) / scorer["spread"]
                 vectors[mentions] += viewed.reshape(-1, VIEWS * encoder.width) @ scorer["views.weight"].T
             # Scorers over one encoder standardise almost alike, so they share the last one's cosines.
             compared[output.request][mentions] += viewed.reshape(-1, VIEWS, encoder.width)[:, kept]
